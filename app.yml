@@ -1,0 +1,31 @@
+# The GitHub App manifest. `relic serve` adds the URLs and registers it for you.
+name: Relic
+description: Turns the protocols that an organization adopts into a required check.
+public: false
+
+default_permissions:
+  actions: read # which workflow, and which event, a check run came from
+  administration: write # keeps the rulesets; optional
+  checks: write # the gate itself
+  contents: read # the charter, diffs and pushes
+  issues: write # proposals: status comments, labels, closing
+  members: read # who is in a team
+  metadata: read
+  pull_requests: read
+  statuses: read # commit statuses, as evidence
+
+default_events:
+  - check_run
+  - check_suite
+  - issue_comment
+  - issues
+  - member
+  - membership
+  - organization
+  - pull_request
+  - pull_request_review
+  - push
+  - repository
+  - repository_ruleset # needs the administration permission
+  - status
+  - team
