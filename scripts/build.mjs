@@ -1,0 +1,33 @@
+// Generates the Prisma client, then compiles. With --generate it stops after the client.
+import { spawnSync } from "node:child_process";
+import { chmodSync, readFileSync, rmSync } from "node:fs";
+import { createRequire } from "node:module";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+const root = fileURLToPath(new URL("..", import.meta.url));
+const require = createRequire(import.meta.url);
+
+function run(packageName, bin, args, env = {}) {
+  const manifest = require.resolve(`${packageName}/package.json`);
+  const script = join(dirname(manifest), JSON.parse(readFileSync(manifest, "utf8")).bin[bin]);
+  const { status } = spawnSync(process.execPath, [script, ...args], {
+    cwd: root,
+    env: { ...process.env, ...env },
+    stdio: "inherit",
+  });
+  if (status !== 0) process.exit(status ?? 1);
+}
+
+run("prisma", "prisma", ["generate", "--no-hints"], {
+  // Generation never runs the schema engine, but Prisma downloads it unless this names an existing file.
+  PRISMA_SCHEMA_ENGINE_BINARY: process.execPath,
+  CHECKPOINT_DISABLE: "1",
+  PRISMA_HIDE_UPDATE_MESSAGE: "1",
+});
+
+if (!process.argv.includes("--generate")) {
+  rmSync(join(root, "dist"), { recursive: true, force: true });
+  run("typescript", "tsc", []);
+  chmodSync(join(root, "dist/cli/main.js"), 0o755);
+}
