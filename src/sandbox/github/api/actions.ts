@@ -1,0 +1,180 @@
+import type {
+  Access,
+  CheckRunView,
+  Conclusion,
+  FileEdits,
+  IssueRef,
+  IssueView,
+  MergeMethod,
+  MergeResult,
+  PullView,
+  RepoRef,
+  Ruleset,
+} from "./values.js";
+
+/** Who acts. `x[bot]` is an app. */
+interface By {
+  by: string;
+}
+
+interface CommitInput extends By {
+  files?: FileEdits;
+  message?: string;
+  /** The commit's author, where it is not `by`: a login, or an email address that no account has. */
+  author?: string;
+  coauthors?: string[];
+}
+
+/** GitHub points earlier approvals at the new head. */
+interface MovesReviews {
+  movesReviews?: boolean;
+}
+
+export interface AccountActions {
+  /** Returns the id. A login that a renamed user gave up can be claimed by a new account. */
+  createUser(input: { login: string }): number;
+  createOrganization(input: { login: string; owner: string }): number;
+  renameUser(input: { login: string; to: string }): void;
+  /** On one repository or, without `repo`, on all of the account's. Logins that were never set are writers. */
+  setAccess(input: By & { account: string; login: string; access: Access; repo?: RepoRef }): void;
+  /** Also takes them out of every team. */
+  removeMember(input: By & { org: string; login: string }): void;
+  /** Creates the team if need be, and returns its id. A member written `@org/slug` is a child team. */
+  changeTeam(input: By & { org: string; team: string; add?: string[]; remove?: string[] }): number;
+  deleteTeam(input: By & { org: string; team: string }): void;
+  /** A personal access token. */
+  tokenFor(login: string): string;
+  userId(login: string): number;
+}
+
+export interface InstallationActions {
+  /** Returns the installation's id. Without `repos` it covers all, present and future. `without` names permissions. */
+  install(input: By & { account: string; repos?: RepoRef[]; without?: string[] }): number;
+  addRepositories(input: By & { account: string; repos: RepoRef[] }): void;
+  removeRepositories(input: By & { account: string; repos: RepoRef[] }): void;
+  suspend(input: By & { account: string }): void;
+  unsuspend(input: By & { account: string }): void;
+  uninstall(input: By & { account: string }): void;
+}
+
+export interface RepositoryActions {
+  /** Returns the id. Private, on `main`, and with a README.md beside `files`, unless told otherwise. */
+  createRepository(
+    input: By & { repo: string; private?: boolean; defaultBranch?: string; files?: FileEdits; empty?: boolean },
+  ): number;
+  renameRepository(input: By & { repo: RepoRef; to: string }): void;
+  deleteRepository(input: By & { repo: RepoRef }): void;
+  archiveRepository(input: By & { repo: RepoRef }): void;
+  setDefaultBranch(input: By & { repo: RepoRef; branch: string }): void;
+  /** `from` is a branch or a SHA; by default, the default branch. */
+  createBranch(input: By & { repo: RepoRef; branch: string; from?: string }): void;
+  deleteBranch(input: By & { repo: RepoRef; branch: string }): void;
+  /** Pushes a commit straight to a branch and returns its SHA. It goes past every rule unless `enforce` is set. */
+  land(input: CommitInput & { repo: RepoRef; branch?: string; enforce?: boolean }): string;
+  createRuleset(input: By & { repo: RepoRef; ruleset: Partial<Omit<Ruleset, "id">> & { name: string } }): number;
+  editRuleset(input: By & { repo: RepoRef; id: number; changes: Partial<Omit<Ruleset, "id">> }): void;
+  deleteRuleset(input: By & { repo: RepoRef; id: number }): void;
+}
+
+export interface PullActions {
+  /** Someone who cannot push to the repository opens it from a fork, whatever `fork` says. */
+  openPull(
+    input: CommitInput & {
+      repo: RepoRef;
+      base?: string;
+      branch?: string;
+      title?: string;
+      body?: string;
+      fork?: boolean;
+      draft?: boolean;
+      assignees?: string[];
+      sameHeadAs?: IssueRef;
+    },
+  ): IssueRef;
+  /** Returns the new head. */
+  push(input: CommitInput & MovesReviews & { pull: IssueRef }): string;
+  /** Brings in the base and returns the new head. A conflict is refused unless `files` gives that file. */
+  updatePull(input: By & MovesReviews & { pull: IssueRef; how: "merge" | "rebase"; files?: FileEdits }): string;
+  /** Force-pushes a SHA. */
+  resetPull(input: By & { pull: IssueRef; commit: string }): void;
+  /** Returns the review's id. `commit` is a SHA; by default, the head. */
+  review(
+    input: By & { pull: IssueRef; state: "approve" | "request_changes" | "comment"; commit?: string; body?: string },
+  ): number;
+  /** Dismisses the newest approval or change request of `reviewer`. */
+  dismissReview(input: By & { pull: IssueRef; reviewer: string }): void;
+  setDraft(input: By & { pull: IssueRef; draft: boolean }): void;
+  /** Only marks the pull request: the sandbox never merges by itself. */
+  setAutoMerge(input: By & { pull: IssueRef; enabled: boolean }): void;
+  /** Enforces the rulesets. Their bypass actors get past them, unless `bypass` is false. */
+  merge(input: By & { pull: IssueRef; method?: MergeMethod; sha?: string; bypass?: boolean }): MergeResult;
+}
+
+/** Each of these takes a pull request as well as an issue. */
+export interface IssueActions {
+  openIssue(
+    input: By & { repo: RepoRef; title?: string; body?: string; labels?: string[]; assignees?: string[] },
+  ): IssueRef;
+  /** Changes what it names. Lists are replaced. */
+  edit(
+    input: By & {
+      issue: IssueRef;
+      base?: string;
+      title?: string;
+      body?: string;
+      labels?: string[];
+      assignees?: string[];
+    },
+  ): void;
+  closeIssue(input: By & { issue: IssueRef; reason?: "completed" | "not_planned" }): void;
+  reopenIssue(input: By & { issue: IssueRef }): void;
+  /** Returns the comment's id. */
+  comment(input: By & { issue: IssueRef; body: string }): number;
+  editComment(input: By & { comment: number; body: string }): void;
+  deleteComment(input: By & { comment: number }): void;
+}
+
+export interface CheckActions {
+  /**
+   * A new check run; returns its id. Defaults: `success`, `github-actions`, `.github/workflows/ci.yml` and
+   * `pull_request`. `pending` leaves it running. There is one suite for each app, workflow and event.
+   */
+  check(input: {
+    repo: RepoRef;
+    sha: string;
+    name: string;
+    conclusion?: Conclusion | "pending";
+    app?: string;
+    workflow?: string;
+    event?: string;
+  }): number;
+  finishCheck(input: { repo: RepoRef; run: number; conclusion: Conclusion }): void;
+  /** Presses a check run's re-run button. */
+  rerequestCheck(input: By & { repo: RepoRef; run: number }): void;
+  postStatus(
+    input: By & { repo: RepoRef; sha: string; context: string; state: "success" | "failure" | "error" | "pending" },
+  ): void;
+}
+
+/** Reads that cost no request and suffer no fault. */
+export interface Views {
+  /** Oldest first. */
+  checkRuns(repo: RepoRef, sha: string): CheckRunView[];
+  rulesets(repo: RepoRef): Ruleset[];
+  issue(issue: IssueRef): IssueView;
+  pull(pull: IssueRef): PullView;
+  /** The SHA at the tip of a branch; by default, of the default branch. */
+  branchHead(repo: RepoRef, branch?: string): string;
+  readFile(repo: RepoRef, ref: string, path: string): string | null;
+  /** A bare git directory, brought up to date by each call and removed by `close`. */
+  gitDirectory(repo: RepoRef): string;
+}
+
+/** Each action happens at once, throws a `Refusal` where GitHub would refuse, and starts its webhooks. */
+export type WorldActions = AccountActions &
+  InstallationActions &
+  RepositoryActions &
+  PullActions &
+  IssueActions &
+  CheckActions &
+  Views;

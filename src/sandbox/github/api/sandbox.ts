@@ -1,0 +1,45 @@
+import type { WorldActions } from "./actions.js";
+import type { AppCredentials, Exchange, Faults, Manifest, RequestRecord, WebhookMode } from "./values.js";
+
+export interface GitHubOptions {
+  /** Milliseconds since the epoch. */
+  now: () => number;
+  manifest: Manifest;
+  latencyMs?: number;
+  port?: number;
+  /** By default any well-formed login exists from its first mention. False asks for `createUser`. */
+  implicitUsers?: boolean;
+  onExchange?: (exchange: Exchange) => void;
+}
+
+export interface GitHub extends WorldActions {
+  /** `http://127.0.0.1:PORT` */
+  readonly url: string;
+  /** `url` and `/api/v3`. GraphQL is at `/api/graphql`, as on GitHub Enterprise Server. */
+  readonly apiUrl: string;
+  /** `127.0.0.1:PORT`, for Probot's `GHE_HOST`, with `GHE_PROTOCOL=http`. */
+  readonly host: string;
+  readonly app: AppCredentials;
+
+  /** Several take turns. With none, deliveries are listed as failed. */
+  setWebhookUrls(...urls: string[]): void;
+  setWebhookMode(mode: WebhookMode): void;
+  /** Delivers the held webhooks one at a time, and returns to `normal`. */
+  releaseWebhooks(order?: "in_order" | "reverse"): void;
+  /** Resolves once every webhook in flight has been answered or has failed. */
+  settled(): Promise<void>;
+  /** How many webhooks have been sent so far. If it stands still while the app goes idle, the world is at rest. */
+  readonly webhooksSent: number;
+
+  /** Changes the faults that it names. */
+  setFaults(faults: Partial<Faults>): void;
+  expireTokens(): void;
+
+  /** Every API request since the start, or since `clearRequests`. */
+  readonly requests: readonly RequestRecord[];
+  clearRequests(): void;
+  /** Sees every API request with its response, and every webhook. Returns the way to stop. */
+  onExchange(listener: (exchange: Exchange) => void): () => void;
+
+  close(): Promise<void>;
+}
