@@ -1,0 +1,159 @@
+import type { z } from "zod";
+import { exactText, listOf, mapping, oneOf } from "../../protocol/fields.js";
+import { compileGlobs, describeGlobs, pathGlobs } from "../../protocol/glob.js";
+import { code } from "../../protocol/markdown.js";
+import { compileWildcard, type Matcher } from "../../protocol/pattern.js";
+import { names, shortSha } from "../../protocol/words.js";
+import type { Case } from "../case.js";
+import type { Run, Snapshot } from "../snapshot.js";
+import type { Discounted, Finding } from "../verdict.js";
+import { contrary, defineEvidence, met, missing } from "./evidence.js";
+
+const CONCLUSIONS = ["success", "neutral", "skipped", "failure", "cancelled", "timed_out", "action_required"] as const;
+const FAILED = ["failure", "timed_out", "startup_failure"];
+export const STATUS_APP = "status";
+
+const schema = mapping(
+  {
+    check: exactText.refine(
+      (name) => !/^relic( \(.*\)|\/.*)?$/.test(name),
+      "Relic's own check is never evidence. Name another.",
+    ),
+    app: exactText
+      .toLowerCase()
+      .overwrite((app) => app.replace(/^@|\[bot\]$/g, ""))
+      .regex(/^[\w-]+$/, "Write the app's slug or id, such as `github-actions`, or `status` for commit statuses.")
+      .optional(),
+    workflow: exactText
+      .regex(/\.ya?ml$/, "Write the workflow's file, such as `ci.yml` or `.github/workflows/ci.yml`.")
+      .overwrite((file) => (file.includes("/") ? file.replace(/^\.?\//, "") : `.github/workflows/${file}`))
+      .optional(),
+    accept: listOf(oneOf(CONCLUSIONS)).default(["success"]),
+    fresh: oneOf(["head", "base"]).default("head"),
+    watch: pathGlobs
+      .refine(
+        (globs) => !globs.includes("interfaces"),
+        "This version of Relic does not support `interfaces`. Write globs.",
+      )
+      .optional(),
+  },
+  ["if_absent"],
+).refine((item) => item.watch === undefined || item.fresh === "base", {
+  path: ["watch"],
+  error: "This works only with `fresh: base`. Add that, or remove this.",
+});
+type Item = z.output<typeof schema>;
+
+type Source = Pick<Run, "name" | "app" | "workflow" | "event"> & { appId?: number | null };
+
+function nameMatcher(item: Item): Matcher {
+  if (item.app !== STATUS_APP) return compileWildcard(item.check);
+  // GitHub ignores the case of a status's context.
+  const matches = compileWildcard(item.check.toLowerCase());
+  return (name) => matches(name.toLowerCase());
+}
+
+/** Why a run of the right name is from the wrong source, if it is. */
+function sourceFault(item: Item, run: Source): string | undefined {
+  if (run.app === STATUS_APP && item.app !== STATUS_APP) return "it is a commit status, which any writer can post";
+  if (item.app !== undefined && item.app !== run.app && item.app !== String(run.appId)) {
+    return `it came from ${code(run.app)}, not ${code(item.app)}`;
+  }
+  if (item.workflow !== undefined && item.workflow !== run.workflow)
+    return `it did not come from ${code(item.workflow)}`;
+  return run.event === "workflow_dispatch" ? "it was dispatched by hand" : undefined;
+}
+
+function newestOfEach(runs: readonly Run[]): Run[] {
+  const oldestFirst = runs.toSorted((a, b) => a.id - b.id);
+  return [
+    ...new Map(oldestFirst.map((run) => [JSON.stringify([run.name, run.app, run.workflow, run.event]), run])).values(),
+  ];
+}
+
+function staleness(pull: Snapshot, watches: Matcher): Finding | undefined {
+  const next = `Update the branch with ${pull.base}`;
+  const touched = pull.behind.items.filter(watches);
+  if (touched.length > 0) {
+    const says = `${code(pull.base)} has changed ${names(touched)} since this branch left it. Update the branch, so that the check runs on today's code.`;
+    return missing(says, next);
+  }
+  if (pull.behind.complete) return undefined;
+  return missing(`GitHub does not list all that changed on ${code(pull.base)}. Update the branch.`, next, {
+    doubt: true,
+  });
+}
+
+function judgeRuns(item: Item, pull: Snapshot, runs: readonly Run[]): Finding {
+  const head = shortSha(pull.head);
+  const listed = (some: readonly Run[]) => [...new Set(some.map((run) => run.name))].sort();
+  const refused = runs.filter(
+    ({ conclusion }) => conclusion !== null && !item.accept.some((one) => one === conclusion),
+  );
+  const failed = listed(refused.filter(({ conclusion }) => FAILED.includes(conclusion ?? "")));
+  if (failed.length > 0) return contrary(`${names(failed)} failed on ${head}.`, `Fix ${failed[0]}`);
+  const [odd] = refused;
+  if (odd) {
+    const says = `${code(odd.name)} ended as ${code(odd.conclusion ?? "")} on ${head}, not ${names(item.accept, "or")}. Run it again.`;
+    return missing(says, `Run ${odd.name} again`);
+  }
+  if (!pull.runs.complete) {
+    return missing(`GitHub does not list all the check runs of ${head}.`, "Push a new commit", { doubt: true });
+  }
+  const wait = (says: string, name = item.check) => missing(says, `Waiting for ${name}`, { waiting: true });
+  if (runs.length === 0) return wait(`${code(item.check)} has not reported on ${head}.`);
+  const running = listed(runs.filter(({ conclusion }) => conclusion === null));
+  if (running.length > 0) return wait(`Waiting for ${names(running)} to finish on ${head}.`, running[0]);
+  if (item.check.includes("*") && runs.some((run) => !run.suiteFinished)) {
+    return wait(`The workflow has not finished, so more jobs named ${code(item.check)} may yet appear.`);
+  }
+  return met(`${names(listed(runs))} passed on ${head}.`);
+}
+
+export const check = defineEvidence({
+  key: "check",
+  schema,
+  topics: (item) => (item.fresh === "base" ? ["checks", "base"] : ["checks"]),
+  checks: (item) => {
+    const named = nameMatcher(item);
+    return [{ name: item.check, matches: (run) => named(run.name) && sourceFault(item, run) === undefined }];
+  },
+  describe: (item) => {
+    const source = item.workflow ?? (item.app === STATUS_APP ? undefined : item.app);
+    const noun = item.app === STATUS_APP ? "commit status" : "check";
+    const ending = item.accept.join() === "success" ? "passing" : `ending as ${names(item.accept, "or")}`;
+    const watched = item.watch ? ` to ${describeGlobs(item.watch)}` : "";
+    const fresh = item.fresh === "base" ? `, which must contain the base's latest changes${watched}` : "";
+    return `the ${noun} ${code(item.check)}${source ? ` from ${code(source)}` : ""} ${ending} on the head commit${fresh}`;
+  },
+  compile: (item) => {
+    const named = nameMatcher(item);
+    const watches = item.watch && compileGlobs(item.watch);
+    return ({ pull }: Case, { admits }) => {
+      const offered = newestOfEach(pull.runs.items.filter((run) => named(run.name)));
+      const discounted: Discounted[] = [];
+      const counted = offered.filter((run) => {
+        const fault = sourceFault(item, run);
+        if (fault) discounted.push({ why: "source", says: `A run of ${code(run.name)} does not count: ${fault}.` });
+        return fault === undefined;
+      });
+      const finding = judgeRuns(item, pull, counted);
+      const stale = item.fresh === "base" ? staleness(pull, watches ?? admits) : undefined;
+      const early = counted.find((run) => pull.retargetedAt !== null && run.startedAt <= pull.retargetedAt);
+      if (finding.state === "contrary")
+        return { ...finding, says: `${finding.says} ${stale?.says ?? ""}`.trim(), discounted };
+      if (stale && (!stale.doubt || finding.state === "met" || !early)) {
+        return {
+          ...stale,
+          doubt: stale.doubt === true && (finding.state === "met" || finding.doubt === true),
+          discounted,
+        };
+      }
+      if (early) {
+        const says = `${code(early.name)} started before the pull request was retargeted, so it tested another diff. Run it again.`;
+        return missing(says, `Run ${early.name} again`, { discounted });
+      }
+      return { ...finding, discounted };
+    };
+  },
+});

@@ -1,0 +1,105 @@
+import type { z } from "zod";
+import { needsOf } from "../../protocol/clause.js";
+import { mapping } from "../../protocol/fields.js";
+import { series } from "../../protocol/words.js";
+import { type Finding, type ItemVerdict, isMet, type Seats, worstOf } from "../verdict.js";
+import type { Evidence, EvidenceKind } from "./evidence.js";
+import { canSeat } from "./seating.js";
+
+const NO_SEATS: Seats[][] = [[]];
+
+/** Items that must all be met, by reviewers of whom each fills one item only. */
+export function together(verdicts: readonly ItemVerdict[]): { items: ItemVerdict[]; ways: Seats[][] } {
+  let ways = NO_SEATS;
+  const items = verdicts.map((item): ItemVerdict => {
+    const { ways: own, ...shown } = item;
+    if (!isMet(item) || !own) return shown;
+    const joint = ways.flatMap((way) => own.map((more) => [...way, ...more])).filter(canSeat);
+    if (joint.length > 0) {
+      ways = joint;
+      return shown;
+    }
+    const says = `${item.says} But one reviewer fills only one of a protocol's items, so another must approve too.`;
+    return { ...shown, state: "missing", says, next: "Get an approval from one more reviewer" };
+  });
+  return { items, ways };
+}
+
+/** The unmet item that most needs attention: what is contrary, then what someone must supply, then what is awaited. */
+export function mostPressing<Item extends Finding>(items: readonly Item[]): Item | undefined {
+  const unmet = items.filter((item) => !isMet(item));
+  return unmet.find(({ state }) => state === "contrary") ?? unmet.find(({ waiting }) => !waiting) ?? unmet[0];
+}
+
+function judgeAll(verdicts: ItemVerdict[]): Finding {
+  const { items, ways } = together(verdicts);
+  const first = mostPressing(items);
+  if (!first) return { state: "met", says: "All are met.", items, ways };
+  const doubt = items.every((item) => isMet(item) || item.doubt);
+  return { state: worstOf(items), says: "All must be met.", next: first.next, waiting: first.waiting, doubt, items };
+}
+
+function judgeAny(verdicts: ItemVerdict[]): Finding {
+  const items = verdicts.map(({ ways: _ways, ...shown }) => shown);
+  const satisfied = verdicts.filter(isMet);
+  if (satisfied.length > 0) {
+    const free = satisfied.some(({ ways = NO_SEATS }) => ways.some((way) => way.length === 0));
+    return {
+      state: "met",
+      says: "One is met.",
+      items,
+      ways: free ? NO_SEATS : satisfied.flatMap(({ ways = [] }) => ways),
+    };
+  }
+  const open = items.filter(({ state }) => state === "missing");
+  const easiest = open.find(({ waiting }) => waiting) ?? open[0] ?? items[0];
+  return {
+    state: open.length > 0 ? "missing" : "contrary",
+    says: "One must be met.",
+    next: easiest?.next,
+    waiting: easiest?.waiting,
+    doubt: items.some(({ doubt }) => doubt),
+    items,
+  };
+}
+
+function group(key: string, conjunction: "and" | "or", judge: (verdicts: ItemVerdict[]) => Finding) {
+  return (list: z.ZodType<Evidence[]>): EvidenceKind => ({
+    key,
+    keys: [key],
+    schema: mapping({ [key]: list }).transform((written): Evidence => {
+      const items = written[key] ?? [];
+      const asks = conjunction === "or" ? "any one of these" : "all of these";
+      return {
+        kind: key,
+        value: items.map(({ kind, value }) => ({ kind, value })),
+        words: `${conjunction === "or" ? "either" : "all of"} (${series(
+          items.map(({ words }) => words),
+          conjunction,
+          50,
+        )})`,
+        ...needsOf(items),
+        items,
+        judge: (subject, setting) => ({ kind: key, asks, ...judge(items.map((item) => item.judge(subject, setting))) }),
+      };
+    }),
+  });
+}
+
+export const anyOf = group("any_of", "or", judgeAny);
+export const allOf = group("all_of", "and", judgeAll);
+
+/** How many choices of alternatives may have to be tried to seat the reviewers. */
+export function combinations(items: readonly Evidence[]): number {
+  return items.reduce((product, item) => {
+    if (item.kind !== "any_of") return product * combinations(item.items);
+    const seated = item.items.filter(({ topics }) => topics.includes("reviews"));
+    return (
+      product *
+      Math.max(
+        1,
+        seated.reduce((sum, each) => sum + combinations([each]), 0),
+      )
+    );
+  }, 1);
+}

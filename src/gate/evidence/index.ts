@@ -1,0 +1,43 @@
+import { z } from "zod";
+import { checkedBy, delegate, listOf, unknownKey } from "../../protocol/fields.js";
+import { names } from "../../protocol/words.js";
+import { check } from "./check.js";
+import type { Evidence, EvidenceKind } from "./evidence.js";
+import { allOf, anyOf, combinations } from "./groups.js";
+import { review } from "./review.js";
+
+const MOST_COMBINATIONS = 256;
+const UNSUPPORTED = [
+  ...["no_objection", "attest", "changed", "unchanged", "title", "body", "label", "linked_issue", "threads"],
+  ...["signed", "sole_author", "max_lines", "not", "gated_history"],
+];
+
+const item = z
+  .record(z.string(), z.unknown(), { error: "Write an item of evidence, such as `review: writer` or `check: test`." })
+  .transform((written, context): Evidence => {
+    const keys = Object.keys(written);
+    const [kind, other] = EVIDENCE.filter(({ key }) => keys.includes(key));
+    if (kind && !other) return delegate(kind.schema, written, context);
+    const kinds = EVIDENCE.map(({ key }) => key);
+    const stray = keys.find((key) => !EVIDENCE.some((known) => known.keys.includes(key)));
+    const message =
+      kind && other
+        ? `${names([kind.key, other.key])} are two items. Start each on its own line with \`- \`.`
+        : stray === undefined
+          ? `This item does not say what it asks for. Add ${names(kinds, "or", 30)}, or join it to the item above.`
+          : unknownKey(stray, kinds, UNSUPPORTED);
+    context.addIssue({ code: "custom", message });
+    return z.NEVER;
+  });
+
+const items: z.ZodType<Evidence[]> = listOf(item);
+
+export const EVIDENCE: readonly EvidenceKind[] = [check, review, anyOf(items), allOf(items)];
+
+export const evidence = items.superRefine(
+  checkedBy((all) =>
+    combinations(all) > MOST_COMBINATIONS
+      ? `The alternative reviews combine in more ways than the limit of ${MOST_COMBINATIONS}. Split the protocol.`
+      : undefined,
+  ),
+);

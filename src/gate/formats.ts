@@ -1,0 +1,41 @@
+import { type Binding, bindingSchema } from "../protocol/binding.js";
+import { type Charter as CharterOf, charterSchema, isTeam } from "../protocol/charter.js";
+import { code } from "../protocol/markdown.js";
+import { type Parsed, parseYaml } from "../protocol/yaml.js";
+import type { Evidence } from "./evidence/evidence.js";
+import { evidence } from "./evidence/index.js";
+import { exemption, trigger } from "./triggers/index.js";
+import type { Trigger } from "./triggers/trigger.js";
+
+/** A protocol, compiled into something that can judge a pull request. */
+export type Protocol = Binding<Trigger, Evidence>;
+export type Charter = CharterOf<Protocol>;
+
+export const protocolFormat = bindingSchema({ trigger, exemption, evidence });
+export const charterFormat = charterSchema(protocolFormat);
+
+export const DEFAULT_CHARTER: Charter = charterFormat.parse({ version: 1 });
+
+/** With the `account` whose charter it is, a team of any other is an error too. */
+export function parseCharter(text: string, account?: string): Parsed<Charter> {
+  const parsed = parseYaml(text, charterFormat);
+  if (!parsed.ok || account === undefined) return parsed;
+  const lists = [
+    ...[...parsed.value.roles].map(([role, entries]) => ({ path: ["roles", role], entries })),
+    { path: ["bypass"], entries: parsed.value.bypass },
+  ];
+  const problems = lists.flatMap(({ path, entries }) =>
+    entries.flatMap((entry, index) => {
+      if (!isTeam(entry) || entry.startsWith(`${account.toLowerCase()}/`)) return [];
+      const message = `${code(entry)} is another account's team. Write one of ${code(account)}, or its members' logins.`;
+      return [{ line: parsed.lineOf([...path, index]), message }];
+    }),
+  );
+  return problems.length > 0 ? { ok: false, problems } : parsed;
+}
+
+/** The globs of a trigger key that takes them, if the protocol has that key. */
+export function triggerGlobs(protocol: Protocol, key: "base" | "paths"): string[] | undefined {
+  const value = protocol.trigger.find(({ kind }) => kind === key)?.value;
+  return Array.isArray(value) ? value.map(String) : undefined;
+}

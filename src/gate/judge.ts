@@ -1,0 +1,82 @@
+import { CHARTER_PATH } from "../protocol/charter.js";
+import { compileGlobs } from "../protocol/glob.js";
+import { type Case, openCase } from "./case.js";
+import { judgeCharterChange } from "./charter-change.js";
+import type { Setting } from "./evidence/evidence.js";
+import { together } from "./evidence/groups.js";
+import { type Protocol, triggerGlobs } from "./formats.js";
+import { Members, type Roster } from "./members.js";
+import { guardsCharter, protocolsFor, type Repository, type Rulebook } from "./rulebook.js";
+import type { Snapshot } from "./snapshot.js";
+import type { Outcome, Side, Trigger } from "./triggers/trigger.js";
+import { isMet, type ProtocolVerdict, type Verdict, worstOf } from "./verdict.js";
+
+/** The outcomes of keys that must all hold, or nothing once one of them does not. */
+function outcomesOf(keys: readonly Trigger[], subject: Case, side: Side): Outcome[] | undefined {
+  const outcomes: Outcome[] = [];
+  for (const key of keys) {
+    const outcome = key.test(subject, side);
+    if (outcome.holds === "no") return undefined;
+    outcomes.push(outcome);
+  }
+  return outcomes;
+}
+
+const settings = new WeakMap<Protocol, Setting>();
+
+function settingOf(protocol: Protocol): Setting {
+  const setting = settings.get(protocol) ?? { admits: compileGlobs(triggerGlobs(protocol, "paths") ?? []) };
+  settings.set(protocol, setting);
+  return setting;
+}
+
+/** One protocol's verdict, or nothing if it does not apply. Doubt makes a trigger hold and an exemption fail. */
+export function judgeProtocol(protocol: Protocol, subject: Case): ProtocolVerdict | undefined {
+  if (!triggerGlobs(protocol, "base") && subject.pull.base !== subject.repository.defaultBranch) return undefined;
+  const triggered = outcomesOf(protocol.trigger, subject, "trigger");
+  if (!triggered) return undefined;
+  const exemptions = protocol.unless.map((keys) => outcomesOf(keys, subject, "unless"));
+  if (exemptions.some((outcomes) => outcomes?.every(({ holds }) => holds === "yes"))) return undefined;
+
+  const reasons = [
+    ...triggered,
+    ...exemptions.flatMap((outcomes = []) => outcomes.filter(({ holds }) => holds !== "yes")),
+  ];
+  const { items } = together(protocol.evidence.map((item) => item.judge(subject, settingOf(protocol))));
+  const { id, title, hash, consequence, responsible } = protocol;
+  return {
+    ...{ id, title, hash, consequence, responsible },
+    state: worstOf(items),
+    because: [...new Set(reasons.map(({ because }) => because))],
+    presumed: reasons.some(({ holds }) => holds === "unknown"),
+    evidence: items,
+  };
+}
+
+export function caseOf(rulebook: Rulebook, repository: Repository, pull: Snapshot, roster: Roster): Case {
+  return openCase(pull, repository, new Members(rulebook.charter, rulebook.pins, roster));
+}
+
+/** The gate's decision. */
+export function judge(rulebook: Rulebook, repository: Repository, pull: Snapshot, roster: Roster): Verdict {
+  const subject = caseOf(rulebook, repository, pull, roster);
+  const guarded = guardsCharter(rulebook, repository) && pull.base === repository.defaultBranch;
+  const charter = guarded ? judgeCharterChange(rulebook, subject) : undefined;
+  // A bad rule must not be able to block its own repair.
+  const repairOnly = charter && pull.files.complete && subject.paths.every((path) => path === CHARTER_PATH);
+  const others = repairOnly ? [] : protocolsFor(rulebook, repository).map((each) => judgeProtocol(each, subject));
+  const protocols = [charter, ...others].filter((verdict) => verdict !== undefined);
+  const state = worstOf(protocols.filter(({ consequence }) => consequence === "block"));
+  return { number: pull.number, state, protocols };
+}
+
+export type Replay = "held" | "passed" | "exempt" | "unknown";
+
+/** What a protocol would have made of a pull request, where doubt is told apart from a hold. */
+export function replay(protocol: Protocol, subject: Case): Replay {
+  const verdict = judgeProtocol(protocol, subject);
+  if (!verdict) return "exempt";
+  if (verdict.presumed) return "unknown";
+  if (isMet(verdict)) return "passed";
+  return verdict.evidence.every((item) => isMet(item) || item.doubt) ? "unknown" : "held";
+}

@@ -1,0 +1,96 @@
+import { type Charter, isTeam } from "../protocol/charter.js";
+import { type Actor, distinctActors, NOBODY } from "./snapshot.js";
+
+export type Truth = "yes" | "no" | "unknown";
+export type Permission = "admin" | "write" | "read" | "none";
+
+/** Who is in which team, and who may do what in one repository, as GitHub answered just now. */
+export interface Roster {
+  /** By `org/slug`, child teams included. A team that GitHub does not show is absent. */
+  teams: ReadonlyMap<string, readonly Actor[]>;
+  /** By id. Someone who was not asked about is absent. */
+  permissions: ReadonlyMap<number, Permission>;
+}
+
+/** The id that each of the charter's logins had when the charter first named it. */
+export type Pins = ReadonlyMap<string, number>;
+
+export const truthOf = (holds: boolean): Truth => (holds ? "yes" : "no");
+
+export function some(truths: readonly Truth[], complete = true): Truth {
+  if (truths.includes("yes")) return "yes";
+  return complete && !truths.includes("unknown") ? "no" : "unknown";
+}
+
+export function every(truths: readonly Truth[], complete = true): Truth {
+  if (truths.includes("no")) return "no";
+  return complete && !truths.includes("unknown") ? "yes" : "unknown";
+}
+
+export const isApp = (actor: Actor) => actor.login.endsWith("[bot]");
+
+/** Answers who holds a role and who answers for whom. */
+export class Members {
+  constructor(
+    private readonly charter: Charter,
+    private readonly pins: Pins,
+    private readonly roster: Roster,
+  ) {}
+
+  /** For every role but `author`, which only a pull request can answer. */
+  holds(actor: Actor, role: string): Truth {
+    if (role === "agent" || role === "human") return truthOf(this.isAgent(actor) === (role === "agent"));
+    if (role === "writer" || role === "admin") {
+      if (this.isAgent(actor) || actor.id === NOBODY.id) return "no";
+      const permission = this.roster.permissions.get(actor.id);
+      return permission ? truthOf(permission === "admin" || (permission === "write" && role === "writer")) : "unknown";
+    }
+    const entries = this.charter.roles.get(role);
+    return entries ? some(entries.map((entry) => this.isNamed(actor, entry))) : "unknown";
+  }
+
+  /** Whether a login or a team of the charter's means this actor. */
+  isNamed(actor: Actor, entry: string): Truth {
+    if (!isTeam(entry)) return truthOf(this.pins.get(entry) === actor.id);
+    const team = this.roster.teams.get(entry);
+    return team ? truthOf(team.some(({ id }) => id === actor.id)) : "unknown";
+  }
+
+  /** The holders of one of the charter's roles. Built-in roles list nobody. */
+  holders(role: string): Actor[] {
+    return distinctActors(
+      (this.charter.roles.get(role) ?? []).flatMap((entry) => {
+        const id = this.pins.get(entry);
+        return this.roster.teams.get(entry) ?? (id === undefined ? [] : [{ id, login: entry }]);
+      }),
+    );
+  }
+
+  /** Equal for two members exactly when one person answers for both. */
+  principal(actor: Actor): string {
+    const operator = this.declared(actor)?.operator;
+    return String(operator === undefined ? actor.id : (this.pins.get(operator) ?? operator));
+  }
+
+  isAgent(actor: Actor): boolean {
+    return isApp(actor) || this.declared(actor) !== undefined;
+  }
+
+  /** Whether the charter lists it under `agents`. */
+  isDeclaredAgent(actor: Actor): boolean {
+    return [...this.charter.agents.keys()].some((name) => this.pins.get(name) === actor.id);
+  }
+
+  actsForAssignees(actor: Actor): boolean {
+    return this.declared(actor)?.on_behalf_of === "assignee";
+  }
+
+  /** An entry here only ever restricts its agent, so one that GitHub could not resolve goes by its login. */
+  private declared(actor: Actor) {
+    for (const [name, agent] of this.charter.agents) {
+      const id = this.pins.get(name);
+      if (id === undefined ? name === actor.login.toLowerCase() : id === actor.id) return agent;
+    }
+    return undefined;
+  }
+}

@@ -1,0 +1,72 @@
+import { z } from "zod";
+import { compileGlobs } from "../protocol/glob.js";
+import type { Matcher } from "../protocol/pattern.js";
+import type { Charter, Protocol } from "./formats.js";
+import type { Pins } from "./members.js";
+
+export interface Repository {
+  id: number;
+  name: string;
+  /** The names that it had before, and until when. */
+  formerNames: { name: string; until: number }[];
+  private: boolean;
+  defaultBranch: string;
+}
+
+/** Where a protocol was adopted, amended or retired. */
+export const originSchema = z.discriminatedUnion("by", [
+  z.object({ by: z.literal("charter"), repositoryId: z.number(), commit: z.string() }),
+  z.object({
+    by: z.literal("vote"),
+    repositoryId: z.number(),
+    issue: z.number(),
+    /** Proposed outside the home repository, so it covers that repository alone. */
+    local: z.boolean(),
+  }),
+]);
+export type Origin = z.infer<typeof originSchema>;
+
+export interface InForce {
+  protocol: Protocol;
+  version: number;
+  since: number;
+  origin: Origin;
+}
+
+/** An account's rules as they stand. */
+export interface Rulebook {
+  account: string;
+  /** The defaults, until there is a charter. */
+  charter: Charter;
+  chartered: boolean;
+  pins: Pins;
+  /** When the charter's `repos` last changed. */
+  reposSince: number;
+  homeRepositoryId: number | null;
+  protocols: readonly InForce[];
+}
+
+/** A rule goes on covering a repository under any name that it has had since the rule was made. */
+function knownAs(repository: Repository, matches: Matcher, since: number): boolean {
+  const former = repository.formerNames.filter(({ until }) => until >= since).map(({ name }) => name);
+  return [repository.name, ...former].some((name) => matches(name.toLowerCase()));
+}
+
+export function isGoverned(rulebook: Rulebook, repository: Repository): boolean {
+  return knownAs(repository, compileGlobs(rulebook.charter.repos), rulebook.reposSince);
+}
+
+export function covers({ protocol, origin, since }: InForce, repository: Repository): boolean {
+  if (origin.by === "vote" && origin.local) return origin.repositoryId === repository.id;
+  return knownAs(repository, protocol.coversName, since);
+}
+
+export function protocolsFor(rulebook: Rulebook, repository: Repository): Protocol[] {
+  if (!isGoverned(rulebook, repository)) return [];
+  return rulebook.protocols.filter((each) => covers(each, repository)).map(({ protocol }) => protocol);
+}
+
+/** A first charter could switch off the protocols that votes have adopted, so those bring in the guard too. */
+export function guardsCharter(rulebook: Rulebook, repository: Repository): boolean {
+  return repository.id === rulebook.homeRepositoryId && (rulebook.chartered || rulebook.protocols.length > 0);
+}

@@ -1,0 +1,23 @@
+import { checkedBy } from "../../protocol/fields.js";
+import { alternativesOf, branchGlobs, compileGlobs, describeGlobs, splitGlobs } from "../../protocol/glob.js";
+import { code } from "../../protocol/markdown.js";
+import { defineTrigger, NO, yes } from "./trigger.js";
+
+/** A ruleset on every branch would stop every push, those to a pull request's own branch included. */
+function breadthFault(globs: string[]): string | undefined {
+  const { included } = splitGlobs(globs);
+  const everything = (glob: string) => glob.includes("*") && /^[*?/]+$/.test(glob);
+  if (included.length > 0 && !included.flatMap(alternativesOf).some(everything)) return undefined;
+  return 'This matches every branch, so nobody could push to any. Name the branches, such as `[main, "release/*"]`.';
+}
+
+export const base = defineTrigger({
+  key: "base",
+  schema: branchGlobs.superRefine(checkedBy(breadthFault)),
+  topics: [],
+  describe: (globs) => `its base is ${describeGlobs(globs)}`,
+  compile: (globs) => {
+    const matches = compileGlobs(globs);
+    return ({ pull }) => (matches(pull.base) ? yes(`its base is ${code(pull.base)}`) : NO);
+  },
+});

@@ -1,0 +1,42 @@
+import { exactText, listOf } from "../../protocol/fields.js";
+import { code } from "../../protocol/markdown.js";
+import { names } from "../../protocol/words.js";
+import type { Case } from "../case.js";
+import { defineTrigger, NO, type Outcome, unknown, yes } from "./trigger.js";
+
+/** Whether a label is on, and its last change. GitHub ignores the case of a label's name. */
+export function labelState({ pull }: Case, label: string) {
+  const same = (other: string) => other.toLowerCase() === label.toLowerCase();
+  const last = pull.labelChanges.items.findLast((change) => same(change.label));
+  return { on: pull.labels.some(same), last: pull.labelChanges.complete ? last : undefined };
+}
+
+function triggers(subject: Case, label: string): Outcome {
+  const { on, last } = labelState(subject, label);
+  if (on) return yes(`it has the label ${code(label)}`);
+  const doubt = unknown(`GitHub cannot tell whether a contributor removed the label ${code(label)}`);
+  if (!last) return subject.pull.labelChanges.complete ? NO : doubt;
+  // Off with no removal on record: the label itself was deleted or renamed, which any writer can do.
+  const byContributor = last.added ? "unknown" : subject.contributed(last.by);
+  if (byContributor === "yes") return yes(`a contributor, ${code(last.by.login)}, removed the label ${code(label)}`);
+  return byContributor === "no" ? NO : doubt;
+}
+
+function exempts(subject: Case, label: string): Outcome {
+  const { on, last } = labelState(subject, label);
+  if (!on) return NO;
+  const byContributor = last?.added ? subject.contributed(last.by) : "unknown";
+  if (byContributor === "unknown") return unknown(`GitHub cannot tell who added the label ${code(label)}`);
+  return byContributor === "no" ? yes(`it has the label ${code(label)}`) : NO;
+}
+
+export const labels = defineTrigger({
+  key: "labels",
+  schema: listOf(exactText.toLowerCase()),
+  topics: ["labels", "contributors"],
+  describe: (wanted) => `it has the label ${names(wanted, "or")}`,
+  compile: (wanted) => (subject, side) => {
+    const outcomes = wanted.map((label) => (side === "trigger" ? triggers : exempts)(subject, label));
+    return outcomes.find(({ holds }) => holds === "yes") ?? outcomes.find(({ holds }) => holds === "unknown") ?? NO;
+  },
+});

@@ -1,0 +1,18 @@
+import { compileGlobs, describeGlobs, pathGlobs } from "../../protocol/glob.js";
+import { code } from "../../protocol/markdown.js";
+import { defineTrigger, FILES_CUT_SHORT, NO, yes } from "./trigger.js";
+
+export const paths = defineTrigger({
+  key: "paths",
+  schema: pathGlobs,
+  topics: ["files"],
+  describe: (globs) => `it changes a file that matches ${describeGlobs(globs)}`,
+  compile: (globs) => {
+    const matches = compileGlobs(globs);
+    return (subject) => {
+      const path = subject.paths.find(matches);
+      if (path !== undefined) return yes(`it changes ${code(path)}`);
+      return subject.pull.files.complete ? NO : FILES_CUT_SHORT;
+    };
+  },
+});

@@ -1,0 +1,45 @@
+import type { z } from "zod";
+import type { Clause, Topic } from "../../protocol/clause.js";
+import type { Case } from "../case.js";
+import type { Truth } from "../members.js";
+
+/** Whether a trigger key holds. `because` completes "It applies because …", for all but "no". */
+export interface Outcome {
+  holds: Truth;
+  because: string;
+}
+
+export const NO: Outcome = { holds: "no", because: "" };
+export const yes = (because: string): Outcome => ({ holds: "yes", because });
+export const unknown = (because: string): Outcome => ({ holds: "unknown", because });
+
+export const FILES_CUT_SHORT = unknown("GitHub does not list all of its changed files");
+
+/** A key reads the same under `trigger` and under `unless`, but doubt and tampering count the other way. */
+export type Side = "trigger" | "unless";
+
+export interface Trigger extends Clause {
+  test(subject: Case, side: Side): Outcome;
+}
+
+export function defineTrigger<Value>(definition: {
+  key: string;
+  schema: z.ZodType<Value>;
+  topics: readonly Topic[];
+  roles?(value: Value): string[];
+  describe(value: Value): string;
+  compile(value: Value): Trigger["test"];
+}) {
+  const schema = definition.schema.transform(
+    (value): Trigger => ({
+      kind: definition.key,
+      value,
+      words: definition.describe(value),
+      topics: definition.topics,
+      roles: (definition.roles?.(value) ?? []).map((role) => ({ role, holders: 0 })),
+      checks: [],
+      test: definition.compile(value),
+    }),
+  );
+  return { key: definition.key, schema };
+}

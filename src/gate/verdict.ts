@@ -1,0 +1,74 @@
+import type { Consequence } from "../protocol/binding.js";
+
+export type State = "met" | "missing" | "contrary" | "waived";
+
+/** So many of these principals are needed by one review item. */
+export interface Seats {
+  count: number;
+  principals: string[];
+}
+
+/** An approval or a run that was offered and does not count. */
+export interface Discounted {
+  login?: string;
+  why: string;
+  says: string;
+}
+
+/** What one item of evidence makes of a snapshot. Its texts are Markdown. */
+export interface Finding {
+  state: State;
+  says: string;
+  /** What to do next, in a few plain words, for the check's title. */
+  next?: string;
+  /** Nobody has to act: it only waits for checks. */
+  waiting?: boolean;
+  /** Unmet only for want of something that GitHub does not tell. */
+  doubt?: boolean;
+  /** The logins that could supply what is missing. */
+  who?: string[];
+  discounted?: Discounted[];
+  /** Each way in which reviewers meet it. Absent where it takes no reviewer. */
+  ways?: Seats[][];
+  items?: ItemVerdict[];
+}
+
+export interface ItemVerdict extends Finding {
+  kind: string;
+  asks: string;
+}
+
+export interface ProtocolVerdict {
+  id: string;
+  title: string;
+  hash: string;
+  consequence: Consequence;
+  responsible: string;
+  state: State;
+  /** Why it applies. */
+  because: string[];
+  /** It is only taken to apply, for want of something that GitHub does not tell. */
+  presumed: boolean;
+  evidence: ItemVerdict[];
+}
+
+export interface Verdict {
+  number: number;
+  /** That of its blocking protocols. */
+  state: State;
+  /** Those that apply. */
+  protocols: ProtocolVerdict[];
+}
+
+export const isMet = ({ state }: { state: State }) => state === "met" || state === "waived";
+
+/** The state of several things that must all be met. */
+export function worstOf(parts: readonly { state: State }[]): State {
+  if (parts.some(({ state }) => state === "contrary")) return "contrary";
+  return parts.every(isMet) ? "met" : "missing";
+}
+
+/** The blocking protocols that hold a pull request. */
+export function holding(verdict: Verdict): ProtocolVerdict[] {
+  return verdict.protocols.filter((protocol) => protocol.consequence === "block" && !isMet(protocol));
+}

@@ -1,0 +1,128 @@
+import { z } from "zod";
+import { type Clause, needsOf, type Vocabulary } from "./clause.js";
+import { delegate, identifier, listOf, mapping, oneOf, section, text, whole } from "./fields.js";
+import { compileGlobs, describeGlobs, repositoryGlobs } from "./glob.js";
+import { hashOf } from "./hash.js";
+import type { Matcher } from "./pattern.js";
+import { sentence, series } from "./words.js";
+
+export const CHARTER_PROTOCOL = "charter";
+
+export type Consequence = "block" | "advise" | "shadow";
+
+export interface Amendment {
+  approvers?: number | undefined;
+  supporters?: number | undefined;
+  review_steps?: number | undefined;
+}
+
+/** A protocol, validated and compiled. */
+export interface Binding<Trigger extends Clause = Clause, Evidence extends Clause = Clause>
+  extends Pick<Clause, "topics" | "roles" | "checks"> {
+  id: string;
+  title: string;
+  why: string | undefined;
+  repos: string[] | undefined;
+  coversName: Matcher;
+  trigger: Trigger[];
+  unless: Trigger[][];
+  responsible: string;
+  evidence: Evidence[];
+  consequence: Consequence;
+  amendment: Amendment;
+  /** The protocol as it was written. Compiling this again gives the same binding. */
+  source: unknown;
+  /** Of what it does: equal for two protocols that differ only in their names and prose. */
+  hash: string;
+  /** Of all that it says, layout aside. */
+  textHash: string;
+}
+
+export const protocolId = identifier.refine(
+  (id) => id !== CHARTER_PROTOCOL,
+  "`charter` is the built-in protocol. Choose another id.",
+);
+
+const valuesOf = (clauses: readonly Clause[]) => clauses.map(({ kind, value }) => hashOf([kind, value])).sort();
+
+export function bindingSchema<Trigger extends Clause, Evidence extends Clause>(
+  vocabulary: Vocabulary<Trigger, Evidence>,
+) {
+  const written = mapping(
+    {
+      id: protocolId,
+      title: text(200),
+      why: text(2000).optional(),
+      repos: repositoryGlobs.optional(),
+      trigger: section(vocabulary.trigger),
+      unless: listOf(vocabulary.exemption, { least: 0 }).default([]),
+      responsible: identifier.default("author"),
+      evidence: vocabulary.evidence,
+      consequence: oneOf(["block", "advise", "shadow"]).default("block"),
+      amendment: section(
+        mapping({
+          approvers: whole(1, 100).optional(),
+          supporters: whole(1, 100).optional(),
+          review_steps: whole(0, 10_000).optional(),
+        }),
+      ),
+    },
+    ["request_review", "waiver", "retirement"],
+  );
+
+  const compile = (protocol: z.output<typeof written>, source: unknown): Binding<Trigger, Evidence> => {
+    const { id, title, why, repos, trigger, unless, responsible, evidence, consequence, amendment } = protocol;
+    const needs = needsOf([...trigger, ...unless.flat(), ...evidence]);
+    const hash = hashOf({
+      repos: repos?.toSorted(),
+      trigger: valuesOf(trigger),
+      unless: unless.map(valuesOf).sort(),
+      evidence: valuesOf(evidence),
+      consequence,
+    });
+    return {
+      ...protocol,
+      ...needs,
+      why,
+      repos,
+      coversName: compileGlobs(repos ?? []),
+      roles: [...needs.roles, { role: responsible, holders: 0 }],
+      source,
+      hash,
+      textHash: hashOf({ hash, id, title, why, responsible, amendment }),
+    };
+  };
+
+  return z.unknown().transform((source, context) =>
+    delegate(
+      written.transform((protocol) => compile(protocol, source)),
+      source,
+      context,
+    ),
+  );
+}
+
+const CONSEQUENCES: Record<Consequence, string> = {
+  block: "Until then, the pull request cannot merge.",
+  advise: "It is advice: it is shown, and holds nothing.",
+  shadow: "It runs in the shadow: it is recorded, and neither shown nor enforced.",
+};
+
+/** A protocol in plain words: Markdown sentences, in reading order. */
+export function describeBinding(binding: Binding): string[] {
+  const all = (clauses: readonly Clause[]) =>
+    series(
+      clauses.map((clause) => clause.words),
+      "and",
+      50,
+    );
+  const where = binding.repos ? `in ${describeGlobs(binding.repos)}` : "in every governed repository";
+  const into = binding.trigger.some((clause) => clause.kind === "base") ? "" : " into the default branch";
+  const when = binding.trigger.length > 0 ? `, when ${all(binding.trigger)}` : "";
+  return [
+    sentence(`it applies to a pull request${into} ${where}${when}`),
+    ...binding.unless.map((exemption) => sentence(`it is lifted when ${all(exemption)}`)),
+    sentence(`it requires ${all(binding.evidence)}`),
+    CONSEQUENCES[binding.consequence],
+  ];
+}

@@ -1,0 +1,164 @@
+import { z } from "zod";
+import type { Binding } from "./binding.js";
+import { duration, HOUR } from "./duration.js";
+import {
+  checkedBy,
+  flag,
+  fraction,
+  identifier,
+  listOf,
+  login,
+  loginOrTeam,
+  mapping,
+  oneOf,
+  section,
+  whole,
+} from "./fields.js";
+import { repositoryGlobs } from "./glob.js";
+import { code } from "./markdown.js";
+import { approverFault, RESERVED_ROLES, roleFault } from "./roles.js";
+import type { Path } from "./yaml.js";
+
+export const CHARTER_PATH = ".github/relic.yml";
+const MOST_PROTOCOLS = 500;
+
+/** A Map, since the keys are the user's words and may be `constructor`. */
+function named<Value extends z.ZodType>(key: z.ZodType<string>, value: Value) {
+  return section(z.record(z.string(), value)).transform((entries, context) => {
+    const map = new Map<string, z.output<Value>>();
+    for (const [written, entry] of Object.entries(entries)) {
+      const name = key.safeParse(written);
+      if (name.success && !map.has(name.data)) map.set(name.data, entry);
+      else {
+        const message = name.error?.issues[0]?.message ?? "This is given twice, as letter case is ignored. Keep one.";
+        context.addIssue({ code: "custom", path: [written], message });
+      }
+    }
+    return map;
+  });
+}
+
+const roleName = identifier.refine((name) => !RESERVED_ROLES.includes(name), "This role is built in. Rename yours.");
+
+const agent = section(mapping({ operator: login.optional(), on_behalf_of: oneOf(["assignee"]).optional() }));
+
+const governance = mapping({
+  approver_role: identifier.superRefine(checkedBy(approverFault)).default("admin"),
+  supporters: whole(1, 100).default(2),
+  approvers: whole(1, 100).default(2),
+  review_steps: whole(0, 10_000).default(3),
+  step: duration.default(HOUR),
+  min_score: fraction.default(0.6),
+  stall_steps: whole(1, 10_000).default(24),
+  top_up: whole(0, 100).default(1),
+  independent: flag.default(true),
+});
+
+export type Governance = z.output<typeof governance>;
+
+export interface Charter<Protocol extends Binding = Binding> {
+  roles: Map<string, string[]>;
+  agents: Map<string, z.output<typeof agent>>;
+  governance: Governance;
+  repos: string[];
+  mode: "enforce" | "observe";
+  rulesets: "managed" | "manual";
+  bypass: string[];
+  protocols: Protocol[];
+}
+
+export function charterSchema<Protocol extends Binding>(binding: z.ZodType<Protocol>): z.ZodType<Charter<Protocol>> {
+  const tooMany = `This is over the limit of ${MOST_PROTOCOLS} protocols. Merge or remove some.`;
+  const written = mapping(
+    {
+      version: z.literal([1, "1", "1.0"], { error: "Write `version: 1`." }),
+      roles: named(roleName, listOf(loginOrTeam, { least: 0 })),
+      agents: named(login, agent),
+      governance: section(governance),
+      repos: repositoryGlobs.default(["*"]),
+      mode: oneOf(["enforce", "observe"]).default("enforce"),
+      rulesets: oneOf(["managed", "manual"]).default("managed"),
+      bypass: listOf(loginOrTeam, { least: 0 }).default(["owners"]),
+      checks: oneOf(["combined"]).default("combined"),
+      protocols: listOf(binding, { least: 0 })
+        .refine((protocols) => protocols.length <= MOST_PROTOCOLS, tooMany)
+        .default([]),
+    },
+    ["inherit"],
+  );
+  return section(written).transform((charter, context) => {
+    for (const { path, message } of crossFaults(charter)) {
+      context.addIssue({ code: "custom", path: [...path], message });
+    }
+    return charter;
+  });
+}
+
+export interface Fault {
+  path: Path;
+  message: string;
+}
+
+/** What is wrong with a protocol under this charter. Paths start at the protocol. */
+export function faultsUnder(charter: Charter, protocol: Binding): Fault[] {
+  const roles = [...new Set(protocol.roles.map(({ role }) => role))].flatMap((role) => {
+    const message = roleFault(role, charter.roles);
+    return message ? [{ path: pathTo(role, protocol.source) ?? [], message }] : [];
+  });
+  const lowered = (["approvers", "supporters", "review_steps"] as const)
+    .filter((key) => (protocol.amendment[key] ?? Number.POSITIVE_INFINITY) < charter.governance[key])
+    .map((key) => ({
+      path: ["amendment", key],
+      message: `A protocol may only raise the charter's numbers. Write ${charter.governance[key]} or more.`,
+    }));
+  return [...roles, ...lowered];
+}
+
+function pathTo(role: string, source: unknown): Path | undefined {
+  if (typeof source === "string") return identifier.safeParse(source).data === role ? [] : undefined;
+  if (typeof source !== "object" || source === null) return undefined;
+  for (const [key, value] of Object.entries(source)) {
+    const rest = ["id", "title"].includes(key) ? undefined : pathTo(role, value);
+    if (rest) return [Array.isArray(source) ? Number(key) : key, ...rest];
+  }
+  return undefined;
+}
+
+function* crossFaults(charter: Charter): Generator<Fault> {
+  const approvers = roleFault(charter.governance.approver_role, charter.roles);
+  if (approvers) yield { path: ["governance", "approver_role"], message: approvers };
+
+  for (const [name, { operator }] of charter.agents) {
+    if (operator === undefined || !charter.agents.has(operator)) continue;
+    const message = `${code(operator)} is an agent too. Name the person who answers for both.`;
+    yield { path: ["agents", name, "operator"], message };
+  }
+
+  const ids = new Set<string>();
+  for (const [index, protocol] of charter.protocols.entries()) {
+    const at = (fault: Fault) => ({ ...fault, path: ["protocols", index, ...fault.path] });
+    if (ids.has(protocol.id)) yield at({ path: ["id"], message: `${code(protocol.id)} is used twice. Rename one.` });
+    ids.add(protocol.id);
+    yield* faultsUnder(charter, protocol).map(at);
+  }
+}
+
+export const isTeam = (entry: string) => entry.includes("/");
+
+/** `bypass` entries that are not logins. */
+export const BYPASS_WORDS: readonly string[] = ["owners", "deploy-keys"];
+
+function entriesOf(charter: Charter): string[] {
+  const agents = [...charter.agents].flatMap(([name, { operator }]) => (operator ? [name, operator] : [name]));
+  const bypass = charter.bypass.filter((entry) => !BYPASS_WORDS.includes(entry));
+  return [...new Set([...[...charter.roles.values()].flat(), ...agents, ...bypass])];
+}
+
+export function loginsOf(charter: Charter): string[] {
+  return entriesOf(charter).filter((entry) => !isTeam(entry));
+}
+
+/** As `org/slug`. */
+export function teamsOf(charter: Charter): string[] {
+  return entriesOf(charter).filter(isTeam);
+}

@@ -1,0 +1,44 @@
+import type { z } from "zod";
+
+/** Something that can change while a pull request's head stays the same, or that costs a request to read. */
+export type Topic = "files" | "contributors" | "reviews" | "checks" | "labels" | "title" | "base";
+
+export interface RoleNeed {
+  role: string;
+  /** How many holders it takes to meet the clause. 0 where the role only describes someone. */
+  holders: number;
+}
+
+export interface CheckNeed {
+  name: string;
+  /** Whether a run of this name, from this source, is one that the clause asks for. */
+  matches(run: { name: string; app: string; workflow: string | null; event: string | null }): boolean;
+}
+
+/** A compiled trigger key or item of evidence, as far as the formats know it. */
+export interface Clause {
+  kind: string;
+  /** Its parsed value, defaults filled in. This is what a binding's hash covers. */
+  value: unknown;
+  /** Markdown that completes "It applies when …" or "It requires …". */
+  words: string;
+  topics: readonly Topic[];
+  roles: readonly RoleNeed[];
+  checks: readonly CheckNeed[];
+}
+
+/** The triggers and the evidence that protocols can be written in. Each kind is a file in `gate/`. */
+export interface Vocabulary<Trigger extends Clause, Evidence extends Clause> {
+  trigger: z.ZodType<Trigger[]>;
+  exemption: z.ZodType<Trigger[]>;
+  evidence: z.ZodType<Evidence[]>;
+}
+
+/** What several clauses need between them. */
+export function needsOf(clauses: readonly Clause[]): Pick<Clause, "topics" | "roles" | "checks"> {
+  return {
+    topics: [...new Set(clauses.flatMap((clause) => clause.topics))],
+    roles: clauses.flatMap((clause) => clause.roles),
+    checks: clauses.flatMap((clause) => clause.checks),
+  };
+}

@@ -1,0 +1,26 @@
+import parse from "parse-duration";
+import { z } from "zod";
+import { count } from "./words.js";
+
+export const SECOND = 1000;
+export const MINUTE = 60 * SECOND;
+export const HOUR = 60 * MINUTE;
+export const DAY = 24 * HOUR;
+
+// The library reads a bare number as milliseconds and skips words that it does not know.
+const WRITTEN = /^(\d+(\.\d+)? ?(s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?|w|weeks?) ?){1,4}$/i;
+const error = "Write a duration with its unit, such as `30m`, `1h` or `2d`, from one second to ten years.";
+
+/** A duration, in milliseconds. */
+export const duration = z
+  .string({ error })
+  .trim()
+  .regex(WRITTEN, error)
+  .transform((written) => Math.round(parse(written) ?? 0))
+  .refine((ms) => ms >= SECOND && ms <= 3653 * DAY, error);
+
+export function describeDuration(ms: number): string {
+  if (ms % DAY === 0) return count(ms / DAY, "day");
+  if (ms % HOUR === 0) return count(ms / HOUR, "hour");
+  return ms % MINUTE === 0 ? count(ms / MINUTE, "minute") : count(Math.round(ms / SECOND), "second");
+}

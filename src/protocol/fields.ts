@@ -1,0 +1,129 @@
+import { closest, distance } from "fastest-levenshtein";
+import { z } from "zod";
+import { code } from "./markdown.js";
+import { names } from "./words.js";
+import { describeIssue } from "./yaml.js";
+
+/** "Did you mean …?" for a near miss, and the choices otherwise. */
+export function suggest(written: string, known: readonly string[]): string {
+  if (known.length === 0) return "Remove it.";
+  const typed = written.slice(0, 100).toLowerCase();
+  const nearest = closest(typed, known);
+  return distance(typed, nearest) <= Math.max(2, nearest.length / 2)
+    ? `Did you mean ${code(nearest)}?`
+    : `The nearest is ${code(nearest)}, out of ${names(known, "and", 30)}.`;
+}
+
+export function unknownKey(key: string, known: readonly string[], unsupported: readonly string[] = []): string {
+  return unsupported.includes(key)
+    ? `This version of Relic does not support ${code(key)}. Remove it.`
+    : `Unknown key ${code(key)}. ${suggest(key, known)}`;
+}
+
+/** Keys and values, where an unknown key is an error that names the nearest known one. */
+export function mapping<Shape extends z.ZodRawShape>(shape: Shape, unsupported: readonly string[] = []) {
+  return z.strictObject(shape, {
+    error: (issue) =>
+      issue.code === "unrecognized_keys"
+        ? issue.keys
+            .slice(0, 5)
+            .map((key) => unknownKey(key, Object.keys(shape), unsupported))
+            .join(" ")
+        : undefined,
+  });
+}
+
+/** A list, for which one value may stand. */
+export function listOf<Item extends z.ZodType>(item: Item, { least = 1 } = {}) {
+  return z.preprocess(
+    (value) => (Array.isArray(value) || value === undefined ? value : value === null && least === 0 ? [] : [value]),
+    z.array(item).min(least, "This list is empty. Write at least one entry, or remove the key."),
+  );
+}
+
+/** A section that may be left out, or left with nothing under it. */
+export function section<Schema extends z.ZodType>(schema: Schema) {
+  return z.preprocess((value) => value ?? {}, schema);
+}
+
+export function text(most = 300) {
+  return z
+    .string()
+    .trim()
+    .min(1, { error: "This is empty. Write a value.", abort: true })
+    .max(most, { error: `This is over the limit of ${most} characters. Shorten it.`, abort: true });
+}
+
+/** Text that is compared with GitHub's, so that a word processor's quotes would make it match nothing. */
+export const exactText = text().refine((value) => !/^[‘’“”„«]|[‘’“”»]$/.test(value), {
+  error: 'This is in curly quotes. Use straight ones: `"`.',
+  abort: true,
+});
+
+const lowered = (value: unknown) => (typeof value === "string" ? value.trim().toLowerCase() : value);
+
+export function oneOf<const Choices extends readonly [string, ...string[]]>(choices: Choices) {
+  return z.preprocess(lowered, z.enum(choices, { error: `Write ${names(choices, "or", 20)}.` }));
+}
+
+const numeric = (value: unknown) => (typeof value === "string" && /^\s*\d*\.?\d+\s*$/.test(value) ? +value : value);
+
+export function whole(least: number, most: number) {
+  const error = `Write a whole number from ${least} to ${most}, in digits alone.`;
+  const digits = (value: unknown) => (typeof value === "string" && /\.\d{3}$/.test(value) ? value : numeric(value));
+  return z.preprocess(digits, z.int({ error }).min(least, error).max(most, error));
+}
+
+const FRACTION = "Write a number from 0 to 1, such as `0.6`.";
+export const fraction = z.preprocess(numeric, z.number({ error: FRACTION }).min(0, FRACTION).max(1, FRACTION));
+
+const TRUTHS = new Map<unknown, boolean>([
+  ["true", true],
+  ["yes", true],
+  ["on", true],
+  ["false", false],
+  ["no", false],
+  ["off", false],
+]);
+const truth = (value: unknown) => TRUTHS.get(lowered(value)) ?? lowered(value);
+
+export const flag = z.preprocess(truth, z.boolean({ error: "Write `true` or `false`." }));
+
+/** `true`, `false`, or one further word. */
+export function flagOr<const Word extends string>(word: Word) {
+  return z.preprocess(truth, z.literal([true, false, word], { error: `Write \`true\`, \`false\` or ${code(word)}.` }));
+}
+
+/** For keys that say all by being there. */
+export const onlyTrue = z.preprocess(truth, z.literal(true, { error: "Write `true`, or remove the key." }));
+
+function token(pattern: RegExp, error: string) {
+  const bare = (value: unknown) => (typeof value === "string" ? value.trim().toLowerCase().replace(/^@/, "") : value);
+  return z.preprocess(bare, z.string().regex(pattern, error));
+}
+
+export const identifier = token(
+  /^[a-z0-9][a-z0-9_.-]{0,63}$/,
+  "Write a name of up to 64 letters, digits and hyphens, such as `peer-review`.",
+);
+export const login = token(/^[a-z0-9][\w-]{0,99}(\[bot\])?$/, 'Write a login, such as `octocat` or `"my-app[bot]"`.');
+export const loginOrTeam = token(
+  /^[a-z0-9][\w-]{0,99}(\[bot\]|\/[\w.-]{1,100})?$/,
+  'Write one login or team in each entry, such as `[octocat, "my-app[bot]", "@my-org/my-team"]`.',
+);
+
+/** Parses a value with a schema chosen at run time, and reports its issues as the caller's own. */
+export function delegate<T>(schema: z.ZodType<T>, value: unknown, context: z.core.$RefinementCtx): T {
+  const result = schema.safeParse(value, { error: describeIssue });
+  if (result.success) return result.data;
+  for (const issue of result.error.issues) context.addIssue({ ...issue });
+  return z.NEVER;
+}
+
+/** A refinement from a function that returns what is wrong, if anything is. */
+export function checkedBy<T>(fault: (value: T) => string | undefined) {
+  return (value: T, context: z.core.$RefinementCtx) => {
+    const message = fault(value);
+    if (message) context.addIssue({ code: "custom", message, continue: false });
+  };
+}

@@ -1,0 +1,27 @@
+import { code } from "./markdown.js";
+
+export function count(amount: number, noun: string, plural = `${noun}s`): string {
+  return `${amount.toLocaleString("en-US")} ${amount === 1 ? noun : plural}`;
+}
+
+/** "a, b and c", or "a, b and 7 more". */
+export function series(items: readonly string[], conjunction: "and" | "or" = "and", most = 8): string {
+  const shown = items.length > most ? [...items.slice(0, most), `${items.length - most} more`] : items;
+  return shown.length < 2 ? shown.join("") : `${shown.slice(0, -1).join(", ")} ${conjunction} ${shown.at(-1)}`;
+}
+
+export function names(items: readonly string[], conjunction: "and" | "or" = "and", most = 8): string {
+  return series(
+    items.map((item, index) => (index < most ? code(item) : item)),
+    conjunction,
+    most,
+  );
+}
+
+export function shortSha(sha: string): string {
+  return sha.slice(0, 7);
+}
+
+export function sentence(text: string): string {
+  return `${text.charAt(0).toUpperCase()}${text.slice(1)}${/[.!?]$/.test(text) ? "" : "."}`;
+}
