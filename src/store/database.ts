@@ -1,0 +1,103 @@
+import { resolve } from "node:path";
+import type { Driver } from "./drivers/driver.js";
+import type { Prisma, PrismaClient } from "./generated/client.js";
+import { MIGRATIONS_TABLE } from "./migrations.js";
+
+export { DataDirLockedError } from "./drivers/lock.js";
+export { NewerStoreError } from "./migrations.js";
+
+/** The client, or a transaction. */
+export type Db = Prisma.TransactionClient;
+
+export type Location = { url: string } | { dataDir: string } | { memory: true };
+
+export interface Database {
+  readonly kind: "embedded" | "postgres";
+  readonly prisma: PrismaClient;
+  /** An embedded store has one connection: within `work`, anything that does not go through `tx` waits for its end. */
+  transaction<T>(work: (tx: Db) => Promise<T>): Promise<T>;
+  /** Runs `callback` once `tx` has committed, or now if `tx` is not one of `transaction`'s. */
+  afterCommit(tx: Db | undefined, callback: () => void): void;
+  /** One statement, straight to the driver, outside any transaction. A `bigint` column comes back as a number. */
+  query<Row = Record<string, unknown>>(sql: string, params?: readonly unknown[]): Promise<Row[]>;
+  /** Several statements with no parameters. */
+  script(sql: string): Promise<unknown[]>;
+  /** Tells the subscribers in every process. Other processes may miss it. A topic has no spaces. */
+  announce(topic: string): void;
+  /** Resolves to the function that unsubscribes. */
+  subscribe(listener: (topic: string) => void): Promise<() => void>;
+  /** Rejects when the database is away. */
+  ping(): Promise<void>;
+  /** Frees what deleted rows took, in one table or in all. */
+  reclaimSpace(table?: string): Promise<void>;
+  /** Deletes every row and every job. */
+  wipe(): Promise<void>;
+  close(): Promise<void>;
+}
+
+/** Opens the store and applies its migrations. */
+export async function openDatabase(location: Location): Promise<Database> {
+  const driver = await openDriver(location);
+  const commitHooks = new WeakMap<Db, (() => void)[]>();
+  const listeners = new Set<(topic: string) => void>();
+  const tell = (topic: string) => {
+    for (const listener of listeners) listener(topic);
+  };
+  let listening: Promise<void> | undefined;
+  let closing: Promise<void> | undefined;
+
+  return {
+    kind: driver.kind,
+    prisma: driver.prisma,
+    query: driver.query,
+    script: driver.script,
+    reclaimSpace: driver.reclaimSpace,
+    async transaction(work) {
+      const hooks: (() => void)[] = [];
+      const result = await driver.transaction((tx) => {
+        commitHooks.set(tx, hooks);
+        return work(tx);
+      });
+      for (const hook of hooks) hook();
+      return result;
+    },
+    afterCommit(tx, callback) {
+      const hooks = tx && commitHooks.get(tx);
+      if (hooks) hooks.push(callback);
+      else callback();
+    },
+    announce(topic) {
+      tell(topic);
+      driver.broadcast(topic);
+    },
+    async subscribe(listener) {
+      listening ??= driver.onBroadcast(tell);
+      await listening;
+      listeners.add(listener);
+      return () => listeners.delete(listener);
+    },
+    async ping() {
+      await driver.query("SELECT 1");
+    },
+    async wipe() {
+      const tables = await driver.query<{ name: string }>(
+        `SELECT format('%I.%I', schemaname, tablename) AS name FROM pg_tables
+         WHERE (schemaname = current_schema() AND tablename <> $1) OR (schemaname = 'pgboss' AND tablename = 'job')`,
+        [MIGRATIONS_TABLE],
+      );
+      // TRUNCATE rebuilds every index, which takes far longer than deleting a few rows.
+      await driver.script(tables.map((table) => `DELETE FROM ${table.name};`).join(""));
+    },
+    close() {
+      closing ??= driver.close();
+      return closing;
+    },
+  };
+}
+
+// Each is loaded only when used, so that a server on PostgreSQL never pays for PGlite.
+async function openDriver(location: Location): Promise<Driver> {
+  if ("url" in location) return (await import("./drivers/postgres.js")).openPostgres(location.url);
+  if ("dataDir" in location) return (await import("./drivers/directory.js")).openDirectory(resolve(location.dataDir));
+  return (await import("./drivers/memory.js")).openMemory();
+}

@@ -1,0 +1,71 @@
+import fs from "node:fs";
+import { chmod, mkdir, readdir, rename, rm } from "node:fs/promises";
+import { join } from "node:path";
+import type { PGlite } from "@electric-sql/pglite";
+import { NodeFS } from "@electric-sql/pglite/nodefs";
+import { migrate } from "../migrations.js";
+import type { Driver } from "./driver.js";
+import { lockDataDir } from "./lock.js";
+import { driverOn, sessionOn, startPglite } from "./pglite.js";
+
+export async function openDirectory(dataDir: string): Promise<Driver> {
+  await mkdir(dataDir, { recursive: true, mode: 0o700 });
+  await chmod(dataDir, 0o700);
+  const unlock = await lockDataDir(dataDir);
+  let pglite: PGlite | undefined;
+  try {
+    const cluster = join(dataDir, "store");
+    if (!fs.existsSync(cluster)) await createCluster(cluster);
+    // PGlite's fdatasync, PostgreSQL's default for the log, does nothing.
+    pglite = await startPglite({ fs: new DurableFS(cluster) }, ["fsync=on", "wal_sync_method=fsync"]);
+    await migrate(sessionOn(pglite));
+    const driver = driverOn(pglite);
+    return { ...driver, close: () => driver.close().finally(unlock) };
+  } catch (error) {
+    await pglite?.close().catch(() => {});
+    await unlock();
+    throw error;
+  }
+}
+
+/** Built aside and then renamed, because PGlite cannot open a cluster whose creation was cut short. */
+async function createCluster(cluster: string): Promise<void> {
+  const draft = `${cluster}.new`;
+  await rm(draft, { recursive: true, force: true });
+  await (await startPglite({ fs: new NodeFS(draft) })).close();
+  for (const entry of ["", ...(await readdir(draft, { recursive: true }))]) flush(join(draft, entry));
+  await rename(draft, cluster);
+  flush(join(cluster, ".."));
+}
+
+function flush(path: string): void {
+  // Windows flushes neither a directory nor a file opened for reading.
+  if (process.platform === "win32") return;
+  const descriptor = fs.openSync(path, "r");
+  try {
+    fs.fsyncSync(descriptor);
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+interface EmscriptenNodeFS {
+  realPath(node: unknown): string;
+  stream_ops: { fsync?: (stream: { nfd?: number; node: unknown }) => number };
+}
+
+/** Emscripten's file system for Node has no fsync, so PostgreSQL's calls to it would succeed and flush nothing. */
+class DurableFS extends NodeFS {
+  override async init(...args: Parameters<NodeFS["init"]>): ReturnType<NodeFS["init"]> {
+    const { emscriptenOpts } = await super.init(...args);
+    emscriptenOpts.preRun?.push((module) => {
+      const files = module.NODEFS as unknown as EmscriptenNodeFS;
+      files.stream_ops.fsync = ({ nfd, node }) => {
+        if (nfd === undefined) flush(files.realPath(node));
+        else fs.fsyncSync(nfd);
+        return 0;
+      };
+    });
+    return { emscriptenOpts };
+  }
+}

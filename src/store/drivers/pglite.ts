@@ -1,0 +1,68 @@
+import { PGlite, type PGliteOptions } from "@electric-sql/pglite";
+import { PrismaPGlite } from "pglite-prisma-adapter";
+import { PrismaClient } from "../generated/client.js";
+import { type Driver, type Session, transactionOptions } from "./driver.js";
+
+/** `settings` are PostgreSQL's, as `name=value`. */
+export function startPglite(options: PGliteOptions, settings: string[] = []): Promise<PGlite> {
+  // Prisma's adapter writes times with no offset, and so assumes a session in UTC.
+  const all = ["TimeZone=UTC", "shared_buffers=32MB", ...settings];
+  return PGlite.create({
+    ...options,
+    startParams: [...PGlite.defaultStartParams, ...all.flatMap((setting) => ["-c", setting])],
+  });
+}
+
+export function sessionOn(pglite: PGlite): Session {
+  return {
+    query: async <Row>(sql: string, params: readonly unknown[] = []) =>
+      (await pglite.query<Row>(sql, [...params])).rows,
+    script: async (sql) => (await pglite.exec(sql)).flatMap((result) => result.rows),
+  };
+}
+
+/** PGlite queues every statement behind an open transaction, so Prisma and the job queue can share its connection. */
+export function driverOn(pglite: PGlite): Driver {
+  // Prisma's adapter swallows a failed COMMIT, which would have a lost write acknowledged. This keeps its outcome.
+  let openTransaction: Promise<unknown> | undefined;
+  const watched: Pick<PGlite, "query" | "exec" | "transaction"> = {
+    query: pglite.query.bind(pglite),
+    exec: pglite.exec.bind(pglite),
+    transaction<T>(work: Parameters<typeof pglite.transaction<T>>[0]) {
+      const outcome: Promise<T> = pglite.transaction((tx) => {
+        openTransaction = outcome;
+        return work(tx);
+      });
+      return outcome;
+    },
+  };
+  const prisma = new PrismaClient({ adapter: new PrismaPGlite(watched as PGlite), transactionOptions });
+
+  return {
+    ...sessionOn(pglite),
+    kind: "embedded",
+    prisma,
+    async transaction(work) {
+      let commit: Promise<unknown> | undefined;
+      const result = await prisma.$transaction((tx) => {
+        commit = openTransaction;
+        return work(tx);
+      });
+      await commit;
+      return result;
+    },
+    broadcast: () => {},
+    onBroadcast: async () => {},
+    // PGlite has no background processes, so nothing else vacuums or trims the write-ahead log.
+    async reclaimSpace(table) {
+      await pglite.exec(table ? `VACUUM ${table}` : "VACUUM (ANALYZE)");
+      if (!table) await pglite.exec("CHECKPOINT");
+    },
+    async close() {
+      // Waits for the statements ahead of it, which `close` does not.
+      await pglite.query("SELECT 1").catch(() => {});
+      await prisma.$disconnect();
+      await pglite.close();
+    },
+  };
+}

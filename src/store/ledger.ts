@@ -1,0 +1,137 @@
+import { createHash } from "node:crypto";
+import canonicalize from "canonicalize";
+import type { Db } from "./database.js";
+import type { LedgerEntry as Row } from "./generated/client.js";
+
+export interface NewEntry {
+  /** Names the event, so that a job that runs twice records it once. */
+  key: string;
+  kind: string;
+  at: number;
+  actor: { id: number; login: string } | null;
+  subject: string;
+  repositoryId?: number;
+  data: unknown;
+}
+
+export interface LedgerHead {
+  seq: number;
+  hash: string;
+}
+
+export type LedgerEntry = NewEntry & LedgerHead & { previous: string };
+
+export type LedgerCheck = { ok: true; entries: number; head: LedgerHead } | { ok: false; seq: number; problem: string };
+
+/** The head of a ledger that has no entries. */
+export const EMPTY_LEDGER: LedgerHead = { seq: 0, hash: "0".repeat(64) };
+const PAGE = 500;
+
+/** `tx` must be a transaction: the lock that orders an account's entries lasts until it ends. */
+export async function appendToLedger(
+  tx: Db,
+  accountId: number,
+  entry: NewEntry,
+): Promise<LedgerHead & { appended: boolean }> {
+  const key = storable(entry.key);
+  // A statement of its own, because a statement sees only what was committed before it began to wait.
+  await tx.$executeRaw`SELECT pg_advisory_xact_lock(${accountId}::bigint)`;
+  const found = await tx.$queryRaw<(LedgerHead & { key: string })[]>`
+    (SELECT seq, hash, key FROM "LedgerEntry" WHERE "accountId" = ${accountId} ORDER BY seq DESC LIMIT 1)
+    UNION ALL
+    (SELECT seq, hash, key FROM "LedgerEntry" WHERE "accountId" = ${accountId} AND key = ${key})`;
+  const earlier = found.find((row) => row.key === key);
+  if (earlier) return { seq: earlier.seq, hash: earlier.hash, appended: false };
+
+  const head = found[0] ?? EMPTY_LEDGER;
+  const row = {
+    accountId: BigInt(accountId),
+    seq: head.seq + 1,
+    at: new Date(entry.at),
+    kind: entry.kind,
+    key,
+    repositoryId: entry.repositoryId === undefined ? null : BigInt(entry.repositoryId),
+    actor: canonical(entry.actor && { id: entry.actor.id, login: entry.actor.login }),
+    subject: storable(entry.subject),
+    data: canonical(entry.data),
+    previous: head.hash,
+  };
+  const hash = hashOf(row);
+  await tx.ledgerEntry.create({ data: { ...row, hash }, select: { seq: true } });
+  return { seq: row.seq, hash, appended: true };
+}
+
+export async function ledgerHead(db: Db, accountId: number): Promise<LedgerHead> {
+  const head = await db.ledgerEntry.findFirst({
+    where: { accountId },
+    orderBy: { seq: "desc" },
+    select: { seq: true, hash: true },
+  });
+  return head ?? EMPTY_LEDGER;
+}
+
+/** Oldest first. `after` is a `seq`. With no `limit`, all of them. */
+export async function readLedger(
+  db: Db,
+  accountId: number,
+  { kind, after = 0, limit }: { kind?: string; after?: number; limit?: number } = {},
+): Promise<LedgerEntry[]> {
+  const rows = await db.ledgerEntry.findMany({
+    where: { accountId, kind, seq: { gt: after } },
+    orderBy: { seq: "asc" },
+    take: limit,
+  });
+  return rows.map(({ accountId: _, repositoryId, ...row }) => ({
+    ...row,
+    ...(repositoryId !== null && { repositoryId: Number(repositoryId) }),
+    at: row.at.getTime(),
+    actor: JSON.parse(row.actor),
+    data: JSON.parse(row.data),
+  }));
+}
+
+/**
+ * Finds the first entry that was altered, removed or moved. A chain cannot show that its end was cut off or rewritten
+ * whole, so `anchor` takes a head that was recorded elsewhere, such as on an adopted proposal.
+ */
+export async function verifyLedger(db: Db, accountId: number, anchor?: LedgerHead): Promise<LedgerCheck> {
+  let head = EMPTY_LEDGER;
+  const broken = (seq: number, what: string): LedgerCheck => ({ ok: false, seq, problem: `Entry ${seq} ${what}.` });
+  for (let rows: Row[] | undefined; !rows || rows.length === PAGE; ) {
+    rows = await db.ledgerEntry.findMany({
+      where: { accountId, ...(head.seq > 0 && { seq: { gt: head.seq } }) },
+      orderBy: { seq: "asc" },
+      take: PAGE,
+    });
+    for (const row of rows) {
+      if (row.seq > head.seq + 1) return broken(head.seq + 1, "is missing");
+      if (row.hash !== hashOf(row)) return broken(row.seq, "does not match its hash: it was altered or moved");
+      if (row.previous !== head.hash) return broken(row.seq, "does not follow from the entry before it");
+      if (row.seq === anchor?.seq && row.hash !== anchor.hash) return broken(row.seq, "is not the one recorded");
+      head = { seq: row.seq, hash: row.hash };
+    }
+  }
+  if (anchor && anchor.seq > head.seq) return broken(head.seq + 1, "is missing");
+  return { ok: true, entries: head.seq, head };
+}
+
+/** Covers the columns as they are stored, so that verifying never depends on how a later release reads them. */
+function hashOf(row: Omit<Row, "hash">): string {
+  const { seq, kind, key, actor, subject, data, previous } = row;
+  const ids = { account: String(row.accountId), repository: row.repositoryId?.toString() ?? null };
+  const fields = { ...ids, seq, at: row.at.getTime(), kind, key, actor, subject, data, previous };
+  return createHash("sha256").update(canonical(fields)).digest("hex");
+}
+
+/** RFC 8785, which has no form for half of a surrogate pair. */
+function canonical(value: unknown): string {
+  const json = JSON.stringify(value ?? null).replace(/\\\\|\\ud[89a-f][0-9a-f]{2}/g, (found) =>
+    found === "\\\\" ? found : "\ufffd",
+  );
+  return canonicalize(JSON.parse(json)) ?? "null";
+}
+
+/** A text column refuses NUL and would silently mend a broken surrogate pair, after it was hashed. */
+function storable(text: string): string {
+  return Buffer.from(text).toString().replaceAll("\0", "\ufffd");
+}

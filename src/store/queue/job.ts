@@ -1,0 +1,19 @@
+/** Least urgent first. A priority's index is its rank in pg-boss. */
+export const PRIORITIES = ["bulk", "live", "retraction", "urgent"] as const;
+
+export interface Job {
+  /** Names the subject, such as `head:1:2:SHA`. */
+  key: string;
+  priority: (typeof PRIORITIES)[number];
+  /** The webhook delivery that caused it, for the logs. */
+  delivery?: string;
+}
+
+/** `attempt` counts from 1. */
+export type RunningJob = Job & { attempt: number; queuedAt: number };
+
+export type Handler = (job: RunningJob) => Promise<void>;
+
+/** Bulk jobs are claimed apart from the rest, so that they can be held to a few slots. */
+export type Lane = "live" | "bulk";
+export const LANES = ["live", "bulk"] as const;
