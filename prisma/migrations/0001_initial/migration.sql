@@ -24,6 +24,7 @@ CREATE TABLE "Repository" (
     "present" BOOLEAN NOT NULL DEFAULT true,
     "rulesetsRemoved" BOOLEAN NOT NULL DEFAULT false,
     "rulesets" TEXT,
+    "issuesSeen" TEXT,
 
     CONSTRAINT "Repository_pkey" PRIMARY KEY ("id")
 );
@@ -48,12 +49,15 @@ CREATE TABLE "Pull" (
     "number" INTEGER NOT NULL,
     "head" TEXT NOT NULL,
     "base" TEXT NOT NULL,
+    "branch" TEXT NOT NULL,
     "state" TEXT NOT NULL,
     "autoMerge" BOOLEAN NOT NULL DEFAULT false,
     "fingerprint" TEXT,
     "snapshot" TEXT,
     "verdict" TEXT,
+    "people" TEXT NOT NULL DEFAULT '[]',
     "mergedAt" TIMESTAMPTZ(3),
+    "mergeCommit" TEXT,
 
     CONSTRAINT "Pull_pkey" PRIMARY KEY ("repositoryId","number")
 );
@@ -66,7 +70,6 @@ CREATE TABLE "Gate" (
     "name" TEXT NOT NULL,
     "state" TEXT NOT NULL,
     "digest" TEXT NOT NULL,
-    "runId" BIGINT,
     "writtenAt" TIMESTAMPTZ(3) NOT NULL,
 
     CONSTRAINT "Gate_pkey" PRIMARY KEY ("repositoryId","head","name")
@@ -80,6 +83,7 @@ CREATE TABLE "Fact" (
     "key" TEXT NOT NULL,
     "data" TEXT NOT NULL,
     "at" TIMESTAMPTZ(3) NOT NULL,
+    "expiresAt" TIMESTAMPTZ(3),
 
     CONSTRAINT "Fact_pkey" PRIMARY KEY ("repositoryId","subject","key")
 );
@@ -143,6 +147,31 @@ CREATE TABLE "Timer" (
     CONSTRAINT "Timer_pkey" PRIMARY KEY ("key")
 );
 
+-- CreateTable
+CREATE TABLE "Backlog" (
+    "key" TEXT NOT NULL,
+    "accountId" BIGINT NOT NULL,
+    "rank" INTEGER NOT NULL,
+
+    CONSTRAINT "Backlog_pkey" PRIMARY KEY ("key")
+);
+
+-- CreateTable
+CREATE TABLE "Bucket" (
+    "key" TEXT NOT NULL,
+    "fullAt" DOUBLE PRECISION NOT NULL,
+
+    CONSTRAINT "Bucket_pkey" PRIMARY KEY ("key")
+);
+
+-- CreateTable
+CREATE TABLE "Cursor" (
+    "key" TEXT NOT NULL,
+    "value" TEXT NOT NULL,
+
+    CONSTRAINT "Cursor_pkey" PRIMARY KEY ("key")
+);
+
 -- CreateIndex
 CREATE INDEX "Repository_accountId_idx" ON "Repository"("accountId");
 
@@ -151,6 +180,9 @@ CREATE INDEX "Pull_repositoryId_head_idx" ON "Pull"("repositoryId", "head");
 
 -- CreateIndex
 CREATE INDEX "Pull_accountId_state_idx" ON "Pull"("accountId", "state");
+
+-- CreateIndex
+CREATE INDEX "Fact_expiresAt_idx" ON "Fact"("expiresAt");
 
 -- CreateIndex
 CREATE INDEX "Content_at_idx" ON "Content"("at");
@@ -166,3 +198,6 @@ CREATE INDEX "Delivery_receivedAt_idx" ON "Delivery"("receivedAt");
 
 -- CreateIndex
 CREATE INDEX "Timer_dueAt_idx" ON "Timer"("dueAt");
+
+-- CreateIndex
+CREATE INDEX "Backlog_accountId_rank_idx" ON "Backlog"("accountId", "rank");
