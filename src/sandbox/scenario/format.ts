@@ -1,0 +1,39 @@
+import { z } from "zod";
+import { mapping, text } from "../../protocol/fields.js";
+import { type Problem, parseYaml } from "../../protocol/yaml.js";
+import { type Step, stepFormat } from "./steps/index.js";
+import { type World, worldKeys } from "./world.js";
+
+export interface Scenario {
+  file: string;
+  name: string;
+  world: World;
+  steps: (Step & { line: number })[];
+}
+
+const fileFormat = mapping({
+  ...worldKeys,
+  scenarios: z
+    .array(mapping({ name: text(1024), ...worldKeys, steps: z.array(stepFormat).min(1, "Write at least one step.") }))
+    .min(1, "Write at least one scenario."),
+});
+
+/** `charter` serves a file that has none. */
+export function parseScenarios(
+  file: string,
+  written: string,
+  charter?: string,
+): { ok: true; scenarios: Scenario[] } | { ok: false; problems: Problem[] } {
+  const parsed = parseYaml(written, fileFormat);
+  if (!parsed.ok) return parsed;
+  const { scenarios, ...shared } = parsed.value;
+  return {
+    ok: true,
+    scenarios: scenarios.map(({ name, steps, ...own }, index) => ({
+      file,
+      name,
+      world: { ...shared, charter: shared.charter ?? charter, ...own },
+      steps: steps.map((step, at) => ({ ...step, line: parsed.lineOf(["scenarios", index, "steps", at]) })),
+    })),
+  };
+}

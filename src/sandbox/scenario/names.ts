@@ -1,0 +1,49 @@
+import type { IssueRef } from "../github/index.js";
+import { fullName, type YamlDocument } from "./fields.js";
+import { StepFailure } from "./step.js";
+
+/** A pull request or an issue. */
+export interface Subject {
+  kind: "pr" | "issue";
+  repoName: string;
+  ref: IssueRef;
+  /** Its body's two parts, so that an edit of one keeps the other. */
+  prose: string;
+  proposal: YamlDocument | null;
+}
+
+/** What a scenario's names stand for. */
+export class Names {
+  readonly #subjects: (Subject & { name: string })[] = [];
+  readonly #comments = new Map<string, { id: number; on: Subject }>();
+
+  addSubject(name: string, number: number, subject: Omit<Subject, "ref">): void {
+    this.#subjects.push({ ...subject, name, ref: { repo: fullName(subject.repoName), number } });
+  }
+
+  addComment(name: string, id: number, on: Subject): void {
+    this.#comments.set(name, { id, on });
+  }
+
+  subject({ pr, issue }: { pr?: string | undefined; issue?: string | undefined }): Subject {
+    const [kind, name, noun] = pr === undefined ? ["issue", issue, "an issue"] : ["pr", pr, "a pull request"];
+    const found = this.#subjects.findLast((subject) => subject.kind === kind && subject.name === name);
+    if (!found) throw new StepFailure(`No earlier step opens ${noun} named "${name}".`);
+    return found;
+  }
+
+  comment(name: string): { id: number; on: Subject } {
+    const found = this.#comments.get(name);
+    if (!found) throw new StepFailure(`No earlier comment has "as: ${name}".`);
+    return found;
+  }
+
+  /** Turns `{NAME}` into `app#12`, and `{head}` into `head` if there is one. Other braces stay. */
+  fill(text: string, head?: string): string {
+    return text.replace(/\{([^{}\n]+)\}/g, (written, name) => {
+      if (name === "head" && head) return head;
+      const subject = this.#subjects.findLast((each) => each.name === name);
+      return subject ? `${subject.repoName}#${subject.ref.number}` : written;
+    });
+  }
+}

@@ -1,0 +1,88 @@
+import { fromMarkdown } from "mdast-util-from-markdown";
+import { z } from "zod";
+import { compileGlobs } from "../../protocol/glob.js";
+import type { CheckRunView, GitHub, IssueRef } from "../github/index.js";
+import { DEFAULT_BRANCH } from "./fields.js";
+import { rendered } from "./rendered.js";
+
+export interface GateReading {
+  number: number;
+  gate: "pass" | "hold" | "none";
+  /** The newest run of each of the app's checks for this base. Overlapping patterns give more than one. */
+  runs: CheckRunView[];
+  /** Their titles and rendered summaries. */
+  shown: string;
+}
+
+export interface ProposalReading {
+  state: string;
+  score: string | undefined;
+  /** The rendered status comment. */
+  shown: string | undefined;
+}
+
+const verdicts = z.object({
+  pulls: z.array(
+    z.object({
+      number: z.number(),
+      protocols: z.array(z.object({ id: z.string(), consequence: z.string(), state: z.string() })),
+    }),
+  ),
+});
+
+export function readGate(github: GitHub, pull: IssueRef): GateReading {
+  const { head, base, number } = github.pull(pull);
+  const own = github.checkRuns(pull.repo, head).filter((run) => run.appId === github.app.id && guards(run.name, base));
+  const runs = [...new Map(own.map((run) => [run.name, run])).values()];
+  const passes = runs.every((run) => run.status === "completed" && run.conclusion === "success");
+  return {
+    number,
+    gate: runs.length === 0 ? "none" : passes ? "pass" : "hold",
+    runs,
+    shown: runs.flatMap((run) => [run.title ?? "", rendered(run.summary ?? "")]).join("\n"),
+  };
+}
+
+function guards(checkName: string, base: string): boolean {
+  if (base === DEFAULT_BRANCH) return checkName === "relic";
+  const pattern = /^relic \((.+)\)$/.exec(checkName)?.[1];
+  return pattern !== undefined && compileGlobs([pattern])(base);
+}
+
+/** Undefined where a check gives no verdict for this pull request. */
+export function unmetIn({ number, runs }: GateReading, consequence: "block" | "advise"): string[] | undefined {
+  const unmet: string[] = [];
+  for (const run of runs) {
+    const verdict = verdictsIn(run.text ?? "")?.pulls.find((pull) => pull.number === number);
+    if (!verdict) return undefined;
+    for (const protocol of verdict.protocols) {
+      if (protocol.consequence === consequence && !["met", "waived"].includes(protocol.state)) unmet.push(protocol.id);
+    }
+  }
+  return unmet;
+}
+
+function verdictsIn(text: string): z.output<typeof verdicts> | undefined {
+  const block = fromMarkdown(text).children.find((node) => node.type === "code");
+  try {
+    return verdicts.parse(JSON.parse(block?.value ?? ""));
+  } catch {
+    return undefined;
+  }
+}
+
+export function readProposal(github: GitHub, issue: IssueRef): ProposalReading {
+  const { labels, comments } = github.issue(issue);
+  const status = comments.findLast(
+    ({ author, body }) => author === `${github.app.slug}[bot]` && body.includes("<!-- relic:status -->"),
+  );
+  const shown = status && rendered(status.body);
+  const states = labels.flatMap(
+    (label) => /^relic:(invalid|review|adopted|rejected|withdrawn)$/.exec(label)?.[1] ?? [],
+  );
+  return {
+    state: states.join(" and ") || "none",
+    score: /Adoption score: (\d\.\d\d)/.exec(shown ?? "")?.[1],
+    shown,
+  };
+}

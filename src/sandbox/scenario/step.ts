@@ -1,0 +1,37 @@
+import type { z } from "zod";
+import type { GitHub } from "../github/index.js";
+import type { Stage } from "../stage.js";
+import { isLogin, isMapping } from "./fields.js";
+import type { Names } from "./names.js";
+
+/** What a step acts on. */
+export interface Scene {
+  stage: Stage;
+  github: GitHub;
+  names: Names;
+}
+
+export interface Action {
+  /** The logins that it names. */
+  cast: string[];
+  perform(scene: Scene): void | Promise<void>;
+}
+
+/** The scenario did not go as it says. The message is for its author. */
+export class StepFailure extends Error {
+  override readonly name = "StepFailure";
+}
+
+const LOGIN_KEYS = ["by", "author", "coauthors", "assignees", "dismissed_by", "add", "remove"];
+
+export function defineStep<Keys>(
+  schema: z.ZodType<Keys>,
+  perform: (keys: Keys, scene: Scene) => void | Promise<void>,
+): z.ZodType<Action> {
+  return schema.transform((keys) => ({
+    cast: LOGIN_KEYS.flatMap((key) => (isMapping(keys) ? (keys[key] ?? []) : []))
+      .map(String)
+      .filter(isLogin),
+    perform: (scene: Scene) => perform(keys, scene),
+  }));
+}

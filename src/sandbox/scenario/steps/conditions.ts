@@ -1,0 +1,28 @@
+import { duration } from "../../../protocol/duration.js";
+import { mapping, oneOf, onlyTrue, text } from "../../../protocol/fields.js";
+import { ORGANIZATION, OWNER, teamMembers } from "../fields.js";
+import { defineStep } from "../step.js";
+
+export const team = defineStep(
+  mapping({ name: text(), add: teamMembers.optional(), remove: teamMembers.optional() }),
+  ({ name, ...changes }, scene) => {
+    scene.github.changeTeam({ ...changes, by: OWNER, org: ORGANIZATION, team: name });
+  },
+);
+
+export const wait = defineStep(duration, (ms, { stage }) => stage.advance(ms));
+
+export const webhooks = defineStep(
+  oneOf(["normal", "twice", "fail", "lose", "hold", "release", "reverse"]),
+  (mode, scene) => {
+    if (mode === "release") scene.github.releaseWebhooks("in_order");
+    else if (mode === "reverse") scene.github.releaseWebhooks("reverse");
+    else scene.github.setWebhookMode(mode);
+  },
+);
+
+export const github = defineStep(oneOf(["down", "up"]), (state, scene) =>
+  scene.github.setFaults({ down: state === "down" }),
+);
+
+export const restart = defineStep(onlyTrue, (_, { stage }) => stage.restart());

@@ -1,0 +1,93 @@
+import type { z } from "zod";
+import { fraction, identifier, mapping, oneOf, text } from "../../../protocol/fields.js";
+import { names as spelled } from "../../../protocol/words.js";
+import { anyListOf, name, ORGANIZATION } from "../fields.js";
+import { readGate, readProposal, unmetIn } from "../readings.js";
+import { hasText, hasWords } from "../rendered.js";
+import { defineStep, type Scene, StepFailure } from "../step.js";
+
+const ids = anyListOf(identifier).optional();
+const keys = mapping({
+  pr: name.optional(),
+  gate: oneOf(["pass", "hold", "none"]).optional(),
+  unmet: ids,
+  advised: ids,
+  issue: name.optional(),
+  state: oneOf(["invalid", "review", "adopted", "rejected", "withdrawn", "none"]).optional(),
+  score: fraction.optional(),
+  says: anyListOf(text(1024)).optional(),
+  protocols: ids,
+});
+type Expectation = z.output<typeof keys>;
+
+const ASKS = { pr: ["gate", "unmet", "advised", "says"], issue: ["state", "score", "says"] } as const;
+
+/** An expectation that checked nothing, or skipped a key, would pass for the wrong reason. */
+function checkKeys(expectation: Expectation, context: z.core.$RefinementCtx): void {
+  const refuse = (message: string, ...path: string[]) => context.addIssue({ code: "custom", message, path });
+  const has = (key: keyof Expectation) => expectation[key] !== undefined;
+  const [subject, second] = (["pr", "issue"] as const).filter(has);
+  const allowed: readonly (keyof Expectation)[] = subject ? ASKS[subject] : [];
+  const stray = [...ASKS.pr, ...ASKS.issue].find((key) => has(key) && !allowed.includes(key));
+  if (second) refuse("Write either `pr` or `issue`.", second);
+  else if (!subject && !has("protocols")) refuse("Write `pr`, `issue` or `protocols`.");
+  else if (stray) refuse(`This does not go with \`${subject ?? "protocols"}\`.`, stray);
+  else if (subject && !allowed.some(has)) refuse(`This expects nothing. Add ${spelled(allowed, "or")}.`);
+}
+
+export const expect = defineStep(keys.superRefine(checkKeys), async (expected, scene) => {
+  if (expected.pr !== undefined) expectOfPull(expected, scene);
+  if (expected.issue !== undefined) expectOfIssue(expected, scene);
+  if (expected.protocols) {
+    const inForce = (await scene.stage.relic.protocolsInForce(ORGANIZATION)).filter((id) => id !== "charter");
+    failOn(differs("protocols", list(expected.protocols), list(inForce)));
+  }
+});
+
+function expectOfPull({ pr, gate, unmet, advised, says = [] }: Expectation, { github, names }: Scene): void {
+  const found = readGate(github, names.subject({ pr }).ref);
+  const unsaid = says.filter((words) => !hasWords(found.shown, words));
+  const titles = found.runs.map((run) => `The check "${run.name}" is ${run.conclusion ?? run.status}: ${run.title}`);
+  failOn(
+    [
+      ...differs("gate", gate, found.gate),
+      ...(unmet ? differs("unmet", list(unmet), list(unmetIn(found, "block"))) : []),
+      ...(advised ? differs("advised", list(advised), list(unmetIn(found, "advise"))) : []),
+      ...unsaid.map((words) => `Expected the check to say "${words}".`),
+    ],
+    titles.length === 0 ? ["The app has no check for this base on the head."] : titles,
+    unsaid.length > 0 ? quote(found.shown) : [],
+  );
+}
+
+function expectOfIssue({ issue, state, score, says = [] }: Expectation, { github, names }: Scene): void {
+  const found = readProposal(github, names.subject({ issue }).ref);
+  failOn(
+    [
+      ...differs("state", state, found.state),
+      ...differs("score", score?.toFixed(2), found.score ?? "none"),
+      ...says
+        .filter((each) => !hasText(found.shown ?? "", each))
+        .map((each) => `Expected the status to say "${each}".`),
+    ],
+    found.shown === undefined ? ["The issue has no status comment."] : ["The status comment:", ...quote(found.shown)],
+  );
+}
+
+function differs(key: string, expected: string | undefined, found: string): string[] {
+  return expected === undefined || expected === found ? [] : [`Expected ${key}: ${expected}, but found ${found}.`];
+}
+
+function failOn(mismatches: string[], ...context: string[][]): void {
+  if (mismatches.length > 0) throw new StepFailure([...mismatches, ...context.flat()].join("\n"));
+}
+
+const list = (items: string[] | undefined) =>
+  items ? `[${[...new Set(items)].sort().join(", ")}]` : "no verdict for this pull request in the check's text";
+
+const quote = (shown: string) =>
+  shown
+    .split("\n")
+    .filter((line) => line.trim())
+    .slice(0, 40)
+    .map((line) => `| ${line}`);

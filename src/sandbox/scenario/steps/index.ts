@@ -1,0 +1,55 @@
+import { z } from "zod";
+import { delegate, suggest } from "../../../protocol/fields.js";
+import { code } from "../../../protocol/markdown.js";
+import { isMapping } from "../fields.js";
+import type { Action } from "../step.js";
+import { check } from "./check.js";
+import { github, restart, team, wait, webhooks } from "./conditions.js";
+import { expect } from "./expect.js";
+import { close, comment, deleteComment, edit, editComment, issue } from "./issues.js";
+import { land, merge, open, push, reset, review, update } from "./pulls.js";
+
+export const STEPS: ReadonlyMap<string, z.ZodType<Action>> = new Map(
+  Object.entries({
+    open,
+    push,
+    update,
+    reset,
+    land,
+    review,
+    check,
+    edit,
+    issue,
+    comment,
+    edit_comment: editComment,
+    delete_comment: deleteComment,
+    close,
+    merge,
+    team,
+    wait,
+    webhooks,
+    github,
+    restart,
+    expect,
+  }),
+);
+
+export interface Step extends Action {
+  kind: string;
+}
+
+export const stepFormat: z.ZodType<Step> = z.unknown().transform((written, context) => {
+  const refuse = (message: string, ...path: string[]) => {
+    context.addIssue({ code: "custom", message, path });
+    return z.NEVER;
+  };
+  const [kind, second] = isMapping(written) ? Object.keys(written) : [];
+  if (kind === undefined) return refuse("Write a step and its keys, such as `wait: 1h`.");
+  const format = STEPS.get(kind);
+  if (!format) return refuse(`Unknown step ${code(kind)}. ${suggest(kind, [...STEPS.keys()])}`, kind);
+  if (second !== undefined) {
+    return refuse(`A step has one key. Indent this under ${code(kind)}, or start a new step with \`-\`.`, second);
+  }
+  const keyed = z.object({ [kind]: format }).transform((step) => ({ kind, ...(step[kind] as Action) }));
+  return delegate(keyed, written, context);
+});

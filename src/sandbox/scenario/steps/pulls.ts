@@ -1,0 +1,93 @@
+import { flag, mapping, oneOf, text } from "../../../protocol/fields.js";
+import type { GitHub, IssueRef } from "../../github/index.js";
+import { anyListOf, author, body, commit, fileEdits, fullName, login, logins, name, OWNER, repo } from "../fields.js";
+import { defineStep, StepFailure } from "../step.js";
+
+const acting = { pr: name, by: login };
+const committing = { files: fileEdits.optional(), author: author.optional(), coauthors: anyListOf(author).optional() };
+const moving = { moves_reviews: flag.optional() };
+
+/** The pull request's Nth head, or its current one. */
+export function headOf(github: GitHub, pull: IssueRef, nth: number | undefined): string {
+  const { head, heads } = github.pull(pull);
+  const sha = nth === undefined ? head : heads[nth - 1];
+  if (sha === undefined) throw new StepFailure(`There is no commit ${nth}: the last head is commit ${heads.length}.`);
+  return sha;
+}
+
+export const open = defineStep(
+  mapping({
+    ...acting,
+    ...committing,
+    repo: repo.optional(),
+    base: text().optional(),
+    title: text(1024).optional(),
+    body: body.optional(),
+    fork: flag.optional(),
+    assignees: logins.optional(),
+    same_head_as: name.optional(),
+  }),
+  ({ pr, repo, body = "", same_head_as, ...rest }, { github, names }) => {
+    const twin = same_head_as === undefined ? undefined : names.subject({ pr: same_head_as });
+    const repoName = repo ?? twin?.repoName ?? "app";
+    const opened = github.openPull({
+      ...rest,
+      repo: fullName(repoName),
+      body: names.fill(body),
+      sameHeadAs: twin?.ref,
+    });
+    names.addSubject(pr, opened.number, { kind: "pr", repoName, prose: body, proposal: null });
+  },
+);
+
+export const push = defineStep(
+  mapping({ ...acting, ...committing, ...moving }),
+  ({ pr, moves_reviews, ...rest }, { github, names }) => {
+    github.push({ ...rest, pull: names.subject({ pr }).ref, movesReviews: moves_reviews });
+  },
+);
+
+export const update = defineStep(
+  mapping({ ...acting, how: oneOf(["merge", "rebase"]).default("merge"), files: fileEdits.optional(), ...moving }),
+  ({ pr, moves_reviews, ...rest }, { github, names }) => {
+    github.updatePull({ ...rest, pull: names.subject({ pr }).ref, movesReviews: moves_reviews });
+  },
+);
+
+export const reset = defineStep(mapping({ ...acting, commit }), ({ pr, by, commit }, { github, names }) => {
+  const pull = names.subject({ pr }).ref;
+  github.resetPull({ by, pull, commit: headOf(github, pull, commit) });
+});
+
+export const land = defineStep(
+  mapping({ files: fileEdits, repo: repo.default("app"), branch: text().optional() }),
+  ({ repo, ...rest }, { github }) => {
+    github.land({ ...rest, by: OWNER, repo: fullName(repo) });
+  },
+);
+
+export const review = defineStep(
+  mapping({
+    ...acting,
+    state: oneOf(["approve", "request_changes", "comment", "dismiss"]),
+    commit: commit.optional(),
+    dismissed_by: login.optional(),
+  }).refine(({ state, dismissed_by }) => state === "dismiss" || dismissed_by === undefined, {
+    path: ["dismissed_by"],
+    error: "This goes only with `state: dismiss`.",
+  }),
+  ({ pr, by, state, commit, dismissed_by = OWNER }, { github, names }) => {
+    const pull = names.subject({ pr }).ref;
+    if (state === "dismiss") github.dismissReview({ by: dismissed_by, pull, reviewer: by });
+    else github.review({ by, pull, state, commit: headOf(github, pull, commit) });
+  },
+);
+
+export const merge = defineStep(
+  mapping({ ...acting, refused: flag.default(false) }),
+  ({ pr, by, refused }, { github, names }) => {
+    const result = github.merge({ by, pull: names.subject({ pr }).ref });
+    if (result.merged && refused) throw new StepFailure("Expected the merge to be refused, but it merged.");
+    if (!result.merged && !refused) throw new StepFailure(`Expected a merge, but it was refused: ${result.message}`);
+  },
+);

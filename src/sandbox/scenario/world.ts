@@ -1,0 +1,59 @@
+import { z } from "zod";
+import { parseCharter } from "../../gate/formats.js";
+import { CHARTER_PATH, loginsOf } from "../../protocol/charter.js";
+import { mapping, section, text } from "../../protocol/fields.js";
+import type { GitHub } from "../github/index.js";
+import {
+  anyListOf,
+  fullName,
+  HOME,
+  isLogin,
+  logins,
+  ORGANIZATION,
+  OWNER,
+  teamMembers,
+  toYaml,
+  yamlDocument,
+} from "./fields.js";
+
+export const worldKeys = {
+  charter: yamlDocument
+    .nullable()
+    .transform((charter) => (charter === null ? null : toYaml(charter)))
+    .optional(),
+  teams: section(z.record(z.string(), teamMembers)).optional(),
+  admins: logins.optional(),
+  outsiders: logins.optional(),
+  files: section(z.record(z.string(), z.string())).optional(),
+  branches: anyListOf(text()).optional(),
+};
+export const worldFormat = mapping(worldKeys);
+export type World = z.output<typeof worldFormat>;
+
+/** Makes the organization and installs the app on it. `cast` are the logins that steps will name. */
+export function buildWorld(github: GitHub, world: World, cast: readonly string[]): void {
+  const { charter, teams = {}, admins = [], outsiders = [], files, branches = [] } = world;
+  const by = OWNER;
+  const charterRead = typeof charter === "string" ? parseCharter(charter) : undefined;
+  const named = [OWNER, ...cast, ...admins, ...outsiders, ...Object.values(teams).flat()];
+  const created = new Set<string>();
+  for (const login of [...named, ...(charterRead?.ok ? loginsOf(charterRead.value) : [])].filter(isLogin)) {
+    if (!created.has(login.toLowerCase())) github.createUser({ login });
+    created.add(login.toLowerCase());
+  }
+
+  github.createOrganization({ login: ORGANIZATION, owner: OWNER });
+  github.createRepository({ by, repo: fullName("app"), files });
+  github.createRepository({
+    by,
+    repo: fullName(HOME),
+    files: typeof charter === "string" ? { [CHARTER_PATH]: charter } : {},
+  });
+  for (const branch of branches) github.createBranch({ by, repo: fullName("app"), branch });
+
+  for (const team of Object.keys(teams)) github.changeTeam({ by, org: ORGANIZATION, team });
+  for (const [team, add] of Object.entries(teams)) github.changeTeam({ by, org: ORGANIZATION, team, add });
+  for (const login of admins) github.setAccess({ by, account: ORGANIZATION, login, access: "admin" });
+  for (const login of outsiders) github.setAccess({ by, account: ORGANIZATION, login, access: "read" });
+  github.install({ by, account: ORGANIZATION });
+}

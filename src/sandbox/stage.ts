@@ -1,0 +1,139 @@
+import { readFileSync } from "node:fs";
+import { type Logger, pino } from "pino";
+import { parse } from "yaml";
+import { z } from "zod";
+import { type Relic, startRelic } from "../app/relic.js";
+import { ManualClock } from "../store/clock.js";
+import { type Database, openDatabase } from "../store/database.js";
+import { listen } from "../web/server.js";
+import { type Exchange, type GitHub, type Manifest, startGitHub } from "./github/index.js";
+
+const MOST_SLICES = 30;
+const PATIENCE_MS = 60_000;
+
+export interface StageOptions {
+  /** Used as it is, and left open. By default the stage has its own, in memory. */
+  database?: Database;
+  log?: Logger;
+  homeRepo?: string;
+  /** The sandbox's. */
+  port?: number;
+  onExchange?: (exchange: Exchange) => void;
+}
+
+/** The sandbox GitHub and the real app, joined over loopback, on one clock that moves only when told to. */
+export interface Stage {
+  readonly github: GitHub;
+  readonly clock: ManualClock;
+  readonly database: Database;
+  /** The running app. A restart replaces it, and its `url`. */
+  readonly relic: Relic;
+  readonly url: string;
+  /** Resolves when no webhook is in flight and the app has no job running or due. */
+  settle(): Promise<void>;
+  /** Moves the clock, stopping to settle where timers fall due, but at most 30 times. */
+  advance(ms: number): Promise<void>;
+  /** Stops the app with no clean shutdown, and starts it on the same data. */
+  restart(): Promise<void>;
+  close(): Promise<void>;
+}
+
+export async function openStage(options: StageOptions = {}): Promise<Stage> {
+  const { homeRepo, port, onExchange, log = pino({ level: "silent" }) } = options;
+  // GitHub's times are in whole seconds.
+  const clock = new ManualClock(Math.floor(Date.now() / 1000) * 1000);
+  const github = await startGitHub({ now: () => clock.now(), manifest: readManifest(), port, onExchange });
+  let database: Database | undefined;
+  const clearAway = async () => {
+    await github.close();
+    if (!options.database) await database?.close();
+  };
+
+  try {
+    database = options.database ?? (await openDatabase({ memory: true }));
+    const { id: appId, privateKey, webhookSecret } = github.app;
+    const credentials = { appId, privateKey, webhookSecret };
+    const settings = { credentials, apiUrl: github.apiUrl, homeRepo, database, clock, log };
+    let app = await startApp(github, settings);
+
+    const settle = () =>
+      withPatience(async (signal) => {
+        for (let sent = -1; sent !== github.webhooksSent && !signal.aborted; ) {
+          sent = github.webhooksSent;
+          await github.settled();
+          await app.relic.idle();
+        }
+      });
+
+    return {
+      github,
+      clock,
+      database,
+      get relic() {
+        return app.relic;
+      },
+      get url() {
+        return app.url;
+      },
+      settle,
+      async advance(ms) {
+        const end = clock.now() + ms;
+        const shortest = Math.ceil(ms / MOST_SLICES);
+        do {
+          const untilDue = (clock.nextDueAt() ?? end) - clock.now();
+          clock.advance(Math.max(Math.min(Math.max(untilDue, shortest), end - clock.now()), 0));
+          await settle();
+        } while (clock.now() < end);
+      },
+      async restart() {
+        await app.crash();
+        app = await startApp(github, settings);
+      },
+      close: () => app.crash().finally(clearAway),
+    };
+  } catch (error) {
+    await clearAway();
+    throw error;
+  }
+}
+
+async function startApp(github: GitHub, settings: Parameters<typeof startRelic>[0]) {
+  const relic = await startRelic(settings);
+  const server = await listen(relic, { host: "127.0.0.1", port: 0 }).catch(async (error) => {
+    await relic.stop({ graceful: false });
+    throw error;
+  });
+  github.setWebhookUrls(new URL("/api/github/webhooks", server.url).href);
+  return {
+    relic,
+    url: server.url,
+    async crash() {
+      github.setWebhookUrls();
+      await relic.stop({ graceful: false });
+      await server.close();
+    },
+  };
+}
+
+function readManifest(): Manifest {
+  const schema = z.object({
+    name: z.string().optional(),
+    default_permissions: z.record(z.string(), z.enum(["read", "write"])),
+    default_events: z.array(z.string()),
+  });
+  return schema.parse(parse(readFileSync(new URL("../../app.yml", import.meta.url), "utf8")));
+}
+
+/** Turns an app that never comes to rest into an error, where it would otherwise hang the run. */
+async function withPatience(work: (signal: AbortSignal) => Promise<void>): Promise<void> {
+  const controller = new AbortController();
+  let timeout: NodeJS.Timeout | undefined;
+  const expired = new Promise<never>((_, reject) => {
+    timeout = setTimeout(() => {
+      controller.abort();
+      const causes = "a job is looping, or is waiting for the sandbox's clock to move";
+      reject(new Error(`The app was still busy after ${PATIENCE_MS / 1000} seconds: ${causes}.`));
+    }, PATIENCE_MS);
+  });
+  await Promise.race([work(controller.signal), expired]).finally(() => clearTimeout(timeout));
+}
