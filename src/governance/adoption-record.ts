@@ -1,0 +1,37 @@
+import { z } from "zod";
+import { originSchema } from "../gate/rulebook.js";
+
+const sha256 = z.string().regex(/^[0-9a-f]{64}$/);
+
+/** GitHub's copy of an adoption: enough to put it back into a store that has lost it. */
+const schema = z.object({
+  id: z.string(),
+  version: z.int().positive(),
+  /** The protocol as it was written. */
+  source: z.record(z.string(), z.unknown()),
+  hash: sha256,
+  origin: originSchema,
+  at: z.number(),
+  ledger: z.object({ seq: z.int(), hash: sha256 }),
+});
+export type AdoptionRecord = Omit<z.infer<typeof schema>, "source"> & { source: unknown };
+
+const OPENING = "<!-- relic:adoption v1 ";
+const MARKER = /^<!-- relic:adoption v1 ([\w-]+) -->$/;
+
+/** The last line of an adopted proposal's status comment. */
+export function writeAdoptionRecord(record: AdoptionRecord): string {
+  return `${OPENING}${Buffer.from(JSON.stringify(schema.parse(record))).toString("base64url")} -->`;
+}
+
+/** The record that a comment ends with. The caller has to know that the app wrote that comment and last edited it. */
+export function parseAdoptionRecord(comment: string): AdoptionRecord | undefined {
+  const text = comment.trimEnd();
+  const encoded = MARKER.exec(text.slice(text.lastIndexOf("\n") + 1))?.[1];
+  if (encoded === undefined) return undefined;
+  try {
+    return schema.parse(JSON.parse(Buffer.from(encoded, "base64url").toString()));
+  } catch {
+    return undefined;
+  }
+}

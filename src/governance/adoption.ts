@@ -1,0 +1,56 @@
+import type { Governance } from "../protocol/charter.js";
+import { reaches, type Score } from "./score.js";
+import { type Thread, votingSince } from "./thread.js";
+import type { Tally } from "./votes.js";
+
+export const STATES = ["invalid", "review", "adopted", "rejected", "withdrawn"] as const;
+export type ProposalState = (typeof STATES)[number];
+
+export const labelOf = (state: ProposalState) => `relic:${state}`;
+export const isStateLabel = (label: string) => STATES.some((state) => labelOf(state) === label.toLowerCase());
+
+/** The charter's numbers. Whatever raises them for one proposal does so before they get here. */
+export type Thresholds = Pick<Governance, "supporters" | "approvers" | "review_steps" | "step" | "min_score">;
+
+/** One thing that stands between a valid proposal and its adoption. */
+export type Need =
+  { kind: "support" | "majority" | "approvals"; lacking: number } | { kind: "changes" | "silenced" | "score" | "time" };
+
+/** When Relic last found a revision unfit for review, and when it next found it fit. */
+export interface Lapse {
+  /** Names the revision's run, as `votingSince` gives it. */
+  since: number;
+  endedAt: number | null;
+}
+
+/** The lapse to remember after a look at the proposal. */
+export function lapseAfter(earlier: Lapse | null, thread: Thread, valid: boolean, now: number): Lapse | null {
+  const since = votingSince(thread);
+  if (!valid) return { since, endedAt: null };
+  return earlier?.since === since ? { since, endedAt: earlier.endedAt ?? now } : null;
+}
+
+/** By GitHub's times wherever it has them, so that a late webhook or a restart moves nothing. */
+export function earliestAdoption(thread: Thread, lapse: Lapse | null, thresholds: Thresholds): number {
+  const inReviewSince = Math.max(votingSince(thread), thread.reopenedAt ?? 0, lapse?.endedAt ?? 0);
+  return inReviewSince + thresholds.review_steps * thresholds.step;
+}
+
+/** A valid proposal is adopted when this is empty. */
+export function needsOf(votes: Tally, score: Score, thresholds: Thresholds, earliest: number, now: number): Need[] {
+  const shortfalls = [
+    { kind: "support", lacking: thresholds.supporters - votes.supporters.length },
+    { kind: "majority", lacking: votes.opposers.length > 0 ? votes.opposers.length + 1 - votes.supporters.length : 0 },
+    { kind: "approvals", lacking: thresholds.approvers - votes.approvals.length },
+  ] as const;
+  const conditions = [
+    { kind: "changes", unmet: votes.changeRequests.length > 0 },
+    { kind: "silenced", unmet: votes.silenced.length > 0 },
+    { kind: "score", unmet: !reaches(score, thresholds.min_score) },
+    { kind: "time", unmet: now < earliest },
+  ] as const;
+  return [
+    ...shortfalls.filter(({ lacking }) => lacking > 0),
+    ...conditions.filter(({ unmet }) => unmet).map(({ kind }) => ({ kind })),
+  ];
+}

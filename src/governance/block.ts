@@ -1,0 +1,37 @@
+import { SKIP, visit } from "unist-util-visit";
+import { LIMITS, type Problem, TOO_LARGE } from "../protocol/yaml.js";
+import { readMarkup, withPlainNewlines } from "./markup.js";
+
+/** A proposal's YAML, and how many lines of the whole text come before it. */
+export interface Block {
+  yaml: string;
+  linesBefore: number;
+}
+
+/** A text that means to be a proposal either has one block, or a reason why none can be taken from it. */
+export type Found = Block | { problem: Problem };
+
+const FENCE = /```|~~~/;
+const PROPOSES = /^[ \t]*propose:/m;
+
+/** Nothing, for an ordinary issue. A block in a quote is somebody else's. */
+export function findBlock(body: string): Found | undefined {
+  if (!body.includes("propose:") || !FENCE.test(body) || !PROPOSES.test(body)) return undefined;
+  if (Buffer.byteLength(body) > LIMITS.bytes) return { problem: { line: 1, message: TOO_LARGE } };
+  const text = withPlainNewlines(body);
+  const markup = readMarkup(text, { spans: false });
+  if (!markup.ok) return { problem: { line: 1, message: markup.fault } };
+
+  const blocks: Block[] = [];
+  visit(markup.root, (node) => {
+    if (node.type === "blockquote") return SKIP;
+    if (node.type !== "code" || !node.position) return undefined;
+    const { line, offset = 0 } = node.position.start;
+    const isYaml = FENCE.test(text.slice(offset, offset + 3)) && /^(ya?ml)?$/i.test(node.lang ?? "");
+    if (isYaml && /^propose:/m.test(node.value)) blocks.push({ yaml: node.value, linesBefore: line });
+    return undefined;
+  });
+  const [first, second] = blocks;
+  if (!second) return first;
+  return { problem: { line: second.linesBefore, message: "A second proposal starts here. Give it its own issue." } };
+}

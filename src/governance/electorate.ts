@@ -1,0 +1,52 @@
+import type { Charter } from "../gate/formats.js";
+import type { Members } from "../gate/members.js";
+import { type Actor, distinctActors, NOBODY } from "../gate/snapshot.js";
+import type { Verb } from "./commands.js";
+import { authorsOf } from "./revisions.js";
+import type { Thread } from "./thread.js";
+
+const APPROVERS_VERBS: readonly Verb[] = ["approve", "request-changes", "reject"];
+
+export const HOW_TO_JOIN =
+  "A member has write access to this repository, holds one of the charter's roles, or is listed under its `agents`. An owner can arrange any of these.";
+
+/** Who may do what on one proposal, by the roles as they are now. */
+export class Electorate {
+  readonly proposers: Actor[];
+
+  constructor(
+    readonly charter: Charter,
+    readonly members: Members,
+    thread: Pick<Thread, "opener" | "changes" | "assignees">,
+  ) {
+    const authors = authorsOf(thread.opener, thread.changes);
+    const delegated = authors.some((actor) => members.actsForAssignees(actor));
+    this.proposers = distinctActors(delegated ? [...authors, ...thread.assignees] : authors);
+  }
+
+  isMember(actor: Actor): boolean {
+    if (actor.id === NOBODY.id) return false;
+    const roles = ["writer", ...this.charter.roles.keys()];
+    return this.members.isDeclaredAgent(actor) || roles.some((role) => this.members.holds(actor, role) === "yes");
+  }
+
+  approves(actor: Actor) {
+    return this.members.holds(actor, this.charter.governance.approver_role);
+  }
+
+  may(actor: Actor, verb: Verb): boolean {
+    return this.isMember(actor) && (!APPROVERS_VERBS.includes(verb) || this.approves(actor) === "yes");
+  }
+
+  /** The proposer who keeps this approver from being independent, if one does. */
+  tiedTo(actor: Actor): Actor | undefined {
+    if (!this.charter.governance.independent) return undefined;
+    const tied = this.proposers.filter((other) => this.members.principal(other) === this.members.principal(actor));
+    return tied.find(({ id }) => id === actor.id) ?? tied[0];
+  }
+
+  /** One actor for each principal. */
+  oncePerPrincipal(actors: readonly Actor[]): Actor[] {
+    return [...new Map(actors.map((actor) => [this.members.principal(actor), actor])).values()];
+  }
+}

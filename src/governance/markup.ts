@@ -1,0 +1,61 @@
+import type { Root } from "mdast";
+import { fromMarkdown } from "mdast-util-from-markdown";
+import { LIMITS } from "../protocol/yaml.js";
+
+const MOST_LINES = 10_000;
+const MOST_STRUCTURE = 1_000_000;
+const MOST_SCANNING = 5_000_000;
+
+const CONTAINER = /[ \t]*(?:>|(?:[-+*]|\d{1,9}[.)])(?=[ \t]|$))/y;
+const UNDERLINE = /^ {0,3}(?:=+|-+)[ \t]*$/;
+
+/** None of these decides whether a line is quoted or code, and several are slow on hostile text. */
+const NEVER = ["attention", "labelStartLink", "labelStartImage", "labelEnd", "characterReference", "definition"];
+const SPANS = ["codeText", "htmlText", "autolink"];
+
+export type Markup = { ok: true; root: Root } | { ok: false; fault: string };
+
+export const withPlainNewlines = (text: string) => text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
+
+/**
+ * Markdown's blocks and, if asked for, its code spans and inline HTML.
+ *
+ * The parser takes time that is quadratic, or worse, in nesting, in quotes, lists and underlined headings, and in
+ * spans that never close: 16 KB of `- - -` takes a minute. So text is measured first, in one pass.
+ */
+export function readMarkup(text: string, { spans }: { spans: boolean }): Markup {
+  const fault = structureFault(text.split("\n")) ?? (spans ? spanFault(text) : undefined);
+  if (fault) return { ok: false, fault };
+  const disabled = spans ? NEVER : [...NEVER, ...SPANS];
+  return { ok: true, root: fromMarkdown(text, { extensions: [{ disable: { null: disabled } }] }) };
+}
+
+function structureFault(lines: readonly string[]): string | undefined {
+  if (lines.length > MOST_LINES) return "This is over the limit of 10,000 lines. Shorten it.";
+  let structure = 0;
+  let contained = false;
+  for (const line of lines) {
+    const depth = depthOf(line);
+    if (depth > LIMITS.depth) return `This nests deeper than the limit of ${LIMITS.depth} levels. Flatten it.`;
+    contained = depth > 0 || (contained && line.trim() !== "");
+    structure += depth || (contained || UNDERLINE.test(line) ? 1 : 0);
+  }
+  if (structure * Math.max(structure, lines.length) <= MOST_STRUCTURE) return undefined;
+  return "This is over the limit of 1,000 quoted or listed lines, which is lower still in a long text. Shorten it.";
+}
+
+function depthOf(line: string): number {
+  let depth = 0;
+  CONTAINER.lastIndex = 0;
+  while (depth <= LIMITS.depth && CONTAINER.test(line)) depth += 1;
+  return depth;
+}
+
+/** Each opener that is never closed makes the parser scan to the end of its paragraph. */
+function spanFault(text: string): string | undefined {
+  const scanning = text.split(/\n[ \t]*\n/).reduce((sum, paragraph) => {
+    const openers = (paragraph.match(/<[!?]/g)?.length ?? 0) + new Set(paragraph.match(/`+/g)).size;
+    return sum + openers * paragraph.length;
+  }, 0);
+  return scanning > MOST_SCANNING ? "This has too many code spans and HTML comments to read. Shorten it." : undefined;
+}

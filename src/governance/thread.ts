@@ -1,0 +1,41 @@
+import { z } from "zod";
+import { type Actor, actorSchema } from "../gate/snapshot.js";
+import { commandSchema } from "./commands.js";
+import type { Version } from "./revisions.js";
+
+/** A comment as its author first posted it. Most have no commands. */
+export const ballotSchema = z.object({
+  id: z.number(),
+  by: actorSchema,
+  at: z.number(),
+  commands: z.array(commandSchema),
+});
+export type Ballot = z.infer<typeof ballotSchema>;
+
+/** All that has happened on a proposal's issue, whatever order Relic learned it in. */
+export interface Thread {
+  opener: Actor;
+  /** Each change to the block, oldest first. The first is the body as it was opened. */
+  changes: Version[];
+  /** The block as it stands, since when, and who wrote it. */
+  current: Version & { revision: string };
+  ballots: Ballot[];
+  /** Comments that someone other than their author deleted before Relic saw them. */
+  unread: { author: Actor; at: number }[];
+  /** Everyone who was ever assigned. */
+  assignees: Actor[];
+  closings: { at: number; by: Actor }[];
+  reopenedAt: number | null;
+  /** When it came from another repository, where it covered something else and had other members. */
+  transferredAt: number | null;
+  open: boolean;
+}
+
+/** Votes from before this time are void. */
+export function votingSince({ current, transferredAt }: Thread): number {
+  return Math.max(current.at, transferredAt ?? 0);
+}
+
+export function inOrder(ballots: readonly Ballot[]): Ballot[] {
+  return ballots.toSorted((a, b) => a.at - b.at || a.id - b.id);
+}
