@@ -1,9 +1,87 @@
+import { accountActions } from "./actions/accounts.js";
+import { checkActions } from "./actions/checks.js";
+import { installationActions } from "./actions/installations.js";
+import { issueActions } from "./actions/issues.js";
+import { pullActions } from "./actions/pulls.js";
+import { repositoryActions } from "./actions/repositories.js";
+import { views } from "./actions/views.js";
+import type { WorldActions } from "./api/actions.js";
 import type { GitHub, GitHubOptions } from "./api/sandbox.js";
+import { githubSchema } from "./graphql/route.js";
+import { appKeys } from "./http/credentials.js";
+import { ApiServer } from "./http/server.js";
+import { GitDirectories } from "./storage/directories.js";
+import { Dice } from "./world/faults.js";
+import { World } from "./world/world.js";
 
 export type * from "./api/actions.js";
 export type * from "./api/sandbox.js";
 export * from "./api/values.js";
 
-export async function startGitHub(_options: GitHubOptions): Promise<GitHub> {
-  throw new Error("The sandbox GitHub has only its types so far.");
+/** Starts an empty GitHub on loopback, with one App registered from the manifest. */
+export async function startGitHub(options: GitHubOptions): Promise<GitHub> {
+  await githubSchema();
+  const world = new World(options);
+  const { deliveries } = world;
+  const directories = new GitDirectories(world.store);
+  const actions: WorldActions = {
+    ...accountActions(world),
+    ...installationActions(world),
+    ...repositoryActions(world),
+    ...pullActions(world),
+    ...issueActions(world),
+    ...checkActions(world),
+    ...views(world, directories),
+  };
+  const server = new ApiServer(world, actions);
+  const host = await server.listen(options.port ?? 0);
+  world.url = `http://${host}`;
+
+  return {
+    ...actions,
+    host,
+    url: world.url,
+    apiUrl: world.apiUrl,
+    get app() {
+      const { app, webhookSecret, clientId } = world;
+      return { id: app.id, slug: app.slug, privateKey: appKeys().privateKey, webhookSecret, clientId };
+    },
+
+    setWebhookUrls(...urls) {
+      deliveries.urls = urls;
+    },
+    setWebhookMode(mode) {
+      deliveries.mode = mode;
+    },
+    releaseWebhooks: (order = "in_order") => deliveries.release(order),
+    settled: () => deliveries.settled(),
+    get webhooksSent() {
+      return deliveries.sent;
+    },
+
+    setFaults(faults) {
+      Object.assign(world.faults, faults);
+      if (faults.seed !== undefined) world.dice = new Dice(faults.seed);
+    },
+    expireTokens() {
+      for (const [token, { kind }] of world.tokens) if (kind === "installation") world.tokens.delete(token);
+    },
+
+    get requests() {
+      return server.requests;
+    },
+    clearRequests() {
+      server.requests = [];
+    },
+    onExchange(listener) {
+      world.listeners.add(listener);
+      return () => void world.listeners.delete(listener);
+    },
+
+    async close() {
+      deliveries.close();
+      await server.close();
+      directories.remove();
+    },
+  };
 }

@@ -144,7 +144,7 @@ export interface Faults {
   hangMs: number;
   webhookDropRate: number;
   webhookDoubleRate: number;
-  /** A delivery is overtaken by the next one. */
+  /** A delivery is a little late, so that later ones overtake it. */
   webhookReorderRate: number;
   /** The hourly budget: GitHub's own scale, a fixed number, or none. */
   primaryLimit: "github" | "off" | number;

@@ -1,0 +1,150 @@
+import { randomBytes } from "node:crypto";
+import type { AccountActions } from "../api/actions.js";
+import { type Access, Refusal } from "../api/values.js";
+import { membershipJson, teamJson, userJson } from "../payloads/accounts.js";
+import { emit } from "../webhooks/events.js";
+import { accessOf, childTeams, requireAccess, requireOwner } from "../world/access.js";
+import type { Account, Repo, Team } from "../world/model.js";
+import { missing, type World } from "../world/world.js";
+
+export function accountActions(world: World): AccountActions {
+  const announceTeam = (team: Team, by: Account, action: string, extra = {}) =>
+    emit(world, "team", team.org, by, () => ({ action, ...extra, team: teamJson(world, team) }));
+
+  function ownedOrganization(login: string, by: string): [Account, Account] {
+    const [org, actor] = [world.account(login), world.account(by)];
+    if (org.kind !== "Organization") missing(`organization ${login}`);
+    requireOwner(org, actor);
+    return [org, actor];
+  }
+
+  function teamNamed(org: Account, name: string, by: Account): Team {
+    const slug = name.toLowerCase();
+    const known = org.teams.get(slug);
+    if (known) return known;
+    const team: Team = { kind: "Team", id: world.nextId(), org, slug, members: new Set(), parent: undefined };
+    org.teams.set(slug, team);
+    announceTeam(team, by, "created");
+    return team;
+  }
+
+  function setMembership(team: Team, member: Account, by: Account, action: "added" | "removed"): void {
+    if (member.kind !== "User") throw new Refusal(422, `Only people can be in a team, and ${member.login} is not one.`);
+    if (team.members.has(member) === (action === "added")) return;
+    if (action === "added") team.members.add(member);
+    else team.members.delete(member);
+    emit(world, "membership", team.org, by, () => ({
+      action,
+      scope: "team",
+      member: userJson(world, member),
+      team: teamJson(world, team),
+    }));
+  }
+
+  function setParent(child: Team, parent: Team | undefined, by: Account): void {
+    for (let above = parent; above; above = above.parent) {
+      if (above === child) throw new Refusal(422, `The team ${child.slug} cannot be its own ancestor.`);
+    }
+    child.parent = parent;
+    announceTeam(child, by, "edited", { changes: {} });
+  }
+
+  function changeAccess(repos: Repo[], user: Account, by: Account, change: () => void): void {
+    const before = new Map<Repo, Access>(repos.map((repo) => [repo, accessOf(repo, user)]));
+    change();
+    for (const [repo, from] of before) {
+      const to = accessOf(repo, user);
+      if (to === from) continue;
+      const action = from === "none" ? "added" : to === "none" ? "removed" : "edited";
+      const changes = {
+        added: { changes: { permission: { to } } },
+        edited: { changes: { permission: { from, to } } },
+        removed: {},
+      };
+      emit(world, "member", repo, by, () => ({ action, member: userJson(world, user), ...changes[action] }));
+    }
+  }
+
+  function deleteTeam(team: Team, by: Account): void {
+    for (const child of childTeams(team)) deleteTeam(child, by);
+    team.org.teams.delete(team.slug);
+    announceTeam(team, by, "deleted");
+  }
+
+  return {
+    createUser: ({ login }) => world.createAccount(login).id,
+
+    createOrganization({ login, owner }) {
+      const first = world.account(owner);
+      const org = world.createAccount(login, "Organization");
+      org.owners.add(first);
+      return org.id;
+    },
+
+    renameUser({ login, to }) {
+      const user = world.account(login);
+      const from = user.login;
+      world.requireFreeLogin(to);
+      world.accounts.delete(from.toLowerCase());
+      world.releasedLogins.add(from.toLowerCase());
+      world.accounts.set(to.toLowerCase(), user);
+      user.login = to;
+      emit(world, "installation_target", user, user, () => ({
+        action: "renamed",
+        target_type: user.kind,
+        account: userJson(world, user),
+        changes: { login: { from } },
+      }));
+    },
+
+    setAccess({ by, account: accountLogin, login, access, repo: ref }) {
+      const [account, actor, user] = [world.account(accountLogin), world.account(by), world.account(login)];
+      const repo = ref === undefined ? undefined : world.repo(ref);
+      if (repo) requireAccess(repo, actor, "admin");
+      else requireOwner(account, actor);
+      changeAccess(repo ? [repo] : [...account.repos], user, actor, () => (repo ?? account).access.set(user, access));
+    },
+
+    removeMember({ by, org: orgLogin, login }) {
+      const [org, actor] = ownedOrganization(orgLogin, by);
+      const user = world.account(login);
+      const membership = membershipJson(world, org, user);
+      for (const team of org.teams.values()) setMembership(team, user, actor, "removed");
+      for (const repo of org.repos) repo.access.delete(user);
+      org.owners.delete(user);
+      org.access.set(user, "none");
+      emit(world, "organization", org, actor, () => ({ action: "member_removed", membership }));
+    },
+
+    changeTeam({ by, org: orgLogin, team: slug, add = [], remove = [] }) {
+      const [org, actor] = ownedOrganization(orgLogin, by);
+      const team = teamNamed(org, slug, actor);
+      for (const [action, names] of [
+        ["added", add],
+        ["removed", remove],
+      ] as const) {
+        for (const name of names) {
+          const childSlug = name.split("/")[1];
+          const child = childSlug === undefined ? undefined : teamNamed(org, childSlug, actor);
+          if (!child) setMembership(team, world.account(name.replace(/^@/, "")), actor, action);
+          else if (action === "added") setParent(child, team, actor);
+          else if (child.parent === team) setParent(child, undefined, actor);
+        }
+      }
+      return team.id;
+    },
+
+    deleteTeam({ by, org: orgLogin, team }) {
+      const [org, actor] = ownedOrganization(orgLogin, by);
+      deleteTeam(org.teams.get(team.toLowerCase()) ?? missing(`team ${team}`), actor);
+    },
+
+    tokenFor(login) {
+      const token = `ghp_${randomBytes(18).toString("hex")}`;
+      world.tokens.set(token, { kind: "user", user: world.account(login) });
+      return token;
+    },
+
+    userId: (login) => world.account(login).id,
+  };
+}

@@ -1,0 +1,51 @@
+import type { CheckActions } from "../api/actions.js";
+import { statusEventJson } from "../payloads/checks.js";
+import { emit } from "../webhooks/events.js";
+import { requireAccess } from "../world/access.js";
+import { commitAt } from "../world/commits.js";
+import type { Status } from "../world/model.js";
+import { announceRun, createRun, runIn, suiteFor, updateRun } from "../world/suites.js";
+import type { World } from "../world/world.js";
+
+const ACTIONS = "github-actions";
+
+export function checkActions(world: World): CheckActions {
+  return {
+    check({ name, conclusion = "success", app = ACTIONS, ...input }) {
+      const { workflow: path = ".github/workflows/ci.yml", event = "pull_request" } = input;
+      const repo = world.repo(input.repo);
+      const owner = world.appNamed(app.replace(/\[bot\]$/, ""));
+      const workflow = owner.slug === ACTIONS ? { path, event } : undefined;
+      const suite = suiteFor(world, repo, commitAt(repo, input.sha), owner, workflow);
+      return createRun(world, suite, conclusion === "pending" ? { name, status: "in_progress" } : { name, conclusion })
+        .id;
+    },
+
+    finishCheck({ repo, run, conclusion }) {
+      updateRun(world, runIn(world, world.repo(repo), run), { conclusion });
+    },
+
+    rerequestCheck(input) {
+      const [repo, by] = [world.repo(input.repo), world.account(input.by)];
+      requireAccess(repo, by, "write");
+      const run = runIn(world, repo, input.run);
+      if (run.suite.app === world.app) announceRun(world, run, "rerequested", by);
+    },
+
+    postStatus({ context, state, ...input }) {
+      const [repo, creator] = [world.repo(input.repo), world.account(input.by)];
+      requireAccess(repo, creator, "write");
+      const commit = commitAt(repo, input.sha);
+      const status: Status = {
+        kind: "StatusContext",
+        id: world.nextId(),
+        context,
+        state,
+        creator,
+        createdAt: world.now(),
+      };
+      repo.statuses.set(commit.sha, [...(repo.statuses.get(commit.sha) ?? []), status]);
+      emit(world, "status", repo, creator, () => statusEventJson(world, repo, commit, status));
+    },
+  };
+}

@@ -1,0 +1,175 @@
+import type { IssueActions } from "../api/actions.js";
+import { type IssueRef, Refusal } from "../api/values.js";
+import { userJson } from "../payloads/accounts.js";
+import { commentJson, issueJson, labelJson } from "../payloads/issues.js";
+import { emit } from "../webhooks/events.js";
+import { can, requireAccess } from "../world/access.js";
+import { retarget } from "../world/branches.js";
+import { tipOf } from "../world/commits.js";
+import type { Account, Comment, Issue, Label, Pull, Written } from "../world/model.js";
+import { announce, close, labelNamed, newText, newThread, record, rewrite, touch } from "../world/threads.js";
+import { missing, type World } from "../world/world.js";
+
+/** GitHub follows `opened` with an event for each label and assignee that it was opened with. */
+export function announceOpening(world: World, thread: Issue | Pull): IssueRef {
+  thread.repo.issues.set(thread.number, thread);
+  announce(world, thread, thread.author, "opened");
+  for (const label of thread.labels) announceLabel(world, thread, thread.author, label, true);
+  for (const assignee of thread.assignees) announceAssignee(world, thread, thread.author, assignee, true);
+  return { repo: thread.repo.id, number: thread.number };
+}
+
+export function issueActions(world: World): IssueActions {
+  /** Writers may change anyone's text, and everyone their own. */
+  function editorOf(text: Written, login: string): Account {
+    const by = world.account(login);
+    requireAccess(text.repo, by, by === text.author ? "read" : "write");
+    return by;
+  }
+
+  function commentWithId(id: number): Comment {
+    const comment = world.nodes.get(id);
+    return comment?.kind === "IssueComment" ? comment : missing(`comment ${id}`);
+  }
+
+  const announceComment = (comment: Comment, by: Account, action: string, extra = {}) =>
+    emit(world, "issue_comment", comment.repo, by, () => ({
+      action,
+      ...extra,
+      issue: issueJson(world, comment.issue),
+      comment: commentJson(world, comment),
+    }));
+
+  return {
+    openIssue({ title = "An issue", body = "", labels = [], assignees = [], ...input }) {
+      const [repo, by] = [world.repo(input.repo), world.account(input.by)];
+      requireAccess(repo, by, "read");
+      // GitHub silently drops the labels and assignees of someone who cannot push.
+      const mayTriage = can(repo, by, "write");
+      const issue = world.register<Issue>({
+        ...newThread(world, repo, by, title, body),
+        kind: "Issue",
+        labels: mayTriage ? [...new Set(labels.map((name) => labelNamed(world, repo, name)))] : [],
+        assignees: mayTriage ? [...new Set(assignees.map((login) => world.account(login)))] : [],
+      });
+      return announceOpening(world, issue);
+    },
+
+    edit({ base, title, body, ...input }) {
+      const thread = world.issue(input.issue);
+      const by = editorOf(thread, input.by);
+      if (input.labels || input.assignees) requireAccess(thread.repo, by, "write");
+      if (base !== undefined) tipOf(world.pull(input.issue).repo, base);
+      const labels = input.labels?.map((name) => labelNamed(world, thread.repo, name)) ?? thread.labels;
+      const assignees = input.assignees?.map((login) => world.account(login)) ?? thread.assignees;
+      touch(world, thread);
+
+      const changes: Record<string, object> = {};
+      if (body !== undefined && body !== thread.body) {
+        changes.body = { from: thread.body };
+        rewrite(world, thread, by, body);
+      }
+      if (title !== undefined && title !== thread.title) {
+        changes.title = { from: thread.title };
+        record(world, thread, "RenamedTitleEvent", by, { previousTitle: thread.title, currentTitle: title });
+        thread.title = title;
+      }
+      if (thread.kind === "PullRequest" && base !== undefined && base !== thread.base) {
+        record(world, thread, "BaseRefChangedEvent", by, { previousRefName: thread.base, currentRefName: base });
+        changes.base = retarget(thread, base);
+      }
+      if (Object.keys(changes).length > 0) announce(world, thread, by, "edited", { changes });
+
+      for (const [label, added, list] of steps(thread.labels, labels)) {
+        thread.labels = list;
+        announceLabel(world, thread, by, label, added);
+      }
+      for (const [assignee, added, list] of steps(thread.assignees, assignees)) {
+        thread.assignees = list;
+        announceAssignee(world, thread, by, assignee, added);
+      }
+    },
+
+    closeIssue(input) {
+      const thread = world.issue(input.issue);
+      const by = editorOf(thread, input.by);
+      if (thread.state === "closed") return;
+      touch(world, thread);
+      close(world, thread, by, input.reason);
+    },
+
+    reopenIssue(input) {
+      const thread = world.issue(input.issue);
+      const by = editorOf(thread, input.by);
+      if (thread.state === "open") return;
+      if (
+        thread.kind === "PullRequest" &&
+        (thread.merge || thread.headRepo.branches.get(thread.branch) !== thread.head)
+      ) {
+        throw new Refusal(422, "The pull request was merged, or its branch has changed, so it cannot be reopened.");
+      }
+      touch(world, thread);
+      if (thread.kind === "Issue") thread.stateReason = "reopened";
+      else thread.baseCommit = tipOf(thread.repo, thread.base);
+      thread.state = "open";
+      thread.closedAt = null;
+      record(world, thread, "ReopenedEvent", by);
+      announce(world, thread, by, "reopened");
+    },
+
+    comment(input) {
+      const [issue, by] = [world.issue(input.issue), world.account(input.by)];
+      requireAccess(issue.repo, by, "read");
+      const text = newText(world, issue.repo, by, input.body);
+      const comment = world.register<Comment>({ ...text, kind: "IssueComment", id: world.nextLongId(), issue });
+      touch(world, issue);
+      issue.comments.push(comment);
+      announceComment(comment, by, "created");
+      return comment.id;
+    },
+
+    editComment(input) {
+      const comment = commentWithId(input.comment);
+      const by = editorOf(comment, input.by);
+      const from = comment.body;
+      if (from === input.body) return;
+      touch(world, comment.issue);
+      rewrite(world, comment, by, input.body);
+      announceComment(comment, by, "edited", { changes: { body: { from } } });
+    },
+
+    deleteComment(input) {
+      const comment = commentWithId(input.comment);
+      const by = editorOf(comment, input.by);
+      const { issue } = comment;
+      touch(world, issue);
+      issue.comments = issue.comments.filter((other) => other !== comment);
+      world.nodes.delete(comment.id);
+      // Deleting one's own comment leaves nothing on the timeline.
+      if (by !== comment.author)
+        record(world, issue, "CommentDeletedEvent", by, { deletedCommentAuthor: comment.author });
+      announceComment(comment, by, "deleted");
+    },
+  };
+}
+
+/** The removals and additions that turn one list into another, each with the list that it leaves. */
+function* steps<T>(from: T[], to: T[]): Generator<[item: T, added: boolean, list: T[]]> {
+  let list = from;
+  for (const item of new Set([...from, ...to])) {
+    const added = to.includes(item);
+    if (added === from.includes(item)) continue;
+    list = added ? [...list, item] : list.filter((other) => other !== item);
+    yield [item, added, list];
+  }
+}
+
+function announceLabel(world: World, thread: Issue | Pull, by: Account, label: Label, added: boolean): void {
+  record(world, thread, added ? "LabeledEvent" : "UnlabeledEvent", by, { label });
+  announce(world, thread, by, added ? "labeled" : "unlabeled", { label: labelJson(world, thread.repo, label) });
+}
+
+function announceAssignee(world: World, thread: Issue | Pull, by: Account, assignee: Account, added: boolean): void {
+  record(world, thread, added ? "AssignedEvent" : "UnassignedEvent", by, { assignee });
+  announce(world, thread, by, added ? "assigned" : "unassigned", { assignee: userJson(world, assignee) });
+}

@@ -1,0 +1,169 @@
+import type { PullActions } from "../api/actions.js";
+import { type IssueRef, type MergeMethod, Refusal } from "../api/values.js";
+import { contains } from "../storage/history.js";
+import type { Commit } from "../storage/objects.js";
+import { can, requireAccess } from "../world/access.js";
+import { moveBranch } from "../world/branches.js";
+import {
+  applyEdits,
+  authorsOf,
+  commitAt,
+  commitsOfPull,
+  mergeCommits,
+  rebase,
+  requireResolved,
+  signatureOf,
+  storeCommit,
+  tipOf,
+  trailers,
+  webFlow,
+  writeCommit,
+} from "../world/commits.js";
+import type { Account, Pull } from "../world/model.js";
+import { enforceRules } from "../world/rules.js";
+import { announce, newThread, record, touch } from "../world/threads.js";
+import type { World } from "../world/world.js";
+import { announceOpening } from "./issues.js";
+import { forkOf } from "./repositories.js";
+import { reviewActions } from "./reviews.js";
+
+export function pullActions(world: World): PullActions {
+  /** An open pull request, and its opener or a writer. */
+  function changeable(input: { by: string; pull: IssueRef }): [Pull, Account] {
+    const [pull, by] = [world.pull(input.pull), world.account(input.by)];
+    requireAccess(pull.repo, by, by === pull.headRepo.owner || by === pull.author ? "read" : "write");
+    if (pull.state !== "open") throw new Refusal(422, `Pull request #${pull.number} is closed.`);
+    return [pull, by];
+  }
+
+  function moveHead(pull: Pull, to: Commit, by: Account, movesReviews?: boolean): string {
+    const { headRepo: repo, branch } = pull;
+    enforceRules(world, repo, branch, by, { kind: contains(to, pull.head) ? "push" : "force_push", sha: to.sha });
+    moveBranch(world, { repo, branch, to, by, movesReviews });
+    return to.sha;
+  }
+
+  return {
+    ...reviewActions(world),
+
+    openPull(input) {
+      const [repo, by] = [world.repo(input.repo), world.account(input.by)];
+      requireAccess(repo, by, "read");
+      const base = input.base ?? repo.defaultBranch;
+      const baseCommit = tipOf(repo, base);
+      const branch = input.branch ?? `patch-${repo.issues.size + 1}`;
+      const thread = newThread(world, repo, by, input.title ?? `Update ${branch}`, input.body ?? "");
+      const assignees = (input.assignees ?? []).map((login) => world.account(login));
+      const headRepo = input.fork || !can(repo, by, "write") ? forkOf(world, repo, by) : repo;
+      const tip = headRepo.branches.get(branch);
+      let head = input.sameHeadAs ? world.pull(input.sameHeadAs).head : tip;
+      if (!head || input.files) head = writeCommit(world, repo, by, { parent: head ?? baseCommit, branch }, input);
+      if (contains(baseCommit, head) || (headRepo === repo && branch === base)) {
+        throw new Refusal(422, `No commits between ${base} and ${branch}`);
+      }
+      moveBranch(world, { repo: headRepo, branch, to: head, by });
+      const pull = world.register<Pull>({
+        ...thread,
+        kind: "PullRequest",
+        assignees,
+        base,
+        baseCommit,
+        headRepo,
+        branch,
+        head,
+        heads: [head.sha],
+        draft: input.draft ?? false,
+        reviews: [],
+        autoMerge: undefined,
+        merge: undefined,
+        stale: undefined,
+      });
+      return announceOpening(world, pull);
+    },
+
+    push(input) {
+      const [pull, by] = changeable(input);
+      const commit = writeCommit(world, pull.repo, by, { parent: pull.head, branch: pull.branch }, input);
+      return moveHead(pull, commit, by, input.movesReviews);
+    },
+
+    updatePull({ how, files = {}, ...input }) {
+      const [pull, by] = changeable(input);
+      const base = tipOf(pull.repo, pull.base);
+      const signature = signatureOf(world, by);
+      if (how === "rebase") return moveHead(pull, rebase(world, pull, base, signature, files), by, input.movesReviews);
+      const { tree, conflicts } = mergeCommits(world, pull.head, base);
+      requireResolved(conflicts, files);
+      const commit = storeCommit(world, pull.repo, {
+        tree: applyEdits(world, tree, files),
+        parents: [pull.head, base],
+        author: signature,
+        committer: signature,
+        message: `Merge branch '${pull.base}' into ${pull.branch}`,
+      });
+      return moveHead(pull, commit, by, input.movesReviews);
+    },
+
+    resetPull(input) {
+      const [pull, by] = changeable(input);
+      moveHead(pull, commitAt(pull.repo, input.commit), by);
+    },
+
+    setDraft({ draft, ...input }) {
+      const [pull, by] = changeable(input);
+      if (pull.draft === draft) return;
+      touch(world, pull);
+      pull.draft = draft;
+      record(world, pull, draft ? "ConvertToDraftEvent" : "ReadyForReviewEvent", by);
+      announce(world, pull, by, draft ? "converted_to_draft" : "ready_for_review");
+    },
+
+    setAutoMerge({ enabled, ...input }) {
+      const [pull, by] = changeable(input);
+      touch(world, pull);
+      pull.autoMerge = enabled ? { by, at: world.now() } : undefined;
+      if (enabled) announce(world, pull, by, "auto_merge_enabled");
+      else announce(world, pull, by, "auto_merge_disabled", { reason: "Manually disabled by user" });
+    },
+
+    merge({ method = "merge", bypass = true, sha, ...input }) {
+      const [pull, by] = [world.pull(input.pull), world.account(input.by)];
+      try {
+        requireAccess(pull.repo, by, "write");
+        if (pull.state !== "open") throw new Refusal(405, "Pull Request is not mergeable");
+        if (pull.draft) throw new Refusal(405, "Pull Request is still a draft");
+        if (sha && sha !== pull.head.sha)
+          throw new Refusal(409, "Head branch was modified. Review and try the merge again.");
+        enforceRules(world, pull.repo, pull.base, by, { kind: "merge", pull, method, bypass });
+        const to = mergedCommit(world, pull, by, method);
+        moveBranch(world, { repo: pull.repo, branch: pull.base, to, by, merging: pull });
+        return { merged: true, sha: to.sha };
+      } catch (error) {
+        if (!(error instanceof Refusal)) throw error;
+        return { merged: false, status: error.status, message: error.message };
+      }
+    },
+  };
+}
+
+function mergedCommit(world: World, pull: Pull, by: Account, method: MergeMethod): Commit {
+  const base = tipOf(pull.repo, pull.base);
+  const { tree, conflicts } = mergeCommits(world, base, pull.head);
+  if (conflicts.length > 0) throw new Refusal(405, "Pull Request is not mergeable");
+  if (method === "rebase") return rebase(world, pull, base, signatureOf(world, by));
+  const committer = webFlow(world);
+  if (method === "merge") {
+    const message = `Merge pull request #${pull.number} from ${pull.headRepo.owner.login}/${pull.branch}\n\n${pull.title}`;
+    const author = signatureOf(world, by);
+    return storeCommit(world, pull.repo, { tree, parents: [base, pull.head], author, committer, message });
+  }
+  const author = signatureOf(world, pull.author);
+  const others = new Map(
+    commitsOfPull(pull)
+      .flatMap(authorsOf)
+      .map((signature) => [signature.email, signature]),
+  );
+  others.delete(author.email);
+  const message = `${pull.title} (#${pull.number})${trailers([...others.values()])}`;
+  return storeCommit(world, pull.repo, { tree, parents: [base], author, committer, message });
+}

@@ -1,0 +1,138 @@
+import type { RepositoryActions } from "../api/actions.js";
+import { type BypassActor, Refusal, type RepoRef, type Ruleset } from "../api/values.js";
+import { rulesetJson } from "../payloads/repositories.js";
+import { emit } from "../webhooks/events.js";
+import { requireAccess } from "../world/access.js";
+import type { Account, Repo, StoredRuleset } from "../world/model.js";
+import { hasRulesets, requiredChecks, requiredPull } from "../world/rules.js";
+import { missing, type World } from "../world/world.js";
+
+export function requireRulesetsPlan(world: World, repo: Repo): void {
+  if (hasRulesets(world, repo)) return;
+  throw new Refusal(403, "Upgrade to GitHub Pro or make this repository public to enable this feature.");
+}
+
+export function rulesetActions(
+  world: World,
+): Pick<RepositoryActions, "createRuleset" | "editRuleset" | "deleteRuleset"> {
+  function administered(input: { by: string; repo: RepoRef }): [Repo, Account] {
+    const [repo, by] = [world.repo(input.repo), world.account(input.by)];
+    requireAccess(repo, by, "admin");
+    requireRulesetsPlan(world, repo);
+    return [repo, by];
+  }
+
+  const announce = (repo: Repo, by: Account, action: string, ruleset: StoredRuleset, extra = {}) =>
+    emit(world, "repository_ruleset", repo, by, () => ({
+      action,
+      ...extra,
+      repository_ruleset: rulesetJson(world, repo, ruleset),
+    }));
+
+  function save(repo: Repo, ruleset: StoredRuleset): StoredRuleset {
+    const errors = problems(world, repo, ruleset).map((message) => ({ code: "custom", message }));
+    if (errors.length > 0) throw new Refusal(422, "Validation Failed", errors);
+    const saved = withDefaults(structuredClone(ruleset));
+    repo.rulesets.set(saved.id, saved);
+    return saved;
+  }
+
+  return {
+    createRuleset(input) {
+      const [repo, by] = administered(input);
+      const ruleset = save(repo, {
+        target: "branch",
+        enforcement: "active",
+        bypass_actors: [],
+        conditions: { ref_name: { include: [], exclude: [] } },
+        rules: [],
+        ...input.ruleset,
+        id: world.nextId(),
+        createdAt: world.now(),
+        updatedAt: world.now(),
+      });
+      announce(repo, by, "created", ruleset);
+      return ruleset.id;
+    },
+
+    editRuleset({ id, changes, ...input }) {
+      const [repo, by] = administered(input);
+      const old = repo.rulesets.get(id) ?? missing(`ruleset ${id}`);
+      const ruleset = save(repo, { ...old, ...changes, updatedAt: world.now() });
+      const lacking = (a: Ruleset, b: Ruleset) =>
+        a.rules.filter((rule) => !b.rules.some(({ type }) => type === rule.type));
+      announce(repo, by, "edited", ruleset, {
+        changes: {
+          ...(old.name !== ruleset.name && { name: { from: old.name } }),
+          ...(old.enforcement !== ruleset.enforcement && { enforcement: { from: old.enforcement } }),
+          ...(changes.rules && { rules: { added: lacking(ruleset, old), deleted: lacking(old, ruleset) } }),
+        },
+      });
+    },
+
+    deleteRuleset({ id, ...input }) {
+      const [repo, by] = administered(input);
+      const ruleset = repo.rulesets.get(id) ?? missing(`ruleset ${id}`);
+      repo.rulesets.delete(id);
+      announce(repo, by, "deleted", ruleset);
+    },
+  };
+}
+
+/** GitHub answers with more than it was sent, so a client cannot compare the two as they are. */
+function withDefaults(ruleset: StoredRuleset): StoredRuleset {
+  const defaults: Record<string, object> = {
+    pull_request: { allowed_merge_methods: ["merge", "squash", "rebase"] },
+    required_status_checks: { do_not_enforce_on_create: false },
+  };
+  return {
+    ...ruleset,
+    bypass_actors: ruleset.bypass_actors.map(({ actor_id = null, actor_type, bypass_mode = "always" }) => ({
+      actor_id: actor_type === "OrganizationAdmin" ? null : actor_id,
+      actor_type,
+      bypass_mode,
+    })),
+    rules: ruleset.rules.map(({ type, parameters }) =>
+      parameters ? { type, parameters: { ...defaults[type], ...parameters } } : { type },
+    ),
+  };
+}
+
+function problems(world: World, repo: Repo, ruleset: Ruleset): string[] {
+  const found: string[] = [];
+  if ([...repo.rulesets.values()].some(({ id, name }) => id !== ruleset.id && name === ruleset.name)) {
+    found.push("Name must be unique");
+  }
+  if (ruleset.enforcement === "evaluate") found.push("Enforcement evaluate option is not supported on this plan.");
+  const { include, exclude } = ruleset.conditions.ref_name;
+  for (const pattern of [...include, ...exclude]) {
+    if (!/^(~ALL$|~DEFAULT_BRANCH$|refs\/(heads|tags)\/.)/.test(pattern))
+      found.push(`Invalid target patterns: '${pattern}'`);
+  }
+  for (const { type, parameters } of ruleset.rules) {
+    const schema =
+      type === "pull_request" ? requiredPull : type === "required_status_checks" ? requiredChecks : undefined;
+    if (schema?.safeParse(parameters).success === false) found.push(`Invalid rule '${type}'`);
+  }
+  for (const actor of ruleset.bypass_actors) {
+    if (!actorExists(world, repo, actor)) found.push(`Invalid bypass actor: ${actor.actor_type} ${actor.actor_id}`);
+  }
+  return found;
+}
+
+function actorExists(world: World, repo: Repo, { actor_type, actor_id, bypass_mode }: BypassActor): boolean {
+  switch (actor_type) {
+    case "OrganizationAdmin":
+      return repo.owner.kind === "Organization";
+    case "RepositoryRole":
+      return [2, 4, 5].includes(actor_id ?? 0);
+    case "Team":
+      return [...repo.owner.teams.values()].some((team) => team.id === actor_id);
+    case "Integration":
+      return [...world.accounts.values()].some(({ app }) => app && app.id === actor_id);
+    case "User":
+      return world.nodes.get(actor_id ?? 0)?.kind === "User";
+    case "DeployKey":
+      return !actor_id && bypass_mode !== "pull_request";
+  }
+}

@@ -1,0 +1,144 @@
+import { runUrl } from "../payloads/checks.js";
+import { iso, nodeId } from "../payloads/links.js";
+import type { Run, Status, Suite } from "../world/model.js";
+import { latestRuns, latestStatuses, SATISFYING, stateOf, suitesOf } from "../world/suites.js";
+import { connection, type Fields, need, type Paging, type Scope } from "./fields.js";
+import { type CommitNode, commitNode, refAt } from "./objects.js";
+
+const RUN_STATES =
+  "ACTION_REQUIRED CANCELLED COMPLETED FAILURE IN_PROGRESS NEUTRAL PENDING QUEUED SKIPPED STALE STARTUP_FAILURE SUCCESS TIMED_OUT WAITING".split(
+    " ",
+  );
+const STATUS_STATES = ["EXPECTED", "ERROR", "FAILURE", "PENDING", "SUCCESS"];
+
+interface RunFilter {
+  appId?: number | null;
+  checkName?: string | null;
+  checkType?: "ALL" | "LATEST" | null;
+  status?: string | null;
+  statuses?: string[] | null;
+  conclusions?: string[] | null;
+}
+
+export const commitCheckFields: Fields<CommitNode> = {
+  checkSuites({ repo, commit }, args: Paging & { filterBy?: Pick<RunFilter, "appId" | "checkName"> | null }, scope) {
+    need(scope, repo, "checks");
+    const { appId, checkName } = args.filterBy ?? {};
+    const suites = suitesOf(repo, commit.sha).filter(
+      ({ app, runs }) => (!appId || app.id === appId) && (!checkName || runs.some(({ name }) => name === checkName)),
+    );
+    return connection(suites, args);
+  },
+
+  status({ repo, commit }, _, scope) {
+    need(scope, repo, "statuses");
+    const contexts = latestStatuses(repo, commit.sha);
+    return contexts.length > 0 ? { state: combined([], contexts), contexts } : null;
+  },
+
+  statusCheckRollup: (node, _, scope) => rollup(scope, node),
+};
+
+export const suiteFields: Fields<Suite> = {
+  id: (suite) => nodeId(suite),
+  databaseId: (suite) => suite.id,
+  app: (suite) => suite.app,
+  repository: (suite) => suite.repo,
+  commit: ({ repo, commit }) => commitNode(repo, commit),
+  branch: ({ repo, push }, _, scope) => (push ? refAt(scope, repo, push.branch) : null),
+  status: (suite) => stateOf(suite).status.toUpperCase(),
+  conclusion: (suite) => stateOf(suite).conclusion?.toUpperCase() ?? null,
+  createdAt: (suite) => iso(suite.createdAt),
+  updatedAt: (suite) => iso(suite.updatedAt),
+  // A fork's push belongs to the fork, so its suites name none.
+  push: ({ push }) => (push ? { pusher: push.actor, previousSha: push.before, nextSha: push.after } : null),
+
+  workflowRun({ repo, workflow, id, createdAt }, _, scope) {
+    if (!workflow) return null;
+    need(scope, repo, "actions");
+    return { databaseId: id, event: workflow.event, createdAt: iso(createdAt), file: { path: workflow.path } };
+  },
+
+  checkRuns(suite, args: Paging & { filterBy?: RunFilter | null }) {
+    const {
+      appId,
+      checkName,
+      checkType,
+      status,
+      statuses = status ? [status] : null,
+      conclusions,
+    } = args.filterBy ?? {};
+    const runs = (checkType === "ALL" ? suite.runs : latestRuns(suite)).filter(
+      (run) =>
+        (!appId || suite.app.id === appId) &&
+        (!checkName || run.name === checkName) &&
+        (statuses?.includes(run.status.toUpperCase()) ?? true) &&
+        (conclusions?.includes(run.conclusion?.toUpperCase() ?? "") ?? true),
+    );
+    return connection(runs, args);
+  },
+};
+
+export const runFields: Fields<Run> = {
+  id: (run) => nodeId(run),
+  databaseId: (run) => run.id,
+  name: (run) => run.name,
+  status: (run) => run.status.toUpperCase(),
+  conclusion: (run) => run.conclusion?.toUpperCase() ?? null,
+  startedAt: (run) => iso(run.startedAt),
+  completedAt: (run) => iso(run.completedAt),
+  externalId: (run) => run.externalId,
+  detailsUrl: (run) => run.detailsUrl,
+  url: (run, _, { world }) => runUrl(world, run),
+  permalink: (run, _, { world }) => runUrl(world, run),
+  title: (run) => run.title,
+  summary: (run) => run.summary,
+  text: (run) => run.text,
+  checkSuite: (run) => run.suite,
+};
+
+export const statusFields: Fields<Status> = {
+  id: (status) => nodeId(status),
+  context: (status) => status.context,
+  state: (status) => status.state.toUpperCase(),
+  creator: (status) => status.creator,
+  createdAt: (status) => iso(status.createdAt),
+  description: () => null,
+  targetUrl: () => null,
+};
+
+export function rollup(scope: Scope, { repo, commit }: CommitNode) {
+  need(scope, repo, "checks");
+  need(scope, repo, "statuses");
+  const runs = suitesOf(repo, commit.sha).flatMap(latestRuns);
+  const statuses = latestStatuses(repo, commit.sha);
+  if (runs.length + statuses.length === 0) return null;
+  const counts = (states: string[], found: string[]) =>
+    states.map((state) => ({ state, count: found.filter((each) => each.toUpperCase() === state).length }));
+  return {
+    state: combined(runs, statuses),
+    contexts: (paging: Paging) => ({
+      ...connection([...runs, ...statuses], paging),
+      checkRunCount: runs.length,
+      checkRunCountsByState: () =>
+        counts(
+          RUN_STATES,
+          runs.map((run) => run.conclusion ?? run.status),
+        ),
+      statusContextCount: statuses.length,
+      statusContextCountsByState: () =>
+        counts(
+          STATUS_STATES,
+          statuses.map(({ state }) => state),
+        ),
+    }),
+  };
+}
+
+function combined(runs: Run[], statuses: Status[]): string {
+  const failed = runs.some(({ conclusion }) => conclusion && !SATISFYING.includes(conclusion));
+  if (failed || statuses.some(({ state }) => state === "failure" || state === "error")) return "FAILURE";
+  return runs.some(({ conclusion }) => !conclusion) || statuses.some(({ state }) => state === "pending")
+    ? "PENDING"
+    : "SUCCESS";
+}

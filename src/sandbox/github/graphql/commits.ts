@@ -1,0 +1,87 @@
+import { iso, repoUrl } from "../payloads/links.js";
+import { ancestry, contains } from "../storage/history.js";
+import type { Commit, Signature } from "../storage/objects.js";
+import { accountOf, authorsOf, changesOfCommit, commitsOfPull } from "../world/commits.js";
+import { pullsOf } from "../world/threads.js";
+import type { World } from "../world/world.js";
+import { commitCheckFields } from "./checks.js";
+import { connection, type Fields, need, type Paging, readPull } from "./fields.js";
+import { type CommitNode, commitNode } from "./objects.js";
+import { type Ordered, ordered } from "./repositories.js";
+
+export const commitFields: Fields<CommitNode> = {
+  ...commitCheckFields,
+  oid: ({ commit }) => commit.sha,
+  abbreviatedOid: ({ commit }) => commit.sha.slice(0, 7),
+  url: ({ repo, commit }, _, { world }) => `${repoUrl(world, repo)}/commit/${commit.sha}`,
+  repository: ({ repo }) => repo,
+  message: ({ commit }) => commit.message,
+  messageHeadline: ({ commit }) => commit.message.split("\n")[0],
+  authoredDate: ({ commit }) => iso(commit.author.at),
+  committedDate: ({ commit }) => iso(commit.committer.at),
+  pushedDate: () => null,
+  committedViaWeb: ({ commit }) => commit.committer.email === "noreply@github.com",
+  changedFilesIfAvailable: ({ commit }, _, { world }) => changesOfCommit(world, commit).length,
+  tree: ({ repo, commit }) => ({ kind: "Tree", repo, sha: commit.tree, path: "" }),
+  author: ({ commit }, _, { world }) => gitActor(world, commit.author),
+  committer: ({ commit }, _, { world }) => gitActor(world, commit.committer),
+  authors: ({ commit }, paging: Paging, { world }) =>
+    connection(
+      authorsOf(commit).map((each) => gitActor(world, each)),
+      paging,
+    ),
+  parents: ({ repo, commit }, paging: Paging) =>
+    connection(
+      commit.parents.map((parent) => commitNode(repo, parent)),
+      paging,
+    ),
+
+  history(
+    { repo, commit },
+    args: Paging & { path?: string | null; since?: string | null; until?: string | null },
+    { world },
+  ) {
+    const { path, since, until } = args;
+    const shaAt = ({ tree }: Commit) => world.store.entryAt(tree, path ?? "")?.sha;
+    const touches = (each: Commit) =>
+      each.parents.length > 0
+        ? each.parents.every((parent) => shaAt(parent) !== shaAt(each))
+        : shaAt(each) !== undefined;
+    const commits = ancestry(commit)
+      .filter((each) => !path || touches(each))
+      .filter(({ committer: { at } }) => (!since || at >= Date.parse(since)) && (!until || at <= Date.parse(until)));
+    return connection(
+      commits.map((each) => commitNode(repo, each)),
+      args,
+    );
+  },
+
+  /** The merged pull request that brought it to the default branch or, until then, the open and merged ones that hold it. */
+  associatedPullRequests({ repo, commit }, args: Paging & Ordered, scope) {
+    need(scope, repo, "pull_requests");
+    const main = repo.branches.get(repo.defaultBranch);
+    const landed = main !== undefined && contains(main, commit);
+    const pulls = pullsOf(repo)
+      .filter((pull) => pull.merge || (!landed && pull.state === "open"))
+      .filter((pull) => {
+        const merged = pull.merge ? commitsOfPull({ ...pull, head: pull.merge.commit }) : [];
+        return merged.includes(commit) || commitsOfPull(pull).includes(commit);
+      });
+    return connection(
+      ordered(
+        pulls.map((pull) => readPull(scope, pull)),
+        args,
+      ),
+      args,
+    );
+  },
+};
+
+function gitActor(world: World, signature: Signature) {
+  return {
+    name: signature.name,
+    email: signature.email,
+    date: iso(signature.at),
+    user: accountOf(world, signature) ?? null,
+  };
+}

@@ -1,0 +1,114 @@
+import { associationOf } from "../payloads/accounts.js";
+import { commentUrl } from "../payloads/issues.js";
+import { iso, nodeId, threadUrl } from "../payloads/links.js";
+import type { Comment, Issue, Label, Pull, Review, TimelineEvent, Written } from "../world/model.js";
+import { connection, type Fields, type Paging, unimplemented } from "./fields.js";
+import { commitNode } from "./objects.js";
+
+/** The kinds of timeline item that the sandbox records. */
+const ITEM_TYPES = new Map(
+  [
+    "AssignedEvent",
+    "AutomaticBaseChangeSucceededEvent",
+    "BaseRefChangedEvent",
+    "ClosedEvent",
+    "CommentDeletedEvent",
+    "ConvertToDraftEvent",
+    "HeadRefForcePushedEvent",
+    "IssueComment",
+    "LabeledEvent",
+    "MergedEvent",
+    "PullRequestReview",
+    "ReadyForReviewEvent",
+    "RenamedTitleEvent",
+    "ReopenedEvent",
+    "ReviewDismissedEvent",
+    "UnassignedEvent",
+    "UnlabeledEvent",
+  ].map((kind) => [kind.replace(/\B[A-Z]/g, "_$&").toUpperCase(), kind]),
+);
+
+const writtenFields: Fields<Written & { kind: string }> = {
+  id: (text) => nodeId(text),
+  fullDatabaseId: (text) => String(text.id),
+  repository: (text) => text.repo,
+  author: (text) => text.author,
+  authorAssociation: (text) => associationOf(text.repo, text.author),
+  viewerDidAuthor: (text, _, { caller }) => "user" in caller && caller.user === text.author,
+  body: (text) => text.body,
+  createdAt: (text) => iso(text.createdAt),
+  updatedAt: (text) => iso(text.updatedAt),
+  lastEditedAt: (text) => iso(text.versions.at(-1)?.at),
+  editor: (text) => text.versions.at(-1)?.editor ?? null,
+  includesCreatedEdit: (text) => text.versions.length > 0,
+  // Despite its name, `diff` is the whole text of that version.
+  userContentEdits: (text, paging: Paging) =>
+    connection(
+      text.versions.toReversed().map(({ id, body, editor, at }) => ({
+        id: nodeId({ kind: "UserContentEdit", id }),
+        diff: body,
+        editor,
+        editedAt: iso(at),
+        createdAt: iso(at),
+        updatedAt: iso(at),
+        deletedAt: null,
+        deletedBy: null,
+      })),
+      paging,
+    ),
+};
+
+export const threadFields: Fields<Issue | Pull> = {
+  ...writtenFields,
+  databaseId: (thread) => thread.id,
+  number: (thread) => thread.number,
+  title: (thread) => thread.title,
+  url: (thread, _, { world }) => threadUrl(world, thread),
+  closed: (thread) => thread.state === "closed",
+  closedAt: (thread) => iso(thread.closedAt),
+  labels: (thread, paging: Paging) => connection(thread.labels, paging),
+  assignees: (thread, paging: Paging) => connection(thread.assignees, paging),
+  comments: (thread, paging: Paging) => connection(thread.comments, paging),
+
+  timelineItems(thread, args: Paging & { itemTypes?: string[] | null; since?: string | null }) {
+    const kinds = args.itemTypes?.map(
+      (type) => ITEM_TYPES.get(type) ?? unimplemented(`timeline items of type ${type}`),
+    );
+    const since = args.since ? Date.parse(args.since) : 0;
+    const all: (TimelineEvent | Comment | Review)[] = [
+      ...thread.timeline,
+      ...thread.comments,
+      ...("reviews" in thread ? thread.reviews : []),
+    ];
+    const items = all
+      .filter(({ kind, createdAt }) => createdAt >= since && (kinds?.includes(kind) ?? true))
+      .sort((a, b) => (a.id % 2 ** 32) - (b.id % 2 ** 32))
+      .map((item) => ("details" in item ? eventNode(thread, item) : item));
+    const page = connection(items, args);
+    return { ...page, filteredCount: items.length, pageCount: page.nodes.length, updatedAt: iso(thread.updatedAt) };
+  },
+};
+
+export const issueFields: Fields<Issue> = {
+  ...threadFields,
+  state: (issue) => issue.state.toUpperCase(),
+  stateReason: (issue) => issue.stateReason?.toUpperCase() ?? null,
+};
+
+export const commentFields: Fields<Comment> = {
+  ...writtenFields,
+  url: (comment, _, { world }) => commentUrl(world, comment),
+};
+
+export const labelFields: Fields<Label> = {
+  id: (label) => nodeId(label),
+  name: (label) => label.name,
+  color: (label) => label.color,
+  description: (label) => label.description,
+};
+
+function eventNode({ repo }: Issue | Pull, event: TimelineEvent) {
+  const { kind, actor, createdAt, details, commits } = event;
+  const linked = Object.entries(commits).map(([field, commit]) => [field, commitNode(repo, commit)]);
+  return { kind, id: nodeId(event), actor, createdAt: iso(createdAt), ...details, ...Object.fromEntries(linked) };
+}

@@ -1,0 +1,89 @@
+import { associationOf } from "../payloads/accounts.js";
+import { iso, nodeId } from "../payloads/links.js";
+import { isMergeable, reviewJson } from "../payloads/pulls.js";
+import { countLines, lineDiff, statusOf } from "../storage/diffs.js";
+import { accessOf, sees } from "../world/access.js";
+import { changesOfPull, commitsOfPull } from "../world/commits.js";
+import type { Pull, Review } from "../world/model.js";
+import { rollup } from "./checks.js";
+import { connection, type Fields, type Paging } from "./fields.js";
+import { threadFields } from "./issues.js";
+import { commitNode, refAt } from "./objects.js";
+
+export function pullState(pull: Pull): string {
+  return pull.merge ? "MERGED" : pull.state.toUpperCase();
+}
+
+export const pullFields: Fields<Pull> = {
+  ...threadFields,
+  state: pullState,
+  isDraft: (pull) => pull.draft,
+  isCrossRepository: (pull) => pull.headRepo !== pull.repo,
+  merged: (pull) => pull.merge !== undefined,
+  mergedAt: (pull) => iso(pull.merge?.at),
+  mergedBy: (pull) => pull.merge?.by ?? null,
+  mergeCommit: ({ repo, merge }) => (merge ? commitNode(repo, merge.commit) : null),
+  mergeable(pull, _, { world }) {
+    const mergeable = isMergeable(world, pull);
+    return mergeable === null ? "UNKNOWN" : mergeable ? "MERGEABLE" : "CONFLICTING";
+  },
+  autoMergeRequest: ({ autoMerge }) =>
+    autoMerge ? { enabledAt: iso(autoMerge.at), enabledBy: autoMerge.by, mergeMethod: "MERGE" } : null,
+  baseRefName: (pull) => pull.base,
+  baseRefOid: (pull) => pull.baseCommit.sha,
+  baseRef: (pull, _, scope) => refAt(scope, pull.repo, pull.base),
+  baseRepository: (pull) => pull.repo,
+  headRefName: (pull) => pull.branch,
+  headRefOid: (pull) => pull.head.sha,
+  headRef: ({ headRepo, branch }, _, scope) => (sees(scope.caller, headRepo) ? refAt(scope, headRepo, branch) : null),
+  headRepository: ({ headRepo }, _, { caller }) => (sees(caller, headRepo) ? headRepo : null),
+  headRepositoryOwner: (pull) => pull.headRepo.owner,
+  additions: (pull, _, { world }) => countLines(world.store, changesOfPull(world, pull), "additions"),
+  deletions: (pull, _, { world }) => countLines(world.store, changesOfPull(world, pull), "deletions"),
+  changedFiles: (pull, _, { world }) => changesOfPull(world, pull).length,
+  statusCheckRollup: ({ repo, head }, _, scope) => rollup(scope, commitNode(repo, head)),
+
+  /** Past the cap, the list keeps the oldest, so its last entry need not be the head. */
+  commits(pull, paging: Paging, { world }) {
+    const commits = commitsOfPull(pull);
+    const listed = commits
+      .slice(0, world.faults.maxPullCommits)
+      .map((commit) => ({ commit: commitNode(pull.repo, commit) }));
+    return { ...connection(listed, paging), totalCount: commits.length };
+  },
+
+  files(pull, paging: Paging, { world }) {
+    const changes = changesOfPull(world, pull);
+    const listed = changes.slice(0, world.faults.maxPullFiles).map((change) => ({
+      path: change.path,
+      changeType: statusOf(change).toUpperCase().replace("REMOVED", "DELETED"),
+      additions: () => lineDiff(world.store, change).additions,
+      deletions: () => lineDiff(world.store, change).deletions,
+    }));
+    return { ...connection(listed, paging), totalCount: changes.length };
+  },
+
+  reviews(pull, args: Paging & { states?: string[] | null; author?: string | null }) {
+    const { states, author } = args;
+    const reviews = pull.reviews.filter(
+      (review) =>
+        (states?.includes(review.state) ?? true) &&
+        (!author || review.author.login.toLowerCase() === author.toLowerCase()),
+    );
+    return connection(reviews, args);
+  },
+};
+
+export const reviewFields: Fields<Review> = {
+  id: (review) => nodeId(review),
+  fullDatabaseId: (review) => String(review.id),
+  url: (review, _, { world }) => reviewJson(world, review).html_url,
+  author: (review) => review.author,
+  authorAssociation: ({ pull, author }) => associationOf(pull.repo, author),
+  authorCanPushToRepository: ({ pull, author }) => ["write", "admin"].includes(accessOf(pull.repo, author)),
+  state: (review) => review.state,
+  body: (review) => review.body,
+  createdAt: (review) => iso(review.createdAt),
+  submittedAt: (review) => iso(review.createdAt),
+  commit: ({ pull, commit }) => commitNode(pull.repo, commit),
+};

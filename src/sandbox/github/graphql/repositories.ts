@@ -1,0 +1,102 @@
+import { fullName, iso, nodeId, repoUrl } from "../payloads/links.js";
+import { accessOf } from "../world/access.js";
+import type { Repo, Thread } from "../world/model.js";
+import { pullsOf } from "../world/threads.js";
+import { connection, type Fields, need, type Paging, readPull, unresolved } from "./fields.js";
+import { objectAt, refAt } from "./objects.js";
+import { pullState } from "./pulls.js";
+
+export interface Ordered {
+  orderBy?: { field: "CREATED_AT" | "UPDATED_AT" | "COMMENTS"; direction: "ASC" | "DESC" } | null;
+}
+
+interface Filtered extends Paging, Ordered {
+  states?: string[] | null;
+  labels?: string[] | null;
+}
+
+export const repositoryFields: Fields<Repo> = {
+  id: (repo) => nodeId(repo),
+  databaseId: (repo) => repo.id,
+  name: (repo) => repo.name,
+  nameWithOwner: fullName,
+  url: (repo, _, { world }) => repoUrl(world, repo),
+  isPrivate: (repo) => repo.private,
+  visibility: (repo) => (repo.private ? "PRIVATE" : "PUBLIC"),
+  isArchived: (repo) => repo.archived,
+  isFork: (repo) => repo.parent !== undefined,
+  isEmpty: (repo) => repo.branches.size === 0,
+  hasIssuesEnabled: () => true,
+  createdAt: (repo) => iso(repo.createdAt),
+  pushedAt: (repo) => iso(repo.pushedAt),
+  owner: (repo) => repo.owner,
+  defaultBranchRef: (repo, _, scope) => refAt(scope, repo, repo.defaultBranch),
+  ref: (repo, { qualifiedName }: { qualifiedName: string }, scope) =>
+    refAt(scope, repo, qualifiedName.replace(/^refs\/heads\//, "")),
+  object: (repo, { oid, expression }: { oid?: string; expression?: string }, scope) =>
+    objectAt(scope, repo, oid ?? expression ?? ""),
+  label: (repo, { name }: { name: string }) => repo.labels.get(name.toLowerCase()) ?? null,
+  labels: (repo, paging: Paging) => connection([...repo.labels.values()], paging),
+
+  collaborators(repo, args: Paging & { login?: string | null }, { world }) {
+    const people =
+      typeof args.login === "string" ? [world.findAccount(args.login) ?? []].flat() : [...world.accounts.values()];
+    const collaborators = people.filter((user) => accessOf(repo, user) !== "none");
+    return connection(collaborators, args, (user) => ({ permission: accessOf(repo, user).toUpperCase() }));
+  },
+
+  pullRequest(repo, { number }: { number: number }, scope) {
+    const pull = repo.issues.get(number);
+    return pull?.kind === "PullRequest"
+      ? readPull(scope, pull)
+      : unresolved(`a PullRequest with the number of ${number}`);
+  },
+
+  pullRequests(repo, args: Filtered & { baseRefName?: string | null; headRefName?: string | null }, scope) {
+    need(scope, repo, "pull_requests");
+    const { states, baseRefName, headRefName } = args;
+    const pulls = pullsOf(repo)
+      .map((pull) => readPull(scope, pull))
+      .filter((pull) => states?.includes(pullState(pull)) ?? true)
+      .filter((pull) => (!baseRefName || pull.base === baseRefName) && (!headRefName || pull.branch === headRefName));
+    return connection(ordered(labelled(pulls, args), args), args);
+  },
+
+  issue(repo, { number }: { number: number }, scope) {
+    need(scope, repo, "issues");
+    const issue = repo.issues.get(number);
+    return issue?.kind === "Issue" ? issue : unresolved(`an Issue with the number of ${number}`);
+  },
+
+  issues(repo, args: Filtered, scope) {
+    need(scope, repo, "issues");
+    const { states } = args;
+    const issues = [...repo.issues.values()].filter(
+      ({ kind, state }) => kind === "Issue" && (states?.includes(state.toUpperCase()) ?? true),
+    );
+    return connection(ordered(labelled(issues, args), args), args);
+  },
+
+  issueOrPullRequest(repo, { number }: { number: number }, scope) {
+    const thread = repo.issues.get(number) ?? unresolved(`an issue or pull request with the number of ${number}`);
+    if (thread.kind === "PullRequest") return readPull(scope, thread);
+    need(scope, repo, "issues");
+    return thread;
+  },
+};
+
+export function ordered<T extends Thread>(threads: T[], { orderBy }: Ordered): T[] {
+  if (!orderBy) return threads;
+  const key = ({ createdAt, updatedAt, comments }: T) =>
+    ({ CREATED_AT: createdAt, UPDATED_AT: updatedAt, COMMENTS: comments.length })[orderBy.field];
+  const sorted = threads.toSorted((a, b) => key(a) - key(b));
+  return orderBy.direction === "ASC" ? sorted : sorted.reverse();
+}
+
+/** Any one of the labels is enough here, where REST asks for all. */
+function labelled<T extends Thread>(threads: T[], { labels }: Filtered): T[] {
+  const wanted = labels?.map((name) => name.toLowerCase());
+  return wanted
+    ? threads.filter((thread) => thread.labels.some(({ name }) => wanted.includes(name.toLowerCase())))
+    : threads;
+}

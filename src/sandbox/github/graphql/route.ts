@@ -1,0 +1,97 @@
+import {
+  buildClientSchema,
+  type DocumentNode,
+  execute,
+  GraphQLError,
+  type GraphQLSchema,
+  getOperationAST,
+  getVariableValues,
+  type IntrospectionQuery,
+  parse,
+  validate,
+} from "graphql";
+import { LRUCache } from "lru-cache";
+import { z } from "zod";
+import { allowanceOf } from "../http/limits.js";
+import type { Call, Route } from "../rest/call.js";
+import { price } from "./cost.js";
+import { type Scope, TypedError } from "./fields.js";
+import { resolveField, resolveType } from "./resolvers.js";
+
+const request = z.object({
+  query: z.string(),
+  variables: z.record(z.string(), z.unknown()).nullish(),
+  operationName: z.string().nullish(),
+});
+
+const checked = new LRUCache<string, { document: DocumentNode; errors: readonly GraphQLError[] }>({ max: 500 });
+let published: Promise<GraphQLSchema> | undefined;
+
+/** GitHub's published schema. Importing it parses six megabytes, so that waits until a sandbox starts. */
+export function githubSchema(): Promise<GraphQLSchema> {
+  published ??= import("@octokit/graphql-schema").then(({ schema }) =>
+    buildClientSchema(schema.json as unknown as IntrospectionQuery, { assumeValid: true }),
+  );
+  return published;
+}
+
+export const graphqlRoute: Route = {
+  method: "POST",
+  path: "/graphql",
+  async answer(call) {
+    const schema = await githubSchema();
+    try {
+      const { data, errors } = await run(schema, call);
+      return { body: { data, errors: errors?.map(errorJson) } };
+    } catch (error) {
+      if (!(error instanceof GraphQLError)) throw error;
+      return { body: { errors: [errorJson(error)] } };
+    }
+  },
+};
+
+async function run(schema: GraphQLSchema, call: Call): Promise<{ data?: unknown; errors?: readonly GraphQLError[] }> {
+  const { world, caller } = call;
+  const { query, variables, operationName } = call.body(request);
+  const { document, errors } = check(schema, query);
+  if (errors.length > 0) return { errors };
+  const operation = getOperationAST(document, operationName);
+  if (!operation) throw new GraphQLError("An operation name is required");
+  const values = getVariableValues(schema, operation.variableDefinitions ?? [], variables ?? {});
+  if (values.errors) return { errors: values.errors };
+
+  const cost = price(schema, document, operation, values.coerced);
+  const allowance = allowanceOf(world, caller);
+  if (allowance && !allowance.spend("graphql", cost.points))
+    throw new TypedError("RATE_LIMITED", allowance.exhaustedMessage);
+  const scope: Scope = { world, caller, cost, quota: allowance?.quota("graphql"), pulls: new Map() };
+  return execute({
+    schema,
+    document,
+    operationName,
+    variableValues: variables,
+    contextValue: scope,
+    fieldResolver: resolveField,
+    typeResolver: resolveType,
+  });
+}
+
+function check(schema: GraphQLSchema, query: string) {
+  let result = checked.get(query);
+  if (!result) {
+    const document = parse(query);
+    result = { document, errors: validate(schema, document) };
+    checked.set(query, result);
+  }
+  return result;
+}
+
+function errorJson(error: GraphQLError) {
+  const cause = error.originalError ?? error;
+  return {
+    ...(cause instanceof TypedError && { type: cause.type }),
+    path: error.path,
+    locations: error.locations,
+    message: error.message,
+  };
+}

@@ -1,0 +1,178 @@
+import { randomBytes } from "node:crypto";
+import { z } from "zod";
+import { Refusal } from "../api/values.js";
+import { appKeys } from "../http/credentials.js";
+import { appJson, installationJson } from "../payloads/accounts.js";
+import { iso } from "../payloads/links.js";
+import { repoJson } from "../payloads/repositories.js";
+import type { Delivery } from "../webhooks/deliveries.js";
+import { covers, grants, reposOf } from "../world/access.js";
+import type { Installation } from "../world/model.js";
+import { missing } from "../world/world.js";
+import type { Call, Route } from "./call.js";
+
+const TOKEN_LIFE_MS = 3_600_000;
+
+const tokenRequest = z.object({
+  repositories: z.array(z.string()).optional(),
+  repository_ids: z.array(z.int()).optional(),
+  permissions: z.record(z.string(), z.enum(["read", "write"])).optional(),
+});
+
+export const appRoutes: Route[] = [
+  {
+    method: "GET",
+    path: "/app",
+    credential: "jwt",
+    answer: ({ world }) => ({ body: { ...appJson(world, world.app), installations_count: world.installations.size } }),
+  },
+  {
+    method: "GET",
+    path: "/apps/{app_slug}",
+    answer(call) {
+      const app = call.world.account(`${call.param("app_slug")}[bot]`).app ?? missing("app");
+      return { body: appJson(call.world, app) };
+    },
+  },
+  {
+    method: "GET",
+    path: "/app/installations",
+    credential: "jwt",
+    answer: (call) => call.list([...call.world.installations.values()], (each) => installationJson(call.world, each)),
+  },
+  {
+    method: "GET",
+    path: "/app/installations/{installation_id}",
+    credential: "jwt",
+    answer: (call) => ({ body: installationJson(call.world, installationIn(call)) }),
+  },
+  {
+    method: "POST",
+    path: "/app/installations/{installation_id}/access_tokens",
+    credential: "jwt",
+    answer(call) {
+      const { world } = call;
+      const installation = installationIn(call);
+      if (installation.suspended) throw new Refusal(403, "This installation has been suspended");
+      const {
+        repositories = [],
+        repository_ids = [],
+        permissions = installation.permissions,
+      } = call.body(tokenRequest);
+      if (Object.entries(permissions).some(([name, level]) => !grants(installation.permissions, name, level))) {
+        throw new Refusal(422, "The permissions requested are not granted to this installation.");
+      }
+      const named = [...repository_ids, ...repositories.map((name) => `${installation.account.login}/${name}`)].map(
+        (ref) => {
+          const repo = world.findRepo(ref);
+          if (repo && covers(installation, repo)) return repo;
+          throw new Refusal(
+            422,
+            "There is at least one repository that does not exist or is not accessible to the parent installation.",
+          );
+        },
+      );
+      const token = `ghs_${world.app.id}_${randomBytes(60).toString("hex")}`;
+      const expiresAt = world.now() + TOKEN_LIFE_MS;
+      const only = named.length > 0 ? new Set(named) : undefined;
+      const granted = { metadata: "read", ...permissions } as const;
+      world.tokens.set(token, {
+        kind: "installation",
+        user: world.app.bot,
+        installation,
+        permissions: granted,
+        only,
+        expiresAt,
+      });
+      const repository_selection = only || installation.repos !== "all" ? "selected" : "all";
+      return { status: 201, body: { token, expires_at: iso(expiresAt), permissions: granted, repository_selection } };
+    },
+  },
+  {
+    method: "GET",
+    path: "/installation/repositories",
+    answer(call) {
+      const { caller, world } = call;
+      if (caller.kind !== "installation")
+        throw new Refusal(403, "You must authenticate with an installation access token.");
+      const repos = reposOf(caller.installation).filter((repo) => caller.only?.has(repo) ?? true);
+      const { items, headers } = call.page(repos);
+      const repository_selection = caller.installation.repos === "all" ? "all" : "selected";
+      const repositories = items.map((repo) => repoJson(world, repo));
+      return { body: { total_count: repos.length, repository_selection, repositories }, headers };
+    },
+  },
+  {
+    method: "GET",
+    path: "/app/hook/deliveries",
+    credential: "jwt",
+    answer(call) {
+      const status = call.query("status");
+      const wanted = call.world.deliveries
+        .list()
+        .filter((each) => !status || succeeded(each) === (status === "success"));
+      const { items, headers } = call.cursorPage(wanted, "cursor");
+      return { json: `[${items.map(deliveryText).join(",")}]`, headers };
+    },
+  },
+  {
+    method: "POST",
+    path: "/app/hook/deliveries/{delivery_id}/attempts",
+    credential: "jwt",
+    answer(call) {
+      const { deliveries } = call.world;
+      deliveries.redeliver(
+        deliveries.list().find(({ id }) => String(id) === call.param("delivery_id")) ?? missing("delivery"),
+      );
+      return { status: 202, body: {} };
+    },
+  },
+  {
+    method: "POST",
+    path: "/app-manifests/{code}/conversions",
+    credential: "none",
+    answer(call) {
+      const { world } = call;
+      const pending = world.manifestCodes.get(call.param("code"));
+      if (!pending || pending.expiresAt <= world.clock()) missing("code");
+      world.manifestCodes.delete(call.param("code"));
+      pending.register();
+      const secrets = {
+        client_secret: randomBytes(20).toString("hex"),
+        webhook_secret: world.webhookSecret,
+        pem: appKeys().privateKey,
+      };
+      return { status: 201, body: { ...appJson(world, world.app), ...secrets } };
+    },
+  },
+];
+
+function installationIn(call: Call): Installation {
+  return call.world.installations.get(Number(call.param("installation_id"))) ?? missing("installation");
+}
+
+function succeeded({ statusCode }: Delivery): boolean {
+  return statusCode >= 200 && statusCode < 300;
+}
+
+function deliveryText(delivery: Delivery): string {
+  const { id, message, statusCode } = delivery;
+  const rest = JSON.stringify({
+    guid: message.guid,
+    delivered_at: iso(delivery.at),
+    redelivery: delivery.redelivery,
+    duration: 0.01,
+    status: succeeded(delivery)
+      ? "OK"
+      : statusCode
+        ? `Invalid HTTP Response: ${statusCode}`
+        : "failed to connect to host",
+    status_code: statusCode,
+    event: message.event,
+    action: message.action,
+    installation_id: message.installationId,
+    repository_id: message.repositoryId,
+    throttled_at: null,
+  });
+  return `{"id":${id},${rest.slice(1)}`;
+}

@@ -1,0 +1,114 @@
+import { z } from "zod";
+import { Refusal } from "../api/values.js";
+import { runJson } from "../payloads/checks.js";
+import { NOT_ACCESSIBLE } from "../world/access.js";
+import { commitAt } from "../world/commits.js";
+import type { Repo } from "../world/model.js";
+import { createRun, latestRuns, type RunFields, runIn, suiteFor, suitesOf, updateRun } from "../world/suites.js";
+import type { Call, Route } from "./call.js";
+
+const MAX_OUTPUT = 65_535;
+
+const time = z.iso.datetime({ offset: true }).transform((text) => Math.floor(Date.parse(text) / 1000) * 1000);
+
+const update = z.object({
+  name: z.string().min(1).optional(),
+  details_url: z.url().optional(),
+  external_id: z.string().optional(),
+  status: z.enum(["queued", "in_progress", "completed"]).optional(),
+  conclusion: z
+    .enum(["success", "failure", "neutral", "skipped", "cancelled", "timed_out", "action_required"])
+    .optional(),
+  started_at: time.optional(),
+  completed_at: time.optional(),
+  output: z
+    .object({
+      title: z.string(),
+      summary: z
+        .string()
+        .refine((text) => Buffer.byteLength(text) <= MAX_OUTPUT, `exceeds a maximum bytesize of ${MAX_OUTPUT}`),
+      text: z.string().max(MAX_OUTPUT).optional(),
+      annotations: z.array(z.unknown()).max(50).optional(),
+    })
+    .optional(),
+  actions: z
+    .array(z.object({ label: z.string().max(20), description: z.string().max(40), identifier: z.string().max(20) }))
+    .max(3)
+    .optional(),
+});
+
+const creation = update.extend({ name: z.string().min(1), head_sha: z.string() });
+
+export const checkRoutes: Route[] = [
+  {
+    method: "POST",
+    path: "/repos/{owner}/{repo}/check-runs",
+    creates: "check run",
+    answer(call) {
+      const { world } = call;
+      const repo = writableRepo(call);
+      const body = call.body(creation);
+      const fields = { ...fieldsOf(body), name: body.name };
+      const run = createRun(world, suiteFor(world, repo, commitAt(repo, body.head_sha), world.app), fields);
+      return { status: 201, body: runJson(world, run) };
+    },
+  },
+  {
+    method: "GET",
+    path: "/repos/{owner}/{repo}/check-runs/{check_run_id}",
+    answer: (call) => ({
+      body: runJson(call.world, runIn(call.world, call.repo("checks"), Number(call.param("check_run_id")))),
+    }),
+  },
+  {
+    method: "PATCH",
+    path: "/repos/{owner}/{repo}/check-runs/{check_run_id}",
+    answer(call) {
+      const { world } = call;
+      const run = runIn(world, writableRepo(call), Number(call.param("check_run_id")));
+      if (run.suite.app !== world.app) throw new Refusal(403, NOT_ACCESSIBLE);
+      updateRun(world, run, fieldsOf(call.body(update)));
+      return { body: runJson(world, run) };
+    },
+  },
+  {
+    method: "GET",
+    path: "/repos/{owner}/{repo}/commits/{ref}/check-runs",
+    answer(call) {
+      const repo = call.repo("checks");
+      const [name, status, app] = [call.query("check_name"), call.query("status"), call.query("app_id")];
+      const runs = suitesOf(repo, commitAt(repo, call.param("ref")).sha)
+        .filter((suite) => !app || suite.app.id === Number(app))
+        .flatMap((suite) => (call.query("filter") === "all" ? suite.runs : latestRuns(suite)))
+        .filter((run) => (!name || run.name === name) && (!status || run.status === status))
+        .sort((a, b) => b.id - a.id);
+      const { items, headers } = call.page(runs);
+      return { body: { total_count: runs.length, check_runs: items.map((run) => runJson(call.world, run)) }, headers };
+    },
+  },
+];
+
+function writableRepo(call: Call): Repo {
+  const repo = call.repo("checks", "write");
+  if (call.caller.kind !== "installation") throw new Refusal(403, "You must authenticate via a GitHub App.");
+  return repo;
+}
+
+function fieldsOf(body: z.infer<typeof update>): RunFields {
+  if (!body.conclusion && (body.status === "completed" || body.completed_at)) {
+    throw new Refusal(422, 'Invalid request.\n\n"conclusion" wasn\'t supplied.');
+  }
+  const fields: RunFields = {
+    name: body.name,
+    status: body.status,
+    conclusion: body.conclusion,
+    startedAt: body.started_at,
+    completedAt: body.completed_at,
+    externalId: body.external_id,
+    detailsUrl: body.details_url,
+    title: body.output?.title,
+    summary: body.output?.summary,
+    text: body.output?.text,
+  };
+  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined));
+}

@@ -1,0 +1,114 @@
+import { Refusal } from "../api/values.js";
+import { userJson } from "../payloads/accounts.js";
+import { commitJson, fileJson } from "../payloads/commits.js";
+import { iso, links, nodeId, repoApi, repoUrl } from "../payloads/links.js";
+import { repoJson } from "../payloads/repositories.js";
+import { changesBetween, countLines } from "../storage/diffs.js";
+import { diverge } from "../storage/history.js";
+import { changesOfCommit, commitAt, findCommit } from "../world/commits.js";
+import { missing } from "../world/world.js";
+import type { Route } from "./call.js";
+
+const PERIOD_DAYS: Record<string, number> = { day: 1, week: 7, month: 30, quarter: 90, year: 365 };
+
+export const commitRoutes: Route[] = [
+  {
+    method: "GET",
+    path: "/repos/{owner}/{repo}",
+    answer(call) {
+      const repo = call.repo("metadata");
+      return { body: { ...repoJson(call.world, repo), network_count: repo.forks.size, subscribers_count: 0 } };
+    },
+  },
+  {
+    method: "GET",
+    path: "/repos/{owner}/{repo}/compare/{basehead}",
+    spansSlashes: "basehead",
+    answer(call) {
+      const { world } = call;
+      const repo = call.repo("contents");
+      const [base, head] = call
+        .param("basehead")
+        .split("...")
+        .map((ref) => findCommit(repo, ref));
+      if (!base || !head) missing("commit");
+      const { mergeBase, ahead, behind } = diverge(base, head);
+      if (!mergeBase) throw new Refusal(404, `No common ancestor between ${base.sha} and ${head.sha}.`);
+      const { maxCompareCommits, maxCompareFiles } = world.faults;
+      // Unpaged, the list keeps the newest commits. Paged, only the first page has the files.
+      const paged = call.query("page") !== undefined || call.query("per_page") !== undefined;
+      const { items, headers } = paged ? call.page(ahead) : { items: ahead.slice(-maxCompareCommits), headers: {} };
+      const changes = Number(call.query("page") ?? 1) > 1 ? [] : changesBetween(world.store, mergeBase.tree, head.tree);
+      const range = `/compare/${base.sha}...${head.sha}`;
+      const body = {
+        url: repoApi(world, repo) + range,
+        ...links(repoUrl(world, repo) + range, { html: "", permalink: "", diff: ".diff", patch: ".patch" }),
+        base_commit: commitJson(world, repo, base),
+        merge_base_commit: commitJson(world, repo, mergeBase),
+        status: ahead.length > 0 ? (behind > 0 ? "diverged" : "ahead") : behind > 0 ? "behind" : "identical",
+        ahead_by: ahead.length,
+        behind_by: behind,
+        total_commits: ahead.length,
+        commits: items.map((commit) => commitJson(world, repo, commit)),
+        files: changes.slice(0, maxCompareFiles).map((change) => fileJson(world, repo, head, change)),
+      };
+      return { body, headers };
+    },
+  },
+  {
+    method: "GET",
+    path: "/repos/{owner}/{repo}/commits/{ref}",
+    spansSlashes: "ref",
+    answer(call) {
+      const { world } = call;
+      const repo = call.repo("contents");
+      const commit = commitAt(repo, call.param("ref"));
+      const changes = changesOfCommit(world, commit);
+      const { items, headers } = call.page(changes.slice(0, world.faults.maxPullFiles), world.faults.maxCompareFiles);
+      const additions = countLines(world.store, changes, "additions");
+      const deletions = countLines(world.store, changes, "deletions");
+      const files = items.map((change) => fileJson(world, repo, commit, change));
+      return {
+        body: {
+          ...commitJson(world, repo, commit),
+          stats: { additions, deletions, total: additions + deletions },
+          files,
+        },
+        headers,
+      };
+    },
+  },
+  {
+    method: "GET",
+    path: "/repos/{owner}/{repo}/activity",
+    answer(call) {
+      const { world } = call;
+      const repo = call.repo("contents");
+      if (call.query("before")) throw new Refusal(501, "The sandbox pages activity forwards only.");
+      const branch = call.query("ref")?.replace(/^refs\/heads\//, "");
+      const [actor, type] = [call.query("actor")?.toLowerCase(), call.query("activity_type")];
+      const since =
+        world.now() - (PERIOD_DAYS[call.query("time_period") ?? ""] ?? Number.POSITIVE_INFINITY) * 86_400_000;
+      const matching = repo.activity.filter(
+        (each) =>
+          (!branch || each.branch === branch) &&
+          (!actor || each.actor.login.toLowerCase() === actor) &&
+          (!type || each.type === type) &&
+          each.at >= since,
+      );
+      const order = call.query("direction") === "asc" ? "asc" : "desc";
+      const { items, headers } = call.cursorPage(order === "asc" ? matching : matching.reverse(), "after", order);
+      const body = items.map((each) => ({
+        id: each.id,
+        node_id: nodeId({ kind: "PuSH", id: each.id }),
+        before: each.before,
+        after: each.after,
+        ref: `refs/heads/${each.branch}`,
+        timestamp: iso(each.at),
+        activity_type: each.type,
+        actor: userJson(world, each.actor),
+      }));
+      return { body, headers };
+    },
+  },
+];

@@ -1,0 +1,32 @@
+import { Refusal } from "../api/values.js";
+import { profileJson, userJson } from "../payloads/accounts.js";
+import { accessOf, NOT_ACCESSIBLE } from "../world/access.js";
+import type { Route } from "./call.js";
+
+export const peopleRoutes: Route[] = [
+  {
+    method: "GET",
+    path: "/user",
+    answer({ world, caller }) {
+      if (caller.kind !== "user") throw new Refusal(403, NOT_ACCESSIBLE);
+      return { body: profileJson(world, caller.user) };
+    },
+  },
+  {
+    method: "GET",
+    path: "/users/{username}",
+    answer: (call) => ({ body: profileJson(call.world, call.world.account(call.param("username"))) }),
+  },
+  {
+    method: "GET",
+    path: "/repos/{owner}/{repo}/collaborators/{username}/permission",
+    answer(call) {
+      const repo = call.repo("metadata");
+      const user = call.world.account(call.param("username"));
+      const granted = accessOf(repo, user);
+      const permission = granted === "none" && !repo.private && user.kind === "User" ? "read" : granted;
+      const role_name = permission === "none" ? "" : permission;
+      return { body: { permission, role_name, user: { ...userJson(call.world, user), role_name } } };
+    },
+  },
+];

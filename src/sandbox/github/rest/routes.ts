@@ -1,0 +1,21 @@
+import { appRoutes } from "./apps.js";
+import type { Route } from "./call.js";
+import { checkRoutes } from "./checks.js";
+import { commitRoutes } from "./commits.js";
+import { issueRoutes } from "./issues.js";
+import { labelRoutes } from "./labels.js";
+import { peopleRoutes } from "./people.js";
+import { pullRoutes } from "./pulls.js";
+import { rulesetRoutes } from "./rulesets.js";
+
+/** The first match wins, so `…/commits/{ref}/check-runs` comes before the `{ref}` that spans slashes. */
+export const ROUTES: Route[] = [
+  ...appRoutes,
+  ...peopleRoutes,
+  ...checkRoutes,
+  ...commitRoutes,
+  ...rulesetRoutes,
+  ...issueRoutes,
+  ...labelRoutes,
+  ...pullRoutes,
+];

@@ -1,0 +1,148 @@
+import { createHmac, randomUUID } from "node:crypto";
+import { Agent, request } from "node:http";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { WebhookMode } from "../api/values.js";
+import type { World } from "../world/world.js";
+
+const REDELIVERY_WINDOW_MS = 3 * 24 * 3_600_000;
+const ANSWER_TIMEOUT_MS = 30_000;
+const MAX_LATENESS_MS = 50;
+const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
+/** Past 2^53, where a client that reads ids as JavaScript numbers asks for the wrong one. */
+const FIRST_ID = 3_800_000_000_000_000_001n;
+
+interface Message {
+  guid: string;
+  event: string;
+  action: string | null;
+  installationId: number;
+  repositoryId: number | null;
+  body: string;
+}
+
+export interface Delivery {
+  id: bigint;
+  message: Message;
+  redelivery: boolean;
+  at: number;
+  /** Zero when nobody answered. */
+  statusCode: number;
+}
+
+/** Signs and posts webhooks, and keeps the list that an App can ask to have sent again. */
+export class Deliveries {
+  mode: WebhookMode = "normal";
+  urls: string[] = [];
+  sent = 0;
+  #log: Delivery[] = [];
+  #nextId = FIRST_ID;
+  #held: [Message, redelivery: boolean][] = [];
+  #closed = false;
+  readonly #inFlight = new Set<Promise<unknown>>();
+  readonly #agent = new Agent({ keepAlive: true, maxSockets: 64 });
+
+  constructor(private readonly world: World) {}
+
+  send(event: string, installationId: number, repositoryId: number | null, payload: Record<string, unknown>): void {
+    const action = typeof payload.action === "string" ? payload.action : null;
+    const message = { guid: randomUUID(), event, action, installationId, repositoryId, body: JSON.stringify(payload) };
+    if (this.world.listeners.size > 0) {
+      this.world.report({ kind: "webhook", event, guid: message.guid, payload: JSON.parse(message.body) });
+    }
+    this.#dispatch(message, false);
+  }
+
+  /** Newest first. */
+  list(): Delivery[] {
+    this.#log = this.#log.filter(({ at }) => at > this.world.now() - REDELIVERY_WINDOW_MS);
+    return this.#log.toReversed();
+  }
+
+  redeliver({ message }: Delivery): void {
+    this.#dispatch(message, true);
+  }
+
+  release(order: "in_order" | "reverse"): void {
+    const held = order === "reverse" ? this.#held.toReversed() : this.#held;
+    this.#held = [];
+    this.mode = "normal";
+    this.#track(async () => {
+      for (const [message, redelivery] of held) await this.#deliver(message, redelivery);
+    });
+  }
+
+  async settled(): Promise<void> {
+    while (this.#inFlight.size > 0) await Promise.all(this.#inFlight);
+  }
+
+  close(): void {
+    this.#closed = true;
+    this.#agent.destroy();
+  }
+
+  #dispatch(message: Message, redelivery: boolean): void {
+    const { dice, faults } = this.world;
+    if (this.mode === "lose") return;
+    if (this.mode === "hold") this.#held.push([message, redelivery]);
+    else if (this.mode === "fail" || dice.chance(faults.webhookDropRate)) this.#record(message, redelivery, 0);
+    else {
+      const copies = this.mode === "twice" || dice.chance(faults.webhookDoubleRate) ? 2 : 1;
+      for (let copy = 0; copy < copies; copy++) {
+        const lateness = dice.chance(faults.webhookReorderRate) ? 1 + dice.next() * MAX_LATENESS_MS : 0;
+        this.#track(async () => {
+          if (lateness > 0) await sleep(lateness);
+          await this.#deliver(message, redelivery);
+        });
+      }
+    }
+  }
+
+  #track(work: () => Promise<void>): void {
+    const running: Promise<unknown> = work().finally(() => this.#inFlight.delete(running));
+    this.#inFlight.add(running);
+  }
+
+  async #deliver(message: Message, redelivery: boolean): Promise<void> {
+    const target = this.urls[this.sent++ % this.urls.length] ?? "";
+    const url = URL.canParse(target) ? new URL(target) : undefined;
+    // A manifest may name any address, and a sandbox must not call out to it.
+    const reachable = url?.protocol === "http:" && LOOPBACK.test(url.hostname);
+    this.#record(message, redelivery, reachable ? await this.#post(url, message) : 0);
+  }
+
+  #record(message: Message, redelivery: boolean, statusCode: number): void {
+    this.#log.push({ id: this.#nextId, message, redelivery, at: this.world.now(), statusCode });
+    this.#nextId += 2n;
+  }
+
+  #post(url: URL, message: Message): Promise<number> {
+    if (this.#closed) return Promise.resolve(0);
+    const headers = {
+      "content-type": "application/json",
+      "user-agent": "GitHub-Hookshot/sandbox",
+      "x-github-event": message.event,
+      "x-github-delivery": message.guid,
+      "x-github-hook-installation-target-id": this.world.app.id,
+      "x-github-hook-installation-target-type": "integration",
+      "x-hub-signature-256": `sha256=${createHmac("sha256", this.world.webhookSecret).update(message.body).digest("hex")}`,
+    };
+    return new Promise((resolve) => {
+      const post = request(
+        url,
+        { method: "POST", headers, agent: this.#agent, timeout: ANSWER_TIMEOUT_MS },
+        (answer) => {
+          answer.resume();
+          resolve(answer.statusCode ?? 0);
+        },
+      );
+      post.on("timeout", () => post.destroy(new Error("No answer in time.")));
+      // A kept-alive socket that the receiver has just closed says nothing about the receiver.
+      post.on("error", (error: NodeJS.ErrnoException) =>
+        resolve(
+          post.reusedSocket && (error.code === "ECONNRESET" || error.code === "EPIPE") ? this.#post(url, message) : 0,
+        ),
+      );
+      post.end(message.body);
+    });
+  }
+}

@@ -1,0 +1,220 @@
+import type { Access, AppPermissions, Conclusion, ReviewState, Ruleset } from "../api/values.js";
+import type { Commit } from "../storage/objects.js";
+
+// Each `kind` is the thing's type in GitHub's GraphQL schema. Times are milliseconds, at whole seconds.
+
+export interface Account {
+  kind: "User" | "Bot" | "Organization";
+  id: number;
+  login: string;
+  createdAt: number;
+  /** Who administers everything in it. */
+  owners: Set<Account>;
+  access: Map<Account, Access>;
+  teams: Map<string, Team>;
+  repos: Set<Repo>;
+  installation?: Installation | undefined;
+  /** A bot's app. */
+  app?: App;
+}
+
+export interface App {
+  kind: "App";
+  id: number;
+  slug: string;
+  name: string;
+  bot: Account;
+  owner?: Account;
+  permissions: AppPermissions;
+  events: string[];
+}
+
+export interface Installation {
+  id: number;
+  account: Account;
+  repos: Set<Repo> | "all";
+  permissions: AppPermissions;
+  createdAt: number;
+  suspended: { by: Account; at: number } | undefined;
+}
+
+export interface Team {
+  kind: "Team";
+  id: number;
+  org: Account;
+  slug: string;
+  members: Set<Account>;
+  parent: Team | undefined;
+}
+
+export interface Repo {
+  kind: "Repository";
+  id: number;
+  owner: Account;
+  name: string;
+  private: boolean;
+  archived: boolean;
+  createdAt: number;
+  pushedAt: number;
+  defaultBranch: string;
+  branches: Map<string, Commit>;
+  /** Shared with its forks, as on GitHub. */
+  commits: Map<string, Commit>;
+  parent: Repo | undefined;
+  forks: Map<Account, Repo>;
+  access: Map<Account, Access>;
+  issues: Map<number, Issue | Pull>;
+  labels: Map<string, Label>;
+  rulesets: Map<number, StoredRuleset>;
+  activity: Activity[];
+  suites: Map<string, Suite[]>;
+  statuses: Map<string, Status[]>;
+}
+
+export interface StoredRuleset extends Ruleset {
+  createdAt: number;
+  updatedAt: number;
+}
+
+export interface Activity {
+  id: number;
+  type: "push" | "force_push" | "branch_creation" | "branch_deletion" | "pr_merge";
+  branch: string;
+  before: string;
+  after: string;
+  actor: Account;
+  at: number;
+}
+
+export interface Label {
+  kind: "Label";
+  id: number;
+  name: string;
+  color: string;
+  description: string | null;
+}
+
+/** Text that keeps its history. */
+export interface Written {
+  id: number;
+  repo: Repo;
+  author: Account;
+  body: string;
+  createdAt: number;
+  updatedAt: number;
+  /** Oldest first, from the original on. Empty until the first edit. */
+  versions: { id: number; body: string; editor: Account; at: number }[];
+}
+
+export interface Comment extends Written {
+  kind: "IssueComment";
+  issue: Issue | Pull;
+}
+
+/** `details` and `commits` hold the event's own GraphQL fields. */
+export interface TimelineEvent {
+  kind: string;
+  id: number;
+  actor: Account;
+  createdAt: number;
+  details: Record<string, unknown>;
+  commits: Record<string, Commit>;
+}
+
+export interface Thread extends Written {
+  number: number;
+  title: string;
+  state: "open" | "closed";
+  stateReason: "completed" | "not_planned" | "duplicate" | "reopened" | null;
+  closedAt: number | null;
+  labels: Label[];
+  assignees: Account[];
+  comments: Comment[];
+  timeline: TimelineEvent[];
+}
+
+export interface Issue extends Thread {
+  kind: "Issue";
+}
+
+export interface Pull extends Thread {
+  kind: "PullRequest";
+  base: string;
+  /** The base's tip when the pull request was last opened, pushed to or retargeted. It does not follow the branch. */
+  baseCommit: Commit;
+  headRepo: Repo;
+  branch: string;
+  head: Commit;
+  heads: string[];
+  draft: boolean;
+  reviews: Review[];
+  autoMerge: { by: Account; at: number } | undefined;
+  merge: { by: Account; at: number; commit: Commit } | undefined;
+  stale: { pull: Pull; reads: number; until: number } | undefined;
+}
+
+export interface Review {
+  kind: "PullRequestReview";
+  id: number;
+  pull: Pull;
+  author: Account;
+  state: ReviewState;
+  body: string;
+  commit: Commit;
+  createdAt: number;
+}
+
+export interface Suite {
+  kind: "CheckSuite";
+  id: number;
+  repo: Repo;
+  commit: Commit;
+  app: App;
+  workflow: { path: string; event: string } | undefined;
+  push: Activity | undefined;
+  runs: Run[];
+  createdAt: number;
+  updatedAt: number;
+}
+
+export interface Run {
+  kind: "CheckRun";
+  id: number;
+  repo: Repo;
+  suite: Suite;
+  name: string;
+  status: "queued" | "in_progress" | "completed";
+  conclusion: Conclusion | null;
+  startedAt: number;
+  completedAt: number | null;
+  externalId: string;
+  detailsUrl: string | null;
+  title: string | null;
+  summary: string | null;
+  text: string | null;
+}
+
+export interface Status {
+  kind: "StatusContext";
+  id: number;
+  context: string;
+  state: "success" | "failure" | "error" | "pending";
+  creator: Account;
+  createdAt: number;
+}
+
+export type Node = Account | Repo | Issue | Pull | Comment | Suite | Run;
+
+export type Caller =
+  | { kind: "anonymous" }
+  | { kind: "app" }
+  | { kind: "user"; user: Account }
+  | {
+      kind: "installation";
+      user: Account;
+      installation: Installation;
+      /** A token may be narrower than its installation. */
+      permissions: AppPermissions;
+      only: Set<Repo> | undefined;
+      expiresAt: number;
+    };

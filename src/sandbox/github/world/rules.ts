@@ -1,0 +1,156 @@
+import { z } from "zod";
+import { type Access, type BypassActor, Refusal, type Rule } from "../api/values.js";
+import { contains } from "../storage/history.js";
+import { accessOf, can, membersOf } from "./access.js";
+import { tipOf } from "./commits.js";
+import type { Account, Pull, Repo, StoredRuleset } from "./model.js";
+import { latestStatuses, runsOf, SATISFYING } from "./suites.js";
+import type { World } from "./world.js";
+
+/** The ids of the roles that each access includes: 2 is maintain, 4 is write and 5 is admin. */
+const ROLE_IDS: Record<Access, number[]> = { admin: [2, 4, 5], write: [4], read: [], none: [] };
+
+export const requiredChecks = z.object({
+  required_status_checks: z.array(z.object({ context: z.string().min(1), integration_id: z.int().optional() })),
+  strict_required_status_checks_policy: z.boolean(),
+  do_not_enforce_on_create: z.boolean().optional(),
+});
+
+export const requiredPull = z.object({
+  dismiss_stale_reviews_on_push: z.boolean(),
+  require_code_owner_review: z.boolean(),
+  require_last_push_approval: z.boolean(),
+  required_approving_review_count: z.int().min(0).max(10),
+  required_review_thread_resolution: z.boolean(),
+  allowed_merge_methods: z.array(z.enum(["merge", "squash", "rebase"])).optional(),
+});
+
+export type BranchChange =
+  | { kind: "merge"; pull: Pull; method: "merge" | "squash" | "rebase"; bypass: boolean }
+  | { kind: "create" | "push" | "force_push"; sha: string }
+  | { kind: "delete" };
+
+export function hasRulesets(world: World, repo: Repo): boolean {
+  return world.faults.planHasRulesets || !repo.private;
+}
+
+export function rulesetsOn(world: World, repo: Repo, branch: string): StoredRuleset[] {
+  if (!hasRulesets(world, repo)) return [];
+  const matches = (pattern: string) =>
+    pattern === "~ALL" ||
+    (pattern === "~DEFAULT_BRANCH" ? branch === repo.defaultBranch : fnmatch(pattern, `refs/heads/${branch}`));
+  return [...repo.rulesets.values()].filter(
+    ({ target, enforcement, conditions: { ref_name } }) =>
+      target === "branch" &&
+      enforcement === "active" &&
+      ref_name.include.some(matches) &&
+      !ref_name.exclude.some(matches),
+  );
+}
+
+export function enforceRules(world: World, repo: Repo, branch: string, by: Account, change: BranchChange): void {
+  const bypasses = (actor: BypassActor) =>
+    (change.kind === "merge" ? change.bypass : actor.bypass_mode !== "pull_request") && isActor(repo, by, actor);
+  const broken = rulesetsOn(world, repo, branch)
+    .filter((ruleset) => !ruleset.bypass_actors.some(bypasses))
+    .flatMap((ruleset) => ruleset.rules.flatMap((rule) => violations(repo, rule, change)));
+  if (broken.length === 0) return;
+  throw new Refusal(change.kind === "merge" ? 405 : 409, ["Repository rule violations found", ...broken].join("\n\n"));
+}
+
+/** Ruby's `File.fnmatch` with `FNM_PATHNAME`: only two stars followed by a slash cross folders, and braces are plain. */
+export function fnmatch(pattern: string, ref: string): boolean {
+  const source = pattern.replace(/(?<=^|\/)(?:\*\*\/)+|\*+|\?|\[[^\]]+\]|[^\w/]/g, (token) => {
+    if (token.startsWith("*")) return token.endsWith("/") ? "(?:[^/]+/)*" : "[^/]*";
+    if (token === "?") return "[^/]";
+    if (token.length === 1) return `\\${token}`;
+    return `(?!/)[${token.slice(1, -1).replaceAll("\\", "\\\\").replace(/^!/, "^")}]`;
+  });
+  try {
+    return new RegExp(`^${source}$`).test(ref);
+  } catch {
+    // A backwards range, such as [z-a].
+    return false;
+  }
+}
+
+function isActor(repo: Repo, user: Account, { actor_type, actor_id }: BypassActor): boolean {
+  switch (actor_type) {
+    case "OrganizationAdmin":
+      return repo.owner.owners.has(user);
+    case "RepositoryRole":
+      return ROLE_IDS[accessOf(repo, user)].includes(actor_id ?? 0);
+    case "Team":
+      return [...repo.owner.teams.values()].some((team) => team.id === actor_id && membersOf(team).includes(user));
+    case "Integration":
+      return user.app !== undefined && user.app.id === actor_id;
+    case "User":
+      return user.id === actor_id;
+    case "DeployKey":
+      return false;
+  }
+}
+
+function violations(repo: Repo, rule: Rule, change: BranchChange): string[] {
+  const when = (broken: boolean, message: string) => (broken ? [message] : []);
+  switch (rule.type) {
+    case "creation":
+      return when(change.kind === "create", "Cannot create ref due to creations being restricted.");
+    case "deletion":
+      return when(change.kind === "delete", "Cannot delete this branch");
+    case "update":
+      return when(change.kind !== "create" && change.kind !== "delete", "Cannot update this protected ref.");
+    case "non_fast_forward":
+      return when(change.kind === "force_push", "Cannot force-push to this branch");
+    case "pull_request": {
+      if (change.kind !== "merge")
+        return when(change.kind.endsWith("push"), "Changes must be made through a pull request.");
+      const { required_approving_review_count: count, allowed_merge_methods } = requiredPull.parse(rule.parameters);
+      return [
+        ...when(
+          !isApproved(change.pull, count),
+          `At least ${count} approving review is required by reviewers with write access.`,
+        ),
+        ...when(allowed_merge_methods?.includes(change.method) === false, "This merge method is not allowed."),
+      ];
+    }
+    case "required_status_checks": {
+      const parameters = requiredChecks.parse(rule.parameters);
+      if (change.kind === "delete" || (change.kind === "create" && parameters.do_not_enforce_on_create)) return [];
+      const sha = change.kind === "merge" ? change.pull.head.sha : change.sha;
+      const behind = change.kind === "merge" && !contains(change.pull.head, tipOf(repo, change.pull.base));
+      return parameters.required_status_checks.flatMap(({ context, integration_id }) => {
+        const state =
+          behind && parameters.strict_required_status_checks_policy
+            ? "expected"
+            : checkState(repo, sha, context, integration_id);
+        return when(state !== "passing", `Required status check "${context}" is ${state}.`);
+      });
+    }
+    default:
+      throw new Error(`The sandbox does not enforce the rule "${rule.type}".`);
+  }
+}
+
+function isApproved(pull: Pull, count: number): boolean {
+  const verdicts = pull.reviews.filter(({ state, author }) => state !== "COMMENTED" && can(pull.repo, author, "write"));
+  const standing = [...new Map(verdicts.map(({ author, state }) => [author, state])).values()];
+  const approvals = standing.filter((state) => state === "APPROVED").length;
+  return count === 0 || (approvals >= count && !standing.includes("CHANGES_REQUESTED"));
+}
+
+/** A run and a status that share the name must both pass. */
+function checkState(repo: Repo, sha: string, name: string, appId: number | undefined): string {
+  const run = runsOf(repo, sha).findLast(
+    ({ suite, ...other }) =>
+      other.name === name && suite.workflow?.event !== "workflow_dispatch" && (!appId || suite.app.id === appId),
+  );
+  const status = latestStatuses(repo, sha).find(
+    ({ context, creator }) => context.toLowerCase() === name.toLowerCase() && (!appId || creator.app?.id === appId),
+  );
+  if (!run && !status) return "expected";
+  if ((run && run.status !== "completed") || status?.state === "pending") return "in progress";
+  return (run && !SATISFYING.includes(run.conclusion)) || (status && status.state !== "success")
+    ? "failing"
+    : "passing";
+}

@@ -1,0 +1,152 @@
+import type { Conclusion } from "../api/values.js";
+import { runJson, suiteEventJson } from "../payloads/checks.js";
+import type { Commit } from "../storage/objects.js";
+import { emit } from "../webhooks/events.js";
+import { covers, grants } from "./access.js";
+import type { Activity, App, Repo, Run, Status, Suite } from "./model.js";
+import { missing, type World } from "./world.js";
+
+const MAX_RUNS_OF_A_NAME = 1000;
+const WORST_FIRST: Conclusion[] = [
+  "action_required",
+  "cancelled",
+  "timed_out",
+  "failure",
+  "stale",
+  "success",
+  "neutral",
+  "skipped",
+];
+
+export const SATISFYING: readonly (Conclusion | null)[] = ["success", "neutral", "skipped"];
+
+export type RunFields = Partial<Omit<Run, "kind" | "id" | "repo" | "suite">>;
+
+export function suitesOf(repo: Repo, sha: string): Suite[] {
+  return repo.suites.get(sha) ?? [];
+}
+
+/** Oldest first. */
+export function runsOf(repo: Repo, sha: string): Run[] {
+  return suitesOf(repo, sha)
+    .flatMap((suite) => suite.runs)
+    .sort((a, b) => a.id - b.id);
+}
+
+export function latestRuns(suite: Suite): Run[] {
+  return [...new Map(suite.runs.map((run) => [run.name, run])).values()];
+}
+
+export function latestStatuses(repo: Repo, sha: string): Status[] {
+  return [...new Map(repo.statuses.get(sha)?.map((status) => [status.context.toLowerCase(), status])).values()];
+}
+
+export function stateOf(suite: Suite): Pick<Run, "status" | "conclusion"> {
+  const runs = latestRuns(suite);
+  if (runs.every((run) => run.status === "queued")) return { status: "queued", conclusion: null };
+  if (runs.some((run) => run.status !== "completed")) return { status: "in_progress", conclusion: null };
+  const worst = WORST_FIRST.find((conclusion) => runs.some((run) => run.conclusion === conclusion));
+  return { status: "completed", conclusion: worst ?? null };
+}
+
+export function suiteFor(world: World, repo: Repo, commit: Commit, app: App, workflow?: Suite["workflow"]): Suite {
+  const suites = suitesOf(repo, commit.sha);
+  const known = suites.find(
+    (suite) =>
+      suite.app === app && suite.workflow?.path === workflow?.path && suite.workflow?.event === workflow?.event,
+  );
+  if (known) return known;
+  const suite = world.register<Suite>({
+    kind: "CheckSuite",
+    id: world.nextId(),
+    repo,
+    commit,
+    app,
+    workflow,
+    push: repo.activity.find((activity) => activity.after === commit.sha),
+    runs: [],
+    createdAt: world.now(),
+    updatedAt: world.now(),
+  });
+  repo.suites.set(commit.sha, [...suites, suite]);
+  return suite;
+}
+
+/** A push gives each app that can write checks an empty suite, which stays queued until it makes a run. */
+export function requestSuite(world: World, repo: Repo, commit: Commit, push: Activity): void {
+  const { installation } = repo.owner;
+  if (!installation || !covers(installation, repo) || !grants(installation.permissions, "checks", "write")) return;
+  if (suitesOf(repo, commit.sha).some((suite) => suite.app === world.app)) return;
+  const suite = suiteFor(world, repo, commit, world.app);
+  emit(world, "check_suite", repo, push.actor, () => ({
+    action: "requested",
+    check_suite: suiteEventJson(world, suite),
+  }));
+}
+
+export function createRun(world: World, suite: Suite, fields: RunFields & { name: string }): Run {
+  const run = world.register<Run>({
+    kind: "CheckRun",
+    id: world.nextId(),
+    repo: suite.repo,
+    suite,
+    status: "queued",
+    conclusion: null,
+    startedAt: world.now(),
+    completedAt: null,
+    externalId: "",
+    detailsUrl: null,
+    title: null,
+    summary: null,
+    text: null,
+    ...fields,
+  });
+  const namesakes = suite.runs.filter(({ name }) => name === run.name);
+  const dropped = namesakes.length >= MAX_RUNS_OF_A_NAME ? namesakes[0] : undefined;
+  if (dropped) world.nodes.delete(dropped.id);
+  suite.runs = [...suite.runs.filter((other) => other !== dropped), run];
+  suite.updatedAt = world.now();
+  if (run.conclusion) markCompleted(world, run);
+  announceRun(world, run, "created");
+  if (run.conclusion) announceCompletion(world, run);
+  return run;
+}
+
+export function updateRun(world: World, run: Run, { status, conclusion, ...rest }: RunFields): void {
+  Object.assign(run, rest);
+  run.suite.updatedAt = world.now();
+  // A completed run cannot reopen: the call succeeds and the old result stays.
+  if (run.conclusion && (!conclusion || !world.faults.conclusionsCanChange)) return;
+  if (!conclusion) {
+    run.status = status ?? run.status;
+    return;
+  }
+  run.conclusion = conclusion;
+  run.completedAt = rest.completedAt ?? null;
+  markCompleted(world, run);
+  announceCompletion(world, run);
+}
+
+export function runIn(world: World, repo: Repo, id: number): Run {
+  const run = world.nodes.get(id);
+  return run?.kind === "CheckRun" && run.repo === repo ? run : missing(`check run ${id}`);
+}
+
+export function announceRun(world: World, run: Run, action: string, sender = run.suite.app.bot): void {
+  emit(world, "check_run", run.repo, sender, () => ({ action, check_run: runJson(world, run) }));
+}
+
+function markCompleted(world: World, run: Run): void {
+  run.status = "completed";
+  run.completedAt ??= world.now();
+}
+
+function announceCompletion(world: World, run: Run): void {
+  const { suite } = run;
+  announceRun(world, run, "completed");
+  if (stateOf(suite).status !== "completed") return;
+  emit(world, "check_suite", suite.repo, suite.app.bot, () => ({
+    action: "completed",
+    check_suite: suiteEventJson(world, suite),
+  }));
+}

@@ -1,0 +1,117 @@
+import { Refusal } from "../api/values.js";
+import { issueJson } from "../payloads/issues.js";
+import { pullJson } from "../payloads/pulls.js";
+import { emit } from "../webhooks/events.js";
+import type { Account, Issue, Label, Pull, Repo, Thread, Written } from "./model.js";
+import type { World } from "./world.js";
+
+const MAX_BODY_BYTES = 262_144;
+
+export function newThread(world: World, repo: Repo, author: Account, title: string, body: string): Thread {
+  return {
+    ...newText(world, repo, author, body),
+    id: world.nextId(),
+    number: repo.issues.size + 1,
+    title,
+    state: "open",
+    stateReason: null,
+    closedAt: null,
+    labels: [],
+    assignees: [],
+    comments: [],
+    timeline: [],
+  };
+}
+
+export function newText(world: World, repo: Repo, author: Account, body: string): Omit<Written, "id"> {
+  requireBodyFits(body);
+  return { repo, author, body, createdAt: world.now(), updatedAt: world.now(), versions: [] };
+}
+
+export function rewrite(world: World, text: Written, editor: Account, body: string): void {
+  requireBodyFits(body);
+  const original = { id: world.nextId(), body: text.body, editor: text.author, at: text.createdAt };
+  const earlier = text.versions.length > 0 ? text.versions : [original];
+  text.versions = [...earlier, { id: world.nextId(), body, editor, at: world.now() }];
+  text.body = body;
+  text.updatedAt = world.now();
+}
+
+/** Call it before each change. While reads lag, it keeps the pull request as they will show it. */
+export function touch(world: World, thread: Issue | Pull): void {
+  const { lagReads, lagMs } = world.faults;
+  if (thread.kind === "PullRequest" && (lagReads > 0 || lagMs > 0)) {
+    const pull: Pull = {
+      ...thread,
+      stale: undefined,
+      reviews: thread.reviews.map((review) => ({ ...review })),
+      comments: thread.comments.map((comment) => ({ ...comment })),
+      timeline: [...thread.timeline],
+    };
+    thread.stale = { pull, reads: lagReads, until: world.clock() + lagMs };
+  }
+  thread.updatedAt = world.now();
+}
+
+/** The pull request as one read of the API finds it. */
+export function asRead(world: World, pull: Pull): Pull {
+  const { stale } = pull;
+  const lagging = world.faults.lagReads > 0 || world.faults.lagMs > 0;
+  if (stale && lagging && (stale.reads-- > 0 || world.clock() < stale.until)) return stale.pull;
+  pull.stale = undefined;
+  return pull;
+}
+
+export function record(world: World, thread: Thread, kind: string, actor: Account, details = {}, commits = {}): void {
+  thread.timeline.push({ kind, id: world.nextId(), actor, createdAt: world.now(), details, commits });
+}
+
+/** Sends `pull_request` or `issues`, whichever this is. */
+export function announce(world: World, thread: Issue | Pull, sender: Account, action: string, extra = {}): void {
+  if (thread.kind === "Issue") {
+    emit(world, "issues", thread.repo, sender, () => ({ action, ...extra, issue: issueJson(world, thread) }));
+    return;
+  }
+  emit(world, "pull_request", thread.repo, sender, () => ({
+    action,
+    number: thread.number,
+    ...extra,
+    pull_request: pullJson(world, thread),
+  }));
+}
+
+export function close(
+  world: World,
+  thread: Issue | Pull,
+  by: Account,
+  reason: Thread["stateReason"] = "completed",
+): void {
+  thread.state = "closed";
+  thread.closedAt = world.now();
+  if (thread.kind === "Issue") thread.stateReason = reason;
+  else thread.autoMerge = undefined;
+  record(world, thread, "ClosedEvent", by, { stateReason: thread.stateReason?.toUpperCase() ?? null });
+  announce(world, thread, by, "closed");
+}
+
+/** Using a label that does not exist creates it. */
+export function labelNamed(world: World, repo: Repo, name: string): Label {
+  const key = name.toLowerCase();
+  const label = repo.labels.get(key) ?? { kind: "Label", id: world.nextId(), name, color: "ededed", description: null };
+  repo.labels.set(key, label);
+  return label;
+}
+
+export function pullsOf(repo: Repo): Pull[] {
+  return [...repo.issues.values()].filter((thread) => thread.kind === "PullRequest");
+}
+
+export function openPullsOf(repo: Repo): Pull[] {
+  return pullsOf(repo).filter((pull) => pull.state === "open");
+}
+
+function requireBodyFits(body: string): void {
+  if (Buffer.byteLength(body) <= MAX_BODY_BYTES) return;
+  const message = "Body is too long (maximum is 65536 characters)";
+  throw new Refusal(422, "Validation Failed", [{ code: "unprocessable", field: "body", message }]);
+}
