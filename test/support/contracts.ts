@@ -54,6 +54,8 @@ class Description {
     addFormats(this.#ajv);
     // Real ids of deliveries are past what a JavaScript number holds exactly.
     this.#ajv.addFormat("int64", { type: "number", validate: Number.isInteger });
+    // A bot's address has brackets, which the standard format refuses.
+    this.#ajv.addFormat("email", /^[^\s@]+@[^\s@]+$/);
   }
 
   follow(node) {
@@ -101,8 +103,30 @@ function once<T>(make: () => T): () => T {
   return () => (made ??= make());
 }
 
-const rest = once(() => new Description("@octokit/openapi/generated/api.github.com.json", Ajv));
-const webhooks = once(() => new Description("@octokit/openapi-webhooks/generated/api.github.com.json", Ajv2020));
+// Where a description refuses what GitHub itself sends, it is corrected here and nowhere else.
+
+const rest = once(() => {
+  const description = new Description("@octokit/openapi/generated/api.github.com.json", Ajv);
+  // It asks for an account that is both a user and an enterprise, which its own example is not.
+  const { properties } = description.document.components.schemas.installation;
+  properties.account = { nullable: true, anyOf: properties.account.allOf };
+  return description;
+});
+
+const webhooks = once(() => {
+  const description = new Description("@octokit/openapi-webhooks/generated/api.github.com.json", Ajv2020);
+  const { schemas } = description.document.components;
+  // Its lists of an app's events lack some that it describes itself, such as repository_ruleset.
+  for (const action of ["completed", "requested", "rerequested"]) {
+    schemas[`webhook-check-suite-${action}`].properties.check_suite.properties.app.properties.events.items = {
+      type: "string",
+    };
+  }
+  // The REST description, which is newer, has this kind of actor.
+  schemas["repository-ruleset-bypass-actor"].properties.actor_type.enum.push("User");
+  return description;
+});
+
 const graphqlSchema = once(() => buildClientSchema(published.json, { assumeValid: true }));
 const queries = new Map();
 
