@@ -1,19 +1,75 @@
 #!/usr/bin/env node
 import { readFileSync } from "node:fs";
-import { Command, CommanderError } from "commander";
+import { Argument, Command, CommanderError } from "commander";
 import { testCommand } from "./test.js";
+
+const COULD_NOT_RUN = 2;
 
 const { version } = JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8"));
 
+// Each command is imported when it runs, so that none waits for a database or a GitHub client that it does not use.
 const program = new Command("relic")
   .description("Turns the protocols that an organization adopts into a required check on GitHub.")
   .version(version)
   .exitOverride();
-for (const command of [testCommand()]) program.addCommand(command.exitOverride());
+
+program
+  .command("serve")
+  .description("run the App; with no credentials, first register it on GitHub")
+  .addHelpText(
+    "after",
+    `
+Settings come from the environment, or from .env:
+  APP_ID, WEBHOOK_SECRET, PRIVATE_KEY or PRIVATE_KEY_PATH   an App that exists
+  HOST, PORT                 where to listen (127.0.0.1, 3000)
+  RELIC_DATA_DIR             the embedded store and saved secrets (./data)
+  DATABASE_URL               PostgreSQL, in place of the embedded store
+  RELIC_HOME_REPO            the repository that holds the charter (.github)
+  WEBHOOK_PROXY_URL          a smee channel to take webhooks from
+  GHE_HOST, GHE_PROTOCOL     GitHub Enterprise Server
+  LOG_LEVEL                  trace, debug, info, warn, error, fatal or silent`,
+  )
+  .action(async () => (await import("./serve.js")).serve());
+
+program
+  .command("validate")
+  .description("check a charter, a protocol or a proposal, offline")
+  .argument("<file>", "YAML, or an issue's body in Markdown; - reads standard input")
+  .option("--charter <file>", "also check a protocol's roles and numbers against this charter")
+  .option("--json", "print the result as JSON")
+  .addHelpText("after", "\nExits 0 if it is valid, 1 if it is not, and 2 if it could not be checked.")
+  .action(async (file, options) => (await import("./validate/command.js")).validate(file, options));
+
+program
+  .command("rulesets")
+  .description("show the rulesets that require Relic's check, remove them, or restore them")
+  .addArgument(new Argument("[action]").choices(["status", "remove", "restore"]).default("status"))
+  .option("--repo <repository>", "only this repository, as NAME or OWNER/NAME")
+  .option("--account <login>", "only this organization or user")
+  .option("--json", "print the result as JSON")
+  .addHelpText("after", "\nRun it with the settings of `relic serve`. What is removed stays so until it is restored.")
+  .action(async (action, options) => (await import("./rulesets.js")).rulesets(action, options));
+
+program.addCommand(testCommand().exitOverride());
+
+program
+  .command("demo")
+  .description("watch Relic at work on a local GitHub, with no credentials")
+  .option("--serve", "stay up afterwards, and print the sandbox's URL and a token for each member")
+  .action(async (options) => (await import("./demo.js")).demo(options));
+
+// The reader has what it wanted, as with `relic validate FILE | head -1`.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE") throw error;
+});
 
 try {
   await program.parseAsync();
 } catch (error) {
-  if (!(error instanceof CommanderError)) throw error;
-  process.exitCode = error.exitCode === 0 ? 0 : 2;
+  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : COULD_NOT_RUN;
+  else {
+    const { message, stack } = error as Error;
+    console.error(/^(debug|trace)$/i.test(process.env.LOG_LEVEL ?? "") ? stack : message.replace(/^/gm, "relic: "));
+    process.exitCode = COULD_NOT_RUN;
+  }
 }

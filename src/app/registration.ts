@@ -1,0 +1,57 @@
+import { access, constants, mkdir } from "node:fs/promises";
+import {
+  convertManifest,
+  type Manifest,
+  type RegisteredApp,
+  readManifest,
+  registrationUrl,
+  withoutAdministration,
+} from "../github/manifest.js";
+import { saveCredentials } from "./credentials.js";
+import type { Settings } from "./settings.js";
+
+export interface Choices {
+  /** Undefined for a personal account. */
+  organization: string | undefined;
+  name: string;
+  homepageUrl: string;
+  webhookUrl: string;
+  redirectUrl: string;
+  administration: boolean;
+}
+
+/** GitHub's manifest flow. */
+export interface Registration {
+  defaultName: string;
+  /** What the operator's browser posts to GitHub, and where. */
+  begin(choices: Choices): { url: string; manifest: Manifest };
+  /** Fetches the App's secrets and saves them. After a failure it can be called again. */
+  finish(code: string): Promise<RegisteredApp>;
+}
+
+export async function openRegistration({ dataDir, webUrl, apiUrl }: Settings): Promise<Registration> {
+  // Better found out now than after GitHub has handed over the secrets.
+  await mkdir(dataDir, { recursive: true, mode: 0o700 });
+  await access(dataDir, constants.W_OK);
+
+  const shipped = readManifest();
+  let converted: { code: string; app: RegisteredApp } | undefined;
+  return {
+    defaultName: shipped.name,
+    begin: (choices) => ({
+      url: registrationUrl(webUrl, choices.organization),
+      manifest: {
+        ...(choices.administration ? shipped : withoutAdministration(shipped)),
+        name: choices.name,
+        url: choices.homepageUrl,
+        hook_attributes: { url: choices.webhookUrl, active: true },
+        redirect_url: choices.redirectUrl,
+      },
+    }),
+    async finish(code) {
+      if (converted?.code !== code) converted = { code, app: await convertManifest(apiUrl, code) };
+      await saveCredentials(dataDir, converted.app);
+      return converted.app;
+    },
+  };
+}

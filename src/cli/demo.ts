@@ -1,0 +1,54 @@
+import { MEMBERS, REPO, REVIEWER } from "../sandbox/demo/cast.js";
+import { requireGit } from "../sandbox/demo/ci.js";
+import { MissedBeat, Scene } from "../sandbox/demo/scene.js";
+import { leaveOneOpen, tellStory } from "../sandbox/demo/story.js";
+import { openStage } from "../sandbox/stage.js";
+import { narrator } from "./narrator.js";
+import { stopSignal } from "./stop-signal.js";
+
+const TICK_MS = 250;
+
+export async function demo({ serve = false }): Promise<void> {
+  await requireGit();
+  const scene = new Scene(await openStage(), narrator);
+  try {
+    await tellStory(scene);
+    if (serve) await stayUp(scene);
+  } catch (error) {
+    if (!(error instanceof MissedBeat)) throw error;
+    console.error(`\nThe demo did not go as it should.\n${error.message}`);
+    process.exitCode = 1;
+  } finally {
+    await scene.stage.close();
+  }
+}
+
+async function stayUp(scene: Scene): Promise<void> {
+  const { github, clock } = scene.stage;
+  const pull = await leaveOneOpen(scene);
+  const stopped = stopSignal();
+  const lead = clock.now() - Date.now();
+  const ticking = setInterval(() => clock.advance(Math.max(Date.now() + lead - clock.now(), 0)), TICK_MS);
+
+  const tokens = new Map(MEMBERS.map((login) => [login, github.tokenFor(login)]));
+  const curl = `curl -H "Authorization: Bearer ${tokens.get(REVIEWER)}"`;
+  const repo = `${github.apiUrl}/repos/${REPO}`;
+  console.log(`
+The sandbox stays up, and its clock now runs in real time. Ctrl-C stops it and discards everything.
+
+  Sandbox   ${github.url}
+  REST      ${github.apiUrl}
+  GraphQL   ${github.url}/api/graphql
+
+Tokens, which work only here:
+
+${[...tokens].map(([login, token]) => `  ${login.padEnd(14)}${token}`).join("\n")}
+
+Approve #${pull.number} as ${REVIEWER}, and then read its checks:
+
+  ${curl} -d '{"event":"APPROVE"}' ${repo}/pulls/${pull.number}/reviews
+  ${curl} ${repo}/commits/${github.pull(pull).head}/check-runs
+`);
+  await stopped;
+  clearInterval(ticking);
+}

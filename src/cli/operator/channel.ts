@@ -1,0 +1,80 @@
+import { createHmac, createPrivateKey } from "node:crypto";
+import { once } from "node:events";
+import { readFile, rename, rm, writeFile } from "node:fs/promises";
+import { createServer, type IncomingMessage, request } from "node:http";
+import type { AddressInfo } from "node:net";
+import { join } from "node:path";
+import { json } from "node:stream/consumers";
+import { z } from "zod";
+import type { Credentials } from "../../app/credentials.js";
+import { isSecret, newSecret } from "../../web/secret.js";
+
+const LOOPBACK = "127.0.0.1";
+const WRONG_KEY = "The running server has another App ID or private key. Run this with the server's own settings.";
+const CUT_OFF = "The running server stopped before it answered. Run this again.";
+
+const address = z.object({ port: z.int().min(1).max(65_535), nonce: z.string() });
+const answer = z.union([z.object({ error: z.string() }), z.object({ output: z.unknown() })]);
+
+const addressPath = (dataDir: string) => join(dataDir, "operator.json");
+
+/** Making one takes both the data directory and the App's key, and it dies with the server. */
+function proofOf({ appId, privateKey }: Credentials, nonce: string): string {
+  const key = createPrivateKey(privateKey).export({ type: "pkcs8", format: "der" });
+  return createHmac("sha256", key).update(`${appId} ${nonce}`).digest("base64url");
+}
+
+/**
+ * Lets an operator's command reach the process that holds the embedded store, and returns the way to close. It is a
+ * loopback port of its own: a reverse proxy would expose a route, and a deep data directory is too long for a socket.
+ */
+export async function openChannel(
+  dataDir: string,
+  credentials: Credentials,
+  perform: (request: unknown) => Promise<unknown>,
+): Promise<() => Promise<void>> {
+  const nonce = newSecret();
+  const proof = proofOf(credentials, nonce);
+  const server = createServer(async (incoming, outgoing) => {
+    const reply = (status: number, body: z.input<typeof answer>) =>
+      outgoing.writeHead(status, { "content-type": "application/json", connection: "close" }).end(JSON.stringify(body));
+    if (!isSecret(incoming.headers.authorization, `Bearer ${proof}`)) return reply(401, { error: WRONG_KEY });
+    try {
+      return reply(200, { output: (await perform(await json(incoming))) ?? null });
+    } catch (error) {
+      return reply(422, { error: (error as Error).message });
+    }
+  });
+  await once(server.listen(0, LOOPBACK), "listening");
+
+  const path = addressPath(dataDir);
+  const { port } = server.address() as AddressInfo;
+  await writeFile(`${path}.new`, JSON.stringify({ port, nonce }), { mode: 0o600 });
+  await rename(`${path}.new`, path);
+  return async () => {
+    await rm(path, { force: true });
+    await new Promise((resolve) => server.close(resolve));
+  };
+}
+
+/** Call it only while another process holds the store. Undefined if that one is not answering, or not yet. */
+export async function askServer(
+  dataDir: string,
+  credentials: Credentials,
+  asked: unknown,
+): Promise<{ output: unknown } | undefined> {
+  try {
+    const { port, nonce } = address.parse(JSON.parse(await readFile(addressPath(dataDir), "utf8")));
+    const headers = { authorization: `Bearer ${proofOf(credentials, nonce)}` };
+    // Not `fetch`, which gives up on an answer after five minutes.
+    const sent = request({ host: LOOPBACK, port, method: "POST", headers, agent: false }).end(JSON.stringify(asked));
+    const [response] = (await once(sent, "response")) as [IncomingMessage];
+    const answered = answer.parse(await json(response));
+    if ("error" in answered) throw new Error(answered.error);
+    return answered;
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    if (code === "ENOENT" || code === "ECONNREFUSED") return undefined;
+    throw code === "ECONNRESET" ? new Error(CUT_OFF) : error;
+  }
+}

@@ -1,0 +1,36 @@
+import { z } from "zod";
+import type { Relic } from "../../app/relic.js";
+
+function operation<Input extends z.ZodType, Output>(
+  input: Input,
+  run: (relic: Relic, input: z.output<Input>) => Promise<Output>,
+) {
+  return { input, run: (relic: Relic, given: unknown) => run(relic, input.parse(given)) };
+}
+
+/**
+ * What an operator can ask of Relic. Each runs in whichever process holds the store, so its input and output are
+ * plain JSON, and a path in them is absolute.
+ */
+const OPERATIONS = {
+  rulesets: operation(
+    z.object({
+      action: z.enum(["status", "remove", "restore"]),
+      account: z.string().optional(),
+      repo: z.string().optional(),
+    }),
+    (relic, input) => relic.rulesets(input),
+  ),
+};
+
+export type OperationName = keyof typeof OPERATIONS;
+export type InputOf<Name extends OperationName> = z.input<(typeof OPERATIONS)[Name]["input"]>;
+export type OutputOf<Name extends OperationName> = Awaited<ReturnType<(typeof OPERATIONS)[Name]["run"]>>;
+
+const request = z.object({ name: z.enum(Object.keys(OPERATIONS) as OperationName[]), input: z.unknown() });
+
+export async function perform(relic: Relic, asked: unknown): Promise<unknown> {
+  const parsed = request.safeParse(asked);
+  if (!parsed.success) throw new Error("The running server does not know this command. Restart it on this version.");
+  return OPERATIONS[parsed.data.name].run(relic, parsed.data.input);
+}

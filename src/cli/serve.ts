@@ -1,0 +1,93 @@
+import { destination } from "pino";
+import { type Credentials, credentialsPath, loadCredentials } from "../app/credentials.js";
+import { openRegistration } from "../app/registration.js";
+import { type Relic, startRelic } from "../app/relic.js";
+import { type Settings, SettingsError } from "../app/settings.js";
+import { systemClock } from "../store/clock.js";
+import { type Listener, type ListenOptions, listen, type Receiver, WEBHOOK_PATH } from "../web/server.js";
+import { setupRoutes } from "../web/setup/routes.js";
+import { loadSettings, openStore } from "./environment.js";
+import { openLog } from "./log.js";
+import { openChannel } from "./operator/channel.js";
+import { perform } from "./operator/operations.js";
+import { stopSignal } from "./stop-signal.js";
+
+const LONGEST_SHUTDOWN_MS = 25_000;
+const NOT_SET_UP = { status: 503, message: "Relic is not set up yet." };
+
+type Closer = () => Promise<unknown>;
+
+/** Runs until a signal stops it. */
+export async function serve(): Promise<void> {
+  const settings = loadSettings();
+  const known = loadCredentials(settings);
+  const { log, conceal } = openLog(settings, destination({ dest: 1, sync: true }));
+  const stopped = stopSignal();
+  process.on("unhandledRejection", (err) => log.error({ err }, "A promise failed with nobody waiting for it"));
+
+  const database = await openStore(settings);
+  const waysIn: Closer[] = [];
+  let relic: Relic | undefined;
+
+  const start = async (credentials: Credentials) => {
+    conceal(credentials.webhookSecret);
+    const { apiUrl, homeRepo } = settings;
+    relic ??= await startRelic({ credentials, apiUrl, homeRepo, database, clock: systemClock, log });
+    if (database.kind !== "embedded") return;
+    const running = relic;
+    waysIn.push(await openChannel(settings.dataDir, credentials, (request) => perform(running, request)));
+  };
+  const receiver: Receiver = {
+    receive: async (delivery) => relic?.receive(delivery) ?? NOT_SET_UP,
+    ready: async () => relic?.ready() ?? false,
+  };
+
+  try {
+    if (known) await start(known);
+    const setup = known
+      ? undefined
+      : setupRoutes({
+          webUrl: settings.webUrl,
+          webhookProxyUrl: settings.webhookProxyUrl,
+          registration: await openRegistration(settings),
+          async onRegistered({ appId, privateKey, webhookSecret, installUrl }) {
+            await start({ appId, privateKey, webhookSecret });
+            log.info({ appId }, "Registered the App");
+            tell(`The App's secrets are in ${credentialsPath(settings.dataDir)}. Install it at:`, installUrl);
+          },
+        });
+    const onError = (err: Error) => log.error({ err }, "A request failed");
+    const server = await listenAt(settings, receiver, { pages: setup?.pages, onError });
+    waysIn.push(server.close);
+    if (settings.webhookProxyUrl) {
+      const { forwardWebhooks } = await import("../web/proxy.js");
+      waysIn.push(forwardWebhooks(settings.webhookProxyUrl, `${server.url}${WEBHOOK_PATH}`, log));
+    }
+    log.info({ url: server.url, database: database.kind }, "Listening");
+    if (setup) tell("Relic has no GitHub App yet. Open this private link to register one:", server.url + setup.path);
+
+    log.info({ signal: await stopped }, "Stopping");
+  } finally {
+    // Whatever is unfinished by then is in the store, and the next start takes it up.
+    setTimeout(() => {
+      log.error("Gave up waiting for a clean stop");
+      process.exit(1);
+    }, LONGEST_SHUTDOWN_MS).unref();
+    await Promise.all(waysIn.map((close) => close()));
+    await relic?.stop({ graceful: true });
+    await database.close();
+  }
+  log.info("Stopped");
+}
+
+/** For the operator's eyes. It stays out of the log, which others may collect and read. */
+function tell(says: string, url: string): void {
+  process.stderr.write(`\n${says}\n\n  ${url}\n\n`);
+}
+
+function listenAt({ host, port }: Settings, receiver: Receiver, rest: Partial<ListenOptions>): Promise<Listener> {
+  return listen(receiver, { ...rest, host, port }).catch(({ code }: NodeJS.ErrnoException) => {
+    const why = code === "EADDRINUSE" ? "something else is using it" : code;
+    throw new SettingsError(`Relic cannot listen on port ${port} of ${host}: ${why}. Set another PORT or HOST.`);
+  });
+}

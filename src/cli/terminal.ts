@@ -1,0 +1,18 @@
+import type { Nodes } from "mdast";
+import { fromMarkdown } from "mdast-util-from-markdown";
+
+/** Someone's text with nothing in it that a terminal would obey. */
+export function printable(text: string): string {
+  return text.replaceAll("\u2060", "").replace(/[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu, " ");
+}
+
+/** One line of Relic's Markdown as it reads. Code keeps its backticks, which mark off the user's words. */
+export function plain(markdown: string): string {
+  return printable(textOf(fromMarkdown(markdown)));
+}
+
+function textOf(node: Nodes): string {
+  if (node.type === "inlineCode") return `\`${node.value}\``;
+  if ("value" in node) return node.value;
+  return "children" in node ? node.children.map(textOf).join("") : "";
+}

@@ -1,0 +1,45 @@
+import { distance } from "fastest-levenshtein";
+import { z } from "zod";
+import { findBlock } from "../../governance/block.js";
+import { parseYaml } from "../../protocol/yaml.js";
+
+export type Kind = "charter" | "protocol" | "proposal";
+
+/** The top-level keys that only one kind has. */
+const TELLING_KEYS: [Kind, string[]][] = [
+  ["charter", ["version", "roles", "agents", "governance", "mode", "rulesets", "bypass", "inherit", "protocols"]],
+  ["protocol", ["id", "title", "why", "trigger", "unless", "responsible", "evidence", "consequence", "amendment"]],
+  ["proposal", ["propose", "grounds", "protocol"]],
+];
+
+export function isIssueBody(name: string, text: string): boolean {
+  if (/\.(md|markdown)$/i.test(name)) return true;
+  return parsedKeys(text) === undefined && (findBlock(text) !== undefined || /^(```|~~~)/m.test(text));
+}
+
+/** The kind whose keys the file has most of, so that its faults are told in that kind's terms. */
+export function kindOfYaml(name: string, text: string): Kind | undefined {
+  const keys = (parsedKeys(text) ?? outermostKeys(text)).slice(0, 100).map((key) => key.slice(0, 100).toLowerCase());
+  // Whatever it holds, this is the file that Relic will read as the charter.
+  if (/(^|[/\\])\.github[/\\]relic\.yml$/.test(name)) return "charter";
+  if (keys.includes("propose")) return "proposal";
+  const likeness = (key: string, known: string[]) =>
+    known.includes(key) ? 2 : Number(known.some((each) => distance(each, key) <= each.length / 3));
+  const [best] = TELLING_KEYS.map(([kind, known]) => ({
+    kind,
+    score: keys.reduce((sum, key) => sum + likeness(key, known), 0),
+  })).sort((a, b) => b.score - a.score);
+  if (best && best.score > 0) return best.kind;
+  return /(^|[/\\])relic\.ya?ml$/.test(name) ? "charter" : undefined;
+}
+
+function parsedKeys(text: string): string[] | undefined {
+  const parsed = parseYaml(text, z.looseObject({}));
+  return parsed.ok ? Object.keys(parsed.value) : undefined;
+}
+
+function outermostKeys(text: string): string[] {
+  const found = [...text.matchAll(/^\uFEFF?( {0,100})["']?([\w-]{1,100})["']? ?:/gm)];
+  const least = found.reduce((fewest, [, indent = ""]) => Math.min(fewest, indent.length), Number.POSITIVE_INFINITY);
+  return found.filter(([, indent]) => indent?.length === least).map(([, , key = ""]) => key);
+}

@@ -1,0 +1,121 @@
+import { existsSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { credentialsPath } from "../../src/app/credentials.js";
+import { openRegistration } from "../../src/app/registration.js";
+import { readSettings } from "../../src/app/settings.js";
+import { listen } from "../../src/web/server.js";
+import { faultsOf, typedForm } from "../../src/web/setup/form.js";
+import { setupRoutes } from "../../src/web/setup/routes.js";
+import { follow, manifestOn, submit } from "../support/browser.js";
+import { startAcme } from "../support/served.js";
+
+async function begin(webhookProxyUrl?: string) {
+  const github = await startAcme();
+  const dataDir = mkdtempSync(join(tmpdir(), "relic-setup-"));
+  const settings = readSettings({ GHE_HOST: github.host, GHE_PROTOCOL: "http", RELIC_DATA_DIR: dataDir });
+  const onRegistered = vi.fn(async () => {});
+  const registration = await openRegistration(settings);
+  const { pages, path } = setupRoutes({ webUrl: settings.webUrl, webhookProxyUrl, registration, onRegistered });
+  const relic = { receive: async () => ({ status: 503, message: "" }), ready: async () => false };
+  const { url, close } = await listen(relic, { host: "127.0.0.1", port: 0, pages });
+  onTestFinished(async () => {
+    await Promise.all([close(), github.close()]);
+    rmSync(dataDir, { recursive: true });
+  });
+  const form = await fetch(url + path);
+  const fill = (fields = {}) =>
+    submit(form, { owner: "organization", organization: "acme", name: "R", url, ...fields });
+  return { github, dataDir, onRegistered, url, form, fill };
+}
+
+test("without the token nothing is shown or accepted", async () => {
+  const { url, form, fill } = await begin();
+  const token = new URL(form.url).searchParams.get("token");
+  for (const path of ["/setup", "/setup?token=", `/setup?token=${token.slice(1)}`]) {
+    expect((await fetch(url + path)).status).toBe(403);
+  }
+  expect((await fill({ token: "guess" })).status).toBe(403);
+  expect(await (await fetch(url)).text()).not.toContain(token);
+});
+
+test("the page runs no script, and is neither kept, framed nor named to GitHub", async () => {
+  const { form } = await begin();
+  expect(Object.fromEntries(form.headers)).toMatchObject({
+    "content-security-policy": expect.stringMatching(/^default-src 'none';.*frame-ancestors 'none'/),
+    "referrer-policy": "no-referrer",
+    "cache-control": "no-store",
+  });
+});
+
+test("the manifest is app.yml, private, with this server's URLs", async () => {
+  const { url, fill } = await begin();
+  expect(await manifestOn(await fill({ url: "https://relic.example.com/" }))).toMatchObject({
+    public: false,
+    hook_attributes: { url: "https://relic.example.com/api/github/webhooks" },
+    redirect_url: `${url}/setup/done`,
+    default_permissions: { administration: "write", checks: "write" },
+    default_events: expect.arrayContaining(["repository_ruleset"]),
+  });
+});
+
+test("leaving out administration leaves out its event", async () => {
+  const { fill } = await begin();
+  const manifest = await manifestOn(await fill({ without_administration: "on" }));
+  expect(manifest.default_permissions).not.toHaveProperty("administration");
+  expect(manifest.default_events).not.toContain("repository_ruleset");
+  expect(manifest.default_events).toContain("pull_request");
+});
+
+test("a personal account behind a proxy needs neither a login nor a URL", async () => {
+  const channel = "https://proxy.example.com/channel";
+  const { github, fill } = await begin(channel);
+  const review = await fill({ owner: "personal", organization: "", url: "" });
+  expect(await manifestOn(review)).toMatchObject({ hook_attributes: { url: channel }, url: `${github.url}/` });
+  expect(await review.text()).toContain(`action="${github.url}/settings/apps/new?state=`);
+});
+
+test("a faulty form comes back with advice, and what was typed stays text", async () => {
+  const { fill } = await begin();
+  const page = await fill({ organization: '"><script>', url: "javascript:alert(1)", name: "n".repeat(35) });
+  const markup = await page.text();
+  expect(page.status).toBe(422);
+  expect(markup.match(/class="fault"/g)).toHaveLength(3);
+  expect(markup).not.toContain("<script>");
+});
+
+test("a loopback URL is refused where GitHub is elsewhere", () => {
+  const form = typedForm.parse({ owner: "personal", name: "R", url: "http://localhost:3000" });
+  const faults = faultsOf(form, { webUrl: "https://git.example.com", webhookProxyUrl: undefined });
+  expect(faults).toEqual({ url: expect.stringContaining("WEBHOOK_PROXY_URL") });
+});
+
+test("a code counts only with the state, and only once", async () => {
+  const { dataDir, onRegistered, form, fill } = await begin();
+  const redirect = await submit(await fill());
+  const altered = (name: string) => {
+    const back = new URL(redirect.headers.get("location"));
+    back.searchParams.set(name, "other");
+    return fetch(back);
+  };
+  expect((await altered("state")).status).toBe(403);
+  expect(await (await altered("code")).text()).toContain("GitHub does not know this code");
+  expect(existsSync(credentialsPath(dataDir))).toBe(false);
+
+  expect((await follow(redirect)).status).toBe(302);
+  expect([(await follow(redirect)).status, (await fetch(form.url)).status]).toEqual([410, 410]);
+  expect(onRegistered).toHaveBeenCalledOnce();
+});
+
+test("the secrets are not lost when GitHub or the disk fails at the last step", async () => {
+  const { github, dataDir, fill } = await begin();
+  const redirect = await submit(await fill());
+  github.setFaults({ down: true });
+  expect(await (await follow(redirect)).text()).toContain("GitHub answered 502");
+  github.setFaults({ down: false });
+  mkdirSync(credentialsPath(dataDir));
+  expect((await follow(redirect)).status).toBe(502);
+  rmSync(credentialsPath(dataDir), { recursive: true });
+  expect((await follow(redirect)).status).toBe(302);
+});
