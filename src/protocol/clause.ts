@@ -11,6 +11,7 @@ export interface RoleNeed {
 
 export interface CheckNeed {
   name: string;
+  named(name: string): boolean;
   /** Whether a run of this name, from this source, is one that the clause asks for. */
   matches(run: { name: string; app: string; workflow: string | null; event: string | null }): boolean;
 }
@@ -34,8 +35,10 @@ export interface Vocabulary<Trigger extends Clause, Evidence extends Clause> {
   evidence: z.ZodType<Evidence[]>;
 }
 
+export type ClauseNeeds = Pick<Clause, "topics" | "roles" | "checks">;
+
 /** What several clauses need between them. */
-export function needsOf(clauses: readonly Clause[]): Pick<Clause, "topics" | "roles" | "checks"> {
+export function needsOf(clauses: readonly ClauseNeeds[]): ClauseNeeds {
   return {
     topics: [...new Set(clauses.flatMap((clause) => clause.topics))],
     roles: clauses.flatMap((clause) => clause.roles),

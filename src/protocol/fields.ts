@@ -2,7 +2,7 @@ import { closest, distance } from "fastest-levenshtein";
 import { z } from "zod";
 import { code } from "./markdown.js";
 import { names } from "./words.js";
-import { describeIssue } from "./yaml.js";
+import { describeIssue, locate } from "./yaml.js";
 
 /** "Did you mean …?" for a near miss, and the choices otherwise. */
 export function suggest(written: string, known: readonly string[]): string {
@@ -116,7 +116,8 @@ export const loginOrTeam = token(
 export function delegate<T>(schema: z.ZodType<T>, value: unknown, context: z.core.$RefinementCtx): T {
   const result = schema.safeParse(value, { error: describeIssue });
   if (result.success) return result.data;
-  for (const issue of result.error.issues) context.addIssue({ ...issue });
+  // Zod goes on to later transforms after an issue of unknown keys, and there is no value to give them.
+  for (const issue of result.error.issues) context.addIssue({ code: "custom", ...locate(issue), continue: false });
   return z.NEVER;
 }
 

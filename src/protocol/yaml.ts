@@ -60,10 +60,13 @@ export function parseYaml<T>(written: string, schema: z.ZodType<T>, { typed = fa
     const lineOf = (path: Path) => lineAt(offsetOf(document, path));
     const result = schema.safeParse(toValue(document), { error: describeIssue });
     if (result.success) return { ok: true, value: result.data, lineOf };
-    const problems = result.error.issues.slice(0, MOST_PROBLEMS).map((issue) => ({
-      line: lineOf(issue.code === "unrecognized_keys" ? [...issue.path, ...issue.keys.slice(0, 1)] : issue.path),
-      message: `${placeOf(issue.path)}${(issue.code === "invalid_key" ? (issue.issues[0] ?? issue) : issue).message}`,
-    }));
+    const problems = result.error.issues
+      .slice(0, MOST_PROBLEMS)
+      .map(locate)
+      .map(({ path, message }) => ({
+        line: lineOf(path),
+        message: `${placeOf(path, message)}${message}`,
+      }));
     return { ok: false, problems: problems.sort((a, b) => a.line - b.line) };
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
@@ -186,9 +189,15 @@ function offsetOf(document: Document | undefined, path: Path): number {
   return offset;
 }
 
-function placeOf(path: Path): string {
+/** An unknown key is reported on its own line, not on its mapping's. */
+export function locate(issue: z.core.$ZodIssue): { path: PropertyKey[]; message: string } {
+  const path = issue.code === "unrecognized_keys" ? [...issue.path, ...issue.keys.slice(0, 1)] : issue.path;
+  return { path, message: (issue.code === "invalid_key" ? (issue.issues[0] ?? issue) : issue).message };
+}
+
+function placeOf(path: Path, message: string): string {
   const key = path.findLast((step) => typeof step === "string");
-  return key === undefined ? "" : `${code(key)}: `;
+  return key === undefined || message.includes(`key ${code(key)}.`) ? "" : `${code(key)}: `;
 }
 
 const SHAPES: Record<string, string> = { string: "text", object: "keys and values", record: "keys and values" };

@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import { z } from "zod";
 import { exactText, listOf, mapping, oneOf } from "../../protocol/fields.js";
 import { compileGlobs, describeGlobs, pathGlobs } from "../../protocol/glob.js";
 import { code } from "../../protocol/markdown.js";
@@ -7,7 +7,7 @@ import { names, shortSha } from "../../protocol/words.js";
 import type { Case } from "../case.js";
 import type { Run, Snapshot } from "../snapshot.js";
 import type { Discounted, Finding } from "../verdict.js";
-import { contrary, defineEvidence, met, missing } from "./evidence.js";
+import { contrary, defineEvidence, type Evidence, met, missing } from "./evidence.js";
 
 const CONCLUSIONS = ["success", "neutral", "skipped", "failure", "cancelled", "timed_out", "action_required"] as const;
 const FAILED = ["failure", "timed_out", "startup_failure"];
@@ -100,14 +100,20 @@ function judgeRuns(item: Item, pull: Snapshot, runs: readonly Run[]): Finding {
   if (!pull.runs.complete) {
     return missing(`GitHub does not list all the check runs of ${head}.`, "Push a new commit", { doubt: true });
   }
-  const wait = (says: string, name = item.check) => missing(says, `Waiting for ${name}`, { waiting: true });
-  if (runs.length === 0) return wait(`${code(item.check)} has not reported on ${head}.`);
-  const running = listed(runs.filter(({ conclusion }) => conclusion === null));
-  if (running.length > 0) return wait(`Waiting for ${names(running)} to finish on ${head}.`, running[0]);
+  // One wording for a run that is awaited and one that is going, so that a run's start is nothing to write.
+  const wait = (says: string) => missing(says, `Waiting for ${item.check}`, { waiting: true });
+  if (runs.length === 0 || runs.some(({ conclusion }) => conclusion === null)) {
+    return wait(`Waiting for ${code(item.check)} to report on ${head}.`);
+  }
   if (item.check.includes("*") && runs.some((run) => !run.suiteFinished)) {
     return wait(`The workflow has not finished, so more jobs named ${code(item.check)} may yet appear.`);
   }
   return met(`${names(listed(runs))} passed on ${head}.`);
+}
+
+/** An item's own `watch`, if it has one. */
+export function watchedGlobs({ value }: Evidence): string[] | undefined {
+  return z.object({ watch: z.array(z.string()).optional() }).parse(value).watch;
 }
 
 export const check = defineEvidence({
@@ -116,7 +122,7 @@ export const check = defineEvidence({
   topics: (item) => (item.fresh === "base" ? ["checks", "base"] : ["checks"]),
   checks: (item) => {
     const named = nameMatcher(item);
-    return [{ name: item.check, matches: (run) => named(run.name) && sourceFault(item, run) === undefined }];
+    return [{ name: item.check, named, matches: (run) => named(run.name) && sourceFault(item, run) === undefined }];
   },
   describe: (item) => {
     const source = item.workflow ?? (item.app === STATUS_APP ? undefined : item.app);

@@ -1,0 +1,202 @@
+import { actsOf, readCharterFile } from "../../gate/charter-change.js";
+import type { Charter } from "../../gate/formats.js";
+import type { Push } from "../../gate/provenance.js";
+import { charterInForce, charterRefused, charterUnvouched } from "../../gate/report/charter.js";
+import type { Report } from "../../gate/report/report.js";
+import { guardsCharter } from "../../gate/rulebook.js";
+import type { Actor } from "../../gate/snapshot.js";
+import { isMet } from "../../gate/verdict.js";
+import { listPushes } from "../../github/activity.js";
+import { charterBlobs, readDefaultTip } from "../../github/charter.js";
+import { writeCheckRun } from "../../github/check-runs.js";
+import { Lagging } from "../../github/errors.js";
+import { findTeamIds, findUserId } from "../../github/installations.js";
+import { CHARTER_PROTOCOL } from "../../protocol/binding.js";
+import { loginsOf, teamsOf } from "../../protocol/charter.js";
+import { hashOf } from "../../protocol/hash.js";
+import type { Constitution } from "../../store/accounts.js";
+import { readFacts } from "../../store/facts.js";
+import { appendToLedger } from "../../store/ledger.js";
+import { presentRepositories, type Repo } from "../accounts.js";
+import { changeRules, enact } from "../enact.js";
+import { aboutBranch, Facts, LAG_MS } from "../gate/facts.js";
+import { recordMergeAt } from "../gate/merge.js";
+import { charterAt } from "../gate/snapshot.js";
+import { readMembers } from "../roster.js";
+import type { Scope } from "../scope.js";
+
+const CHARTER_CHECK = "relic/charter";
+const NO_CONSTITUTION: Constitution = {
+  homeRepositoryId: null,
+  seenCommit: null,
+  charter: null,
+  pins: [],
+  reposSince: 0,
+};
+
+/** Once it holds a charter the home repository is known by its id, so another that takes its name inherits nothing. */
+function homeOf({ account, homeRepo }: Scope): Repo | undefined {
+  const present = presentRepositories(account);
+  const pinned = account.constitution?.charter ? account.constitution.homeRepositoryId : null;
+  return (
+    present.find(({ id }) => id === pinned) ?? present.find(({ name }) => name.toLowerCase() === homeRepo.toLowerCase())
+  );
+}
+
+/** The pushes that took the branch from `seen` to its tip, oldest first. */
+async function pushesSince(
+  scope: Scope,
+  home: Repo,
+  tip: { branch: string; commit: string },
+  seen: string | null,
+  told: Push[],
+) {
+  const chain: Push[] = [];
+  for (let at: string | null = tip.commit; at !== seen; ) {
+    const push: Push | undefined = told.findLast((each) => each.after === at && !chain.includes(each));
+    if (!push) {
+      const { items } = await listPushes(scope.github, home, tip.branch, ({ before }) => before === seen);
+      const newest = items.findIndex(({ after }) => after === tip.commit);
+      if (newest < 0) throw new Lagging("GitHub does not list the push to the home repository yet.");
+      return items.slice(newest).reverse();
+    }
+    chain.unshift(push);
+    at = push.before;
+  }
+  return chain;
+}
+
+/** Whether a change passed the built-in protocol, or an admin pushed it. */
+async function isVouchedFor(scope: Scope, home: Repo, branch: string, push: Push): Promise<boolean> {
+  // Recorded now, under the charter that it was merged under.
+  const verdict = await recordMergeAt(scope, home, { branch, sha: push.after }, { everyRule: true });
+  const judged = verdict?.protocols.find(({ id }) => id === CHARTER_PROTOCOL);
+  if (judged ? isMet(judged) : verdict && !guardsCharter(scope.account.rulebook, home)) return true;
+  return (await readMembers(scope, home, [push.by])).holds(push.by, "admin") === "yes";
+}
+
+/** A login keeps the id that it had when the charter first named it. */
+async function pinsFor({ account, github }: Scope, charter: Charter): Promise<Map<string, number>> {
+  const pins = new Map<string, number>();
+  for (const login of loginsOf(charter)) {
+    const id = account.rulebook.pins.get(login) ?? (await findUserId(github, login));
+    if (id !== null) pins.set(login, id);
+  }
+  return pins;
+}
+
+interface Change {
+  home: Repo;
+  commit: string;
+  by: Actor | null;
+}
+
+async function record(
+  scope: Scope,
+  { home, commit, by }: Change,
+  data: object,
+  next?: { text: string; charter: Charter; pins: Map<string, number> },
+) {
+  return changeRules(scope, async (change) => {
+    const { tx, account, now } = change;
+    const before = account.constitution ?? NO_CONSTITUTION;
+    const acts = next ? actsOf(account.rulebook, next.charter) : { adopted: [], retired: [] };
+    const about = { subject: `${home.name}@${commit}`, repositoryId: home.id, actor: by, at: now };
+    await appendToLedger(tx, account.id, {
+      ...about,
+      key: `charter:${before.seenCommit}:${commit}`,
+      kind: "charter",
+      data,
+    });
+    const origin = { by: "charter", repositoryId: home.id, commit } as const;
+    for (const protocol of acts.adopted) await enact(change, { id: protocol.id, protocol, origin, actor: by });
+    for (const id of acts.retired) await enact(change, { id, protocol: null, origin, actor: by });
+
+    change.changed = next !== undefined || account.constitution === null;
+    change.constitution = { ...before, homeRepositoryId: home.id, seenCommit: commit };
+    if (next) {
+      const sameRepos = hashOf(next.charter.repos) === hashOf(account.rulebook.charter.repos);
+      const charter = { text: next.text, commit };
+      change.constitution = {
+        ...change.constitution,
+        charter,
+        pins: [...next.pins],
+        reposSince: sameRepos ? before.reposSince : now,
+      };
+    }
+    return acts;
+  });
+}
+
+/** Puts the charter at a commit in force, or says on that commit why it is not. */
+async function consider(scope: Scope, change: Change, vouched: boolean): Promise<void> {
+  const { home, commit } = change;
+  const { rulebook } = scope.account;
+  const say = (report: Report) => writeCheckRun(scope.github, home, { head: commit, name: CHARTER_CHECK, report });
+  const file = await charterAt(scope, home, commit);
+  const parsed = readCharterFile(file, scope.account.login);
+  if (!parsed.ok || !vouched || !("text" in file)) {
+    await say(parsed.ok ? charterUnvouched(rulebook) : charterRefused(rulebook, parsed.problems));
+    await record(scope, change, { inForce: false, problems: parsed.ok ? [] : parsed.problems, vouched });
+    return;
+  }
+  const charter = parsed.value;
+  const pins = await pinsFor(scope, charter);
+  const teams = await findTeamIds(scope.github, teamsOf(charter));
+  const unknown = [
+    ...loginsOf(charter).filter((login) => !pins.has(login)),
+    ...teamsOf(charter).filter((team) => !teams.has(team)),
+  ];
+  const acts = await record(scope, change, { inForce: true, text: file.text }, { text: file.text, charter, pins });
+  // The charter is in force either way, and the job would not come back to this commit.
+  await say(charterInForce(acts, unknown)).catch((error) =>
+    scope.log.warn({ err: error }, "Could not write the charter's check"),
+  );
+}
+
+async function markSeen(scope: Scope, home: Repo | undefined, seenCommit: string | null): Promise<void> {
+  await changeRules(scope, async (change) => {
+    const before = change.account.constitution;
+    const homeRepositoryId = home?.id ?? before?.homeRepositoryId ?? null;
+    change.changed = before === null || before.homeRepositoryId !== homeRepositoryId;
+    change.constitution = { ...(before ?? NO_CONSTITUTION), homeRepositoryId, seenCommit };
+  });
+}
+
+/** Follows the home repository's default branch, push by push, so that the order of webhooks changes nothing. */
+export async function settleCharter(first: Scope): Promise<void> {
+  const { constitution } = first.account;
+  const home = homeOf(first);
+  const tip = home ? await readDefaultTip(first.github, home) : null;
+  const familiar = home !== undefined && constitution?.homeRepositoryId === home.id;
+  if (!home || !tip) return constitution && (familiar || !home) ? undefined : markSeen(first, home, null);
+
+  const seen = familiar ? constitution.seenCommit : null;
+  const facts = await readFacts(first.database.prisma, home.id, [aboutBranch(tip.branch)]);
+  const told = new Facts(facts).pushes(aboutBranch(tip.branch)).sort((a, b) => a.at - b.at);
+  const last = told.at(-1);
+  if (last?.before === tip.commit && first.clock.now() - last.at < LAG_MS)
+    throw new Lagging("GitHub does not show the push yet.");
+  if (tip.commit === seen) return;
+
+  if (!familiar) {
+    // Whoever put the repository in the installation is an admin of it, and vouches for what it holds.
+    const present = (await charterBlobs(first.github, home, [tip.commit])).get(tip.commit);
+    return present ? consider(first, { home, commit: tip.commit, by: null }, true) : markSeen(first, home, tip.commit);
+  }
+
+  const pushes = await pushesSince(first, home, tip, seen, told);
+  const commits = [seen, ...pushes.map(({ after }) => after)];
+  const blobs = await charterBlobs(
+    first.github,
+    home,
+    commits.filter((commit) => commit !== null),
+  );
+  const blobAt = (commit: string | null | undefined) => (commit ? (blobs.get(commit) ?? null) : null);
+  let scope = first;
+  for (const push of pushes.filter(({ after }, index) => blobAt(after) !== blobAt(commits[index]))) {
+    await consider(scope, { home, commit: push.after, by: push.by }, await isVouchedFor(scope, home, tip.branch, push));
+    scope = { ...scope, account: (await scope.accounts.get(scope.database.prisma, scope.account.id)) ?? scope.account };
+  }
+  if (scope.account.constitution?.seenCommit !== tip.commit) await markSeen(scope, home, tip.commit);
+}

@@ -1,0 +1,49 @@
+import { openProposals } from "../../store/proposals.js";
+import { type OpenPull, openPulls } from "../../store/pulls.js";
+import { presentRepositories, type Repo } from "../accounts.js";
+import type { Scope } from "../scope.js";
+import { jobFor } from "../subjects.js";
+import { defer, rankOf } from "./backlog.js";
+
+/** Passes are looked at now, auto-merging ones first. The rest can only gain, and so can wait their turn. */
+async function revisit(scope: Scope, pulls: readonly OpenPull[]): Promise<void> {
+  if (pulls.length === 0) return;
+  const subjectOf = ({ repositoryId: repository, head: sha }: OpenPull) =>
+    ({ kind: "head", account: scope.account.id, repository, sha }) as const;
+  const passes = pulls
+    .filter(({ passing }) => passing)
+    .map((pull) => jobFor(subjectOf(pull), pull.autoMerge ? "urgent" : "retraction"));
+  const held = pulls
+    .filter(({ passing }) => !passing)
+    .map((pull) => ({ subject: subjectOf(pull), rank: rankOf(pull) }));
+  await scope.database.transaction(async (tx) => {
+    await scope.queue.enqueue(passes, tx);
+    await defer(scope, tx, held);
+  });
+}
+
+export async function afterBaseMoved(scope: Scope, repository: Repo, branch: string): Promise<void> {
+  const pulls = await openPulls(scope.database.prisma, [repository.id]);
+  await revisit(
+    scope,
+    pulls.filter(({ base }) => base === branch),
+  );
+}
+
+/** Someone joined or left a team, or their access changed. */
+export async function afterMemberChanged(scope: Scope, person: number): Promise<void> {
+  const repositories = presentRepositories(scope.account).map(({ id }) => id);
+  await revisit(scope, await openPulls(scope.database.prisma, repositories, { involving: person }));
+  await afterRulesChanged(scope);
+}
+
+/** The sweep finds the rulesets and the pull requests that a change reaches, since it is part of their fingerprints. */
+export async function afterRulesChanged({ database, account, queue }: Scope): Promise<void> {
+  const proposals = await openProposals(database.prisma, account.id);
+  await queue.enqueue([
+    jobFor({ kind: "sweep", account: account.id, from: 0 }, "bulk"),
+    ...proposals.map(({ repositoryId: repository, number }) =>
+      jobFor({ kind: "issue", account: account.id, repository, number }),
+    ),
+  ]);
+}

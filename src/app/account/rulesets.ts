@@ -1,0 +1,209 @@
+import { z } from "zod";
+import { type GovernedBranches, governedBranches, refConditions } from "../../gate/branches.js";
+import { actorSchema } from "../../gate/snapshot.js";
+import { hasStatus } from "../../github/errors.js";
+import { findTeamIds } from "../../github/installations.js";
+import {
+  type BypassActor,
+  deleteRuleset,
+  findAppId,
+  isRelicRulesetName,
+  isRequired,
+  listRulesets,
+  putRuleset,
+  type Ruleset,
+  readRuleset,
+  rulesetFor,
+  sameRuleset,
+} from "../../github/rulesets.js";
+import { isTeam } from "../../protocol/charter.js";
+import { HOUR, MINUTE } from "../../protocol/duration.js";
+import { alternativesOf } from "../../protocol/glob.js";
+import { hashOf } from "../../protocol/hash.js";
+import { code } from "../../protocol/markdown.js";
+import { newEdition, type RulesetState, readRepositories, updateRepository } from "../../store/accounts.js";
+import { factsOfKind, readFacts } from "../../store/facts.js";
+import { appendToLedger } from "../../store/ledger.js";
+import type { Repo } from "../accounts.js";
+import type { Scope } from "../scope.js";
+import { jobFor } from "../subjects.js";
+
+const ADMIN_ROLE_ID = 5;
+
+export const RULESET_FACTS = "rulesets";
+export const rulesetChangeSchema = z.object({ action: z.string(), id: z.number(), name: z.string(), by: actorSchema });
+
+/** The branches on which a check has to be required. */
+export function guardedBranches({ account: { rulebook } }: Scope, repository: Repo): GovernedBranches[] {
+  return rulebook.charter.mode === "observe"
+    ? []
+    : governedBranches(rulebook, repository).filter(({ blocking }) => blocking);
+}
+
+function wantedDigest(scope: Scope, repository: Repo): string {
+  const { charter, pins } = scope.account.rulebook;
+  const branches = guardedBranches(scope, repository).map((each) => [each.check, refConditions(each, repository)]);
+  const bypass = branches.length > 0 && charter.bypass.map((entry) => [entry, pins.get(entry) ?? null]);
+  return hashOf([branches, bypass, charter.rulesets, repository.rulesetsRemoved]);
+}
+
+/** A change that no webhook told of is looked for as often as about a hundred requests an hour allow. */
+export function rulesetsAreDue(scope: Scope, repository: Repo, state: RulesetState | null): boolean {
+  if (state?.digest !== wantedDigest(scope, repository)) return true;
+  const interval = Math.min(24 * HOUR, Math.max(9 * MINUTE, scope.account.repositories.size * 1.5 * MINUTE));
+  return (
+    state.ids.length + state.unrequired.length + guardedBranches(scope, repository).length > 0 &&
+    scope.clock.now() - state.checkedAt >= interval
+  );
+}
+
+async function bypassActors({ account, github, log }: Scope): Promise<BypassActor[]> {
+  const { charter, pins } = account.rulebook;
+  const teams = await findTeamIds(github, charter.bypass.filter(isTeam));
+  const identify = async (entry: string): Promise<[BypassActor["actor_type"], number | null | undefined]> => {
+    if (entry === "owners") return account.personal ? ["RepositoryRole", ADMIN_ROLE_ID] : ["OrganizationAdmin", 1];
+    if (entry === "deploy-keys") return ["DeployKey", null];
+    if (isTeam(entry)) return ["Team", teams.get(entry)];
+    return entry.endsWith("[bot]")
+      ? ["Integration", (await findAppId(github, entry)) ?? undefined]
+      : ["User", pins.get(entry)];
+  };
+  const actors: BypassActor[] = [];
+  for (const entry of new Set(charter.bypass)) {
+    const [actor_type, actor_id] = await identify(entry);
+    if (actor_id === undefined) log.warn({ entry }, "GitHub does not show this bypass actor, so it is left out");
+    else actors.push({ actor_type, actor_id, bypass_mode: "always" });
+  }
+  return actors;
+}
+
+/** A bypass actor that GitHub refuses must not leave the branch with no ruleset at all. */
+async function put(
+  scope: Scope,
+  repository: Repo,
+  ruleset: Ruleset,
+  id?: number,
+): Promise<{ id: number; whole: boolean }> {
+  try {
+    return { id: await putRuleset(scope.github, repository, ruleset, id), whole: true };
+  } catch (error) {
+    const owners = ruleset.bypass_actors.filter(({ actor_type }) =>
+      ["OrganizationAdmin", "RepositoryRole"].includes(actor_type),
+    );
+    if (!hasStatus(error, 422) || owners.length === ruleset.bypass_actors.length) throw error;
+    scope.log.warn({ reason: error.message }, "GitHub refused the ruleset, so only its owners may bypass it");
+    return { id: await putRuleset(scope.github, repository, { ...ruleset, bypass_actors: owners }, id), whole: false };
+  }
+}
+
+/** Makes Relic's rulesets these, and touches no other. `drifted` are the ones that someone else had changed. */
+async function manage(
+  scope: Scope,
+  repository: Repo,
+  branches: readonly GovernedBranches[],
+  before: RulesetState | null,
+) {
+  const { github } = scope;
+  await scope.app.readLogin();
+  const bypass = branches.length > 0 ? await bypassActors(scope) : [];
+  const wanted = branches.map((each) => rulesetFor(each.check, refConditions(each, repository), github.appId, bypass));
+  const ours = (await listRulesets(github, repository)).filter(
+    ({ id, name }) => isRelicRulesetName(name) || before?.ids.includes(id),
+  );
+  const done = { ids: [] as number[], applied: hashOf(wanted), drifted: [] as string[] };
+  const unchanged = before?.applied === done.applied;
+  for (const ruleset of wanted) {
+    const existing = ours.find(({ name }) => name === ruleset.name);
+    if (existing && sameRuleset(ruleset, await readRuleset(github, repository, existing.id)))
+      done.ids.push(existing.id);
+    else {
+      const { id, whole } = await put(scope, repository, ruleset, existing?.id);
+      done.ids.push(id);
+      if (!whole) done.applied = "";
+      if (unchanged) done.drifted.push(ruleset.name);
+    }
+  }
+  for (const { id } of ours.filter((each) => !done.ids.includes(each.id))) await deleteRuleset(github, repository, id);
+  return done;
+}
+
+async function unrequiredAmong(scope: Scope, repository: Repo, branches: readonly GovernedBranches[], reason: string) {
+  const unrequired: RulesetState["unrequired"] = [];
+  for (const { check, pattern } of branches) {
+    const sample =
+      pattern === null
+        ? repository.defaultBranch
+        : (alternativesOf(pattern)[0] ?? pattern).replace(/\[(.)[^\]]*\]/g, "$1").replace(/[*?]+/g, "0");
+    const required = await isRequired(scope.github, repository, sample, check).catch((error) => {
+      if (hasStatus(error, 403, 404)) return false;
+      throw error;
+    });
+    const how = `To require it, add a branch ruleset for ${code(pattern ?? repository.defaultBranch)} with the status check ${code(check)}, and this App as its source.`;
+    if (!required) unrequired.push({ check, why: `No ruleset requires this check, because ${reason}. ${how}` });
+  }
+  return unrequired;
+}
+
+async function reconcile(scope: Scope, repository: Repo, before: RulesetState | null) {
+  const branches = guardedBranches(scope, repository);
+  const untouched = async (reason: string) => ({
+    ...{ ids: before?.ids ?? [], applied: "", drifted: [] },
+    unrequired: await unrequiredAmong(scope, repository, branches, reason),
+  });
+  const { rulesetsRemoved } = repository;
+  if (scope.account.rulebook.charter.rulesets === "manual" && !rulesetsRemoved)
+    return untouched("the charter says `rulesets: manual`");
+  if ((await scope.github.permissions()).administration !== "write")
+    return untouched("Relic lacks the administration permission");
+  try {
+    const done = await manage(scope, repository, rulesetsRemoved ? [] : branches, before);
+    const removed = "its operator ran `relic rulesets remove`";
+    return { ...done, unrequired: rulesetsRemoved ? await unrequiredAmong(scope, repository, branches, removed) : [] };
+  } catch (error) {
+    if (!hasStatus(error, 403, 422)) throw error;
+    scope.log.warn({ reason: error.message }, "GitHub refused the ruleset");
+    return untouched("GitHub refused Relic's ruleset, as it does for a private repository on a free plan");
+  }
+}
+
+/** Keeps one ruleset for each check that has to be required, and records what anyone else did to them. */
+export async function settleRulesets(scope: Scope, repository: Repo): Promise<RulesetState> {
+  const { database, account, clock } = scope;
+  const before = (await readRepositories(database.prisma, account.id, [repository.id]))[0]?.rulesets ?? null;
+  const recent = { subjects: [RULESET_FACTS], since: before?.checkedAt ?? 0 };
+  const told = factsOfKind(await readFacts(database.prisma, repository.id, [], recent), "change", rulesetChangeSchema);
+  const checkedAt = clock.now();
+  // A store that is behind knows too few rules, and would remove rulesets that are still wanted.
+  if (account.behind && !repository.rulesetsRemoved)
+    return before ?? { digest: "", applied: "", checkedAt, ids: [], unrequired: [] };
+  const { drifted, ...outcome } = await reconcile(scope, repository, before);
+  const state = { ...outcome, digest: wantedDigest(scope, repository), checkedAt };
+
+  const own = told.length > 0 ? await scope.app.readLogin() : undefined;
+  const changes = told
+    .filter(({ data }) => data.by.login !== own)
+    .map(({ key, at, data: { by, ...data } }) => ({ key, at, actor: by, data }));
+  const unheard = drifted
+    .filter((name) => !changes.some(({ data }) => data.name === name || before?.ids.includes(data.id)))
+    .map((name) => ({
+      key: `${name}:${before?.checkedAt}`,
+      at: checkedAt,
+      actor: null,
+      data: { action: "changed", name },
+    }));
+  await database.transaction(async (tx) => {
+    for (const { key, ...entry } of [...changes, ...unheard]) {
+      const about = { key: `ruleset:${repository.id}:${key}`, subject: repository.name, repositoryId: repository.id };
+      await appendToLedger(tx, account.id, { ...entry, ...about, kind: "ruleset" });
+    }
+    await updateRepository(tx, repository.id, { rulesets: state });
+    if (hashOf(state.unrequired) === hashOf(before?.unrequired ?? [])) return;
+    await newEdition(tx, account.id);
+    await scope.queue.schedule(
+      jobFor({ kind: "sweep", account: account.id, from: 0 }, "bulk"),
+      checkedAt + (account.repositories.size > 50 ? MINUTE : 0),
+      tx,
+    );
+  });
+  return state;
+}

@@ -1,0 +1,125 @@
+import { z } from "zod";
+import { checksFor } from "../../gate/branches.js";
+import { needsIn } from "../../gate/needs.js";
+import { actorSchema, distinctActors } from "../../gate/snapshot.js";
+import { hasStatus } from "../../github/errors.js";
+import { readFingerprints, type Survey, type Surveyed } from "../../github/fingerprints.js";
+import { hintOf } from "../../github/pulls/read.js";
+import { SECOND } from "../../protocol/duration.js";
+import { hashOf } from "../../protocol/hash.js";
+import { readRepositories, updateRepository } from "../../store/accounts.js";
+import { notePulls, type OpenPull, openPulls, type Sighting } from "../../store/pulls.js";
+import { presentRepositories, type Repo } from "../accounts.js";
+import { rulesDigest } from "../gate/surroundings.js";
+import type { Scope } from "../scope.js";
+import { jobFor } from "../subjects.js";
+import { type Bulk, defer, RANK, rankOf } from "./backlog.js";
+import { rulesetsAreDue } from "./rulesets.js";
+
+const PULLS_PER_QUERY = 100;
+const REPOSITORIES_PER_QUERY = 50;
+
+/** How many open pull requests the last sweep found, those that get no check included. */
+const lastCount = new WeakMap<Repo, number>();
+
+const peopleOf = (pull: OpenPull | undefined) => z.array(actorSchema).parse(JSON.parse(pull?.people ?? "[]"));
+
+type Planned = Survey & { place: Repo; known: OpenPull[] };
+
+/** As many repositories as make about a hundred pull requests. */
+function plan(scope: Scope, repositories: readonly Repo[], open: readonly OpenPull[]): Planned[] {
+  const surveys: Planned[] = [];
+  let total = 0;
+  for (const place of repositories) {
+    const known = open.filter(({ repositoryId }) => repositoryId === place.id);
+    const expected = Math.max(known.length, lastCount.get(place) ?? 0);
+    total += expected;
+    if (surveys.length > 0 && total > PULLS_PER_QUERY) break;
+    const { topics } = needsIn(scope.account.rulebook, place);
+    surveys.push({ place, topics, expected, known, people: distinctActors(known.flatMap(peopleOf)) });
+  }
+  return surveys;
+}
+
+function differences(scope: Scope, { place, known }: Planned, found: Surveyed, teams: ReadonlyMap<string, unknown>) {
+  const { account } = scope;
+  const common = [rulesDigest(account, place), needsIn(account.rulebook, place).teams.map((team) => teams.get(team))];
+  const head = (sha: string, rank: number): Bulk => ({
+    subject: { kind: "head", account: account.id, repository: place.id, sha },
+    rank,
+  });
+  const unseen = new Map(known.map((pull) => [pull.number, pull]));
+  const sightings: Sighting[] = [];
+  const work: Bulk[] = [];
+
+  for (const glimpse of found.pulls.filter(
+    ({ baseRefName }) => checksFor(account.rulebook, place, baseRefName).length > 0,
+  )) {
+    const before = unseen.get(glimpse.number);
+    const permissions = peopleOf(before).map(({ id }) => found.permissions.get(id));
+    const fingerprint = hashOf(JSON.stringify([glimpse, common, permissions])).slice(0, 32);
+    // Its old head stays on the list: a twin may be left there.
+    if (before?.head === glimpse.headRefOid) unseen.delete(glimpse.number);
+    if (before?.fingerprint === fingerprint) continue;
+    sightings.push({ ...hintOf(glimpse), accountId: account.id, repositoryId: place.id, fingerprint });
+    const onPass = known.find((pull) => pull.head === glimpse.headRefOid && pull.passing);
+    work.push(head(glimpse.headRefOid, rankOf(onPass)));
+  }
+  return { sightings, work: [...work, ...[...unseen.values()].map((pull) => head(pull.head, rankOf(pull)))] };
+}
+
+/** A query that is too heavy for GitHub ends as a gateway error, and a smaller one may get through. */
+async function survey(
+  scope: Scope,
+  surveys: Planned[],
+): Promise<{ surveys: Planned[] } & Awaited<ReturnType<typeof readFingerprints>>> {
+  const teams = [...new Set(surveys.flatMap(({ place }) => needsIn(scope.account.rulebook, place).teams))];
+  try {
+    return { surveys, ...(await readFingerprints(scope.github, surveys, teams)) };
+  } catch (error) {
+    const lighter = surveys.slice(0, 1).map((each) => ({ ...each, most: 20 }));
+    if (!hasStatus(error, 502, 504) || surveys[0]?.most) throw error;
+    return survey(scope, lighter);
+  }
+}
+
+/** Reads the fingerprints of some repositories, sets aside work for whatever differs, and queues the next few. */
+export async function sweep(scope: Scope, from: number): Promise<void> {
+  const { database, account, clock } = scope;
+  const ahead = presentRepositories(account).filter(({ id }) => id >= from);
+  const candidates = ahead.slice(0, REPOSITORIES_PER_QUERY);
+  if (candidates.length === 0) return;
+  const open = await openPulls(
+    database.prisma,
+    candidates.map(({ id }) => id),
+  );
+  const startedAt = clock.now();
+  const { surveys, repositories, teams } = await survey(scope, plan(scope, candidates, open));
+
+  await database.transaction(async (tx) => {
+    const work: Bulk[] = [];
+    const sightings: Sighting[] = [];
+    for (const stored of await readRepositories(tx, account.id, [...repositories.keys()])) {
+      const planned = surveys.find(({ place }) => place.id === stored.id);
+      const found = repositories.get(stored.id);
+      if (!planned || !found) continue;
+      lastCount.set(planned.place, found.pulls.length);
+      const differing = differences(scope, planned, found, teams);
+      sightings.push(...differing.sightings);
+      work.push(...differing.work);
+
+      const about = { account: account.id, repository: stored.id };
+      if (rulesetsAreDue(scope, planned.place, stored.rulesets))
+        work.push({ subject: { kind: "rulesets", ...about }, rank: RANK.ruleset });
+      const issuesSeen = found.issuesUpdatedAt;
+      if (issuesSeen === undefined || issuesSeen === stored.issuesSeen) continue;
+      work.push({ subject: { kind: "proposals", ...about }, rank: RANK.proposals });
+      // Another change within the same second would leave the time as it is.
+      if (Date.parse(issuesSeen) < startedAt - 2 * SECOND) await updateRepository(tx, stored.id, { issuesSeen });
+    }
+    await notePulls(tx, sightings);
+    await defer(scope, tx, work);
+    const next = ahead[surveys.length];
+    if (next) await scope.queue.enqueue([jobFor({ kind: "sweep", account: account.id, from: next.id }, "bulk")], tx);
+  });
+}

@@ -1,0 +1,76 @@
+import { LRUCache } from "lru-cache";
+import { DEFAULT_CHARTER, parseCharter, protocolFormat } from "../gate/formats.js";
+import type { InForce, Rulebook } from "../gate/rulebook.js";
+import type { Place } from "../github/installation.js";
+import { describeProblem } from "../protocol/yaml.js";
+import {
+  type AccountRecord,
+  type Act,
+  type RepositoryRecord,
+  readAccounts,
+  readActs,
+  readEdition,
+  readRepositories,
+} from "../store/accounts.js";
+import type { Db } from "../store/database.js";
+
+export type Repo = RepositoryRecord & Place;
+
+/** An account with its rules compiled. */
+export interface Account extends AccountRecord {
+  rulebook: Rulebook;
+  /** Every act, oldest first. */
+  acts: readonly Act[];
+  /** By id, those that are no longer `present` included. */
+  repositories: ReadonlyMap<number, Repo>;
+}
+
+export function presentRepositories(account: Account): Repo[] {
+  return [...account.repositories.values()].filter(({ present }) => present);
+}
+
+function inForce(acts: readonly Act[]): InForce[] {
+  const standing = [...new Map(acts.map((act) => [act.protocolId, act])).values()];
+  return standing.flatMap(({ protocol, version, at, origin }) =>
+    protocol === null ? [] : [{ protocol: protocolFormat.parse(JSON.parse(protocol)), version, since: at, origin }],
+  );
+}
+
+function rulebookOf({ login, constitution }: AccountRecord, acts: readonly Act[]): Rulebook {
+  const parsed = constitution?.charter && parseCharter(constitution.charter.text);
+  if (parsed && !parsed.ok)
+    throw new Error(`The stored charter is unreadable. ${parsed.problems.map(describeProblem)}`);
+  return {
+    account: login,
+    charter: parsed ? parsed.value : DEFAULT_CHARTER,
+    chartered: Boolean(parsed),
+    pins: new Map(constitution?.pins),
+    reposSince: constitution?.reposSince ?? 0,
+    homeRepositoryId: constitution?.homeRepositoryId ?? null,
+    protocols: inForce(acts),
+  };
+}
+
+/** Compiles an account once for each edition. Every call asks the store which edition stands. */
+export class Accounts {
+  private readonly compiled = new LRUCache<number, Account>({ max: 500 });
+
+  async get(db: Db, id: number): Promise<Account | undefined> {
+    const edition = await readEdition(db, id);
+    if (edition === undefined) return undefined;
+    const kept = this.compiled.get(id);
+    if (kept?.edition === edition) return kept;
+
+    // The record is read first. If a change lands after it, this copy has an old edition and is never used again.
+    const [record] = await readAccounts(db, { id });
+    if (!record) return undefined;
+    const acts = await readActs(db, id);
+    const repositories = new Map(
+      (await readRepositories(db, id)).map((each) => [each.id, { ...each, owner: record.login }]),
+    );
+    if ((await readEdition(db, id)) !== record.edition) return this.get(db, id);
+    const account = { ...record, acts, repositories, rulebook: rulebookOf(record, acts) };
+    this.compiled.set(id, account);
+    return account;
+  }
+}

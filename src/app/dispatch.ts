@@ -1,0 +1,106 @@
+import type { Lane } from "../github/budget.js";
+import { hasStatus } from "../github/errors.js";
+import type { RunningJob } from "../store/queue.js";
+import { releaseBacklog } from "./account/backlog.js";
+import { settleCharter } from "./account/charter.js";
+import { settleInstallation } from "./account/installation.js";
+import { afterBaseMoved, afterMemberChanged, afterRulesChanged } from "./account/ripples.js";
+import { settleRulesets } from "./account/rulesets.js";
+import { sweep } from "./account/sweep.js";
+import type { Repo } from "./accounts.js";
+import { weighStart } from "./gate/foresight.js";
+import { recheckPull, settleHead } from "./gate/job.js";
+import { weighPush } from "./gate/merge.js";
+import { findProposals } from "./proposal/discover.js";
+import { settleProposal } from "./proposal/job.js";
+import { askForRedelivery, findFailedDeliveries, pruneStore, runRound } from "./rounds.js";
+import type { Runtime, Scope } from "./scope.js";
+import { jobFor, type Priority, type Subject, subjectOf } from "./subjects.js";
+
+const LANES: Record<Priority, Lane> = { urgent: "retraction", retraction: "retraction", live: "live", bulk: "bulk" };
+
+/** Undefined for an account that Relic cannot act on: unknown, suspended or uninstalled. */
+export async function scopeFor(runtime: Runtime, accountId: number, lane: Lane): Promise<Scope | undefined> {
+  const account = await runtime.accounts.get(runtime.database.prisma, accountId);
+  return account?.status === "active"
+    ? { ...runtime, account, github: runtime.app.installation(account.installationId, lane) }
+    : undefined;
+}
+
+function inRepository(
+  scope: Scope,
+  repository: Repo,
+  subject: Extract<Subject, { repository: number }>,
+  job: RunningJob,
+): Promise<unknown> {
+  switch (subject.kind) {
+    case "head":
+      return settleHead(scope, repository, subject.sha, job.attempt);
+    case "started":
+      return weighStart(scope, repository, subject.sha);
+    case "pull":
+      return recheckPull(scope, repository, subject.number);
+    case "base":
+      return afterBaseMoved(scope, repository, subject.branch);
+    case "push":
+      return weighPush(scope, repository, subject);
+    case "rulesets":
+      return settleRulesets(scope, repository);
+    case "issue":
+      return settleProposal(scope, repository, subject.number);
+    case "proposals":
+      return findProposals(scope, repository);
+  }
+}
+
+async function inAccount(
+  scope: Scope,
+  subject: Extract<Subject, { account: number }>,
+  job: RunningJob,
+): Promise<unknown> {
+  if (subject.kind === "charter") return settleCharter(scope);
+  // Nothing is judged before the charter has been looked for. The sweep that follows that finds what was dropped.
+  if (!scope.account.constitution) return;
+  switch (subject.kind) {
+    case "rules":
+      return afterRulesChanged(scope);
+    case "member":
+      return afterMemberChanged(scope, subject.person);
+    case "sweep":
+      return sweep(scope, subject.from);
+    case "backlog":
+      return releaseBacklog(scope);
+    default: {
+      const repository = scope.account.repositories.get(subject.repository);
+      return repository?.present ? inRepository(scope, repository, subject, job) : undefined;
+    }
+  }
+}
+
+export async function runJob(shared: Runtime, job: RunningJob): Promise<void> {
+  const runtime = { ...shared, log: shared.log.child({ subject: job.key, delivery: job.delivery }) };
+  const subject = subjectOf(job.key);
+  const lane = LANES[job.priority];
+  switch (subject.kind) {
+    case "round":
+      return runRound(runtime);
+    case "redeliver":
+      return findFailedDeliveries(runtime);
+    case "redelivery":
+      return askForRedelivery(runtime, subject.delivery);
+    case "prune":
+      return pruneStore(runtime);
+    case "installation":
+      return settleInstallation(runtime, subject.installation, lane);
+  }
+  const scope = await scopeFor(runtime, subject.account, lane);
+  if (!scope) return;
+  try {
+    await inAccount(scope, subject, job);
+  } catch (error) {
+    // The installation may have been suspended, or lost the repository. If so, the next attempt is dropped.
+    const installation = jobFor({ kind: "installation", installation: scope.account.installationId }, "bulk");
+    if (hasStatus(error, 401, 403, 404) && job.attempt === 1) await runtime.queue.enqueue([installation]);
+    throw error;
+  }
+}

@@ -1,0 +1,138 @@
+import { z } from "zod";
+import { type Listing, listing, pathsOf } from "../../gate/snapshot.js";
+import {
+  type Comparison,
+  compare,
+  comparisonSchema,
+  diffEntrySchema,
+  listCommitFiles,
+  listPullFiles,
+} from "../../github/diffs.js";
+import { hasStatus, Lagging } from "../../github/errors.js";
+import { locatePull, type PullRead } from "../../github/pulls/read.js";
+import { hashOf } from "../../protocol/hash.js";
+import { fetchOnce } from "../../store/contents.js";
+import type { Repo } from "../accounts.js";
+import type { Scope } from "../scope.js";
+import { aboutBranch, type Facts } from "./facts.js";
+
+/** Past this many, the base's commits are not read one by one, and the branch has to be updated. */
+const MOST_COMMITS_BEHIND = 100;
+
+const diffSchema = z.object({ mergeBase: z.string().nullable(), files: listing(diffEntrySchema) });
+export type Diff = z.infer<typeof diffSchema>;
+
+export function once<T>(scope: Scope, repository: Repo, key: string, schema: z.ZodType<T>, fetch: () => Promise<T>) {
+  const place = { accountId: scope.account.id, repositoryId: repository.id, now: scope.clock.now() };
+  return fetchOnce(scope.database.prisma, place, key, schema, fetch);
+}
+
+/** Null where the two have nothing in common, one is gone, or the diff is too large for GitHub to make. */
+async function tryCompare(scope: Scope, repository: Repo, base: string, head: string): Promise<Comparison | null> {
+  try {
+    return await compare(scope.github, repository, base, head);
+  } catch (error) {
+    if (hasStatus(error, 404, 422)) return null;
+    throw error;
+  }
+}
+
+export function compareOnce(scope: Scope, repository: Repo, base: string, head: string) {
+  const fetch = () => tryCompare(scope, repository, base, head);
+  return once(scope, repository, `compare:${base}...${head}`, comparisonSchema.nullable(), fetch);
+}
+
+/** The base's tip now or, for a merged pull request, just before the merge. */
+export function baseTipOf(pull: PullRead): string {
+  return pull.mergeCommit?.parents.nodes[0] ?? pull.baseRef?.target ?? pull.baseRefOid;
+}
+
+/** A pull request's own diff. Its head and its commits determine its merge base, so the base's moving costs nothing. */
+export function diffOf(scope: Scope, repository: Repo, pull: PullRead): Promise<Diff> {
+  const { number, headRefOid: head, baseRefName: base, changedFiles } = pull;
+  const commits = pull.commits.items.map(({ sha }) => sha);
+  const key = `diff:${head}:${hashOf([base, commits, pull.commitCount, changedFiles, pull.additions, pull.deletions])}`;
+  return once(scope, repository, key, diffSchema, async () => {
+    const compared = await tryCompare(scope, repository, baseTipOf(pull), head);
+    if (compared?.files.complete && compared.files.items.length >= changedFiles) {
+      return { mergeBase: compared.mergeBase, files: compared.files };
+    }
+    const files = await listPullFiles(scope.github, repository, number);
+    const after = await locatePull(scope.github, repository, number);
+    if (after?.headRefOid !== head || after.baseRefName !== base || Date.parse(after.updatedAt) !== pull.updatedAt) {
+      throw new Lagging("The pull request changed while its files were being listed.");
+    }
+    const items = [
+      ...new Map([...(compared?.files.items ?? []), ...files.items].map((file) => [file.path, file])).values(),
+    ];
+    return {
+      mergeBase: compared?.mergeBase ?? null,
+      files: { items, complete: files.complete && items.length >= changedFiles },
+    };
+  });
+}
+
+/** After a rebase merge of several commits, the merge commit's parent is one of the pull request's own. */
+function baseBeforeMerge(pull: PullRead, facts: Facts): string | undefined {
+  const { mergeCommit } = pull;
+  if (!mergeCommit) return baseTipOf(pull);
+  const squashed = pull.commitCount === 1 || mergeCommit.messageHeadline.endsWith(`(#${pull.number})`);
+  if (mergeCommit.parents.nodes.length > 1 || squashed) return baseTipOf(pull);
+  return (
+    facts.pushes(aboutBranch(pull.baseRefName)).find(({ after }) => after === mergeCommit.oid)?.before ?? undefined
+  );
+}
+
+/** The paths touched by the base's commits that the head lacks. */
+export async function behindOf(
+  scope: Scope,
+  repository: Repo,
+  read: { pull: PullRead; diff: Diff; facts: Facts },
+): Promise<Listing<string>> {
+  const { mergeBase } = read.diff;
+  const tip = baseBeforeMerge(read.pull, read.facts);
+  if (tip === mergeBase) return { items: [], complete: true };
+  const ahead = tip && mergeBase ? await compareOnce(scope, repository, mergeBase, tip) : null;
+  if (!ahead) return { items: [], complete: false };
+
+  const paths = new Set(pathsOf(ahead.files.items));
+  let complete = ahead.commits.complete && ahead.commits.items.length <= MOST_COMMITS_BEHIND;
+  // The comparison shows the net change. A change that a later commit undid shows only in the commits themselves.
+  const own = ahead.commits.items.filter(({ merge }) => !merge || !ahead.files.complete);
+  if (complete && (own.length > 1 || !ahead.files.complete)) {
+    for (const { sha } of own) {
+      const touched = await once(scope, repository, `touched:${sha}`, listing(z.string()), async () => {
+        const files = await listCommitFiles(scope.github, repository, sha);
+        return { items: pathsOf(files.items), complete: files.complete };
+      });
+      for (const path of touched.items) paths.add(path);
+      complete &&= touched.complete;
+    }
+  }
+  return { items: [...paths].sort(), complete };
+}
+
+/** The time of the last retarget that moved the merge base. Where the old base is gone, it is taken to have. */
+export async function retargetOf(
+  scope: Scope,
+  repository: Repo,
+  { pull, facts, diff }: { pull: PullRead; facts: Facts; diff: () => Promise<Diff> },
+): Promise<number | null> {
+  const told = facts.retargets(pull.number);
+  const retargets = pull.timeline.items.flatMap((event) => {
+    if (event.__typename === "BaseRefChangedEvent") return [{ at: event.createdAt, from: event.previousRefName }];
+    return event.__typename === "AutomaticBaseChangeSucceededEvent"
+      ? [{ at: event.createdAt, from: event.oldBase }]
+      : [];
+  });
+  for (const { at, from } of retargets.reverse()) {
+    const [nearest] = told.filter(({ ref }) => ref === from).sort((a, b) => Math.abs(a.at - at) - Math.abs(b.at - at));
+    const oldBase = nearest?.sha ?? from;
+    const key = `retarget:${pull.number}:${at}:${hashOf(oldBase)}:${pull.headRefOid}`;
+    const before = await once(scope, repository, key, z.string().nullable(), async () => {
+      return (await tryCompare(scope, repository, oldBase, pull.headRefOid))?.mergeBase ?? null;
+    });
+    if (before === null || before !== (await diff()).mergeBase) return at;
+  }
+  return null;
+}

@@ -1,0 +1,94 @@
+import { z } from "zod";
+import { type News, newsSchemas } from "../../gate/news.js";
+import { type Push, pushSchema } from "../../gate/provenance.js";
+import { DAY, MINUTE } from "../../protocol/duration.js";
+import { hashOf } from "../../protocol/hash.js";
+import { type Fact, factsOfKind, type NewFact } from "../../store/facts.js";
+
+/** How long GitHub's answers may trail its webhooks before Relic takes its word. */
+export const LAG_MS = 2 * MINUTE;
+/** News outlives the lag by enough for a job that an outage has delayed. */
+const NEWS_MS = DAY;
+/** Older pushes can be had again from the activity API. */
+const PUSH_MS = 365 * DAY;
+
+export const aboutPull = (number: number) => `#${number}`;
+export const aboutBranch = (branch: string) => `branch:${branch}`;
+export const aboutBase = (branch: string) => `base:${branch}`;
+export const aboutCommit = (sha: string) => `commit:${sha}`;
+
+const digest = (value: unknown) => hashOf(JSON.stringify(value)).slice(0, 16);
+
+export function newsFact<Kind extends keyof News>(subject: string, kind: Kind, data: News[Kind][number]): NewFact {
+  // The commit that a review named is told once, and is needed for as long as the review is.
+  if (kind === "review" && "id" in data) return { subject, key: `review:${data.id}`, data };
+  return { subject, key: `${kind}:${digest(data)}`, data, keepMs: NEWS_MS };
+}
+
+export function pushFact(subject: string, push: Push): NewFact {
+  return { subject, key: `push:${digest(push)}`, data: push, ...(!subject.startsWith("#") && { keepMs: PUSH_MS }) };
+}
+
+/** The activity API has been read as far as this head. */
+export const tracedFact = (number: number, head: string): NewFact => ({
+  subject: aboutPull(number),
+  key: `traced:${head}`,
+  data: head,
+  keepMs: PUSH_MS,
+});
+
+const retargetSchema = z.object({ ref: z.string(), sha: z.string(), at: z.number() });
+
+export function retargetFact(number: number, from: z.infer<typeof retargetSchema>): NewFact {
+  return { subject: aboutPull(number), key: `retarget:${digest(from)}`, data: from };
+}
+
+/** Someone pressed the check's re-run button, which leaves the suite waiting until a run is written. */
+export const rerunFact = (sha: string, now: number): NewFact => ({
+  subject: aboutCommit(sha),
+  key: `rerun:${now}`,
+  data: now,
+  keepMs: NEWS_MS,
+});
+
+/** The facts about a head and its pull requests, by kind. */
+export class Facts {
+  constructor(readonly all: readonly Fact[]) {}
+
+  with(more: readonly Fact[]): Facts {
+    return new Facts([...this.all, ...more]);
+  }
+
+  pushes(...subjects: string[]): Push[] {
+    return this.of(subjects, "push", pushSchema);
+  }
+
+  traced(number: number): string[] {
+    return this.of([aboutPull(number)], "traced", z.string());
+  }
+
+  retargets(number: number) {
+    return this.of([aboutPull(number)], "retarget", retargetSchema);
+  }
+
+  rerunAskedAt(sha: string): number {
+    return Math.max(0, ...this.of([aboutCommit(sha)], "rerun", z.number()));
+  }
+
+  /** What Relic has learned since a time. */
+  news(pull: { number: number; head: string; base: string }, since: number): News {
+    const own = [aboutPull(pull.number)];
+    return {
+      review: this.of(own, "review", newsSchemas.review, since),
+      dismissal: this.of(own, "dismissal", newsSchemas.dismissal, since),
+      state: this.of(own, "state", newsSchemas.state, since),
+      run: this.of([aboutCommit(pull.head)], "run", newsSchemas.run, since),
+      landing: this.of([aboutBase(pull.base)], "landing", newsSchemas.landing, since),
+    };
+  }
+
+  private of<Data>(subjects: readonly string[], kind: string, schema: z.ZodType<Data>, since = 0): Data[] {
+    const about = this.all.filter(({ subject, at }) => at >= since && subjects.includes(subject));
+    return factsOfKind(about, kind, schema).map(({ data }) => data);
+  }
+}

@@ -1,0 +1,135 @@
+import { checksFor } from "../../gate/branches.js";
+import { judge } from "../../gate/judge.js";
+import type { Roster } from "../../gate/members.js";
+import { needsIn, peopleNeeded } from "../../gate/needs.js";
+import { isGoverned } from "../../gate/rulebook.js";
+import { type Actor, distinctActors } from "../../gate/snapshot.js";
+import type { Verdict } from "../../gate/verdict.js";
+import { Lagging } from "../../github/errors.js";
+import type { OwnRun } from "../../github/pulls/checks.js";
+import { hintOf, type PullRead, readHead } from "../../github/pulls/read.js";
+import { canHavePermission, PEOPLE_PER_QUERY, readRoster } from "../../github/roster.js";
+import type { Repo } from "../accounts.js";
+import type { Scope } from "../scope.js";
+import { jobFor } from "../subjects.js";
+import { type Facts, LAG_MS } from "./facts.js";
+import { factsAbout, type Known } from "./foresight.js";
+import { lagIn } from "./lag.js";
+import { type Kept, type Read, snapshotOf } from "./snapshot.js";
+import { rulesDigest } from "./surroundings.js";
+
+export interface Judged {
+  pull: PullRead;
+  checks: string[];
+  kept: Kept;
+  people: Actor[];
+  verdict: Verdict;
+}
+
+/** What became of each pull request that was thought, or found, to be at a head. */
+export interface Hearing {
+  judged: Judged[];
+  merged: Read[];
+  /** Closed, moved to another head, or into a branch that gets no check. */
+  departed: PullRead[];
+  vanished: number[];
+  own: OwnRun[];
+}
+
+/** Those who are likely to be asked about, so that their permissions come in the same query. */
+function likelyPeople(scope: Scope, repository: Repo, pulls: readonly Known[], facts: Facts): Actor[] {
+  const needs = needsIn(scope.account.rulebook, repository);
+  if (needs.permissions === "nobody") return [];
+  const people = pulls.flatMap((pull) => [
+    ...(pull.kept ? peopleNeeded(needs, pull.kept.snapshot) : []),
+    ...facts.news(pull, 0).review.map(({ by }) => by),
+    ...(needs.permissions === "everyone"
+      ? facts.pushes(`#${pull.number}`, `branch:${pull.branch}`).map(({ by }) => by)
+      : []),
+  ]);
+  return distinctActors(people).filter(canHavePermission).slice(0, PEOPLE_PER_QUERY);
+}
+
+/** Asks about whoever the first query missed, or named by a login that is no longer theirs. */
+async function completeRoster(
+  scope: Scope,
+  repository: Repo,
+  first: { roster: Roster; asked: Actor[] },
+  needed: Actor[],
+) {
+  const people = needed.filter((one) => !first.asked.some(({ id, login }) => id === one.id && login === one.login));
+  const more = await readRoster(scope.github, repository, { teams: [], people });
+  const permissions = new Map([...first.roster.permissions, ...more.permissions]);
+  return {
+    teams: first.roster.teams,
+    permissions: new Map([...permissions].filter(([id]) => needed.some((one) => one.id === id))),
+  };
+}
+
+/** Reads a head afresh and judges each open pull request at it. Throws where the read cannot be trusted. */
+export async function hear(
+  scope: Scope,
+  repository: Repo,
+  sha: string,
+  known: readonly Known[],
+  knownFacts: Facts,
+): Promise<Hearing> {
+  const { rulebook, installationId } = scope.account;
+  const needs = needsIn(rulebook, repository);
+  const readAt = scope.clock.now();
+  const asked = likelyPeople(scope, repository, known, knownFacts);
+  const read = (numbers: number[]) =>
+    readHead(scope.github, repository, { sha, numbers, teams: needs.teams, people: asked });
+
+  let answer = await read(known.map(({ number }) => number));
+  while (answer.sharing.some((number) => !answer.pulls.has(number))) {
+    answer = await read([...new Set([...answer.pulls.keys(), ...answer.sharing])].sort((a, b) => a - b));
+  }
+  if (answer.repository.name !== repository.name || answer.repository.defaultBranch !== repository.defaultBranch) {
+    await scope.queue.enqueue([jobFor({ kind: "installation", installation: installationId })]);
+    throw new Lagging("The repository's name or default branch has changed.");
+  }
+  const hints = [...answer.pulls.values()].flatMap((pull) => (pull ? [hintOf(pull)] : []));
+  const asKnown = hints.every((hint) =>
+    known.some(({ number, base, branch }) => number === hint.number && base === hint.base && branch === hint.branch),
+  );
+  const facts = asKnown ? knownFacts : await factsAbout(scope, repository, sha, hints);
+
+  const { checks } = answer;
+  const hearing: Hearing = { judged: [], merged: [], departed: [], vanished: [], own: checks?.own ?? [] };
+  for (const [number, pull] of answer.pulls) {
+    const news = facts.news({ number, head: sha, base: pull?.baseRefName ?? "" }, readAt - LAG_MS);
+    const lag = pull
+      ? lagIn(pull, pull.headRefOid === sha ? checks : undefined, news)
+      : news.state.length > 0 && "the pull request";
+    if (lag) throw new Lagging(`GitHub does not show ${lag} yet, on #${number}.`);
+    const names = pull ? checksFor(rulebook, repository, pull.baseRefName) : [];
+    if (!pull) hearing.vanished.push(number);
+    else if (pull.headRefOid !== sha || pull.state === "CLOSED" || (pull.state === "OPEN" && names.length === 0))
+      hearing.departed.push(pull);
+    else if (!checks) throw new Lagging("GitHub does not show the head commit yet.");
+    else if (pull.state === "MERGED") hearing.merged.push({ pull, checks, facts });
+    else {
+      if (pull.commits.complete && pull.commitCount > 0 && !pull.commits.items.some((commit) => commit.sha === sha)) {
+        throw new Lagging(`GitHub does not list the head among the commits of #${number} yet.`);
+      }
+      const snapshot = await snapshotOf(scope, repository, { pull, checks, facts }, needs.topics);
+      const people = peopleNeeded(needs, snapshot).filter(canHavePermission);
+      const roster = await completeRoster(scope, repository, { roster: answer.roster, asked }, people);
+      const verdict = judge(rulebook, repository, snapshot, roster);
+      const teams = [...roster.teams].map(([team, members]): [string, Actor[]] => [team, [...members]]);
+      const kept = {
+        readAt,
+        rules: rulesDigest(scope.account, repository),
+        snapshot,
+        teams,
+        permissions: [...roster.permissions],
+      };
+      // A home repository that the charter does not govern hears from Relic only about the charter.
+      const silent = !isGoverned(rulebook, repository) && verdict.protocols.length === 0;
+      const spoken = hearing.own.some(({ name }) => names.includes(name));
+      hearing.judged.push({ pull, checks: silent && !spoken ? [] : names, kept, people, verdict });
+    }
+  }
+  return hearing;
+}

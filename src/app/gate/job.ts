@@ -1,0 +1,107 @@
+import { governedBranches } from "../../gate/branches.js";
+import { ABANDONED, RECHECKING } from "../../gate/report/report.js";
+import { isMet } from "../../gate/verdict.js";
+import { Lagging, Throttled } from "../../github/errors.js";
+import { hintOf, locatePull } from "../../github/pulls/read.js";
+import { readGates } from "../../store/gates.js";
+import { notePulls, pullsAtHead } from "../../store/pulls.js";
+import type { Repo } from "../accounts.js";
+import type { Scope } from "../scope.js";
+import { jobFor } from "../subjects.js";
+import { Board } from "./board.js";
+import { factsAbout, foreseenVerdict, knownFrom, retractEarly } from "./foresight.js";
+import { type Hearing, hear, type Judged } from "./hearing.js";
+import { keep } from "./keep.js";
+import { reportFor, rulesDigest } from "./surroundings.js";
+
+/** Brings Relic's checks on one commit into line with what GitHub answers now. */
+export async function settleHead(scope: Scope, repository: Repo, sha: string, attempt: number): Promise<void> {
+  const db = scope.database.prisma;
+  const [rows, gates] = await Promise.all([pullsAtHead(db, repository.id, sha), readGates(db, repository.id, sha)]);
+  const pulls = rows.filter(({ state, verdict }) => state === "open" || verdict === null).map(knownFrom);
+  if (pulls.length === 0) return;
+  const facts = await factsAbout(scope, repository, sha, pulls);
+  const board = new Board(scope, repository, sha, gates, facts.rerunAskedAt(sha));
+  await retractEarly(scope, repository, sha, { board, pulls, facts });
+
+  let hearing: Hearing;
+  try {
+    hearing = await hear(scope, repository, sha, pulls, facts);
+  } catch (error) {
+    // Bulk work mostly confirms a verdict, so a spent budget or a single failure is no reason for doubt.
+    const doubt = scope.github.lane !== "bulk" || (attempt > 1 && !(error instanceof Throttled));
+    if (doubt && scope.account.rulebook.charter.mode === "enforce") {
+      for (const check of board.passing()) await board.publish(check, RECHECKING);
+    }
+    throw error;
+  }
+
+  board.see(hearing.own);
+  await publishVerdicts(scope, repository, sha, board, hearing);
+  const merged = hearing.merged.length > 0 || rows.some(({ state }) => state === "merged");
+  const movedOn = hearing.departed.some(({ headRefOid }) => headRefOid !== sha);
+  if (!merged && (!movedOn || pulls.length > 1)) await abandon(scope, repository, board, hearing);
+  await keep(scope, repository, sha, { hearing, pulls, facts });
+}
+
+async function publishVerdicts(scope: Scope, repository: Repo, sha: string, board: Board, { judged }: Hearing) {
+  for (const check of new Set(judged.flatMap(({ checks }) => checks))) {
+    const sharing = judged.filter(({ checks }) => checks.includes(check));
+    const report = reportFor(
+      scope,
+      repository,
+      check,
+      sha,
+      sharing.map(({ verdict }) => verdict),
+    );
+    await board.publish(check, report, () => confirmPass(scope, repository, sha, judged));
+  }
+}
+
+/** Whatever was heard while GitHub was being read would otherwise leave a pass standing until the next job. */
+async function confirmPass(scope: Scope, repository: Repo, sha: string, judged: readonly Judged[]): Promise<void> {
+  if (scope.account.rulebook.charter.mode === "observe") return;
+  const [facts, account] = await Promise.all([
+    factsAbout(
+      scope,
+      repository,
+      sha,
+      judged.map(({ pull, kept }) => ({ ...hintOf(pull), kept })),
+    ),
+    scope.accounts.get(scope.database.prisma, scope.account.id),
+  ]);
+  const current = account?.repositories.get(repository.id);
+  const sameRules = account && current && judged.every(({ kept }) => kept.rules === rulesDigest(account, current));
+  const stillMet = ({ kept, verdict }: Judged) =>
+    !isMet(verdict) || isMet(foreseenVerdict(scope, repository, { ...kept, readAt: kept.readAt + 1 }, facts));
+  if (!sameRules || !judged.every(stillMet)) throw new Overtaken(scope.clock.now());
+}
+
+class Overtaken extends Lagging {
+  constructor(readonly retryAt: number) {
+    super("Something changed while the head was being read.");
+  }
+}
+
+/** A pass belongs to the commit, so one that no open pull request stands behind could be spent by the next. */
+async function abandon(scope: Scope, repository: Repo, board: Board, { judged }: Hearing): Promise<void> {
+  const governed = governedBranches(scope.account.rulebook, repository).map(({ check }) => check);
+  for (const check of board.passing()) {
+    if (governed.includes(check) && !judged.some(({ checks }) => checks.includes(check)))
+      await board.publish(check, ABANDONED);
+  }
+}
+
+/** `/relic recheck`: a comment names the pull request and not its head. */
+export async function recheckPull(scope: Scope, repository: Repo, number: number): Promise<void> {
+  const pull = await locatePull(scope.github, repository, number);
+  if (!pull) return;
+  const place = { accountId: scope.account.id, repositoryId: repository.id };
+  await scope.database.transaction(async (tx) => {
+    await notePulls(tx, [{ ...hintOf(pull), ...place }]);
+    await scope.queue.enqueue(
+      [jobFor({ kind: "head", account: place.accountId, repository: repository.id, sha: pull.headRefOid })],
+      tx,
+    );
+  });
+}

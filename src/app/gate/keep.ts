@@ -1,0 +1,94 @@
+import { isDeepStrictEqual } from "node:util";
+import { z } from "zod";
+import { holding } from "../../gate/verdict.js";
+import { hintOf } from "../../github/pulls/read.js";
+import { parseJson } from "../../store/accounts.js";
+import { appendToLedger } from "../../store/ledger.js";
+import { readPulls, saveReading } from "../../store/pulls.js";
+import type { Repo } from "../accounts.js";
+import type { Scope } from "../scope.js";
+import { jobFor } from "../subjects.js";
+import type { Facts } from "./facts.js";
+import type { Known } from "./foresight.js";
+import type { Hearing, Judged } from "./hearing.js";
+import { recordMerge } from "./merge.js";
+
+const heldIds = z
+  .object({ protocols: z.array(z.object({ id: z.string(), consequence: z.string(), state: z.string() })) })
+  .transform(({ protocols }) =>
+    protocols.filter(({ consequence, state }) => consequence === "block" && state !== "met").map(({ id }) => id),
+  );
+
+/** Stores what a hearing found, and puts its holds and merges on the ledger. */
+export async function keep(
+  scope: Scope,
+  repository: Repo,
+  sha: string,
+  read: { hearing: Hearing; pulls: Known[]; facts: Facts },
+) {
+  const { hearing, pulls, facts } = read;
+  const { database, account } = scope;
+  const place = { accountId: account.id, repositoryId: repository.id };
+  const known = (number: number) => pulls.find((pull) => pull.number === number);
+
+  for (const { pull, kept, people, verdict } of hearing.judged) {
+    const before = known(pull.number);
+    const reading = {
+      ...hintOf(pull),
+      state: "open",
+      verdict: JSON.stringify(verdict),
+      people: JSON.stringify(people),
+    } as const;
+    const heard =
+      before?.kept && Object.values(facts.news(kept.snapshot, before.kept.readAt + 1)).some((some) => some.length > 0);
+    const snapshot = JSON.stringify(kept);
+    const same = before?.kept && isDeepStrictEqual({ ...before.kept, readAt: kept.readAt }, JSON.parse(snapshot));
+    if (same && !heard && before.verdict === reading.verdict) continue;
+    if (account.rulebook.charter.mode === "enforce") await recordHolds(scope, repository, { pull, verdict }, before);
+    const [other] = before ? [] : await readPulls(database.prisma, repository.id, [pull.number]);
+    await saveReading(database.prisma, place, { ...reading, snapshot }, other?.head ?? sha);
+  }
+  for (const each of hearing.merged) await recordMerge(scope, repository, each);
+  for (const pull of hearing.departed) {
+    const moved = pull.headRefOid !== sha;
+    const state = moved ? "open" : pull.state === "OPEN" ? "ungoverned" : "closed";
+    await database.transaction(async (tx) => {
+      await saveReading(tx, place, { ...hintOf(pull), state }, sha);
+      const next = { kind: "head", account: account.id, repository: repository.id, sha: pull.headRefOid } as const;
+      if (moved) await scope.queue.enqueue([jobFor(next)], tx);
+    });
+  }
+  for (const pull of pulls.filter(({ number }) => hearing.vanished.includes(number))) {
+    await saveReading(
+      database.prisma,
+      place,
+      { ...pull, state: "closed", snapshot: undefined, verdict: undefined },
+      sha,
+    );
+  }
+}
+
+async function recordHolds(
+  scope: Scope,
+  repository: Repo,
+  { pull, verdict }: Pick<Judged, "pull" | "verdict">,
+  before: Known | undefined,
+) {
+  const { number, headRefOid: head } = pull;
+  const earlier = before?.kept?.snapshot.head === head ? (parseJson(heldIds, before.verdict) ?? []) : [];
+  const holds = holding(verdict).filter(({ id }) => !earlier.includes(id));
+  if (holds.length === 0) return;
+  await scope.database.transaction(async (tx) => {
+    for (const { id, hash, state } of holds) {
+      await appendToLedger(tx, scope.account.id, {
+        key: `hold:${repository.id}:${number}:${head}:${id}`,
+        kind: "hold",
+        at: scope.clock.now(),
+        actor: pull.author,
+        subject: `${repository.name}#${number}`,
+        repositoryId: repository.id,
+        data: { protocol: id, hash, head, state },
+      });
+    }
+  });
+}

@@ -1,0 +1,44 @@
+import { STATUS_APP } from "../../gate/evidence/check.js";
+import { latestStates, type News } from "../../gate/news.js";
+import type { Checks } from "../../github/pulls/checks.js";
+import type { PullRead } from "../../github/pulls/read.js";
+
+function showsState(pull: PullRead, news: News): boolean {
+  const latest = latestStates(news);
+  const at = latest[0]?.at ?? 0;
+  if (pull.updatedAt !== at) return pull.updatedAt > at;
+  // Within one second, the time cannot tell which came first.
+  const labels = pull.labels.items.toSorted().join("\n");
+  return latest.some(
+    (told) =>
+      told.head === pull.headRefOid &&
+      told.base === pull.baseRefName &&
+      told.open === (pull.state === "OPEN") &&
+      told.title === pull.title &&
+      told.labels.toSorted().join("\n") === labels,
+  );
+}
+
+function showsRun(checks: Checks, told: News["run"][number]): boolean {
+  if (told.app === STATUS_APP) {
+    const name = told.name.toLowerCase();
+    return checks.runs.items.some(
+      (run) => run.app === STATUS_APP && run.name.toLowerCase() === name && run.id >= told.id,
+    );
+  }
+  return checks.runs.items.some((run) => run.id === told.id && (told.conclusion === null || run.conclusion !== null));
+}
+
+/** What a read fails to show of the recent news, if anything. */
+export function lagIn(pull: PullRead, checks: Checks | undefined, news: News): string | undefined {
+  if (!showsState(pull, news)) return "the pull request's last change";
+  if (pull.state !== "OPEN") return undefined;
+  const states = new Map(pull.reviews.items.map(({ fullDatabaseId, state }) => [fullDatabaseId, state]));
+  if (pull.reviews.complete && news.review.some(({ id }) => !states.has(id))) return "a review";
+  if (news.dismissal.some(({ id }) => (states.get(id) ?? "DISMISSED") !== "DISMISSED")) return "a dismissal";
+  if (checks?.runs.complete && !news.run.every((told) => showsRun(checks, told))) return "a check run";
+  const tip = pull.baseRef?.target;
+  const left = news.landing.filter(({ before }) => before === tip).length;
+  const reached = news.landing.filter(({ after }) => after === tip).length;
+  return left > 0 && left >= reached && news.landing.at(-1)?.after !== tip ? "a push to the base" : undefined;
+}

@@ -1,0 +1,98 @@
+import { checksFor } from "../../gate/branches.js";
+import { judge } from "../../gate/judge.js";
+import { ALL_TOPICS, needsIn, peopleNeeded } from "../../gate/needs.js";
+import { holding, type Verdict } from "../../gate/verdict.js";
+import { pullMergedAs } from "../../github/pulls/merges.js";
+import { readRoster } from "../../github/roster.js";
+import { MINUTE, SECOND } from "../../protocol/duration.js";
+import { readFacts } from "../../store/facts.js";
+import { appendToLedger } from "../../store/ledger.js";
+import { isMergeCommit } from "../../store/pulls.js";
+import type { Repo } from "../accounts.js";
+import { readWhole, saveMerged } from "../history.js";
+import type { Scope } from "../scope.js";
+import { jobFor } from "../subjects.js";
+import { aboutCommit, Facts } from "./facts.js";
+import { type Read, snapshotOf } from "./snapshot.js";
+
+/** Judges a pull request as it stood at its merge, and puts that on the ledger: past a closed gate, as a bypass too. */
+export async function recordMerge(
+  scope: Scope,
+  repository: Repo,
+  read: Read,
+  { everyRule = false } = {},
+): Promise<Verdict> {
+  const { account } = scope;
+  const { number, headRefOid: head, baseRefName: base, mergedBy, mergeCommit } = read.pull;
+  const at = read.pull.mergedAt ?? scope.clock.now();
+  // GitHub's times are whole seconds.
+  const protocols = account.rulebook.protocols.filter(({ since }) => everyRule || since < at + SECOND);
+  const rulebook = { ...account.rulebook, protocols };
+  const needs = needsIn(rulebook, repository);
+  const snapshot = await snapshotOf(scope, repository, read, ALL_TOPICS);
+  const roster = await readRoster(scope.github, repository, {
+    teams: needs.teams,
+    people: peopleNeeded(needs, snapshot),
+  });
+  const verdict = judge(rulebook, repository, snapshot, roster);
+
+  if (checksFor(rulebook, repository, base).length > 0) {
+    const entry = { at, actor: mergedBy, subject: `${repository.name}#${number}`, repositoryId: repository.id };
+    const commits = { base, head, commit: mergeCommit?.oid ?? null };
+    const unmet = rulebook.charter.mode === "enforce" ? holding(verdict).map(({ id }) => id) : [];
+    await scope.database.transaction(async (tx) => {
+      const key = `${repository.id}:${number}`;
+      const data = { ...commits, mode: rulebook.charter.mode, verdict };
+      const { appended } = await appendToLedger(tx, account.id, { ...entry, key: `merge:${key}`, kind: "merge", data });
+      if (!appended || unmet.length === 0) return;
+      await appendToLedger(tx, account.id, {
+        ...entry,
+        key: `bypass:${key}`,
+        kind: "bypass",
+        data: { how: "merge", ...commits, unmet },
+      });
+    });
+  }
+  await saveMerged(scope, repository, read.pull, snapshot, verdict);
+  return verdict;
+}
+
+/** The verdict on the pull request whose merge made this commit, if one did. */
+export async function recordMergeAt(
+  scope: Scope,
+  repository: Repo,
+  at: { branch: string; sha: string },
+  options?: { everyRule: boolean },
+) {
+  const found = await pullMergedAs(scope.github, repository, at.branch, at.sha);
+  const read = found && (await readWhole(scope, repository, found.number, found.head));
+  return read?.pull.mergedAt ? recordMerge(scope, repository, read, options) : undefined;
+}
+
+/** A push to a guarded branch is a bypass unless it is a merge, of which Relic usually hears within moments. */
+export async function weighPush(scope: Scope, repository: Repo, { branch, sha }: { branch: string; sha: string }) {
+  const { database, account } = scope;
+  if (await isMergeCommit(database.prisma, repository.id, sha)) return;
+  const facts = await readFacts(database.prisma, repository.id, [aboutCommit(sha)]);
+  const push = new Facts(facts).pushes(aboutCommit(sha)).at(-1);
+  if (!push) return;
+  const dueAt = Math.max(...facts.filter(({ key }) => key.startsWith("push:")).map(({ at }) => at)) + MINUTE;
+  if (scope.clock.now() < dueAt) {
+    return scope.queue.schedule(
+      jobFor({ kind: "push", account: account.id, repository: repository.id, sha, branch }, "bulk"),
+      dueAt,
+    );
+  }
+  if (await recordMergeAt(scope, repository, { branch, sha })) return;
+  await database.transaction((tx) =>
+    appendToLedger(tx, account.id, {
+      key: `bypass:${repository.id}:${branch}:${sha}`,
+      kind: "bypass",
+      at: push.at,
+      actor: push.by,
+      subject: `${repository.name}@${sha}`,
+      repositoryId: repository.id,
+      data: { how: "push", base: branch, before: push.before, commit: sha, forced: push.forced },
+    }),
+  );
+}

@@ -1,0 +1,107 @@
+import { arrivalOf, type Push, trailOf } from "../../gate/provenance.js";
+import { type Actor, distinctActors, type Listing } from "../../gate/snapshot.js";
+import { listPushes } from "../../github/activity.js";
+import { Lagging } from "../../github/errors.js";
+import type { Checks } from "../../github/pulls/checks.js";
+import type { PullRead } from "../../github/pulls/read.js";
+import { addFacts, readFacts } from "../../store/facts.js";
+import type { Repo } from "../accounts.js";
+import type { Scope } from "../scope.js";
+import { aboutBranch, aboutCommit, aboutPull, Facts, LAG_MS, pushFact, tracedFact } from "./facts.js";
+
+/** The account that GitHub commits as when someone edits or merges on the web. */
+const WEB_FLOW = "web-flow";
+
+export interface Provenance {
+  pushes: Listing<Push>;
+  /** When the head last became the head, if that is known. */
+  arrivedAt: number | undefined;
+}
+
+function forcePushesOf(pull: PullRead): Push[] {
+  return pull.timeline.items.flatMap((event) =>
+    event.__typename === "HeadRefForcePushedEvent" && event.afterCommit && event.beforeCommit
+      ? [{ before: event.beforeCommit, after: event.afterCommit, by: event.actor, at: event.createdAt, forced: true }]
+      : [],
+  );
+}
+
+/** Relic hears nothing of a fork's branches, and cannot read their activity. */
+function inFork(pull: PullRead, checks: Checks, facts: Facts): Provenance {
+  const head = pull.headRefOid;
+  const items = [...facts.pushes(aboutPull(pull.number)), ...forcePushesOf(pull)];
+  const neverMoved = items.length === 0 && pull.commitCount === 1 && pull.timeline.complete;
+  const told = neverMoved ? pull.createdAt : arrivalOf(items, head);
+  if (told !== undefined) return { pushes: { items, complete: pull.timeline.complete }, arrivedAt: told };
+
+  const committer = pull.commits.items.find(({ sha }) => sha === head)?.committer;
+  const by = checks.firstSuite?.pusher ?? (committer?.login === WEB_FLOW ? undefined : committer);
+  // The commit may have had its first suite on another pull request, before it came to this one.
+  const arrivedAt = checks.firstSuite && Math.max(checks.firstSuite.at, pull.createdAt, ...items.map(({ at }) => at));
+  if (by) items.push({ before: null, after: head, by, at: arrivedAt ?? pull.createdAt, forced: false });
+  return { pushes: { items, complete: pull.timeline.complete }, arrivedAt };
+}
+
+/** A commit keeps whoever first pushed it, whichever branch it is then offered from. */
+async function firstPushes(scope: Scope, repository: Repo, pull: PullRead): Promise<Push[]> {
+  const subjects = pull.commits.items.map(({ sha }) => aboutCommit(sha));
+  const facts = new Facts(await readFacts(scope.database.prisma, repository.id, subjects));
+  return subjects.flatMap((subject) =>
+    facts
+      .pushes(subject)
+      .sort((a, b) => a.at - b.at)
+      .slice(0, 1),
+  );
+}
+
+async function inRepository(scope: Scope, repository: Repo, pull: PullRead, facts: Facts): Promise<Provenance> {
+  const { number, headRefOid: head, headRefName: branch, createdAt, mergedAt } = pull;
+  const forced = forcePushesOf(pull);
+  const traced = facts.traced(number);
+  const about = { head, createdAt, closedAt: mergedAt, traced, forced };
+  const known = facts.pushes(aboutPull(number), aboutBranch(branch));
+  let trail = trailOf(known, about);
+  let complete = trail.unbroken || traced.includes(head);
+
+  if (!complete) {
+    const listed = await listPushes(
+      scope.github,
+      repository,
+      branch,
+      ({ before, at }) => before === null && at <= createdAt,
+    );
+    trail = trailOf([...known, ...listed.items], about);
+    complete = listed.complete && arrivalOf(trail.pushes, head) !== undefined;
+    const now = scope.clock.now();
+    if (!complete && listed.complete && now - pull.updatedAt < LAG_MS)
+      throw new Lagging("GitHub does not list the push yet.");
+    const learned = [
+      ...listed.items.map((push) => pushFact(aboutBranch(branch), push)),
+      ...(complete ? [tracedFact(number, head)] : []),
+    ];
+    const place = { accountId: scope.account.id, repositoryId: repository.id, at: now };
+    await addFacts(
+      scope.database.prisma,
+      learned.map((fact) => ({ ...fact, ...place })),
+    );
+  }
+  const items = [...trail.pushes, ...forced];
+  return {
+    pushes: { items: [...items, ...(await firstPushes(scope, repository, pull))], complete },
+    arrivedAt: arrivalOf(items, head),
+  };
+}
+
+/** Who pushed what: from webhooks and, where one was missed, from whatever GitHub keeps. */
+export function provenanceOf(scope: Scope, repository: Repo, read: { pull: PullRead; checks: Checks; facts: Facts }) {
+  const { pull, checks, facts } = read;
+  return pull.isCrossRepository ? inFork(pull, checks, facts) : inRepository(scope, repository, pull, facts);
+}
+
+export function pushersOf(pull: PullRead, { pushes }: Provenance): Listing<Actor> {
+  const commits = new Set(pull.commits.items.map(({ sha }) => sha));
+  const rewritten = !pull.commits.complete || pushes.items.some(({ forced }) => forced);
+  // Where history was never rewritten, a push to a commit that is not the pull request's only cut the branch.
+  const changing = pushes.items.filter(({ after }) => rewritten || commits.has(after));
+  return { items: distinctActors(changing.map(({ by }) => by)).sort((a, b) => a.id - b.id), complete: pushes.complete };
+}

@@ -1,0 +1,65 @@
+import { plainReport, type Report, reportOf } from "../../gate/report/report.js";
+import { covers, guardsCharter, type InForce, isGoverned } from "../../gate/rulebook.js";
+import type { Verdict } from "../../gate/verdict.js";
+import { CHARTER_PATH } from "../../protocol/charter.js";
+import { hashOf } from "../../protocol/hash.js";
+import type { Account, Repo } from "../accounts.js";
+import type { Scope } from "../scope.js";
+
+/** A protocol is adopted in the repository itself or in the home repository, so a link gives no other away. */
+function linkTo({ account, webUrl }: Scope, { origin }: InForce): string {
+  const where = account.repositories.get(origin.repositoryId);
+  if (!where) return origin.by === "vote" ? "by vote" : "in the charter";
+  const url = `${webUrl}/${where.owner}/${where.name}`;
+  return origin.by === "vote"
+    ? `[by vote](${url}/issues/${origin.issue})`
+    : `[in the charter](${url}/blob/${origin.commit}/${CHARTER_PATH})`;
+}
+
+export function reportFor(
+  scope: Scope,
+  repository: Repo,
+  check: string,
+  head: string,
+  verdicts: readonly Verdict[],
+): Report {
+  const { rulebook, behind } = scope.account;
+  if (behind) return plainReport("action_required", "Relic's store must be recovered", behind);
+  const issues = `${scope.webUrl}/${repository.owner}/${repository.name}/issues/new`;
+  return reportOf(head, verdicts, {
+    observing: rulebook.charter.mode === "observe",
+    origins: new Map(rulebook.protocols.map((each) => [each.protocol.id, linkTo(scope, each)])),
+    unrequired: repository.rulesets?.unrequired.find((each) => each.check === check)?.why,
+    footer: `Comment \`/relic recheck\` to judge this again. To propose a protocol, [open an issue](${issues}) with a YAML block that starts with \`propose: adopt\`; to change one, open a pull request on the charter.`,
+  });
+}
+
+const digests = new WeakMap<Repo, string>();
+
+/** Changes whenever the rules could change a verdict, or its report, in this repository. */
+export function rulesDigest({ rulebook, behind }: Account, repository: Repo): string {
+  const known = digests.get(repository);
+  if (known) return known;
+  const { roles, agents, mode, governance, protocols } = rulebook.charter;
+  const covering = rulebook.protocols.filter((each) => covers(each, repository));
+  const guarded = guardsCharter(rulebook, repository);
+  const digest = hashOf({
+    people: [[...roles], [...agents], [...rulebook.pins]],
+    protocols: covering.map(({ protocol, origin }) => [protocol.textHash, origin]),
+    guard: guarded && [
+      governance,
+      protocols.map(({ textHash }) => textHash),
+      rulebook.protocols.map(({ protocol }) => protocol.textHash),
+    ],
+    repository: [
+      repository.owner,
+      repository.name,
+      repository.private,
+      repository.defaultBranch,
+      repository.rulesets?.unrequired ?? [],
+    ],
+    standing: [mode, behind, isGoverned(rulebook, repository)],
+  }).slice(0, 32);
+  digests.set(repository, digest);
+  return digest;
+}

@@ -1,0 +1,70 @@
+import { z } from "zod";
+import { STATUS_APP } from "../../gate/evidence/check.js";
+import { needsIn } from "../../gate/needs.js";
+import type { News } from "../../gate/news.js";
+import { time } from "../../github/graphql.js";
+import type { CheckNeed } from "../../protocol/clause.js";
+import { aboutCommit, newsFact, rerunFact } from "../gate/facts.js";
+import { sha } from "./payload.js";
+import { headJob } from "./pulls.js";
+import { defineRoute, type Effects, type Origin } from "./route.js";
+
+function wanted({ account, repository }: Origin, test: (need: CheckNeed) => boolean): boolean {
+  return account !== undefined && repository !== undefined && needsIn(account.rulebook, repository).checks.some(test);
+}
+
+const startedJob = ({ accountId, repositoryId }: Origin, head: string) =>
+  ({
+    subject: { kind: "started", account: accountId, repository: repositoryId, sha: head },
+    priority: "retraction",
+  }) as const;
+
+/** Events name no pull request from a fork, so they are followed by their commit. */
+function afterRun(origin: Origin, head: string, run: News["run"][number]): Effects {
+  if (!wanted(origin, (need) => need.named(run.name))) return {};
+  const jobs = [
+    ...(run.conclusion === "success" ? [] : [startedJob(origin, head)]),
+    ...(run.conclusion === null ? [] : [headJob(origin, head, run.conclusion === "success" ? "live" : "retraction")]),
+  ];
+  return { facts: [newsFact(aboutCommit(head), "run", run)], jobs };
+}
+
+const rerun = (origin: Origin, head: string): Effects => ({
+  facts: [rerunFact(head, origin.now)],
+  jobs: [headJob(origin, head)],
+});
+
+const app = z.object({ id: z.int(), slug: z.string() });
+
+const runEvent = z.object({
+  action: z.string(),
+  check_run: z.object({ id: z.int(), name: z.string(), head_sha: sha, conclusion: z.string().nullable(), app }),
+});
+
+const runRoute = defineRoute(
+  "check_run",
+  runEvent,
+  ({ action, check_run: { id, name, head_sha, conclusion, app } }, origin) => {
+    if (app.id === origin.appId) return action === "rerequested" ? rerun(origin, head_sha) : {};
+    return afterRun(origin, head_sha, { id, name, app: app.slug, appId: app.id, conclusion });
+  },
+);
+
+const suiteEvent = z.object({ action: z.string(), check_suite: z.object({ head_sha: sha, app }) });
+
+const suiteRoute = defineRoute("check_suite", suiteEvent, ({ action, check_suite: { head_sha, app } }, origin) => {
+  if (app.id === origin.appId) return action === "rerequested" ? rerun(origin, head_sha) : {};
+  return action === "completed" && wanted(origin, ({ name }) => name.includes("*"))
+    ? { jobs: [headJob(origin, head_sha)] }
+    : {};
+});
+
+const statusEvent = z.object({ sha, context: z.string(), state: z.string(), updated_at: time });
+
+// A status has no id in GraphQL, so its time stands for one.
+const statusRoute = defineRoute("status", statusEvent, ({ sha: head, context, state, updated_at }, origin) => {
+  const conclusion = state === "pending" ? null : state === "success" ? state : "failure";
+  return afterRun(origin, head, { id: updated_at, name: context, app: STATUS_APP, appId: null, conclusion });
+});
+
+export const CHECK_ROUTES = [runRoute, suiteRoute, statusRoute];

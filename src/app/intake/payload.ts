@@ -1,0 +1,23 @@
+import { z } from "zod";
+
+export const sha = z.string().regex(/^[0-9a-f]{40,64}$/);
+export const issueNumber = z.int32().positive();
+
+/** Git allows neither a control character nor a colon in a branch's name. */
+export const branchName = z.string().regex(/^[^\p{Cc}\p{Cs}:]{1,500}$/u);
+
+const withId = z.object({ id: z.int().positive() });
+
+/** Who and what a delivery is about. */
+export const envelope = z
+  .object({
+    installation: withId.extend({ account: withId.nullish().catch(null) }),
+    organization: withId.nullish().catch(null),
+    repository: withId.extend({ owner: withId }).nullish().catch(null),
+  })
+  .transform(({ installation, organization, repository }) => ({
+    installationId: installation.id,
+    accountId: (installation.account ?? repository?.owner ?? organization)?.id ?? 0,
+    repositoryId: repository?.id ?? 0,
+  }));
+export type Envelope = z.infer<typeof envelope>;

@@ -1,0 +1,132 @@
+import { GATE } from "../gate/branches.js";
+import { Throttled } from "../github/errors.js";
+import { listInstallations } from "../github/installations.js";
+import { names } from "../protocol/words.js";
+import { newEdition, readAccounts, updateRepository } from "../store/accounts.js";
+import { sleep } from "../store/clock.js";
+import { saveCursor } from "../store/inbox.js";
+import { settleCharter } from "./account/charter.js";
+import { rulesetsRemovedKey, settleInstallation } from "./account/installation.js";
+import { guardedBranches, settleRulesets } from "./account/rulesets.js";
+import { presentRepositories } from "./accounts.js";
+import { scopeFor } from "./dispatch.js";
+import type { Runtime, Scope } from "./scope.js";
+import { jobFor } from "./subjects.js";
+
+/** A refusal in words for whoever ran the command. */
+export class OperatorError extends Error {
+  override readonly name = "OperatorError";
+}
+
+/** A command has no queue behind it, so it waits out a spent budget itself. */
+export async function patiently<T>({ clock }: Runtime, work: () => Promise<T>): Promise<T> {
+  for (;;) {
+    try {
+      return await work();
+    } catch (error) {
+      if (!(error instanceof Throttled)) throw error;
+      await sleep(clock, error.retryAt - clock.now());
+    }
+  }
+}
+
+export async function currentScope(runtime: Runtime, accountId: number): Promise<Scope> {
+  const scope = await scopeFor(runtime, accountId, "live");
+  if (!scope) throw new OperatorError("The App is suspended on that account, or no longer installed.");
+  return scope;
+}
+
+/** The accounts that the App is installed on, or the one with this login, each read afresh. */
+export async function installedAccounts(runtime: Runtime, login: string | undefined): Promise<number[]> {
+  const active = (await listInstallations(runtime.app.client)).flatMap(({ id, account, suspended }) =>
+    account && !suspended ? [{ id, account }] : [],
+  );
+  const chosen = active.filter(
+    ({ account }) => login === undefined || account.login.toLowerCase() === login.toLowerCase(),
+  );
+  if (chosen.length === 0) {
+    const elsewhere = active.length > 0 ? ` It is on ${names(active.map(({ account }) => account.login))}.` : "";
+    throw new OperatorError(`The App is not installed on ${login ?? "any account"}.${elsewhere}`);
+  }
+  for (const { id, account } of chosen) {
+    await patiently(runtime, () => settleInstallation(runtime, id, "live"));
+    const [stored] = await readAccounts(runtime.database.prisma, { id: account.id });
+    if (!stored?.constitution)
+      await patiently(runtime, async () => settleCharter(await currentScope(runtime, account.id)));
+  }
+  return chosen.map(({ account }) => account.id);
+}
+
+export interface RulesetRequest {
+  action: "status" | "remove" | "restore";
+  account?: string | undefined;
+  /** `name` or `owner/name`. */
+  repo?: string | undefined;
+}
+
+export interface RulesetLine {
+  repository: string;
+  check: string;
+  required: boolean;
+  says: string;
+}
+
+export async function operateRulesets(
+  runtime: Runtime,
+  { action, account, repo }: RulesetRequest,
+): Promise<RulesetLine[]> {
+  const [name, owner = account] = repo?.toLowerCase().split("/").reverse() ?? [];
+  const chosen = (scope: Scope) =>
+    presentRepositories(scope.account).filter((each) => name === undefined || each.name.toLowerCase() === name);
+  const scopes = await Promise.all((await installedAccounts(runtime, owner)).map((id) => currentScope(runtime, id)));
+  const holders = scopes.filter((scope) => chosen(scope).length > 0);
+  if (name !== undefined && holders.length !== 1) {
+    throw new OperatorError(
+      holders.length === 0
+        ? `The App is not installed on a repository named ${repo}.`
+        : `Several accounts have a repository named ${repo}. Write OWNER/${repo}.`,
+    );
+  }
+
+  const lines: RulesetLine[] = [];
+  for (const holder of holders) {
+    const { id } = holder.account;
+    if (action !== "status")
+      await setRemoved(runtime, id, chosen(holder), { removed: action === "remove", all: name === undefined });
+    const scope = await currentScope(runtime, id);
+    for (const repository of chosen(scope)) {
+      const { ids, unrequired } = await patiently(runtime, () => settleRulesets(scope, repository));
+      const full = `${repository.owner}/${repository.name}`;
+      const branches = guardedBranches(scope, repository);
+      if (action === "remove" && ids.length > 0)
+        throw new OperatorError(`Relic could not remove its rulesets from ${full}. Delete them in its settings.`);
+      if (branches.length === 0)
+        lines.push({
+          repository: full,
+          check: GATE,
+          required: false,
+          says: "Nothing blocks here, so no ruleset is needed.",
+        });
+      for (const { check } of branches) {
+        const why = unrequired.find((each) => each.check === check)?.why;
+        lines.push({ repository: full, check, required: !why, says: why ?? "A ruleset requires this check." });
+      }
+    }
+  }
+  return lines;
+}
+
+async function setRemoved(
+  runtime: Runtime,
+  account: number,
+  repositories: readonly { id: number }[],
+  { removed, all }: { removed: boolean; all: boolean },
+) {
+  await runtime.database.transaction(async (tx) => {
+    for (const { id } of repositories) await updateRepository(tx, id, { rulesetsRemoved: removed });
+    if (all) await saveCursor(tx, rulesetsRemovedKey(account), String(removed));
+    await newEdition(tx, account);
+    // A job that was under way may yet act on the old setting. Its record then differs, and the sweep mends it.
+    await runtime.queue.schedule(jobFor({ kind: "rules", account }), runtime.clock.now() + 60_000, tx);
+  });
+}

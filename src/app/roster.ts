@@ -1,0 +1,12 @@
+import { Members } from "../gate/members.js";
+import type { Actor } from "../gate/snapshot.js";
+import { readRoster } from "../github/roster.js";
+import { teamsOf } from "../protocol/charter.js";
+import type { Repo } from "./accounts.js";
+import type { Scope } from "./scope.js";
+
+/** Resolves every role of the charter afresh, and `writer` and `admin` on this repository for these people. */
+export async function readMembers(scope: Scope, repository: Repo, people: readonly Actor[]): Promise<Members> {
+  const { charter, pins } = scope.account.rulebook;
+  return new Members(charter, pins, await readRoster(scope.github, repository, { teams: teamsOf(charter), people }));
+}

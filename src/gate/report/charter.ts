@@ -1,0 +1,48 @@
+import { CHARTER_PATH } from "../../protocol/charter.js";
+import { code } from "../../protocol/markdown.js";
+import { count, names } from "../../protocol/words.js";
+import { describeProblem, type Problem } from "../../protocol/yaml.js";
+import type { Protocol } from "../formats.js";
+import type { Rulebook } from "../rulebook.js";
+import { plainReport, type Report } from "./report.js";
+
+const standing = ({ chartered }: Rulebook) =>
+  chartered ? "The last good charter stays in force." : "The defaults stay in force.";
+
+export function charterRefused(rulebook: Rulebook, problems: readonly Problem[]): Report {
+  const list = problems.map((problem) => `- ${describeProblem(problem)}`).join("\n");
+  const advice = `Check a charter before you push it with ${code(`relic validate ${CHARTER_PATH}`)}.`;
+  return plainReport(
+    "failure",
+    `Fix ${count(problems.length, "problem")} in the charter`,
+    [standing(rulebook), list, advice].join("\n\n"),
+  );
+}
+
+export function charterUnvouched(rulebook: Rulebook): Report {
+  const why = "This change did not pass the built-in protocol `charter`, and was not pushed by an admin.";
+  const advice = "Revert it and offer it again in a pull request, or have an admin push a change to the file.";
+  return plainReport("failure", "This change to the charter is not in force", `${why} ${standing(rulebook)} ${advice}`);
+}
+
+/** `unknown` are the logins and teams that GitHub does not show. */
+export function charterInForce(
+  acts: { adopted: readonly Protocol[]; retired: readonly string[] },
+  unknown: readonly string[],
+): Report {
+  const lines = [
+    acts.adopted.length > 0
+      ? `In force from this commit: ${names(
+          acts.adopted.map(({ id }) => id),
+          "and",
+          100,
+        )}.`
+      : "",
+    acts.retired.length > 0 ? `Retired: ${names(acts.retired, "and", 100)}.` : "",
+    unknown.length > 0
+      ? `GitHub does not know ${names(unknown, "or", 30)}, so nobody holds a role by that name. Check the spelling.`
+      : "",
+  ];
+  const title = `The charter is in force${unknown.length > 0 ? `, with ${count(unknown.length, "unknown name")}` : ""}`;
+  return plainReport("success", title, lines.filter(Boolean).join("\n\n") || "It changes no protocol.");
+}

@@ -1,0 +1,80 @@
+import { hashOf } from "../../protocol/hash.js";
+import { clip } from "../../protocol/markdown.js";
+import { count } from "../../protocol/words.js";
+import { mostPressing } from "../evidence/groups.js";
+import { holding, isMet, type Verdict } from "../verdict.js";
+import { jsonBlock } from "./json.js";
+import { type Surroundings, summaryOf } from "./summary.js";
+
+/** Never `neutral` or `skipped`: GitHub merges on those. */
+export type GateState = "success" | "failure" | "action_required" | "in_progress";
+
+/** All that a check run shows. */
+export interface Report {
+  state: GateState;
+  title: string;
+  summary: string;
+  text: string | undefined;
+  /** Equal for two reports that read the same. */
+  digest: string;
+}
+
+export function plainReport(state: GateState, title: string, summary: string, text?: string): Report {
+  const shown = {
+    state,
+    title: clip(title.replace(/\p{Cc}+/gu, " "), 200),
+    summary: Buffer.from(summary).toString(),
+    text,
+  };
+  return { ...shown, digest: hashOf(JSON.stringify(shown)).slice(0, 32) };
+}
+
+/** The strictest of the verdicts of the pull requests that share a head. */
+export function gateStateOf(verdicts: readonly Verdict[]): GateState {
+  const pressing = mostPressing(verdicts.flatMap(holding).flatMap(({ evidence }) => evidence));
+  if (!pressing) return verdicts.every(isMet) ? "success" : "action_required";
+  if (pressing.state === "contrary") return "failure";
+  return pressing.waiting ? "in_progress" : "action_required";
+}
+
+function titleOf(verdicts: readonly Verdict[]): string {
+  const unmet = verdicts.flatMap((verdict) =>
+    holding(verdict).flatMap(({ evidence }) =>
+      evidence.filter((item) => !isMet(item)).map((item) => ({ ...item, verdict })),
+    ),
+  );
+  const pressing = mostPressing(unmet);
+  if (pressing) {
+    const others = new Set(unmet.map(({ next }) => next)).size - 1;
+    const twin = verdicts.length > 1 ? ` on #${pressing.verdict.number}` : "";
+    return `${pressing.next}${twin}${others > 0 ? `, and ${count(others, "more step")}` : ""}`;
+  }
+  const shown = verdicts.flatMap(({ protocols }) => protocols).filter(({ consequence }) => consequence !== "shadow");
+  const met = new Set(shown.filter(isMet).map(({ id }) => id)).size;
+  const advice = new Set(shown.filter((protocol) => !isMet(protocol)).map(({ id }) => id)).size;
+  if (shown.length === 0) return "Ready to merge: no protocol applies";
+  const parts = [
+    met > 0 && `${count(met, "protocol")} met`,
+    advice > 0 && `${count(advice, "piece", "pieces")} of advice`,
+  ];
+  return `Ready to merge: ${parts.filter(Boolean).join(", ")}`;
+}
+
+export function reportOf(head: string, verdicts: readonly Verdict[], surroundings: Surroundings): Report {
+  const state = gateStateOf(verdicts);
+  const waved = surroundings.observing && state !== "success";
+  const title = waved ? `Observing only. It would hold: ${titleOf(verdicts)}` : titleOf(verdicts);
+  return plainReport(waved ? "success" : state, title, summaryOf(verdicts, surroundings), jsonBlock(head, verdicts));
+}
+
+export const RECHECKING = plainReport(
+  "in_progress",
+  "Waiting for a fresh read from GitHub",
+  "Something may have changed, and Relic could not yet confirm the verdict. It tries again by itself.",
+);
+
+export const ABANDONED = plainReport(
+  "action_required",
+  "No open pull request has this commit",
+  "A pass belongs to the pull request that earned it. Open or reopen one, and Relic will judge it.",
+);

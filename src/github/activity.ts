@@ -1,0 +1,37 @@
+import { z } from "zod";
+import type { Push } from "../gate/provenance.js";
+import type { Listing } from "../gate/snapshot.js";
+import { restActor, time } from "./graphql.js";
+import { type Installation, type Place, within } from "./installation.js";
+
+const MOST_PAGES = 10;
+
+/** GitHub writes zeros for the commit that a branch had before it was created, and after it was deleted. */
+export const commitOrNone = z.string().transform((sha) => (/^0+$/.test(sha) ? null : sha));
+
+const activity = z.array(
+  z.object({ before: commitOrNone, after: commitOrNone, actor: restActor, timestamp: time, activity_type: z.string() }),
+);
+
+/** A branch's pushes, newest first, as far back as the first for which `isEnough` holds. */
+export async function listPushes(
+  github: Installation,
+  place: Place,
+  branch: string,
+  isEnough: (push: Push) => boolean,
+): Promise<Listing<Push>> {
+  const items: Push[] = [];
+  const parameters = { ...within(place), ref: `refs/heads/${branch}` };
+  let pages = 0;
+  for await (const { page, more } of github.pages("GET /repos/{owner}/{repo}/activity", parameters, activity)) {
+    for (const { before, after, actor, timestamp, activity_type } of page) {
+      if (after === null) continue;
+      const push = { before, after, by: actor, at: timestamp, forced: activity_type === "force_push" };
+      items.push(push);
+      if (isEnough(push)) return { items, complete: true };
+    }
+    pages += 1;
+    if (more && pages === MOST_PAGES) return { items, complete: false };
+  }
+  return { items, complete: true };
+}

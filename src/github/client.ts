@@ -1,0 +1,137 @@
+import { RequestError } from "@octokit/request-error";
+import type { ProbotOctokit } from "probot";
+import { z } from "zod";
+import { SECOND } from "../protocol/duration.js";
+import type { Budget, Headers, Lane, Spending, WriteKind } from "./budget.js";
+import { GitHubError, hasStatus } from "./errors.js";
+
+/** GitHub gives up on a request after 10 s. */
+const TIMEOUT_MS = 15 * SECOND;
+
+export interface Identity {
+  octokit(): Promise<ProbotOctokit>;
+  /** Forgets a token that GitHub has refused. False where there is no other to be had. */
+  renew(refused: ProbotOctokit): boolean;
+}
+
+export interface Connection {
+  graphqlUrl: string;
+  /** Ends every request, for a stop that does not wait. */
+  signal: AbortSignal;
+}
+
+type Parameters = Record<string, unknown>;
+
+const graphqlAnswer = z.object({
+  data: z.unknown().optional(),
+  errors: z.array(z.object({ type: z.string().optional(), message: z.string() })).default([]),
+});
+
+const RATE_LIMIT = /rate limit|abuse detection|submitted too quickly/i;
+
+function writeKindOf(route: string): WriteKind | undefined {
+  if (route.startsWith("GET ") || route.endsWith("/access_tokens")) return undefined;
+  if (route.endsWith("/attempts")) return "redelivery";
+  if (route.includes("/check-runs")) return "checks";
+  return route.includes("/rulesets") ? "settings" : "content";
+}
+
+/** Calls GitHub within a budget, and parses every answer. It never retries a failure: the job runs again instead. */
+export class Client {
+  constructor(
+    private readonly connection: Connection,
+    private readonly identity: Identity,
+    readonly budget: Budget,
+    readonly lane: Lane,
+  ) {}
+
+  /** `route` is as GitHub's reference spells it, such as `GET /repos/{owner}/{repo}`. */
+  async rest<T>(route: string, parameters: Parameters, schema: z.ZodType<T>): Promise<T> {
+    return schema.parse((await this.sendRest(route, parameters)).data);
+  }
+
+  /** Follows a list's `Link` headers, a hundred entries a page. `more` says whether a page follows this one. */
+  async *pages<T>(
+    route: string,
+    parameters: Parameters,
+    schema: z.ZodType<T>,
+  ): AsyncGenerator<{ page: T; more: boolean }> {
+    for (let position: Parameters | undefined = {}; position; ) {
+      const { data, headers } = await this.sendRest(route, { per_page: 100, ...parameters, ...position });
+      const next = /<([^>]+)>;\s*rel="next"/.exec(String(headers.link ?? ""))?.[1];
+      position = next ? Object.fromEntries(new URL(next).searchParams) : undefined;
+      yield { page: schema.parse(data), more: position !== undefined };
+    }
+  }
+
+  /** A whole list. */
+  async all<T>(route: string, parameters: Parameters, schema: z.ZodType<T[]>): Promise<T[]> {
+    const items: T[] = [];
+    for await (const { page } of this.pages(route, parameters, schema)) items.push(...page);
+    return items;
+  }
+
+  /** Something that does not exist comes back as null. Any other error fails the whole query. */
+  async graphql<T>(query: string, variables: Parameters, schema: z.ZodType<T>, points = 1): Promise<T> {
+    const spending = { lane: this.lane, resource: "graphql", write: undefined, points } as const;
+    const response = await this.send(`POST ${this.connection.graphqlUrl}`, { data: { query, variables } }, spending);
+    const { data, errors } = graphqlAnswer.parse(response.data);
+    // GraphQL reports its rate limits with a 200.
+    if (errors.some(({ type, message }) => type?.startsWith("RATE_LIMIT") || (!type && RATE_LIMIT.test(message)))) {
+      throw this.budget.objected("graphql", response.headers);
+    }
+    const fault = errors.find(({ type }) => type !== "NOT_FOUND");
+    if (fault) throw new GitHubError(fault.type === "FORBIDDEN" ? 403 : 502, `GraphQL: ${fault.message}`);
+    return schema.parse(data);
+  }
+
+  private sendRest(route: string, parameters: Parameters) {
+    return this.send(route, parameters, { lane: this.lane, resource: "core", write: writeKindOf(route), points: 1 });
+  }
+
+  private async send(route: string, parameters: Parameters, spending: Spending) {
+    await this.budget.admit(spending);
+    const octokit = await this.identity.octokit();
+    try {
+      return await this.request(octokit, route, parameters, spending);
+    } catch (error) {
+      if (!hasStatus(error, 401) || !this.identity.renew(octokit)) throw error;
+      return this.request(await this.identity.octokit(), route, parameters, spending);
+    }
+  }
+
+  private async request(
+    octokit: ProbotOctokit,
+    route: string,
+    parameters: Parameters,
+    { resource }: Spending,
+  ): Promise<{ data: unknown; headers: Headers }> {
+    const stopping = this.connection.signal;
+    stopping.throwIfAborted();
+    // AbortSignal.any would keep a reference to every request in the long-lived signal.
+    const ending = new AbortController();
+    const end = () => ending.abort();
+    const timeout = setTimeout(end, TIMEOUT_MS);
+    stopping.addEventListener("abort", end);
+    try {
+      const response = await octokit.request(route, { ...parameters, request: { signal: ending.signal } });
+      this.budget.observe(resource, response.headers);
+      return response;
+    } catch (error) {
+      if (ending.signal.aborted) throw new GitHubError(504, `${route}: no answer in time.`);
+      if (!(error instanceof RequestError)) throw error;
+      const headers = error.response?.headers ?? {};
+      this.budget.observe(resource, headers);
+      if (
+        error.status === 429 ||
+        (error.status === 403 && (headers["retry-after"] || RATE_LIMIT.test(error.message)))
+      ) {
+        throw this.budget.objected(resource, headers);
+      }
+      throw new GitHubError(error.status, `${route}: ${error.message.slice(0, 500)}`);
+    } finally {
+      clearTimeout(timeout);
+      stopping.removeEventListener("abort", end);
+    }
+  }
+}

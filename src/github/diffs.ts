@@ -1,0 +1,76 @@
+import { z } from "zod";
+import { type Listing, listing } from "../gate/snapshot.js";
+import { hashOf } from "../protocol/hash.js";
+import { type Installation, type Place, within } from "./installation.js";
+
+const MOST_COMPARED_FILES = 300;
+const MOST_FILES = 3000;
+
+export const diffEntrySchema = z.object({
+  path: z.string(),
+  previousPath: z.string().optional(),
+  status: z.string(),
+  blob: z.string().nullable(),
+  /** Of the patch without its line numbers. Null where GitHub gives no patch. */
+  patch: z.string().nullable(),
+});
+export type DiffEntry = z.infer<typeof diffEntrySchema>;
+
+const entry = z
+  .object({
+    filename: z.string(),
+    previous_filename: z.string().optional(),
+    status: z.string(),
+    sha: z.string().nullish(),
+    patch: z.string().optional(),
+  })
+  .transform(
+    (file): DiffEntry => ({
+      path: file.filename,
+      previousPath: file.previous_filename,
+      status: file.status,
+      blob: file.sha ?? null,
+      patch: file.patch ? hashOf(Buffer.from(file.patch.replace(/^@@ -[\d,]+ \+[\d,]+ @@/gm, "@@")).toString()) : null,
+    }),
+  );
+
+export const comparisonSchema = z.object({
+  mergeBase: z.string(),
+  files: listing(diffEntrySchema),
+  commits: listing(z.object({ sha: z.string(), merge: z.boolean() })),
+});
+export type Comparison = z.infer<typeof comparisonSchema>;
+
+const compared = z.object({
+  merge_base_commit: z.object({ sha: z.string() }),
+  total_commits: z.number(),
+  commits: z.array(z.object({ sha: z.string(), parents: z.array(z.unknown()) })),
+  files: z.array(entry).default([]),
+});
+
+/** What `head` has that `base` lacks. Given two SHAs, the answer can belong to no other commits. */
+export async function compare(github: Installation, place: Place, base: string, head: string): Promise<Comparison> {
+  const route = "GET /repos/{owner}/{repo}/compare/{basehead}";
+  const answer = await github.rest(route, { ...within(place), basehead: `${base}...${head}` }, compared);
+  return {
+    mergeBase: answer.merge_base_commit.sha,
+    files: { items: answer.files, complete: answer.files.length < MOST_COMPARED_FILES },
+    commits: {
+      items: answer.commits.map(({ sha, parents }) => ({ sha, merge: parents.length > 1 })),
+      complete: answer.commits.length >= answer.total_commits,
+    },
+  };
+}
+
+/** For whichever head the pull request has by now, so the caller must check that it has not moved. */
+export async function listPullFiles(github: Installation, place: Place, number: number): Promise<Listing<DiffEntry>> {
+  const route = "GET /repos/{owner}/{repo}/pulls/{pull_number}/files";
+  const items = await github.all(route, { ...within(place), pull_number: number }, z.array(entry));
+  return { items, complete: items.length < MOST_FILES };
+}
+
+export async function listCommitFiles(github: Installation, place: Place, sha: string): Promise<Listing<DiffEntry>> {
+  const files = z.object({ files: z.array(entry).default([]) }).transform((commit) => commit.files);
+  const items = await github.all("GET /repos/{owner}/{repo}/commits/{ref}", { ...within(place), ref: sha }, files);
+  return { items, complete: items.length < MOST_FILES };
+}

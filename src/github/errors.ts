@@ -1,0 +1,42 @@
+/** A budget is spent, Relic's own or GitHub's. The queue runs the job again at `retryAt`. */
+export class Throttled extends Error {
+  override readonly name = "Throttled";
+
+  constructor(
+    message: string,
+    readonly retryAt: number,
+  ) {
+    super(message);
+  }
+}
+
+/** GitHub's answer is older than what its webhooks have told, or contradicts itself. */
+export class Lagging extends Error {
+  override readonly name = "Lagging";
+}
+
+/** A refusal or a failure. Unlike Octokit's errors it carries no request, and so no token, into the logs. */
+export class GitHubError extends Error {
+  override readonly name = "GitHubError";
+
+  constructor(
+    readonly status: number,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+export function hasStatus(error: unknown, ...statuses: number[]): error is GitHubError {
+  return error instanceof GitHubError && statuses.includes(error.status);
+}
+
+/** Null where GitHub says that the thing does not exist. */
+export async function orMissing<T>(request: Promise<T>): Promise<T | null> {
+  try {
+    return await request;
+  } catch (error) {
+    if (hasStatus(error, 404, 410)) return null;
+    throw error;
+  }
+}

@@ -1,0 +1,94 @@
+import { z } from "zod";
+import { type Actor, type Listing, NOBODY } from "../gate/snapshot.js";
+
+/** Milliseconds since the epoch. */
+export const time = z.iso.datetime({ offset: true }).transform((written) => Date.parse(written));
+
+/** GraphQL's `BigInt`, which travels as text. */
+export const bigId = z.union([z.string(), z.number()]).transform(Number);
+
+export const commitId = z.object({ oid: z.string() }).transform(({ oid }) => oid);
+
+/** The selection that `actor` parses. */
+export const ACTOR = "{ __typename ... on User { databaseId login } ... on Bot { databaseId login } }";
+
+/** GraphQL leaves `[bot]` off an app's login, and gives null for a deleted account. */
+export const actor = z
+  .object({ __typename: z.string().optional(), databaseId: z.number().nullish(), login: z.string().optional() })
+  .nullable()
+  .transform((found): Actor => {
+    if (!found?.databaseId || !found.login || found.login === NOBODY.login) return NOBODY;
+    const suffix = found.__typename === "Bot" && !found.login.endsWith("[bot]") ? "[bot]" : "";
+    return { id: found.databaseId, login: `${found.login}${suffix}` };
+  });
+
+/** A person or an app, as REST and webhooks give one. */
+export const restActor = z
+  .object({ id: z.number(), login: z.string(), type: z.string().optional() })
+  .nullable()
+  .transform(
+    (found): Actor => actor.parse(found && { __typename: found.type, databaseId: found.id, login: found.login }),
+  );
+
+/** The selection that `connection` parses, beside its `nodes`. */
+export const PAGE = "pageInfo { hasNextPage endCursor }";
+
+export interface Page<Node> {
+  nodes: Node[];
+  /** The cursor of the next page, if there is one. */
+  next: string | null;
+}
+
+export function nodesOf<Node>(node: z.ZodType<Node>) {
+  return z.array(node.nullable()).transform((nodes) => nodes.filter((each) => each !== null));
+}
+
+export function connection<Node>(node: z.ZodType<Node>) {
+  return z
+    .object({
+      nodes: nodesOf(node),
+      pageInfo: z.object({ hasNextPage: z.boolean(), endCursor: z.string().nullable() }),
+    })
+    .transform(
+      ({ nodes, pageInfo }): Page<Node> => ({ nodes, next: pageInfo.hasNextPage ? pageInfo.endCursor : null }),
+    );
+}
+
+/** A connection's first page and its further ones, up to a limit on the pages. */
+export async function followPages<Node>(
+  first: Page<Node>,
+  readPage: (after: string) => Promise<Page<Node>>,
+  mostPages = 50,
+): Promise<Listing<Node>> {
+  const items = [...first.nodes];
+  let { next } = first;
+  for (let pages = 1; next !== null && pages < mostPages; pages++) {
+    const page = await readPage(next);
+    items.push(...page.nodes);
+    next = page.next;
+  }
+  return { items, complete: next === null };
+}
+
+/** Collects a query's variables as its text is put together, so that no value is ever spliced into it. */
+export class Variables {
+  readonly values: Record<string, unknown> = {};
+  private readonly declared: string[] = [];
+
+  add(type: string, value: unknown): string {
+    const name = `v${this.declared.length}`;
+    this.declared.push(`$${name}: ${type}`);
+    this.values[name] = value;
+    return `$${name}`;
+  }
+
+  query(selection: string): string {
+    return `query(${this.declared.join(", ")}) { ${selection} }`;
+  }
+}
+
+export function chunks<Item>(items: readonly Item[], size: number): Item[][] {
+  return Array.from({ length: Math.ceil(items.length / size) }, (_, index) =>
+    items.slice(index * size, (index + 1) * size),
+  );
+}

@@ -1,0 +1,96 @@
+import { z } from "zod";
+import { STATUS_APP } from "../../gate/evidence/check.js";
+import type { Actor, Listing, Run } from "../../gate/snapshot.js";
+import { followPages } from "../graphql.js";
+import type { Installation, Place } from "../installation.js";
+import { type checksAnswer, RUNS, SUITES } from "./selections.js";
+
+/** The newest run that Relic has written under a name. */
+export interface OwnRun {
+  id: number;
+  name: string;
+  /** Its conclusion, or `in_progress`. */
+  state: string;
+  digest: string | null;
+}
+
+export interface Checks {
+  runs: Listing<Run & { finishedAt: number | null }>;
+  own: OwnRun[];
+  /** The commit's first check suite: the earliest sign of its arrival that a fork gives. */
+  firstSuite: { at: number; pusher: Actor | undefined } | undefined;
+}
+
+const FURTHER_SUITES = `query($id: ID!, $sha: GitObjectID!, $after: String!) {
+  node(id: $id) { ... on Repository { object(oid: $sha) { ... on Commit { ${SUITES.select("$after")} } } } } }`;
+const furtherSuites = z.object({ node: z.object({ object: z.object({ checkSuites: SUITES.page }) }) });
+
+const FURTHER_RUNS = `query($id: ID!, $after: String!) { node(id: $id) { ... on CheckSuite { ${RUNS.select("$after")} } } }`;
+const furtherRuns = z.object({ node: z.object({ checkRuns: RUNS.page }) });
+
+const NO_PAGE = { nodes: [], next: null };
+const STATUS_CONCLUSIONS: Record<string, string> = { SUCCESS: "success", FAILURE: "failure", ERROR: "failure" };
+
+export async function completeChecks(
+  github: Installation,
+  place: Place,
+  sha: string,
+  answer: z.infer<typeof checksAnswer>,
+): Promise<Checks> {
+  const suites = await followPages(answer.checkSuites ?? NO_PAGE, async (after) => {
+    const further = await github.graphql(FURTHER_SUITES, { id: place.nodeId, sha, after }, furtherSuites);
+    return further.node.object.checkSuites;
+  });
+  const runs: Checks["runs"] = { items: [], complete: suites.complete };
+  const own: OwnRun[] = [];
+
+  for (const suite of suites.items) {
+    const listed = await followPages(
+      suite.checkRuns ?? NO_PAGE,
+      async (after) => (await github.graphql(FURTHER_RUNS, { id: suite.id, after }, furtherRuns)).node.checkRuns,
+    );
+    const isOwn = suite.app?.databaseId === github.appId;
+    runs.complete &&= isOwn || listed.complete;
+    for (const { databaseId: id, name, status, ...run } of listed.items) {
+      const conclusion = status === "COMPLETED" ? (run.conclusion?.toLowerCase() ?? null) : null;
+      if (isOwn) own.push({ id, name, state: conclusion ?? "in_progress", digest: run.externalId });
+      else {
+        runs.items.push({
+          id,
+          name,
+          app: suite.app?.slug ?? "unknown",
+          appId: suite.app?.databaseId ?? null,
+          workflow: suite.workflowRun?.file?.path ?? null,
+          event: suite.workflowRun?.event ?? null,
+          startedAt: run.startedAt ?? suite.createdAt,
+          finishedAt: run.completedAt,
+          conclusion,
+          suiteFinished: suite.status === "COMPLETED",
+        });
+      }
+    }
+  }
+
+  for (const { context, state, createdAt } of answer.status?.contexts ?? []) {
+    const source = { app: STATUS_APP, appId: null, workflow: null, event: null, suiteFinished: true };
+    const conclusion = STATUS_CONCLUSIONS[state] ?? null;
+    runs.items.push({
+      id: createdAt,
+      name: context,
+      ...source,
+      startedAt: createdAt,
+      finishedAt: createdAt,
+      conclusion,
+    });
+  }
+
+  const oldestFirst = suites.items.toSorted((a, b) => a.createdAt - b.createdAt);
+  return {
+    runs,
+    own: [...new Map(own.sort((a, b) => a.id - b.id).map((run) => [run.name, run])).values()],
+    firstSuite: oldestFirst[0] && {
+      at: oldestFirst[0].createdAt,
+      pusher: oldestFirst.find(({ push }) => push)?.push?.pusher,
+    },
+  };
+}

@@ -1,0 +1,20 @@
+import type { Database } from "./database.js";
+
+/** Token buckets by the generic cell rate algorithm: one number for each, changed in one statement. */
+export function bucketsIn(database: Database) {
+  return {
+    async take(key: string, rate: { intervalMs: number; burst: number }, tokens: number, now: number) {
+      const cost = tokens * rate.intervalMs;
+      const room = rate.burst * rate.intervalMs;
+      const taken = await database.query(
+        `INSERT INTO "Bucket" AS bucket (key, "fullAt") VALUES ($1, $2::float8 + $3::float8)
+         ON CONFLICT (key) DO UPDATE SET "fullAt" = greatest(bucket."fullAt", $2::float8) + $3::float8
+         WHERE greatest(bucket."fullAt", $2::float8) + $3::float8 <= $2::float8 + $4::float8 + 1 RETURNING key`,
+        [key, now, cost, room],
+      );
+      if (taken.length > 0) return null;
+      const bucket = await database.prisma.bucket.findUniqueOrThrow({ where: { key } });
+      return Math.ceil(bucket.fullAt + cost - room);
+    },
+  };
+}

@@ -1,0 +1,33 @@
+import type { Db } from "./database.js";
+import type { PullPlace } from "./pulls.js";
+
+/** What Relic last wrote on a commit, under one check name. */
+export interface GateRow {
+  name: string;
+  state: string;
+  digest: string;
+  writtenAt: number;
+}
+
+export async function readGates(db: Db, repositoryId: number, head: string): Promise<GateRow[]> {
+  const rows = await db.$queryRaw<(Omit<GateRow, "writtenAt"> & { writtenAt: Date })[]>`
+    SELECT name, state, digest, "writtenAt" FROM "Gate" WHERE "repositoryId" = ${repositoryId} AND head = ${head}`;
+  return rows.map((row) => ({ ...row, writtenAt: row.writtenAt.getTime() }));
+}
+
+/** With `over`, it is saved only while the row still has that digest, or none. Resolves to whether it was. */
+export async function saveGate(
+  db: Db,
+  place: PullPlace & { head: string },
+  { name, state, digest, writtenAt }: GateRow,
+  over?: { digest: string | undefined },
+): Promise<boolean> {
+  const saved = await db.$executeRaw`
+    INSERT INTO "Gate" AS gate ("accountId", "repositoryId", head, name, state, digest, "writtenAt")
+    VALUES (${place.accountId}, ${place.repositoryId}, ${place.head}, ${name}, ${state}, ${digest},
+      to_timestamp(${writtenAt / 1000}::float8))
+    ON CONFLICT ("repositoryId", head, name) DO UPDATE
+    SET state = excluded.state, digest = excluded.digest, "writtenAt" = excluded."writtenAt"
+    WHERE ${over === undefined}::boolean OR gate.digest = ${over?.digest ?? null}`;
+  return saved > 0;
+}

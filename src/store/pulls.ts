@@ -1,0 +1,119 @@
+import type { Db } from "./database.js";
+
+/** `ungoverned` is open, into a branch that gets no check. */
+export type PullState = "open" | "ungoverned" | "closed" | "merged";
+
+/** Where a pull request was last heard to be. It tells a job what to read, and decides nothing. */
+export interface PullHint {
+  number: number;
+  head: string;
+  base: string;
+  branch: string;
+  autoMerge: boolean;
+}
+
+export interface PullRow extends PullHint {
+  state: string;
+  fingerprint: string | null;
+  snapshot: string | null;
+  verdict: string | null;
+  people: string;
+}
+
+export interface PullPlace {
+  accountId: number;
+  repositoryId: number;
+}
+
+export type Sighting = PullHint & PullPlace & { fingerprint?: string };
+
+/** Marks pull requests as ones to read. The read says what has really become of them. */
+export async function notePulls(db: Db, sightings: readonly Sighting[]): Promise<void> {
+  const rows = [...new Map(sightings.map((each) => [`${each.repositoryId}#${each.number}`, each])).values()];
+  if (rows.length === 0) return;
+  await db.$executeRaw`
+    INSERT INTO "Pull" AS pull ("accountId", "repositoryId", number, head, base, branch, state, "autoMerge", fingerprint)
+    SELECT "accountId", "repositoryId", number, head, base, branch, 'open', "autoMerge", fingerprint
+    FROM json_to_recordset(${JSON.stringify(rows)}::json) AS seen("accountId" bigint, "repositoryId" bigint, number int,
+      head text, base text, branch text, "autoMerge" boolean, fingerprint text)
+    ORDER BY "repositoryId", number
+    ON CONFLICT ("repositoryId", number) DO UPDATE SET "accountId" = excluded."accountId", head = excluded.head,
+      base = excluded.base, branch = excluded.branch, state = 'open', "autoMerge" = excluded."autoMerge",
+      fingerprint = excluded.fingerprint
+    WHERE pull.state <> 'merged'`;
+}
+
+export function pullsAtHead(db: Db, repositoryId: number, head: string): Promise<PullRow[]> {
+  return db.$queryRaw<PullRow[]>`
+    SELECT number, head, base, branch, state, "autoMerge", fingerprint, snapshot, verdict, people FROM "Pull"
+    WHERE "repositoryId" = ${repositoryId} AND head = ${head} AND state IN ('open', 'merged') ORDER BY number`;
+}
+
+export function readPulls(
+  db: Db,
+  repositoryId: number,
+  numbers: readonly number[],
+): Promise<(PullRow & { mergedAt: Date | null })[]> {
+  return db.pull.findMany({ where: { repositoryId, number: { in: [...numbers] } } });
+}
+
+export interface OpenPull extends Omit<PullRow, "snapshot" | "verdict" | "state"> {
+  repositoryId: number;
+  /** Relic's check on its head is, or may be, a pass. */
+  passing: boolean;
+}
+
+/** `involving` narrows them to those whose last snapshot names this person. */
+export async function openPulls(
+  db: Db,
+  repositoryIds: readonly number[],
+  { involving }: { involving?: number } = {},
+): Promise<OpenPull[]> {
+  const mention = involving === undefined ? null : `%{"id":${involving},"login"%`;
+  const rows = await db.$queryRaw<OpenPull[]>`
+    SELECT "repositoryId", number, head, base, branch, "autoMerge", fingerprint, people, EXISTS (
+      SELECT FROM "Gate" gate
+      WHERE gate."repositoryId" = pull."repositoryId" AND gate.head = pull.head AND gate.state = 'success') AS passing
+    FROM "Pull" pull WHERE "repositoryId" = ANY(${repositoryIds}::bigint[]) AND state = 'open'
+      AND (${mention}::text IS NULL OR snapshot IS NULL OR snapshot LIKE ${mention}::text)`;
+  return rows.map((row) => ({ ...row, repositoryId: Number(row.repositoryId) }));
+}
+
+export interface Reading extends PullHint {
+  state: PullState;
+  snapshot?: string;
+  verdict?: string;
+  people?: string;
+  mergedAt?: number;
+  mergeCommit?: string | null;
+}
+
+/**
+ * Stores what a read found, and has the next sweep confirm it. A row that a webhook has moved to another head
+ * since `expectedHead` was read is left alone, unless the pull request is merged.
+ */
+export async function saveReading(db: Db, place: PullPlace, reading: Reading, expectedHead: string): Promise<void> {
+  const { number, head, base, branch, state, autoMerge, snapshot = null, verdict = null, people = "[]" } = reading;
+  await db.$executeRaw`
+    INSERT INTO "Pull" AS pull ("accountId", "repositoryId", number, head, base, branch, state, "autoMerge", snapshot,
+      verdict, people, "mergedAt", "mergeCommit")
+    VALUES (${place.accountId}, ${place.repositoryId}, ${number}, ${head}, ${base}, ${branch}, ${state}, ${autoMerge},
+      ${snapshot}, ${verdict}, ${people}, to_timestamp(${reading.mergedAt ?? null}::float8 / 1000), ${reading.mergeCommit ?? null})
+    ON CONFLICT ("repositoryId", number) DO UPDATE SET head = excluded.head, base = excluded.base,
+      branch = excluded.branch, state = excluded.state, "autoMerge" = excluded."autoMerge", fingerprint = NULL,
+      snapshot = coalesce(excluded.snapshot, pull.snapshot), verdict = coalesce(excluded.verdict, pull.verdict),
+      people = excluded.people, "mergedAt" = excluded."mergedAt", "mergeCommit" = excluded."mergeCommit"
+    WHERE excluded.state = 'merged' OR (pull.head = ${expectedHead} AND pull.state <> 'merged')`;
+}
+
+/** Has the next sweep read every open pull request of these repositories. */
+export async function forgetFingerprints(db: Db, repositoryIds: readonly number[]): Promise<void> {
+  await db.pull.updateMany({
+    where: { repositoryId: { in: [...repositoryIds] }, state: "open" },
+    data: { fingerprint: null },
+  });
+}
+
+export async function isMergeCommit(db: Db, repositoryId: number, commit: string): Promise<boolean> {
+  return (await db.pull.count({ where: { repositoryId, mergeCommit: commit } })) > 0;
+}
