@@ -23,6 +23,8 @@ const ITEM_TYPES = new Map(
     "RenamedTitleEvent",
     "ReopenedEvent",
     "ReviewDismissedEvent",
+    // Nothing here transfers an issue, so none is the true answer.
+    "TransferredEvent",
     "UnassignedEvent",
     "UnlabeledEvent",
   ].map((kind) => [kind.replace(/\B[A-Z]/g, "_$&").toUpperCase(), kind]),

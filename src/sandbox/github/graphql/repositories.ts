@@ -2,7 +2,7 @@ import { fullName, iso, nodeId, repoUrl } from "../payloads/links.js";
 import { accessOf } from "../world/access.js";
 import type { Repo, Thread } from "../world/model.js";
 import { pullsOf } from "../world/threads.js";
-import { connection, type Fields, need, type Paging, readPull, unresolved } from "./fields.js";
+import { connection, type Fields, need, type Paging, readPull, unimplemented, unresolved } from "./fields.js";
 import { objectAt, refAt } from "./objects.js";
 import { pullState } from "./pulls.js";
 
@@ -68,12 +68,14 @@ export const repositoryFields: Fields<Repo> = {
     return issue?.kind === "Issue" ? issue : unresolved(`an Issue with the number of ${number}`);
   },
 
-  issues(repo, args: Filtered, scope) {
+  issues(repo, args: Filtered & { filterBy?: Record<string, unknown> | null }, scope) {
     need(scope, repo, "issues");
     const { states } = args;
-    const issues = [...repo.issues.values()].filter(
-      ({ kind, state }) => kind === "Issue" && (states?.includes(state.toUpperCase()) ?? true),
-    );
+    const { since, ...others } = args.filterBy ?? {};
+    for (const [name, value] of Object.entries(others)) if (value) unimplemented(`the issue filter "${name}"`);
+    const issues = [...repo.issues.values()]
+      .filter(({ kind, state }) => kind === "Issue" && (states?.includes(state.toUpperCase()) ?? true))
+      .filter(({ updatedAt }) => typeof since !== "string" || updatedAt >= Date.parse(since));
     return connection(ordered(labelled(issues, args), args), args);
   },
 

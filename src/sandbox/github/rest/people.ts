@@ -1,6 +1,6 @@
 import { Refusal } from "../api/values.js";
 import { profileJson, userJson } from "../payloads/accounts.js";
-import { accessOf, NOT_ACCESSIBLE } from "../world/access.js";
+import { accessOf, grants, NOT_ACCESSIBLE } from "../world/access.js";
 import type { Route } from "./call.js";
 
 export const peopleRoutes: Route[] = [
@@ -16,6 +16,21 @@ export const peopleRoutes: Route[] = [
     method: "GET",
     path: "/users/{username}",
     answer: (call) => ({ body: profileJson(call.world, call.world.account(call.param("username"))) }),
+  },
+  {
+    method: "GET",
+    path: "/orgs/{org}/members",
+    answer(call) {
+      const { world, caller } = call;
+      const org = world.findAccount(call.param("org"));
+      if (org?.kind !== "Organization") throw new Refusal(404, "Not Found");
+      if (call.query("role") !== "admin") throw new Refusal(501, "The sandbox lists only an organization's owners.");
+      // Whoever may not read the members is shown the public ones, and here none is public.
+      const mayRead =
+        caller.kind !== "installation" ||
+        (caller.installation.account === org && grants(caller.permissions, "members", "read"));
+      return call.list(mayRead ? [...org.owners] : [], (owner) => userJson(world, owner));
+    },
   },
   {
     method: "GET",
