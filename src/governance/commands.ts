@@ -19,9 +19,6 @@ const MOST_COMMANDS = 20;
 const COMMAND_LINE = /^( {0,3})\/relic(?![^ \t\n])([^\n]*)/gim;
 const OPAQUE_HTML = /<!--|<(?:pre|code|blockquote|script|style|textarea)\b/i;
 
-/** True of every comment that has a command, and cheap. */
-export const mayHaveCommand = (body: string) => /^\uFEFF? {0,3}\/relic(?!\S)/im.test(body);
-
 /** A comment's commands, in order. One that is quoted, in code or in an HTML comment is not its author's word. */
 export function commandsIn(body: string): Command[] {
   const text = withPlainNewlines(body);

@@ -1,0 +1,63 @@
+import { Lagging } from "../../github/errors.js";
+import { readIssue } from "../../github/issues/read.js";
+import { isLocal } from "../../governance/coverage.js";
+import { adoptedComment } from "../../governance/status/comment.js";
+import type { Review } from "../../governance/status/review.js";
+import type { Vote } from "../../governance/votes.js";
+import { readFacts } from "../../store/facts.js";
+import { readProposals } from "../../store/proposals.js";
+import { changeRules, enact } from "../enact.js";
+import type { Scope } from "../scope.js";
+import { type Debate, readDebate } from "./debate.js";
+import type { Docket } from "./docket.js";
+import { aboutIssue } from "./facts.js";
+
+const digestOf = ({ thread, votes }: Debate) => JSON.stringify([thread, votes]);
+const voters = (votes: readonly Vote[]) => votes.map(({ by }) => by);
+
+/**
+ * Puts a proposal that needs nothing more into force. False where something moved while it was being examined, so
+ * that it has to be examined again.
+ */
+export async function adopt(scope: Scope, docket: Docket, debate: Debate, review: Review): Promise<boolean> {
+  const { repository, issue } = docket;
+  const { number } = issue;
+  if (scope.account.behind) throw new Lagging("The store lacks adoptions that GitHub holds, so none can be added.");
+
+  // A first backtest can take minutes.
+  const reread = await readIssue(scope.github, repository, number);
+  const afresh = reread && (await readDebate(scope, repository, reread));
+  if (!afresh || digestOf(afresh) !== digestOf(debate)) return false;
+
+  return changeRules(scope, async (change) => {
+    const { tx, account, now } = change;
+    const facts = await readFacts(tx, repository.id, [aboutIssue(number)]);
+    const row = (await readProposals(tx, repository.id, [number])).get(number);
+    if (account.edition !== scope.account.edition || facts.length !== afresh.facts || row?.ending) return false;
+
+    const { protocol } = review.proposal;
+    const { id, source, hash } = protocol;
+    const { votes, score, revision } = review;
+    const origin = {
+      by: "vote",
+      repositoryId: repository.id,
+      issue: number,
+      local: isLocal(review.survey.venue),
+    } as const;
+    const data = {
+      revision,
+      score,
+      supporters: voters(votes.supporters),
+      opposers: voters(votes.opposers),
+      approvers: voters(votes.approvals),
+    };
+    const { version, ledger } = await enact(change, { id, protocol, origin, actor: debate.thread.opener, data });
+    const comment = adoptedComment(review, { id, version, source, hash, origin, at: now, ledger });
+    await docket.store(tx, {
+      state: "adopted",
+      protocolId: id,
+      ending: { comment, closings: debate.thread.closings.length },
+    });
+    return true;
+  });
+}

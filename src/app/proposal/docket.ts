@@ -1,0 +1,122 @@
+import type { Actor } from "../../gate/snapshot.js";
+import type { Glimpse } from "../../github/issues/changed.js";
+import type { Comment, Issue } from "../../github/issues/read.js";
+import { IssueWriter } from "../../github/issues/write.js";
+import { isStateLabel, labelOf } from "../../governance/adoption.js";
+import { parseAdoptionRecord } from "../../governance/adoption-record.js";
+import { outsiderReply } from "../../governance/status/comment.js";
+import { replyMarker, STATUS_MARKER } from "../../governance/status/markers.js";
+import { hashOf } from "../../protocol/hash.js";
+import type { Db } from "../../store/database.js";
+import { appendToLedger, type NewEntry } from "../../store/ledger.js";
+import { type StoredProposal, saveProposal } from "../../store/proposals.js";
+import type { Repo } from "../accounts.js";
+import type { Scope } from "../scope.js";
+import { eventsOf } from "./thread.js";
+
+/** Beyond this, the status comment alone tells outsiders why, so that a crowd cannot spend the account's budget. */
+const MOST_REPLIES = 10;
+
+export function fingerprintOf({ body, closed, updatedAt, comments }: Omit<Glimpse, "number">): string {
+  return hashOf(JSON.stringify([body, closed, updatedAt, comments])).slice(0, 32);
+}
+
+/** One proposal's row and its issue. The row is written first, and the issue is then brought into line with it. */
+export class Docket {
+  private readonly writer: IssueWriter;
+  private readonly own: Comment[];
+
+  constructor(
+    private readonly scope: Scope,
+    readonly repository: Repo,
+    readonly issue: Issue,
+    public stored: StoredProposal,
+  ) {
+    this.writer = new IssueWriter(scope.github, repository, issue.number);
+    this.own = issue.comments.filter(({ viewerDidAuthor }) => viewerDidAuthor);
+  }
+
+  /** Writers can edit the app's comments, so one whose marker is gone is still known by its id. */
+  get statusComment(): Comment | undefined {
+    const byId = this.own.find(({ fullDatabaseId }) => fullDatabaseId === this.stored.statusCommentId);
+    return byId ?? this.own.find(({ body }) => body.startsWith(STATUS_MARKER));
+  }
+
+  /** Whether GitHub shows an adoption, whatever the store says. A record that someone else edited in is none. */
+  get showsAdoption(): boolean {
+    const closers = eventsOf(this.issue, "ClosedEvent")
+      .filter(({ stateReason }) => stateReason === "COMPLETED")
+      .map(({ actor }) => actor.id);
+    return this.own.some(({ body, author, editor, lastEditedAt }) => {
+      const isUntouched = lastEditedAt === null || editor.id === author.id;
+      return (
+        closers.includes(author.id) || (isUntouched && body.startsWith(STATUS_MARKER) && parseAdoptionRecord(body))
+      );
+    });
+  }
+
+  /** Appends those that the ledger lacks. */
+  async record(tx: Db, entries: readonly NewEntry[]): Promise<void> {
+    const done = new Set(this.stored.ledgered);
+    for (const entry of entries.filter(({ key }) => !done.has(key))) {
+      await appendToLedger(tx, this.scope.account.id, entry);
+      done.add(entry.key);
+    }
+    this.stored = { ...this.stored, ledgered: [...done] };
+  }
+
+  async store(tx: Db, changes: Partial<StoredProposal>): Promise<void> {
+    const { issue, repository } = this;
+    const fingerprint = fingerprintOf({ ...issue, comments: issue.comments.length });
+    this.stored = { ...this.stored, ...changes, fingerprint };
+    await saveProposal(
+      tx,
+      { accountId: this.scope.account.id, repositoryId: repository.id, number: issue.number },
+      this.stored,
+    );
+  }
+
+  save(changes: Partial<StoredProposal>, entries: readonly NewEntry[] = []): Promise<void> {
+    return this.scope.database.transaction(async (tx) => {
+      await this.record(tx, entries);
+      await this.store(tx, changes);
+    });
+  }
+
+  /** Writes the status comment, if one is given, and the label. What is already so is left alone. */
+  async show(comment: string | undefined): Promise<void> {
+    if (comment !== undefined) await this.writeStatus(comment);
+    const { state } = this.stored;
+    const wanted = state === "none" ? undefined : labelOf(state);
+    const present = this.issue.labels.filter(isStateLabel);
+    for (const label of present) if (label.toLowerCase() !== wanted) await this.writer.removeLabel(label);
+    if (wanted && !present.some((label) => label.toLowerCase() === wanted)) await this.writer.addLabel(wanted);
+  }
+
+  /** Shows the last word, and closes the issue once: whoever reopens it afterwards has their way. */
+  async showEnding(): Promise<void> {
+    const { ending, state } = this.stored;
+    await this.show(ending?.comment);
+    if (!ending || this.issue.closed || eventsOf(this.issue, "ClosedEvent").length > ending.closings) return;
+    await this.writer.close(state === "adopted" ? "completed" : "not_planned");
+  }
+
+  async replyTo(outsiders: readonly Actor[]): Promise<void> {
+    for (const outsider of outsiders) {
+      const { replied } = this.stored;
+      if (replied.includes(outsider.id) || replied.length >= MOST_REPLIES) continue;
+      const isPosted = this.own.some(({ body }) => body.startsWith(replyMarker(outsider.id)));
+      if (!isPosted) await this.writer.comment(outsiderReply(outsider));
+      await this.save({ replied: [...replied, outsider.id] });
+    }
+  }
+
+  private async writeStatus(body: string): Promise<void> {
+    const shown = this.statusComment;
+    // A comment that the read lacks may be deleted, or only too new for it. Trying to edit it tells which.
+    let id = shown?.fullDatabaseId ?? this.stored.statusCommentId;
+    if (shown?.body !== body && (id === null || !(await this.writer.editComment(id, body))))
+      id = await this.writer.comment(body);
+    if (id !== this.stored.statusCommentId) await this.save({ statusCommentId: id });
+  }
+}

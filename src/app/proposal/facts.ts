@@ -1,0 +1,51 @@
+import { z } from "zod";
+import { type Version, versionSchema } from "../../governance/revisions.js";
+import { type Ballot, ballotSchema } from "../../governance/thread.js";
+import { DAY } from "../../protocol/duration.js";
+import { type Fact, factsOfKind, type NewFact } from "../../store/facts.js";
+
+export const aboutIssue = (number: number) => `issue:${number}`;
+
+/** A comment's first text, for certain. */
+export function ballotFact(number: number, ballot: Ballot): NewFact {
+  return { subject: aboutIssue(number), key: `ballot:${ballot.id}`, data: ballot };
+}
+
+/** A deleted comment. It has commands only where its last text seemed to be its first. */
+export function remnantFact(number: number, ballot: Ballot): NewFact {
+  return { subject: aboutIssue(number), key: `remnant:${ballot.id}`, data: ballot };
+}
+
+/** A comment that was edited, so that no later text of it is a vote. */
+export function alteredFact(number: number, ballot: Omit<Ballot, "commands">): NewFact {
+  return { subject: aboutIssue(number), key: `altered:${ballot.id}`, data: { ...ballot, commands: [] } };
+}
+
+export function versionFact(number: number, version: Version): NewFact {
+  const { at, by, revision } = version;
+  return { subject: aboutIssue(number), key: `version:${at}:${by.id}:${revision}`, data: version };
+}
+
+/** An entry of GitHub's edit history, kept in case it is erased there. */
+export function editFact(number: number, id: string, version: Version): NewFact {
+  return { subject: aboutIssue(number), key: `edit:${id}`, data: version };
+}
+
+/** It only shows whether a read lags. */
+export function stateFact(number: number, action: "closed" | "reopened", at: number): NewFact {
+  return { subject: aboutIssue(number), key: `${action}:${at}`, data: at, keepMs: DAY };
+}
+
+export function sortFacts(facts: readonly Fact[]) {
+  const ballots = (kind: string) => factsOfKind(facts, kind, ballotSchema).map(({ data }) => data);
+  return {
+    ballots: ballots("ballot"),
+    remnants: ballots("remnant"),
+    altered: ballots("altered"),
+    versions: factsOfKind(facts, "version", versionSchema),
+    edits: new Map(factsOfKind(facts, "edit", versionSchema).map(({ key, data }) => [key.slice("edit:".length), data])),
+    closed: factsOfKind(facts, "closed", z.number()),
+    reopened: factsOfKind(facts, "reopened", z.number()),
+  };
+}
+export type Known = ReturnType<typeof sortFacts>;

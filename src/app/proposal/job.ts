@@ -1,0 +1,149 @@
+import { Lagging } from "../../github/errors.js";
+import { readIssue } from "../../github/issues/read.js";
+import { lapseAfter } from "../../governance/adoption.js";
+import { HOW_TO_JOIN } from "../../governance/electorate.js";
+import { lapsedRejections, rejectionOf } from "../../governance/rejection.js";
+import {
+  invalidComment,
+  NO_BLOCK_COMMENT,
+  outsiderComment,
+  rejectedComment,
+  reviewComment,
+  WITHDRAWN_COMMENT,
+} from "../../governance/status/comment.js";
+import { votesSection } from "../../governance/status/sections.js";
+import { votingSince } from "../../governance/thread.js";
+import { DAY, MINUTE } from "../../protocol/duration.js";
+import { code } from "../../protocol/markdown.js";
+import { readFacts } from "../../store/facts.js";
+import { readProposals, saveProposal, UNSEEN } from "../../store/proposals.js";
+import type { Repo } from "../accounts.js";
+import { LAG_MS } from "../gate/facts.js";
+import type { Scope } from "../scope.js";
+import { jobFor, type Priority } from "../subjects.js";
+import { adopt } from "./adopt.js";
+import { type Debate, readDebate } from "./debate.js";
+import { Docket } from "./docket.js";
+import { entriesOf } from "./entries.js";
+import { examine, type Invalid } from "./examine.js";
+import { aboutIssue } from "./facts.js";
+
+/** Brings one issue, its row and the ledger into line with what its thread says. It can run any number of times. */
+export async function settleProposal(scope: Scope, repository: Repo, number: number): Promise<void> {
+  // The default charter may ask for less than the account's own.
+  if (!scope.account.constitution) throw new Lagging("The account's charter has not been read yet.");
+  const stored = (await readProposals(scope.database.prisma, repository.id, [number])).get(number);
+  const issue = await readIssue(scope.github, repository, number);
+  if (!issue) return settleMissing(scope, repository, number, stored);
+
+  const docket = new Docket(scope, repository, issue, stored ?? UNSEEN);
+  if (stored?.ending || stored?.state === "adopted" || docket.showsAdoption) {
+    await docket.save({ state: stored?.ending ? stored.state : "adopted" });
+    return docket.showEnding();
+  }
+
+  const debate = await readDebate(scope, repository, issue);
+  if (!debate) {
+    if (!stored && !docket.statusComment) return;
+    await docket.save({ state: "none", protocolId: null, lapse: null });
+    return docket.show(docket.statusComment && NO_BLOCK_COMMENT);
+  }
+
+  const { thread, electorate } = debate;
+  if (docket.stored.admitted === null && !electorate.isMember(thread.opener)) {
+    await docket.save({
+      state: "none",
+      lapse: thread.open ? lapseAfter(null, thread, false, scope.clock.now()) : null,
+    });
+    const isDue = thread.open && (docket.stored.statusCommentId === null || docket.statusComment);
+    return docket.show(isDue ? outsiderComment(thread.opener) : undefined);
+  }
+  return settleMembers(scope, docket, debate);
+}
+
+async function settleMissing(
+  scope: Scope,
+  repository: Repo,
+  number: number,
+  stored: typeof UNSEEN | undefined,
+): Promise<void> {
+  const { prisma } = scope.database;
+  if (!stored) {
+    const facts = await readFacts(prisma, repository.id, [aboutIssue(number)]);
+    if (facts.some(({ at }) => scope.clock.now() - at < LAG_MS))
+      throw new Lagging(`GitHub does not show issue ${number} yet.`);
+  } else if (!stored.ending && stored.state !== "adopted") {
+    const key = { accountId: scope.account.id, repositoryId: repository.id, number };
+    await saveProposal(prisma, key, { ...stored, state: "none", lapse: null, fingerprint: "" });
+  }
+}
+
+async function settleMembers(scope: Scope, docket: Docket, debate: Debate): Promise<void> {
+  const { repository, issue } = docket;
+  const { thread, electorate } = debate;
+  const earlier = docket.stored.lapsedRejections;
+  const rejection = rejectionOf(thread, electorate, earlier);
+  const entries = entriesOf(repository, issue.number, debate, rejection);
+  if (rejection) {
+    const ending = { comment: rejectedComment(rejection), closings: thread.closings.length - (thread.open ? 0 : 1) };
+    await docket.save({ state: "rejected", ending }, entries);
+    return docket.showEnding();
+  }
+
+  const { by, revision } = thread.current;
+  const admitted = electorate.isMember(by) ? revision : docket.stored.admitted;
+  const lapsed = [...new Set([...earlier, ...lapsedRejections(thread, electorate)])];
+  await docket.save({ admitted, lapsedRejections: lapsed, ...(!thread.open && { state: "withdrawn" }) }, entries);
+  if (!thread.open) return docket.show(WITHDRAWN_COMMENT);
+
+  const message = `${code(by.login)} wrote this block, and is not a member. ${HOW_TO_JOIN} Or a member can revise it.`;
+  const found =
+    admitted === revision
+      ? await examine(scope, repository, issue, debate, docket.stored.lapse)
+      : { defects: [{ test: "Well formed" as const, line: 1, message }] };
+  if ("defects" in found) return settleInvalid(scope, docket, debate, found);
+
+  const { review, lapse } = found;
+  await docket.save({ state: "review", protocolId: review.proposal.protocol.id, lapse });
+  if (review.needs.length === 0) {
+    if (await adopt(scope, docket, debate, review)) return docket.showEnding();
+    return scope.queue.enqueue([jobAbout(scope, docket, "live")]);
+  }
+  const kinds = review.needs.map(({ kind }) => kind);
+  if (kinds.includes("time")) await scope.queue.schedule(jobAbout(scope, docket, "live"), review.earliest);
+  else if (kinds.join() === "score") await lookAgainLater(scope, docket, debate);
+  await docket.show(reviewComment(review));
+  await docket.replyTo(debate.votes.outsiders.filter(({ id }) => id !== thread.opener.id));
+}
+
+async function settleInvalid(
+  scope: Scope,
+  docket: Docket,
+  debate: Debate,
+  { defects, parsed }: Invalid,
+): Promise<void> {
+  const { thread, votes, electorate } = debate;
+  const lapse = lapseAfter(docket.stored.lapse, thread, false, scope.clock.now());
+  await docket.save({ state: "invalid", protocolId: parsed?.protocol.id ?? null, lapse });
+  if (defects.every(({ test }) => test === "Grounded" || test === "Attachable"))
+    await lookAgainLater(scope, docket, debate);
+  const hasVotes = thread.ballots.some(({ commands }) => commands.length > 0);
+  await docket.show(
+    invalidComment(defects, hasVotes ? votesSection(votes, electorate.charter.governance) : [], parsed),
+  );
+  await docket.replyTo(votes.outsiders.filter(({ id }) => id !== thread.opener.id));
+}
+
+function jobAbout(scope: Scope, { repository, issue }: Docket, priority: Priority) {
+  return jobFor(
+    { kind: "issue", account: scope.account.id, repository: repository.id, number: issue.number },
+    priority,
+  );
+}
+
+/** Pull requests and checks elsewhere can change the answer, and send no event about this issue. */
+function lookAgainLater(scope: Scope, docket: Docket, { thread }: Debate): Promise<void> {
+  const now = scope.clock.now();
+  const wait = Math.min(Math.max((now - votingSince(thread)) / 8, 10 * MINUTE), DAY);
+  return scope.queue.schedule(jobAbout(scope, docket, "bulk"), now + Math.round(wait));
+}

@@ -1,0 +1,44 @@
+import { type Protocol, triggerGlobs } from "../../gate/formats.js";
+import type { Members } from "../../gate/members.js";
+import { type Actor, distinctActors, NOBODY } from "../../gate/snapshot.js";
+import { listDirectPushes, listOwners } from "../../github/issues/direct-pushes.js";
+import { mayName, type Venue } from "../../governance/coverage.js";
+import type { DirectPushers } from "../../governance/status/review.js";
+import { compileGlobs } from "../../protocol/glob.js";
+import type { Repo } from "../accounts.js";
+import type { Scope } from "../scope.js";
+
+/** It is only a warning, and costs two requests a repository at every vote. */
+const MOST_REPOSITORIES = 10;
+
+/** Those whom the protocol's ruleset would stop from pushing as they have lately. */
+export async function findDirectPushers(
+  scope: Scope,
+  protocol: Protocol,
+  { venue, covered, members }: { venue: Venue; covered: readonly Repo[]; members: Members },
+): Promise<DirectPushers> {
+  if (protocol.consequence !== "block") return { named: [], elsewhere: 0, unchecked: 0 };
+  const { bypass } = venue.rulebook.charter;
+  const bases = triggerGlobs(protocol, "base");
+  const isGuarded = compileGlobs(bases ?? []);
+  const checked = covered.slice(0, MOST_REPOSITORIES);
+
+  const pushes: { by: Actor; repository: Repo }[] = [];
+  for (const repository of checked) {
+    const listed = await listDirectPushes(scope.github, repository, bases ? undefined : repository.defaultBranch);
+    pushes.push(...listed.filter(({ branch }) => isGuarded(branch)).map(({ by }) => ({ by, repository })));
+  }
+  const unlisted = pushes.filter(
+    ({ by }) => by.id !== NOBODY.id && !bypass.some((entry) => members.isNamed(by, entry) === "yes"),
+  );
+  const owners = unlisted.length > 0 && bypass.includes("owners") ? await ownersOf(scope) : [];
+  const stopped = unlisted.filter(({ by }) => !owners.includes(by.id));
+
+  const named = distinctActors(stopped.filter(({ repository }) => mayName(venue, repository)).map(({ by }) => by));
+  const everyone = distinctActors(stopped.map(({ by }) => by));
+  return { named, elsewhere: everyone.length - named.length, unchecked: covered.length - checked.length };
+}
+
+function ownersOf({ account, github }: Scope): Promise<number[]> | number[] {
+  return account.personal ? [account.id] : listOwners(github, account.login);
+}

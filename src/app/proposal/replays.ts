@@ -1,0 +1,34 @@
+import { openCase, peopleIn } from "../../gate/case.js";
+import type { Protocol } from "../../gate/formats.js";
+import { replay } from "../../gate/judge.js";
+import type { Members } from "../../gate/members.js";
+import { distinctActors } from "../../gate/snapshot.js";
+import { goesByPermission } from "../../governance/attachment.js";
+import type { Replayed } from "../../governance/score.js";
+import type { PastPull } from "../history.js";
+import { readMembers } from "../roster.js";
+import type { Scope } from "../scope.js";
+
+/** What the protocol makes of these pull requests, in their order. Roles are today's: GitHub keeps no others. */
+export async function replayAll(
+  scope: Scope,
+  protocol: Protocol,
+  members: Members,
+  pulls: readonly PastPull[],
+): Promise<Replayed[]> {
+  const byRepository = new Map<number, Members>();
+  if (protocol.roles.some(({ role }) => goesByPermission(role))) {
+    for (const { repository } of pulls) {
+      if (byRepository.has(repository.id)) continue;
+      const people = pulls
+        .filter((pull) => pull.repository.id === repository.id)
+        .flatMap(({ snapshot }) => peopleIn(snapshot));
+      byRepository.set(repository.id, await readMembers(scope, repository, distinctActors(people)));
+    }
+  }
+  return pulls.map(({ repository, snapshot }) => ({
+    repository,
+    number: snapshot.number,
+    outcome: replay(protocol, openCase(snapshot, repository, byRepository.get(repository.id) ?? members)),
+  }));
+}

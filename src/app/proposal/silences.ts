@@ -1,0 +1,55 @@
+import type { Evidence } from "../../gate/evidence/evidence.js";
+import type { Protocol } from "../../gate/formats.js";
+import { reportedChecks, withPulls } from "../../github/issues/reported-checks.js";
+import { leavesOf, type Silence } from "../../governance/attachment.js";
+import { DAY } from "../../protocol/duration.js";
+import { hashOf } from "../../protocol/hash.js";
+import { addFacts, readFacts } from "../../store/facts.js";
+import type { Repo } from "../accounts.js";
+import type { Scope } from "../scope.js";
+
+const SUBJECT = "checks";
+/** Long enough that a check with a path filter does not drop out of sight in the middle of a review. */
+const KEEP_MS = 30 * DAY;
+/** Showing that a check is absent takes the most requests, and a few repositories make the point. */
+const MOST_SILENT = 5;
+
+const keyOf = (item: Evidence) => `reported:${hashOf(item.value)}`;
+
+/** The checks that the protocol names and that have not reported where it would apply. */
+export async function findSilences(scope: Scope, protocol: Protocol, covered: readonly Repo[]): Promise<Silence[]> {
+  const items = leavesOf(protocol.evidence).filter(({ checks }) => checks.length > 0);
+  if (items.length === 0) return [];
+  const { prisma } = scope.database;
+  const github = covered.length > 1 ? scope.github.inLane("bulk") : scope.github;
+
+  const unseen = new Map<Repo, Evidence[]>();
+  for (const repository of covered) {
+    const seen = new Set((await readFacts(prisma, repository.id, [SUBJECT])).map(({ key }) => key));
+    const sought = items.filter((item) => !seen.has(keyOf(item)));
+    if (sought.length > 0) unseen.set(repository, sought);
+  }
+
+  const silent = new Map<Repo, Evidence[]>();
+  for (const repository of await withPulls(github, [...unseen.keys()])) {
+    const sought = unseen.get(repository) ?? [];
+    let lacking = sought;
+    for await (const runs of reportedChecks(github, repository)) {
+      lacking = lacking.filter(({ checks }) => !checks.every((need) => runs.some((run) => need.matches(run))));
+      if (lacking.length === 0) break;
+    }
+    const place = { accountId: scope.account.id, repositoryId: repository.id, at: scope.clock.now(), keepMs: KEEP_MS };
+    const sighted = sought.filter((item) => !lacking.includes(item));
+    await addFacts(
+      prisma,
+      sighted.map((item) => ({ ...place, subject: SUBJECT, key: keyOf(item), data: null })),
+    );
+    if (lacking.length > 0) silent.set(repository, lacking);
+    if (silent.size === MOST_SILENT) break;
+  }
+
+  return items.flatMap((item) => {
+    const repositories = [...silent].filter(([, lacking]) => lacking.includes(item)).map(([repository]) => repository);
+    return repositories.length > 0 ? item.checks.map(({ name }) => ({ check: name, repositories })) : [];
+  });
+}

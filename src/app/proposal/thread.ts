@@ -1,0 +1,130 @@
+import type { Actor } from "../../gate/snapshot.js";
+import { Lagging } from "../../github/errors.js";
+import { type Issue, type IssueEvent, readFirstTexts } from "../../github/issues/read.js";
+import { commandsIn } from "../../governance/commands.js";
+import { revisionOf } from "../../governance/proposal.js";
+import { changesIn, ERASED, joinVersions, type Version } from "../../governance/revisions.js";
+import { type Ballot, inOrder, type Thread } from "../../governance/thread.js";
+import { addFacts, type Fact, type NewFact, readFacts } from "../../store/facts.js";
+import type { Repo } from "../accounts.js";
+import { LAG_MS } from "../gate/facts.js";
+import type { Scope } from "../scope.js";
+import { aboutIssue, ballotFact, editFact, type Known, sortFacts, versionFact } from "./facts.js";
+
+export function eventsOf<Type extends IssueEvent["__typename"]>(issue: Issue, type: Type) {
+  return issue.events.filter((event): event is Extract<IssueEvent, { __typename: Type }> => event.__typename === type);
+}
+
+/**
+ * Joins GitHub's answer to what webhooks told, and keeps what someone could later erase from GitHub. Nothing, for an
+ * issue with no block. `facts` is how many facts it rests on.
+ */
+export async function threadOf(
+  scope: Scope,
+  repository: Repo,
+  issue: Issue,
+): Promise<{ thread: Thread; facts: number } | undefined> {
+  const { prisma } = scope.database;
+  const now = scope.clock.now();
+  const stored = await readFacts(prisma, repository.id, [aboutIssue(issue.number)]);
+  const known = sortFacts(stored);
+  const isNews = ({ at }: Fact) => now - at < LAG_MS;
+  const learned: NewFact[] = [];
+
+  const revision = revisionOf(issue.body);
+  const versions = versionsOf(issue, revision, known, learned);
+  const closings = eventsOf(issue, "ClosedEvent");
+  const reopenings = eventsOf(issue, "ReopenedEvent");
+  const newest = versions.at(-1);
+  const isBehind =
+    (newest?.revision !== revision && known.versions.some(isNews)) ||
+    (known.closed.length > closings.length && known.closed.some(isNews)) ||
+    (known.reopened.length > reopenings.length && known.reopened.some(isNews));
+  if (isBehind) throw new Lagging(`GitHub's answer about issue ${issue.number} is older than its webhooks.`);
+  if (revision === null) return undefined;
+  if (newest?.revision !== revision) versions.push({ at: newest?.at ?? issue.createdAt, by: issue.editor, revision });
+
+  const ballots = await ballotsOf(scope, issue, known, learned);
+  const fresh = learned.filter(({ key }) => !stored.some((fact) => fact.key === key));
+  await addFacts(
+    prisma,
+    fresh.map((fact) => ({ ...fact, accountId: scope.account.id, repositoryId: repository.id, at: now })),
+  );
+
+  const changes = changesIn(versions);
+  const thread: Thread = {
+    opener: issue.author,
+    changes,
+    current: { at: issue.createdAt, by: issue.author, ...changes.at(-1), revision },
+    ballots,
+    unread: unreadDeletions(issue, ballots),
+    assignees: eventsOf(issue, "AssignedEvent").map(({ assignee }) => assignee),
+    closings: closings.map(({ createdAt, actor }) => ({ at: createdAt, by: actor })),
+    reopenedAt: reopenings.at(-1)?.createdAt ?? null,
+    transferredAt: eventsOf(issue, "TransferredEvent").at(-1)?.createdAt ?? null,
+    open: !issue.closed,
+  };
+  return { thread, facts: stored.length + fresh.length };
+}
+
+function versionsOf(issue: Issue, revision: string | null, known: Known, learned: NewFact[]): Version[] {
+  const { number, edits, createdAt, author, lastEditedAt, editor } = issue;
+  const listed = edits.map(({ id, editedAt: at, editor: by, diff, deletedAt }, index): Version => {
+    const kept = known.edits.get(id);
+    if (kept) return kept;
+    const isErased = diff === null || deletedAt !== null;
+    if (isErased) return { at, by, revision: index === edits.length - 1 ? revision : ERASED };
+    const version = { at, by, revision: revisionOf(diff) };
+    learned.push(editFact(number, id, version));
+    return version;
+  });
+  const opened = { at: createdAt, by: author };
+  if (listed.length === 0 && lastEditedAt === null) {
+    listed.push({ ...opened, revision });
+    if (revision !== null) learned.push(versionFact(number, { ...opened, revision }));
+  }
+  if (listed.length === 0) listed.push({ at: lastEditedAt ?? createdAt, by: editor, revision });
+  if ((listed[0]?.at ?? createdAt) > createdAt) listed.unshift({ ...opened, revision: ERASED });
+
+  const dropped = [...known.edits]
+    .filter(([id]) => !edits.some((edit) => edit.id === id))
+    .map(([, version]) => version);
+  return joinVersions(listed, [...known.versions.map(({ data }) => data), ...dropped]);
+}
+
+async function ballotsOf(scope: Scope, issue: Issue, known: Known, learned: NewFact[]): Promise<Ballot[]> {
+  // Later entries replace earlier ones, so the surest source comes last.
+  const ballots = new Map([...known.remnants, ...known.altered, ...known.ballots].map((ballot) => [ballot.id, ballot]));
+  const certain = new Set(known.ballots.map(({ id }) => id));
+  const unseen = issue.comments.filter((comment) => !comment.viewerDidAuthor && !certain.has(comment.fullDatabaseId));
+  const firstTexts = await readFirstTexts(
+    scope.github,
+    unseen.filter(({ lastEditedAt }) => lastEditedAt !== null),
+  );
+
+  for (const comment of unseen) {
+    const text = comment.lastEditedAt === null ? comment.body : firstTexts.get(comment.id);
+    const posted = { id: comment.fullDatabaseId, by: comment.author, at: comment.createdAt };
+    const ballot = { ...posted, commands: commandsIn(text ?? "") };
+    // The webhook with its first text may yet come, so this is not kept.
+    if (text === undefined && commandsIn(comment.body).length > 0) {
+      ballot.commands.push({ fault: "the comment was edited, and its first text is gone. Post it again" });
+    }
+    if (text !== undefined) learned.push(ballotFact(issue.number, ballot));
+    ballots.set(ballot.id, ballot);
+  }
+  return inOrder([...ballots.values()]);
+}
+
+/** Deletions by others that the comments known to be gone do not account for. */
+function unreadDeletions(issue: Issue, ballots: readonly Ballot[]): { author: Actor; at: number }[] {
+  const present = new Set(issue.comments.map(({ fullDatabaseId }) => fullDatabaseId));
+  const gone = ballots.filter(({ id }) => !present.has(id));
+  return eventsOf(issue, "CommentDeletedEvent").flatMap(({ actor, deletedCommentAuthor: author, createdAt: at }) => {
+    if (actor.id === author.id) return [];
+    const index = gone.findIndex((ballot) => ballot.by.id === author.id && ballot.at <= at);
+    if (index < 0) return [{ author, at }];
+    gone.splice(index, 1);
+    return [];
+  });
+}

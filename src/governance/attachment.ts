@@ -1,0 +1,108 @@
+import type { Evidence } from "../gate/evidence/evidence.js";
+import { canSeat } from "../gate/evidence/seating.js";
+import type { Protocol } from "../gate/formats.js";
+import type { Members, Permission } from "../gate/members.js";
+import type { Repository } from "../gate/rulebook.js";
+import type { Actor, Listing } from "../gate/snapshot.js";
+import type { Fault } from "../protocol/charter.js";
+import { code } from "../protocol/markdown.js";
+import { count, names, series } from "../protocol/words.js";
+import { mayName, type Venue } from "./coverage.js";
+
+export type Collaborators = Listing<{ actor: Actor; permission: Permission }>;
+
+/** Who could fill a role. `collaborators` is by repository id, and has only those that were needed. */
+export interface Staff {
+  members: Members;
+  collaborators: ReadonlyMap<number, Collaborators>;
+}
+
+/** A check that has not reported on the recent pull requests of these repositories. */
+export interface Silence {
+  check: string;
+  repositories: Repository[];
+}
+
+export const goesByPermission = (role: string) => role === "writer" || role === "admin";
+
+/** Nothing, where GitHub does not list them all. */
+export function holdersIn(
+  { members, collaborators }: Staff,
+  role: string,
+  repository: Repository,
+): Actor[] | undefined {
+  if (!goesByPermission(role)) return members.holders(role);
+  const listed = collaborators.get(repository.id);
+  if (!listed?.complete) return undefined;
+  return listed.items
+    .filter(
+      ({ actor, permission }) =>
+        !members.isAgent(actor) && (permission === "admin" || (permission === "write" && role === "writer")),
+    )
+    .map(({ actor }) => actor);
+}
+
+/** Every item of evidence that is not a group. */
+export function leavesOf(items: readonly Evidence[]): Evidence[] {
+  return items.flatMap((item) => (item.items.length > 0 ? leavesOf(item.items) : [item]));
+}
+
+/** Those that have no alternative. */
+function requiredOf(items: readonly Evidence[]): Evidence[] {
+  return items.flatMap((item) =>
+    item.kind === "any_of" ? [] : item.items.length > 0 ? requiredOf(item.items) : [item],
+  );
+}
+
+export function describePlaces(venue: Venue, repositories: readonly Repository[]): string {
+  const named = repositories.filter((each) => mayName(venue, each)).map(({ name }) => code(name));
+  const hidden = repositories.length - named.length;
+  return series([...named, ...(hidden > 0 ? [count(hidden, "private repository", "private repositories")] : [])]);
+}
+
+export function staffingFaults(
+  protocol: Protocol,
+  venue: Venue,
+  covered: readonly Repository[],
+  staff: Staff,
+): Fault[] {
+  const path = ["protocol", "evidence"];
+  const principalsIn = (role: string, repository: Repository) => {
+    const holders = holdersIn(staff, role, repository);
+    return holders && [...new Set(holders.map((actor) => staff.members.principal(actor)))];
+  };
+  const isDefined = (role: string) => goesByPermission(role) || venue.rulebook.charter.roles.has(role);
+  const needs = protocol.roles.filter(({ role, holders }) => holders > 0 && isDefined(role));
+
+  const faults = needs.flatMap(({ role, holders }) => {
+    const short = covered.filter((each) => (principalsIn(role, each)?.length ?? holders) < holders);
+    const [first] = short;
+    if (!first) return [];
+    const has = goesByPermission(role)
+      ? `too few holders in ${describePlaces(venue, short)}`
+      : `${count(principalsIn(role, first)?.length ?? 0, "holder")}, counting those who share a principal once`;
+    const message = `It asks for ${count(holders, "approval")} from the role ${code(role)}, which has ${has}. Ask for fewer, or add to the role.`;
+    return [{ path, message }];
+  });
+  if (faults.length > 0) return faults;
+
+  const required = requiredOf(protocol.evidence).flatMap(({ roles }) => roles.filter(({ role }) => isDefined(role)));
+  const isSeatable = (repository: Repository) =>
+    canSeat(
+      required.flatMap(({ role, holders }) => {
+        const principals = principalsIn(role, repository);
+        return principals ? [{ count: holders, principals }] : [];
+      }),
+    );
+  if (covered.every(isSeatable)) return [];
+  const roles = names([...new Set(required.map(({ role }) => role))]);
+  const message = `A reviewer fills only one item, and there are too few holders of ${roles} to fill them all. Ask for fewer, or add to a role.`;
+  return [{ path, message }];
+}
+
+export function silenceFaults(silences: readonly Silence[], venue: Venue): Fault[] {
+  return silences.map(({ check, repositories }) => ({
+    path: ["protocol", "evidence"],
+    message: `The check ${code(check)} has not reported on a recent pull request in ${describePlaces(venue, repositories)}, so nothing could merge there. Check its name, \`app\` and \`workflow\`, or narrow \`repos\`.`,
+  }));
+}

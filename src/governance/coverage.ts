@@ -1,0 +1,45 @@
+import type { Protocol } from "../gate/formats.js";
+import { isGoverned, type Repository, type Rulebook } from "../gate/rulebook.js";
+import type { Fault } from "../protocol/charter.js";
+import { compileGlobs } from "../protocol/glob.js";
+import { code } from "../protocol/markdown.js";
+
+/** Where a proposal was opened, and under which rules. */
+export interface Venue<Repo extends Repository = Repository> {
+  rulebook: Rulebook;
+  repository: Repo;
+  /** All that the installation has. */
+  repositories: readonly Repo[];
+}
+
+export const isLocal = ({ rulebook, repository }: Venue) => repository.id !== rulebook.homeRepositoryId;
+
+/** Whether Relic may name this repository's things in the proposal's. */
+export const mayName = (venue: Venue, other: Repository) => other.id === venue.repository.id || !other.private;
+
+/** The repositories in which the protocol would be in force. The proposal's own comes first. */
+export function coveredBy<Repo extends Repository>(protocol: Protocol, venue: Venue<Repo>): Repo[] {
+  const { rulebook, repository, repositories } = venue;
+  const all = [repository, ...repositories.filter(({ id }) => id !== repository.id)];
+  const named = isLocal(venue) ? [repository] : all.filter(({ name }) => protocol.coversName(name.toLowerCase()));
+  return named.filter((each) => isGoverned(rulebook, each));
+}
+
+export function coverageFaults(protocol: Protocol, venue: Venue): Fault[] {
+  const { repository, repositories } = venue;
+  const ownNames = [repository, ...repository.formerNames].map(({ name }) => name.toLowerCase());
+  const faults = (protocol.repos ?? []).flatMap((pattern, index) => {
+    const at = (message: string) => [{ path: ["protocol", "repos", index], message }];
+    if (isLocal(venue)) {
+      if (ownNames.includes(pattern)) return [];
+      const only = `A proposal that is opened here covers only ${code(repository.name)}, not ${code(pattern)}.`;
+      return at(`${only} Remove \`repos\`, or open it in the home repository, beside the charter.`);
+    }
+    const matches = compileGlobs([pattern.replace(/^!/, "")]);
+    if (repositories.some(({ name }) => matches(name.toLowerCase()))) return [];
+    return at(`${code(pattern)} matches no repository that Relic is installed on. Correct it, or remove it.`);
+  });
+  if (faults.length > 0 || coveredBy(protocol, venue).length > 0) return faults;
+  const message = "It covers no repository that Relic governs. Widen its `repos`, or the charter's `repos`.";
+  return [{ path: ["protocol", "repos"], message }];
+}

@@ -1,0 +1,133 @@
+import { stringify } from "yaml";
+import type { Protocol } from "../../gate/formats.js";
+import type { Actor } from "../../gate/snapshot.js";
+import { code, fenced, prose } from "../../protocol/markdown.js";
+import { count } from "../../protocol/words.js";
+import { describeProblem, type Problem } from "../../protocol/yaml.js";
+import { type AdoptionRecord, writeAdoptionRecord } from "../adoption-record.js";
+import type { Venue } from "../coverage.js";
+import { HOW_TO_JOIN } from "../electorate.js";
+import { shortRevision } from "../proposal.js";
+import type { Rejection } from "../rejection.js";
+import type { Failure } from "../validation.js";
+import { replyMarker, STATUS_MARKER } from "./markers.js";
+import { describeNeed, describeTime } from "./needs.js";
+import type { Review } from "./review.js";
+import {
+  backtestSection,
+  bullets,
+  groundsSection,
+  protocolSection,
+  pushersSection,
+  scoreSection,
+  votesSection,
+} from "./sections.js";
+
+/** With the record and the other sections, this keeps a comment under GitHub's 65,536 characters. */
+const MOST_TEXT = 18_000;
+
+const HOW_TO_VOTE =
+  "Members comment `/relic support`, `/relic oppose [reason]` or `/relic withdraw`. Approvers also have `/relic approve`, `/relic request-changes [reason]` and `/relic reject [reason]`. A change to the block voids every vote.";
+
+const status = (...blocks: string[]) => `${STATUS_MARKER}\n${blocks.join("\n\n")}`;
+
+export function reviewComment(review: Review): string {
+  const { needs, earliest, proposal, survey, votes, thresholds, revision } = review;
+  return status(
+    "### In review",
+    "It still needs:",
+    needs.map((need) => `- ${describeNeed(need, review)}`).join("\n"),
+    `The earliest time of adoption is ${describeTime(earliest)}.`,
+    ...protocolSection(proposal.protocol, survey.venue),
+    ...votesSection(votes, thresholds),
+    ...scoreSection(review),
+    ...backtestSection(review),
+    ...groundsSection(review),
+    ...pushersSection(review),
+    "---",
+    `Revision ${code(shortRevision(revision))}. ${HOW_TO_VOTE}`,
+  );
+}
+
+function adoptedText({ source }: Protocol): string {
+  const yaml = stringify(source, {
+    schema: "failsafe",
+    customTags: ["null"],
+    lineWidth: 0,
+    aliasDuplicateObjects: false,
+  });
+  const block = fenced("yaml", yaml);
+  if (block.length <= MOST_TEXT) return block;
+  // Indentation and long fences can multiply a text's length. JSON is YAML too, and is as long as its limit says.
+  const compact = fenced("yaml", JSON.stringify(source));
+  return compact.length <= MOST_TEXT ? compact : "Its text is too long to show here. The ledger has it.";
+}
+
+export function adoptedComment(review: Review, record: AdoptionRecord): string {
+  const { proposal, survey, votes, thresholds, revision } = review;
+  return status(
+    "### Adopted",
+    `${code(record.id)} has been in force since ${describeTime(record.at)}, as version ${record.version}. Nothing that is done to this issue changes it.`,
+    adoptedText(proposal.protocol),
+    bullets([
+      `Hash of the binding: ${code(record.hash)}`,
+      `Head of the ledger: entry ${record.ledger.seq}, ${code(record.ledger.hash)}`,
+      `Revision: ${code(shortRevision(revision))}`,
+    ]),
+    ...protocolSection(proposal.protocol, survey.venue),
+    ...votesSection(votes, thresholds),
+    ...scoreSection(review),
+    ...backtestSection(review),
+    ...pushersSection(review),
+    writeAdoptionRecord(record),
+  );
+}
+
+export type Defect = Problem & Pick<Failure, "test">;
+
+/** `parsed` is left out where the block could not be read. `votes` is the section that `votesSection` gives. */
+export function invalidComment(
+  defects: readonly Defect[],
+  votes: string[],
+  parsed?: { protocol: Protocol; venue: Venue },
+): string {
+  const lines = [
+    ...new Set(defects.map((defect) => `**Not ${defect.test.toLowerCase()}.** ${describeProblem(defect)}`)),
+  ];
+  return status(
+    "### Invalid",
+    `It cannot go to review yet. Edit the issue to put ${lines.length === 1 ? "this" : `these ${count(lines.length, "thing")}`} right, and Relic validates it again.`,
+    bullets(lines, 20_000),
+    ...(parsed ? protocolSection(parsed.protocol, parsed.venue) : []),
+    ...votes,
+  );
+}
+
+export function rejectedComment({ by, at, reason }: Rejection): string {
+  return status(
+    "### Rejected",
+    `${code(by.login)} rejected it at ${describeTime(at)}${reason ? `: ${prose(reason)}` : "."}`,
+    "That is final for this issue. To try again, open a new one.",
+  );
+}
+
+export const WITHDRAWN_COMMENT = status(
+  "### Withdrawn",
+  "The issue was closed. Reopening it resumes the proposal with its votes, and starts its review again.",
+);
+
+export const NO_BLOCK_COMMENT = status(
+  "### No longer a proposal",
+  "This issue has no fenced YAML block with a `propose:` line now. Putting one back starts again, with no votes.",
+);
+
+/** It takes the status comment's place, and becomes it if the opener becomes a member. */
+export function outsiderComment({ login }: Actor): string {
+  return status(
+    `Thank you for the idea, ${code(login)}. Only members can propose a protocol, so this is not counted as a proposal. ${HOW_TO_JOIN} A member can also open it as their own, and cite this issue.`,
+  );
+}
+
+export function outsiderReply({ id, login }: Actor): string {
+  return `${replyMarker(id)}\nThank you, ${code(login)}. Only members vote on a proposal, so your vote is not counted, though your comments are welcome. ${HOW_TO_JOIN}`;
+}

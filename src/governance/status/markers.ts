@@ -1,0 +1,3 @@
+export const STATUS_MARKER = "<!-- relic:status -->";
+
+export const replyMarker = (personId: number) => `<!-- relic:reply ${personId} -->`;

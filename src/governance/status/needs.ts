@@ -1,0 +1,56 @@
+import { SECOND } from "../../protocol/duration.js";
+import { code } from "../../protocol/markdown.js";
+import { count, names } from "../../protocol/words.js";
+import type { Need } from "../adoption.js";
+import { holdersIn } from "../attachment.js";
+import { shortRevision } from "../proposal.js";
+import { toPlaces } from "../score.js";
+import type { Review } from "./review.js";
+
+const LAST_DATE = Date.UTC(9999, 11, 31);
+
+export function describeTime(at: number): string {
+  const written = new Date(Math.min(Math.ceil(at / SECOND) * SECOND, LAST_DATE)).toISOString();
+  return `${written.slice(0, 10)} ${written.slice(11, 19)} UTC`;
+}
+
+/** One need, and who can meet it. */
+export function describeNeed(need: Need, review: Review): string {
+  const { votes, thresholds, score } = review;
+  switch (need.kind) {
+    case "support":
+      return `**${count(need.lacking, "more supporter")}.** Any member can comment \`/relic support\`.`;
+    case "majority":
+      return `**More support than opposition.** It has ${votes.supporters.length} for and ${votes.opposers.length} against.`;
+    case "approvals":
+      return describeApprovals(need.lacking, review);
+    case "changes":
+      return `**An answer to ${names(votes.changeRequests.map(({ by }) => by.login))}**, who requested changes. That holds until they approve or comment \`/relic withdraw\`, or the block changes.`;
+    case "silenced":
+      return `**A new vote from ${names(votes.silenced.map(({ login }) => login))}.** Someone deleted a comment of theirs before Relic saw it, and it may have been an objection. Any vote will do, or a change to the block.`;
+    case "score": {
+      const places = toPlaces(score.value) === toPlaces(thresholds.min_score) ? 4 : 2;
+      return `**A score of ${toPlaces(thresholds.min_score, places)}** (\`governance.min_score\`), where it has ${toPlaces(score.value, places)}. Cite pull requests that it would have held, or narrow its trigger. A rule that is required whatever its score belongs in the charter.`;
+    }
+    case "time":
+      return `**The rest of its review**, which lasts ${count(thresholds.review_steps, "step")}.`;
+  }
+}
+
+function describeApprovals(lacking: number, { electorate, survey, votes, thresholds, revision }: Review): string {
+  const { approver_role: role, independent } = electorate.charter.governance;
+  const { repository } = survey.venue;
+  const asked = `**${count(lacking, votes.approvals.length > 0 ? "more approval" : "approval")}** from the role ${code(role)}, with \`/relic approve ${shortRevision(revision)}\`.`;
+  const holders = holdersIn(survey.staff, role, repository);
+  if (!holders) return asked;
+
+  const eligible = holders.filter((actor) => !electorate.tiedTo(actor));
+  const available = electorate.oncePerPrincipal(eligible).length;
+  if (available < thresholds.approvers) {
+    const lone = independent ? " For a lone maintainer, there is also `governance.independent: false`." : "";
+    return `${asked} There are too few independent approvers: ${available}, where the charter's \`governance.approvers\` asks for ${thresholds.approvers}. Relic never lowers that. Add to the role, or change that setting or \`governance.approver_role\`.${lone}`;
+  }
+  const given = new Set(votes.approvals.map(({ by }) => electorate.members.principal(by)));
+  const waiting = eligible.filter((actor) => !given.has(electorate.members.principal(actor))).map(({ login }) => login);
+  return repository.private && waiting.length > 0 ? `${asked} Ask ${names(waiting.sort(), "or")}.` : asked;
+}

@@ -1,0 +1,157 @@
+import type { Protocol } from "../../gate/formats.js";
+import { describeBinding } from "../../protocol/binding.js";
+import { code, prose } from "../../protocol/markdown.js";
+import { count, names, series, shortSha } from "../../protocol/words.js";
+import { isLocal, mayName, type Venue } from "../coverage.js";
+import { HOW_TO_JOIN } from "../electorate.js";
+import { type Ground, type Replayed, toPlaces, WEIGHTS } from "../score.js";
+import { describeUnfound } from "../validation.js";
+import type { Tally, Vote } from "../votes.js";
+import type { Review } from "./review.js";
+
+const OUTCOMES = {
+  held: "it would have held this",
+  passed: "it applies, and this would have passed",
+  exempt: "it does not apply",
+  unknown: "history cannot tell",
+};
+
+/** As many whole lines as fit. A line that was cut could leave a code span open, and someone's text outside it. */
+export function fitted(lines: readonly string[], most: number): string[] {
+  let length = 0;
+  const kept = lines.filter((line) => {
+    if (length + line.length > most) return false;
+    length += line.length + 1;
+    return true;
+  });
+  return kept.length === lines.length ? kept : [...kept, `(${lines.length - kept.length} more left out, for length.)`];
+}
+
+export const bullets = (lines: readonly string[], most = 3000) =>
+  fitted(lines, most)
+    .map((line) => `- ${line}`)
+    .join("\n");
+
+/** In a code span, so that it leaves no mention on what it names. */
+function refer(thing: Ground | Replayed): string {
+  return code(`${thing.repository.name}${"sha" in thing ? `@${shortSha(thing.sha)}` : `#${thing.number}`}`);
+}
+
+export function protocolSection(protocol: Protocol, venue: Venue): string[] {
+  const placed = isLocal(venue) ? { ...protocol, repos: [venue.repository.name] } : protocol;
+  return [
+    "#### The protocol",
+    `${code(protocol.id)}: ${prose(protocol.title)}`,
+    bullets([...describeBinding(placed), ...(protocol.why ? [`Why: ${prose(protocol.why)}`] : [])], 4000),
+  ];
+}
+
+export function votesSection(votes: Tally, needed: { supporters: number; approvers: number }): string[] {
+  const who = (cast: readonly Vote[]) =>
+    names(
+      cast.map(({ by }) => by.login),
+      "and",
+      20,
+    ) || "nobody yet";
+  const objections = (label: string, cast: readonly Vote[]) =>
+    cast.map(({ by, reason }) => `${label} ${code(by.login)}${reason ? `: ${prose(reason, 200)}` : ""}`);
+  return [
+    "#### Votes",
+    bullets([
+      `Support, ${votes.supporters.length} of ${needed.supporters}: ${who(votes.supporters)}`,
+      `Approvals, ${votes.approvals.length} of ${needed.approvers}: ${who(votes.approvals)}`,
+      ...objections("Changes requested by", votes.changeRequests),
+      ...objections("Opposed by", votes.opposers),
+    ]),
+    ...uncountedSection(votes),
+  ];
+}
+
+function uncountedSection({ uncounted, outsiders, voided }: Tally): string[] {
+  const reasons = uncounted.map(({ by, verb, why }) => {
+    const what = verb ? `${code(`/relic ${verb}`)} from ${code(by.login)}` : `A command from ${code(by.login)}`;
+    return `${what} does not count: ${why}${/[.?]$/.test(why) ? "" : "."}`;
+  });
+  const lines = [
+    ...(voided > 0 ? [`A change to the block voided ${count(voided, "earlier vote")}.`] : []),
+    ...(outsiders.length > 0
+      ? [
+          `Only members vote, and ${names(outsiders.map(({ login }) => login))} ${outsiders.length > 1 ? "are not members" : "is not a member"}. ${HOW_TO_JOIN}`,
+        ]
+      : []),
+    ...new Set(reasons.toReversed()),
+  ];
+  return lines.length > 0 ? ["Not counted:", bullets(lines)] : [];
+}
+
+export function scoreSection({ score, votes, survey, backtest, proposal, thresholds }: Review): string[] {
+  const { grounds } = survey.grounding;
+  const history =
+    proposal.protocol.consequence !== "block"
+      ? "it blocks nothing"
+      : `it would have held ${backtest.held.length} of ${count(backtest.judged, "merged pull request")}`;
+  const weight = (value: number) => value.toFixed(2);
+  return [
+    `#### Adoption score: ${toPlaces(score.value)}`,
+    [
+      "| Part | Value | From |",
+      "|---|---|---|",
+      `| Relevance | ${toPlaces(score.relevance)} | ${count(grounds.length, "ground")} |`,
+      `| Backing | ${toPlaces(score.backing)} | ${votes.supporters.length} for, ${votes.opposers.length} against |`,
+      `| Burden | ${toPlaces(score.burden)} | ${history} |`,
+    ].join("\n"),
+    `That is ${weight(WEIGHTS.relevance)} × relevance + ${weight(WEIGHTS.backing)} × backing + ${weight(WEIGHTS.ease)} × (1 − burden). It needs ${toPlaces(thresholds.min_score)}.`,
+  ];
+}
+
+export function groundsSection({ survey: { venue, grounding } }: Review): string[] {
+  const named = grounding.grounds.filter(({ repository }) => mayName(venue, repository));
+  const hidden = grounding.grounds.length - named.length;
+  const about = (ground: Ground) =>
+    ground.kind === "pull" ? OUTCOMES[ground.outcome] : ground.kind === "issue" ? "an issue" : "a commit";
+  return [
+    "#### Validation",
+    "It is well formed, grounded, attachable and new. Its grounds:",
+    bullets([
+      ...named.map((ground) => `${refer(ground)}: ${about(ground)}.`),
+      ...(hidden > 0 ? [`${count(hidden, "ground")} in other private repositories.`] : []),
+      ...describeUnfound(grounding.unfound).map((line) => `${line} It is left out.`),
+    ]),
+  ];
+}
+
+export function backtestSection({ backtest: { judged, held, unknowable }, survey, proposal }: Review): string[] {
+  const named = held.filter(({ repository }) => mayName(survey.venue, repository));
+  const hidden = held.length - named.length;
+  const which = [
+    ...(named.length > 0 ? [series(named.map(refer), "and", 30)] : []),
+    ...(hidden > 0 ? [`${hidden} in other private repositories`] : []),
+  ];
+  const verb = proposal.protocol.consequence === "block" ? "held" : "flagged";
+  const found =
+    judged === 0
+      ? "There is no merged pull request to try it on, the grounds aside."
+      : `Of the last ${count(judged, "merged pull request")}, the grounds aside, it would have ${verb} ${held.length === 0 ? "none" : `${held.length}: ${which.join(", and ")}`}.`;
+  const aside = unknowable > 0 ? ` History cannot tell for ${count(unknowable, "more", "more")}.` : "";
+  return ["#### Backtest", `${found}${aside}`];
+}
+
+export function pushersSection({ pushers: { named, elsewhere, unchecked } }: Review): string[] {
+  const who = [
+    ...(named.length > 0 ? [names(named.map(({ login }) => login).sort(), "and", 20)] : []),
+    ...(elsewhere > 0 ? [`${count(elsewhere, "person", "people")} in other private repositories`] : []),
+  ];
+  const lines = [
+    ...(who.length > 0
+      ? [
+          `Its ruleset stops direct pushes. These pushed directly in the last month, and are not in the charter's \`bypass\`: ${who.join(", and ")}.`,
+        ]
+      : []),
+    ...(unchecked > 0
+      ? [
+          `Relic did not look for direct pushes in ${count(unchecked, "more repository", "more repositories")} that it covers.`,
+        ]
+      : []),
+  ];
+  return lines.length > 0 ? ["#### Direct pushes", lines.join(" ")] : [];
+}

@@ -1,0 +1,93 @@
+import type { Repository } from "../gate/rulebook.js";
+import { type Fault, faultsUnder } from "../protocol/charter.js";
+import { code } from "../protocol/markdown.js";
+import { count } from "../protocol/words.js";
+import { type Silence, type Staff, silenceFaults, staffingFaults } from "./attachment.js";
+import { coverageFaults, type Venue } from "./coverage.js";
+import type { Citation } from "./grounds.js";
+import { noveltyFaults } from "./novelty.js";
+import type { Proposal } from "./proposal.js";
+import type { Ground } from "./score.js";
+
+const LEAST_GROUNDS = 2;
+
+/** What became of a proposal's citations. */
+export interface Grounding {
+  /** Distinct. */
+  grounds: Ground[];
+  /** Those that do not exist and those that the proposer cannot read, which must not be told apart. */
+  unfound: Citation[];
+  citesItself: boolean;
+}
+
+/** What validation needs to know of the account. */
+export interface Survey {
+  venue: Venue;
+  covered: Repository[];
+  grounding: Grounding;
+  staff: Staff;
+  silences: Silence[];
+  /** Whether a protocol with this id was adopted, amended or retired after the block was last changed. */
+  superseded: boolean;
+}
+
+export const TESTS = ["Well formed", "Grounded", "Attachable", "New"] as const;
+export type Failure = Fault & { test: (typeof TESTS)[number] };
+
+/** Why a proposal that parses cannot go to review. */
+export function validate(proposal: Proposal, survey: Survey): Failure[] {
+  const { protocol } = proposal;
+  const { venue, covered } = survey;
+  const underCharter = faultsUnder(venue.rulebook.charter, protocol).map((fault) => ({
+    ...fault,
+    path: ["protocol", ...fault.path],
+  }));
+  const faults = {
+    "Well formed": idFaults(proposal, survey),
+    Grounded: groundFaults(survey.grounding),
+    Attachable: [
+      ...underCharter,
+      ...coverageFaults(protocol, venue),
+      ...staffingFaults(protocol, venue, covered, survey.staff),
+      ...silenceFaults(survey.silences, venue),
+    ],
+    New: noveltyFaults(protocol, venue.rulebook, covered),
+  };
+  return TESTS.flatMap((test) => faults[test].map((fault) => ({ ...fault, test })));
+}
+
+function idFaults({ protocol: { id } }: Proposal, { venue, superseded }: Survey): Fault[] {
+  const path = ["protocol", "id"];
+  if (venue.rulebook.protocols.some(({ protocol }) => protocol.id === id)) {
+    return [
+      { path, message: `${code(id)} is already in force. Choose another id, or change that one in the charter.` },
+    ];
+  }
+  const message = `${code(id)} has changed since this block was written. Revise the block if you still mean it.`;
+  return superseded ? [{ path, message }] : [];
+}
+
+export function describeUnfound(unfound: readonly Citation[]): string[] {
+  const written = [...new Set(unfound.map((citation) => citation.written))];
+  return written
+    .slice(0, 10)
+    .map((each) => `${code(each)} was not found among what the proposer can read in this account.`);
+}
+
+function groundFaults({ grounds, unfound, citesItself }: Grounding): Fault[] {
+  const path = ["grounds"];
+  if (grounds.length < LEAST_GROUNDS) {
+    const message = [
+      `It has ${count(grounds.length, "distinct ground")}, and needs at least two.`,
+      ...describeUnfound(unfound),
+      ...(citesItself ? ["A proposal is not a ground for itself."] : []),
+      'Cite the pull requests, issues or commits that show the need, in quotes: `grounds: ["#12", "api#40"]`.',
+    ];
+    return [{ path, message: message.join(" ") }];
+  }
+  const pulls = grounds.filter((ground) => ground.kind === "pull");
+  if (pulls.length === 0 || pulls.some(({ outcome }) => outcome !== "exempt")) return [];
+  const message =
+    "It applies to none of the pull requests that it cites. Cite one that it applies to, or change its `trigger`.";
+  return [{ path, message }];
+}

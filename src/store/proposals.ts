@@ -1,0 +1,91 @@
+import { z } from "zod";
+import type { Db } from "./database.js";
+
+const stateSchema = z.enum(["invalid", "review", "adopted", "rejected", "withdrawn", "none"]);
+
+const recordSchema = z.object({
+  /** What the sweep compares with GitHub's answer. */
+  fingerprint: z.string().default(""),
+  statusCommentId: z.number().nullable().default(null),
+  /** The ids of the outsiders who have had their reply. */
+  replied: z.array(z.number()).default([]),
+  /** The last revision that was found to be a member's. */
+  admitted: z.string().nullable().default(null),
+  lapse: z.object({ since: z.number(), endedAt: z.number().nullable() }).nullable().default(null),
+  /** The ids of comments whose rejections can no longer count. */
+  lapsedRejections: z.array(z.number()).default([]),
+  /** The keys that are known to be on the ledger. */
+  ledgered: z.array(z.string()).default([]),
+  /** The last word on an adopted or rejected proposal. Relic closes the issue while it has had only `closings`. */
+  ending: z.object({ comment: z.string(), closings: z.number() }).nullable().default(null),
+});
+
+export type StoredProposal = z.infer<typeof recordSchema> & {
+  state: z.infer<typeof stateSchema>;
+  protocolId: string | null;
+};
+
+export const UNSEEN: StoredProposal = { ...recordSchema.parse({}), state: "none", protocolId: null };
+
+export interface ProposalKey {
+  accountId: number;
+  repositoryId: number;
+  number: number;
+}
+
+/** By number. */
+export async function readProposals(
+  db: Db,
+  repositoryId: number,
+  numbers: readonly number[],
+): Promise<Map<number, StoredProposal>> {
+  const rows = await db.proposal.findMany({ where: { repositoryId, number: { in: [...numbers] } } });
+  return new Map(
+    rows.map(({ number, state, protocolId, record }) => [
+      number,
+      { ...recordSchema.parse(JSON.parse(record)), state: stateSchema.parse(state), protocolId },
+    ]),
+  );
+}
+
+export async function saveProposal(
+  db: Db,
+  key: ProposalKey,
+  { state, protocolId, ...record }: StoredProposal,
+): Promise<void> {
+  const { accountId, repositoryId, number } = key;
+  const fields = { accountId, state, protocolId, record: JSON.stringify(record) };
+  await db.proposal.upsert({
+    where: { repositoryId_number: { repositoryId, number } },
+    create: { ...key, ...fields },
+    update: fields,
+    select: { number: true },
+  });
+}
+
+/** Those that a change to the rules or the roles can move. An outsider's is among them: its opener may have joined. */
+export async function openProposals(db: Db, accountId: number): Promise<{ repositoryId: number; number: number }[]> {
+  const rows = await db.proposal.findMany({
+    where: { accountId, state: { in: ["invalid", "review", "none"] } },
+    select: { repositoryId: true, number: true, state: true, record: true },
+  });
+  return rows
+    .filter(({ state, record }) => state !== "none" || recordSchema.parse(JSON.parse(record)).lapse !== null)
+    .map(({ repositoryId, number }) => ({ repositoryId: Number(repositoryId), number }));
+}
+
+const cursorOf = (repositoryId: number) => ({ repositoryId, subject: "issues", key: "searched" });
+
+/** When a repository's issues were last searched for proposals. */
+export async function readSearchTime(db: Db, repositoryId: number): Promise<number | null> {
+  const row = await db.fact.findUnique({ where: { repositoryId_subject_key: cursorOf(repositoryId) } });
+  return row?.at.getTime() ?? null;
+}
+
+export async function saveSearchTime(db: Db, accountId: number, repositoryId: number, at: number): Promise<void> {
+  await db.fact.upsert({
+    where: { repositoryId_subject_key: cursorOf(repositoryId) },
+    create: { ...cursorOf(repositoryId), accountId, data: "null", at: new Date(at) },
+    update: { at: new Date(at) },
+  });
+}
