@@ -92,7 +92,7 @@ test("a forged or malformed delivery is refused, and stores nothing", async () =
 
   for (const signature of [await sign("another secret", real.body), "sha256=", "é", undefined]) {
     const headers = { "x-github-delivery": "refused", "x-hub-signature-256": signature };
-    expect(await deliver(server.url, real, headers)).toBeOneOf([400, 401]);
+    expect(await deliver(server.url, real, headers)).toBe(401);
   }
   for (const body of ["{", "null", "[]", '"text"', "payload=%7B%7D"]) {
     expect(await deliver(server.url, { ...real, body }, { "x-github-delivery": "refused" })).toBe(400);
@@ -101,7 +101,7 @@ test("a forged or malformed delivery is refused, and stores nothing", async () =
   await server.stop();
 
   const database = await openDatabase({ dataDir: shell.dataDir });
-  const stored = JSON.stringify(await database.query("SELECT * FROM inbox").finally(() => database.close()));
+  const stored = JSON.stringify(await database.query('SELECT guid FROM "Delivery"').finally(() => database.close()));
   expect(stored).toContain('"accepted"');
   expect(stored).not.toContain('"refused"');
 });

@@ -41,6 +41,7 @@ describe("telling the kinds apart", () => {
     ["protocol", PROTOCOL.replace("  - ", "\t- "), "Indent with spaces"],
     ["proposal", PROPOSAL.replace("propose", "propse"), "Write `propose: adopt`"],
     ["proposal", ISSUE.replace("propose", "propse"), "`propose: adopt`"],
+    ["proposal", `\`\`\`yaml\n${CHARTER}\`\`\`\n`, "a charter in a Markdown fence"],
     [null, "name: CI\non: push\n", "not a charter, a protocol or a proposal"],
     [null, "", "not a charter, a protocol or a proposal"],
   ])("a faulty %s: %j", (kind, text, says) => {

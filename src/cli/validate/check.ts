@@ -30,7 +30,7 @@ export function check(name: string, text: string, charter?: Charter): Checked {
     const parsed = parseCharter(text);
     return parsed.ok ? { kind, problems: [], protocols: parsed.value.protocols } : refused(kind, parsed.problems);
   }
-  if (inIssue && !findBlock(text)) return refused(kind, [missingBlock(text)]);
+  if (inIssue && !findBlock(text)) return refused(kind, [missingBlock(name, text)]);
 
   const parsed = kind === "protocol" ? parseYaml(text, protocolFormat) : proposedProtocol(text);
   if (!parsed.ok) return refused(kind, parsed.problems);
@@ -47,8 +47,11 @@ function proposedProtocol(text: string): Parsed<Protocol> {
   return { ok: true, value: parsed.value.protocol, lineOf: (path: Path) => parsed.lineOf(["protocol", ...path]) };
 }
 
-function missingBlock(text: string): Problem {
+function missingBlock(name: string, text: string): Problem {
   if (text.includes("\0")) return { line: 1, message: NOT_UTF8 };
   const fence = text.split(/\r\n?|\n/).findIndex((line) => /```|~~~/.test(line));
-  return { line: Math.max(fence, 0) + 1, message: NO_BLOCK };
+  const inside = fence < 0 ? undefined : kindOfYaml(name, text);
+  if (inside === undefined || inside === "proposal") return { line: Math.max(fence, 0) + 1, message: NO_BLOCK };
+  const advice = inside === "protocol" ? " To propose it, put it under `protocol:`, after `propose: adopt`." : "";
+  return { line: fence + 1, message: `This is a ${inside} in a Markdown fence. Keep only the YAML.${advice}` };
 }

@@ -81,7 +81,7 @@ export class Scene {
 
   failToMerge(by: string, pull: IssueRef): void {
     const result = this.github.merge({ by, pull, bypass: false });
-    const why = result.merged ? "" : result.message.replace(/\s+/g, " ").trim();
+    const why = result.merged ? "" : result.message.replace(/\n+/g, "\n");
     this.expect(/relic/.test(why), `GitHub refuses to let ${by} merge #${pull.number}.`, why || "it merged");
     this.narrator.quote(why);
   }
