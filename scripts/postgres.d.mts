@@ -1,0 +1,7 @@
+export interface Postgres {
+  url: string;
+  restart(options?: { immediate?: boolean }): Promise<void>;
+  stop(): Promise<void>;
+}
+
+export function startPostgres(): Promise<Postgres>;
