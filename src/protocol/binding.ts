@@ -93,13 +93,10 @@ export function bindingSchema<Trigger extends Clause, Evidence extends Clause>(
     };
   };
 
-  return z.unknown().transform((source, context) =>
-    delegate(
-      written.transform((protocol) => compile(protocol, source)),
-      source,
-      context,
-    ),
-  );
+  return z.unknown().transform((source, context) => {
+    const protocol = delegate(written, source, context);
+    return context.issues.length > 0 ? z.NEVER : compile(protocol, source);
+  });
 }
 
 const CONSEQUENCES: Record<Consequence, string> = {

@@ -23,7 +23,7 @@ import { hashOf } from "../../protocol/hash.js";
 import { code } from "../../protocol/markdown.js";
 import { newEdition, type RulesetState, readRepositories, updateRepository } from "../../store/accounts.js";
 import { factsOfKind, readFacts } from "../../store/facts.js";
-import { appendToLedger } from "../../store/ledger.js";
+import { appendToLedger, type NewEntry } from "../../store/ledger.js";
 import type { Repo } from "../accounts.js";
 import type { Scope } from "../scope.js";
 import { jobFor } from "../subjects.js";
@@ -180,21 +180,21 @@ export async function settleRulesets(scope: Scope, repository: Repo): Promise<Ru
   const state = { ...outcome, digest: wantedDigest(scope, repository), checkedAt };
 
   const own = told.length > 0 ? await scope.app.readLogin() : undefined;
-  const changes = told
-    .filter(({ data }) => data.by.login !== own)
-    .map(({ key, at, data: { by, ...data } }) => ({ key, at, actor: by, data }));
-  const unheard = drifted
-    .filter((name) => !changes.some(({ data }) => data.name === name || before?.ids.includes(data.id)))
-    .map((name) => ({
-      key: `${name}:${before?.checkedAt}`,
-      at: checkedAt,
-      actor: null,
-      data: { action: "changed", name },
-    }));
   await database.transaction(async (tx) => {
-    for (const { key, ...entry } of [...changes, ...unheard]) {
+    const record = (key: string, entry: Pick<NewEntry, "at" | "actor" | "data">) => {
       const about = { key: `ruleset:${repository.id}:${key}`, subject: repository.name, repositoryId: repository.id };
-      await appendToLedger(tx, account.id, { ...entry, ...about, kind: "ruleset" });
+      return appendToLedger(tx, account.id, { ...entry, ...about, kind: "ruleset" });
+    };
+    let explained = false;
+    for (const {
+      key,
+      at,
+      data: { by, ...data },
+    } of told) {
+      if (by.login !== own && (await record(key, { at, actor: by, data })).appended) explained = true;
+    }
+    for (const name of explained ? [] : drifted) {
+      await record(`${name}:${before?.checkedAt}`, { at: checkedAt, actor: null, data: { action: "changed", name } });
     }
     await updateRepository(tx, repository.id, { rulesets: state });
     if (hashOf(state.unrequired) === hashOf(before?.unrequired ?? [])) return;

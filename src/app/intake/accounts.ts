@@ -47,7 +47,7 @@ const rulesetRoute = defineRoute("repository_ruleset", rulesetEvent, (event, ori
 });
 
 export const ACCOUNT_ROUTES = [
-  ...["installation", "installation_repositories", "installation_target", "repository"].map((event) =>
+  ...["installation", "installation_repositories", "repository"].map((event) =>
     defineRoute(event, anything, (_, origin) => ({ jobs: [installationJob(origin)] })),
   ),
   defineRoute("organization", z.object({ action: z.literal("renamed") }), (_, origin) => ({

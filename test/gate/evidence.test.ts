@@ -1,0 +1,68 @@
+import { expect, test } from "vitest";
+import { protocolFormat } from "../../src/gate/formats.js";
+import { replay } from "../../src/gate/judge.js";
+import { gateStateOf } from "../../src/gate/report/report.js";
+import { aCase, aProtocol, aPull, findingOf, gateVerdict, person } from "./builders.js";
+
+const review = { review: "reviewer" };
+
+test.each([
+  ["a co-author's", aPull().coauthoredBy("bo").approvedBy("bo"), "contributor"],
+  ["the opener's own agent's", aPull().approvedBy("critic[bot]"), "contributor"],
+  ["a stranger's", aPull().approvedBy("zed"), "role"],
+  ["an earlier commit's", aPull().approvedBy("bo", { commit: "b".repeat(40) }), "stale"],
+  ["another base's", aPull().approvedBy("bo").with({ retargetedAt: 1000 }), "retargeted"],
+  ["an untraceable commit's", aPull().approvedBy("bo", { commit: null }), "unknown"],
+])("%s approval does not count, and the finding says why", (_whose, pull, why) => {
+  expect(findingOf(review, pull)).toMatchObject({ state: "missing", discounted: [{ why }] });
+});
+
+test("a change request stands when a contributor's agent, or a deleted account, dismisses it", () => {
+  const dismissed = (dismissedBy) => findingOf(review, aPull().opposedBy("bo", { dismissedBy }).approvedBy("cy")).state;
+  expect([person("coder[bot]"), { id: 0, login: "ghost" }, person("dee")].map(dismissed)).toEqual([
+    "contrary",
+    "contrary",
+    "met",
+  ]);
+});
+
+test("`independent: false` lets a contributor approve", () => {
+  expect(findingOf({ ...review, independent: false }, aPull().approvedBy("critic[bot]")).state).toBe("met");
+});
+
+test("a role that cannot be filled says so", () => {
+  expect(findingOf({ review: "security", count: 2 }, aPull().pushedBy("sam")).says).toContain(
+    "too few independent holders",
+  );
+});
+
+test.each([
+  ["success", { check: "test" }, aPull().checked("test", "failure").checked("test")],
+  ["failure", { check: "test" }, aPull().checked("test", "timed_out")],
+  ["action_required", { check: "test" }, aPull().checked("test", "cancelled")],
+  ["in_progress", { check: "test" }, aPull().checked("test").checked("test", null, { event: "push" })],
+  ["success", { check: "test", app: "15368" }, aPull().checked("test")],
+  ["action_required", [{ check: "test" }, review], aPull()],
+  ["in_progress", { any_of: [{ check: "test" }, review] }, aPull().opposedBy("bo")],
+  ["failure", { any_of: [{ check: "test" }, review] }, aPull().opposedBy("bo").checked("test", "failure")],
+])("the check is %s for %j", (state, evidence, pull) => {
+  expect(gateStateOf([gateVerdict([aProtocol({ evidence })], pull)])).toBe(state);
+});
+
+test("a replay tells doubt apart from a hold", () => {
+  const protocol = protocolFormat.parse(aProtocol({ trigger: { paths: "src/**" } }));
+  const pulls = [
+    aPull(),
+    aPull().approvedBy("bo"),
+    aPull().changing("a.md"),
+    aPull().approvedBy("bo", { commit: null }),
+    aPull().changing("a.md").cutShort("files"),
+  ];
+  expect(pulls.map((pull) => replay(protocol, aCase(pull)))).toEqual([
+    "held",
+    "passed",
+    "exempt",
+    "unknown",
+    "unknown",
+  ]);
+});
