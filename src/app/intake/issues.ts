@@ -6,6 +6,7 @@ import { commandsIn } from "../../governance/commands.js";
 import { revisionOf } from "../../governance/proposal.js";
 import type { NewFact } from "../../store/facts.js";
 import { alteredFact, ballotFact, remnantFact, stateFact, versionFact } from "../proposal/facts.js";
+import { issueNumber } from "./payload.js";
 import { defineRoute, type Effects, type Origin, type Route } from "./route.js";
 
 const text = z
@@ -14,10 +15,7 @@ const text = z
   .transform((body) => body ?? "");
 
 const issue = z.object({
-  number: z
-    .int()
-    .positive()
-    .lt(2 ** 31),
+  number: issueNumber,
   body: text,
   user: restActor,
   created_at: time,

@@ -25,7 +25,6 @@ export async function readDebate(scope: Scope, repository: Repo, issue: Issue): 
   const people = distinctActors([
     ...thread.ballots.filter(({ commands }) => commands.length > 0).map(({ by }) => by),
     ...thread.unread.map(({ author }) => author),
-    // GitHub is asked by login. These come last because they are never from an old webhook.
     thread.current.by,
     thread.opener,
   ]);

@@ -16,7 +16,7 @@ import { votingSince } from "../../governance/thread.js";
 import { DAY, MINUTE } from "../../protocol/duration.js";
 import { code } from "../../protocol/markdown.js";
 import { readFacts } from "../../store/facts.js";
-import { readProposals, saveProposal, UNSEEN } from "../../store/proposals.js";
+import { readProposals, type StoredProposal, saveProposal, UNSEEN } from "../../store/proposals.js";
 import type { Repo } from "../accounts.js";
 import { LAG_MS } from "../gate/facts.js";
 import type { Scope } from "../scope.js";
@@ -65,7 +65,7 @@ async function settleMissing(
   scope: Scope,
   repository: Repo,
   number: number,
-  stored: typeof UNSEEN | undefined,
+  stored: StoredProposal | undefined,
 ): Promise<void> {
   const { prisma } = scope.database;
   if (!stored) {

@@ -44,14 +44,15 @@ export async function threadOf(
   if (revision === null) return undefined;
   if (newest?.revision !== revision) versions.push({ at: newest?.at ?? issue.createdAt, by: issue.editor, revision });
 
-  const ballots = await ballotsOf(scope, issue, known, learned);
+  const renamed = renamer(issue);
+  const ballots = (await ballotsOf(scope, issue, known, learned)).map(renamed);
   const fresh = learned.filter(({ key }) => !stored.some((fact) => fact.key === key));
   await addFacts(
     prisma,
     fresh.map((fact) => ({ ...fact, accountId: scope.account.id, repositoryId: repository.id, at: now })),
   );
 
-  const changes = changesIn(versions);
+  const changes = changesIn(versions).map(renamed);
   const thread: Thread = {
     opener: issue.author,
     changes,
@@ -65,6 +66,17 @@ export async function threadOf(
     open: !issue.closed,
   };
   return { thread, facts: stored.length + fresh.length };
+}
+
+/** GitHub is asked about people by login, and a fact keeps the one that they had at the time. */
+function renamer(issue: Issue) {
+  const people = [
+    issue.author,
+    ...issue.edits.map(({ editor }) => editor),
+    ...issue.comments.map(({ author }) => author),
+  ];
+  const byId = new Map(people.map((person) => [person.id, person]));
+  return <Act extends { by: Actor }>(act: Act): Act => ({ ...act, by: byId.get(act.by.id) ?? act.by });
 }
 
 function versionsOf(issue: Issue, revision: string | null, known: Known, learned: NewFact[]): Version[] {

@@ -89,7 +89,9 @@ export function scoreSection({ score, votes, survey, backtest, proposal, thresho
   const history =
     proposal.protocol.consequence !== "block"
       ? "it blocks nothing"
-      : `it would have held ${backtest.held.length} of ${count(backtest.judged, "merged pull request")}`;
+      : backtest.judged === 0
+        ? "no history"
+        : `it would have held ${backtest.held.length} of ${count(backtest.judged, "merged pull request")}`;
   const weight = (value: number) => value.toFixed(2);
   return [
     `#### Adoption score: ${toPlaces(score.value)}`,
