@@ -73,7 +73,7 @@ async function freePort() {
 const checks = {
   async docker() {
     chmodSync(scratch, 0o755);
-    const image = buildImage(source, scratch, env);
+    const image = await buildImage(source, scratch, (command, cwd) => run(["sh", "-c", command], { cwd }));
     assert.ok(image.stages > 1, "The build has several stages.");
     assert.ok(image.user?.[0] > 0, "The image does not run as root.");
     assert.equal(image.exposes, image.env.PORT);
@@ -105,14 +105,22 @@ const checks = {
   git: () => installAndRunDemo("from-git", `git+${pathToFileURL(source)}`),
 };
 
-try {
-  await snapshot();
-  for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(checks)) {
+async function report(name) {
+  const started = Date.now();
+  try {
     assert.ok(Object.hasOwn(checks, name), `There is no check named ${name}.`);
-    const started = Date.now();
     await checks[name]();
     console.log(`ok ${name}, in ${Math.round((Date.now() - started) / 1000)} s`);
+  } catch (error) {
+    console.error(`not ok ${name}`, error);
+    process.exitCode = 1;
   }
+}
+
+try {
+  await snapshot();
+  // Side by side, because each spends much of its time waiting for the registry or the disk.
+  await Promise.all((process.argv.length > 2 ? process.argv.slice(2) : Object.keys(checks)).map(report));
 } finally {
   nothing.close();
   rmSync(scratch, { recursive: true, force: true });

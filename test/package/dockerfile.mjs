@@ -1,7 +1,6 @@
 // Carries out a Dockerfile's instructions in a scratch folder, where no Docker engine runs. Each stage gets a folder
 // for its root, and this machine's Node stands in for the base image. What it does not understand is an error.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import { chownSync, cpSync, mkdirSync, readFileSync, statSync } from "node:fs";
 import { basename, join, posix, relative } from "node:path";
 
@@ -31,8 +30,8 @@ function contextFilter(context) {
   };
 }
 
-/** Returns the last stage. `buildEnv` is the environment of each RUN. */
-export function buildImage(context, scratch, buildEnv) {
+/** Returns the last stage. `shell(command, cwd)` carries out each RUN. */
+export async function buildImage(context, scratch, shell) {
   const stages = [];
   const inContext = contextFilter(context);
   let stage;
@@ -64,7 +63,7 @@ export function buildImage(context, scratch, buildEnv) {
     },
     RUN({ rest }) {
       assert.doesNotMatch(rest, /(^|[\s=>"'])\//, "An absolute path in RUN would reach outside the scratch folder.");
-      execFileSync("sh", ["-c", rest], { cwd: place("."), env: buildEnv, stdio: "inherit" });
+      return shell(rest, place("."));
     },
     ENV({ words }) {
       for (const [name, value] of words.map((word) => word.split("="))) {
@@ -83,7 +82,7 @@ export function buildImage(context, scratch, buildEnv) {
     console.log(line);
     const instruction = readInstruction(line);
     assert.ok(Object.hasOwn(instructions, instruction.name), `This script does not know ${instruction.name}.`);
-    instructions[instruction.name](instruction);
+    await instructions[instruction.name](instruction);
   }
   return { ...stage, stages: stages.length };
 }
