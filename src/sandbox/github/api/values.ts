@@ -142,6 +142,8 @@ export interface Faults {
   /** No answer for `hangMs`, and then 504. */
   hangRate: number;
   hangMs: number;
+  /** A secondary limit refuses the request, and asks for a pause of a minute. */
+  throttleRate: number;
   webhookDropRate: number;
   webhookDoubleRate: number;
   /** A delivery is a little late, so that later ones overtake it. */

@@ -67,6 +67,7 @@ export class Allowance {
   }
 
   throttle(method: string, route: string, createsContent: boolean): void {
+    if (this.world.dice.chance(this.world.faults.throttleRate)) throw new Throttled(60);
     if (!this.world.faults.secondaryLimits) return;
     if (this.concurrent > MAX_CONCURRENT) throw new Throttled(60);
     const isQuery = route === "/graphql";

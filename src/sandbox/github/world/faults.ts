@@ -8,6 +8,7 @@ export const NO_FAULTS: Faults = {
   lostAnswerRate: 0,
   hangRate: 0,
   hangMs: 10_000,
+  throttleRate: 0,
   webhookDropRate: 0,
   webhookDoubleRate: 0,
   webhookReorderRate: 0,
