@@ -1,0 +1,36 @@
+import { changeTeam, deleteRuleset, moveBase } from "./accounts.js";
+import { askAgain, check, dismiss, finishCheck, review } from "./evidence.js";
+import { closeOrReopen, propose, revise, tamper, vote } from "./proposals.js";
+import { close, merge, open, openTwin, push, reopen, reset, retarget, update } from "./pulls.js";
+import type { Act, Scene } from "./scene.js";
+
+const WEIGHTS: [Act, number][] = [
+  [open, 10],
+  [openTwin, 2],
+  [push, 12],
+  [update, 8],
+  [reset, 5],
+  [retarget, 5],
+  [close, 3],
+  [reopen, 2],
+  [merge, 10],
+  [review, 48],
+  [dismiss, 8],
+  [check, 40],
+  [finishCheck, 14],
+  [askAgain, 2],
+  [moveBase, 5],
+  [changeTeam, 6],
+  [deleteRuleset, 1],
+  [propose, 4],
+  [vote, 36],
+  [revise, 2],
+  [closeOrReopen, 4],
+  [tamper, 3],
+];
+const DECK = WEIGHTS.flatMap(([act, weight]) => Array<Act>(weight).fill(act));
+
+/** Makes one event happen in the scene's account. */
+export function happen(scene: Scene): void {
+  for (let done = false; !done; ) done = scene.chance.one(DECK)(scene);
+}

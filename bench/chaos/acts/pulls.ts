@@ -1,0 +1,191 @@
+import { ahead, ancestry, type Branch, type Commit, diff, latest, type Moment, type Pull } from "../model/history.js";
+import { type Act, AUTHORS, OWNER, REVIEWERS, type Scene } from "./scene.js";
+
+/** Only the newest few are worked on. The rest stay open with whatever verdict the faults left them. */
+const IN_HAND = 3;
+
+export const headOf = (pull: Pull) => latest(pull.pushes).commit;
+export const refTo = ({ account }: Scene, { number }: Pull) => ({ repo: account.repo, number });
+const baseOf = ({ account }: Scene, pull: Pull) => latest(account.branches[latest(pull.bases).branch]).tip;
+const short = ({ sha }: Commit) => sha.slice(0, 7);
+
+export function onPull(act: (scene: Scene, pull: Pull) => boolean): Act {
+  return (scene) => {
+    const open = scene.account.pulls.filter((pull) => latest(pull.states).state === "open");
+    const pull = scene.chance.any(scene.chance.chance(0.05) ? open : open.slice(-IN_HAND));
+    return pull !== undefined && act(scene, pull);
+  };
+}
+
+/** An action after which the sandbox may go on showing the pull request as it was. */
+export function change<T>(scene: Scene, pull: Pull, says: string, action: () => T): [Moment, T] {
+  const [moment, result] = scene.chronicle.act(scene.account, `#${pull.number}`, says, action);
+  if (scene.weather.lagMs > 0) pull.changes.push({ ...moment, hiddenUntil: moment.at + scene.weather.lagMs });
+  return [moment, result];
+}
+
+function newWork({ chance, chronicle, account }: Scene, by: string) {
+  const proposed = chance.any(account.proposals)?.protocol.folder;
+  const folder = chance.weighted({ lib: 6, core: 2, proposed: 3 });
+  const file = `${folder === "proposed" ? (proposed ?? "lib") : folder}/${chronicle.next()}.txt`;
+  const author = chance.chance(0.15) ? chance.one([...AUTHORS, ...REVIEWERS]) : by;
+  const coauthors = chance.chance(0.15) ? [chance.one(REVIEWERS)] : [];
+  const authors = [author, ...coauthors];
+  return {
+    input: { by, author, coauthors, files: { [file]: file } },
+    says: `${file} by ${authors.join(" and ")}`,
+    on: (parent: Commit, sha: string): Commit => ({ sha, parents: [parent], authors, files: [file] }),
+  };
+}
+
+function begin(scene: Scene, moment: Moment, start: { number: number; by: string; branch: Branch; commit: Commit }) {
+  const { number, by, branch, commit } = start;
+  const pull: Pull = {
+    number,
+    opener: by,
+    earlierPushers: [],
+    hasTwin: false,
+    pushes: [{ ...moment, by, commit, changedDiff: true, movesReviews: false }],
+    bases: [{ ...moment, branch, movedMergeBase: false }],
+    states: [{ ...moment, state: "open" }],
+    reviews: [],
+    changes: [],
+  };
+  scene.account.pulls.push(pull);
+  scene.chronicle.note(scene.account, `#${number}`, `is to judge ${short(commit)}`);
+  return pull;
+}
+
+/** Two issues come first, and the sandbox numbers issues and pull requests together. */
+export function nextNumber({ account }: Scene): number {
+  return 3 + account.pulls.length + account.proposals.filter(({ repo }) => repo === account.repo).length;
+}
+
+export const open: Act = (scene) => {
+  const { github, chronicle, chance, account } = scene;
+  const by = chance.one(AUTHORS);
+  const branch = chance.weighted({ main: 10, release: 2, scratch: 1 });
+  const work = newWork(scene, by);
+  const says = `${by} opens it into ${branch} with ${work.says}`;
+  const [moment, ref] = chronicle.act(account, `#${nextNumber(scene)}`, says, () =>
+    github.openPull({ ...work.input, repo: account.repo, base: branch }),
+  );
+  const commit = work.on(latest(account.branches[branch]).tip, github.pull(ref).head);
+  begin(scene, moment, { number: ref.number, by, branch, commit });
+  return true;
+};
+
+export const openTwin = onPull((scene, first) => {
+  const { github, chronicle, chance, account } = scene;
+  const by = chance.one([...AUTHORS, ...REVIEWERS]);
+  const { branch } = latest(first.bases);
+  const says = `${by} opens it into ${branch} as a twin of #${first.number}`;
+  const [moment, { number }] = chronicle.act(account, `#${nextNumber(scene)}`, says, () =>
+    github.openPull({ by, repo: account.repo, base: branch, sameHeadAs: refTo(scene, first) }),
+  );
+  const twin = begin(scene, moment, { number, by, branch, commit: headOf(first) });
+  twin.earlierPushers = [...first.earlierPushers, ...first.pushes.map((push) => push.by)];
+  first.hasTwin = twin.hasTwin = true;
+  return true;
+});
+
+function moved(scene: Scene, pull: Pull, push: Moment & { by: string; commit: Commit; movesReviews: boolean }): true {
+  const base = baseOf(scene, pull);
+  pull.pushes.push({ ...push, changedDiff: diff(push.commit, base).join() !== diff(headOf(pull), base).join() });
+  scene.chronicle.note(scene.account, `#${pull.number}`, `is to judge ${short(push.commit)}`);
+  return true;
+}
+
+const pusher = ({ chance }: Scene, pull: Pull) => (chance.chance(0.6) ? pull.opener : chance.one(REVIEWERS));
+
+export const push = onPull((scene, pull) => {
+  const by = pusher(scene, pull);
+  const work = newWork(scene, by);
+  const movesReviews = scene.chance.chance(0.4);
+  const [moment, sha] = change(scene, pull, `${by} pushes ${work.says}${movesReviews ? ", moving reviews" : ""}`, () =>
+    scene.github.push({ ...work.input, pull: refTo(scene, pull), movesReviews }),
+  );
+  return moved(scene, pull, { ...moment, by, movesReviews, commit: work.on(headOf(pull), sha) });
+});
+
+export const update = onPull((scene, pull) => {
+  const [head, base] = [headOf(pull), baseOf(scene, pull)];
+  if (ancestry(head).has(base)) return false;
+  const by = pusher(scene, pull);
+  // A rebase could otherwise copy the old base's commits, or make the very commit that a twin's rebase made.
+  const how = pull.bases.length === 1 && !pull.hasTwin && scene.chance.chance(0.5) ? "rebase" : "merge";
+  const movesReviews = scene.chance.chance(0.5);
+  const says = `${by} brings in the base by ${how}${movesReviews ? ", moving reviews" : ""}`;
+  const [moment, sha] = change(scene, pull, says, () =>
+    scene.github.updatePull({ by, how, movesReviews, pull: refTo(scene, pull) }),
+  );
+  const replayed = ahead(head, base).filter(({ parents }) => parents.length === 1);
+  const fresh: Commit =
+    how === "merge"
+      ? { sha, parents: [head, base], authors: [by], files: [] }
+      : replayed
+          .sort((a, b) => ancestry(a).size - ancestry(b).size)
+          .reduce((tip, commit) => ({ ...commit, sha, parents: [tip] }), base);
+  // The same update, by the same person in the same second, is the same commit.
+  const same = scene.account.pulls.flatMap(({ pushes }) => pushes).find(({ commit }) => commit.sha === sha);
+  return moved(scene, pull, { ...moment, by, movesReviews, commit: same?.commit ?? fresh });
+});
+
+export const reset = onPull((scene, pull) => {
+  const commit = scene.chance.one(pull.pushes).commit;
+  if (commit === headOf(pull)) return false;
+  const by = pusher(scene, pull);
+  const [moment] = change(scene, pull, `${by} resets it`, () =>
+    scene.github.resetPull({ by, pull: refTo(scene, pull), commit: commit.sha }),
+  );
+  return moved(scene, pull, { ...moment, by, commit, movesReviews: false });
+});
+
+export const retarget = onPull((scene, pull) => {
+  const branch = scene.chance.weighted({ main: 3, release: 2, scratch: 1 });
+  if (branch === latest(pull.bases).branch) return false;
+  const files = (base: Commit) => diff(headOf(pull), base).join();
+  const movedMergeBase = files(baseOf(scene, pull)) !== files(latest(scene.account.branches[branch]).tip);
+  const says = `retargeted to ${branch}, which ${movedMergeBase ? "moves" : "keeps"} the merge base`;
+  const [moment] = change(scene, pull, says, () =>
+    scene.github.edit({ by: pull.opener, issue: refTo(scene, pull), base: branch }),
+  );
+  pull.bases.push({ ...moment, branch, movedMergeBase });
+  return true;
+});
+
+export const close = onPull((scene, pull) => {
+  const [moment] = change(scene, pull, "closed", () =>
+    scene.github.closeIssue({ by: pull.opener, issue: refTo(scene, pull) }),
+  );
+  pull.states.push({ ...moment, state: "closed" });
+  return true;
+});
+
+export const reopen: Act = (scene) => {
+  const pull = scene.account.pulls.findLast(({ states }) => latest(states).state === "closed");
+  if (!pull) return false;
+  const [moment] = change(scene, pull, "reopened", () =>
+    scene.github.reopenIssue({ by: pull.opener, issue: refTo(scene, pull) }),
+  );
+  pull.states.push({ ...moment, state: "open" });
+  return true;
+};
+
+export const merge = onPull((scene, pull) => {
+  const { github, account } = scene;
+  const [head, base] = [headOf(pull), baseOf(scene, pull)];
+  const shown = github.checkRuns(account.repo, head.sha).findLast(({ name }) => name === "relic");
+  // With a twin or an old base's commits, the same file would reach the base twice.
+  if (pull.hasTwin || pull.bases.length > 1 || shown?.conclusion !== "success") return false;
+  const [moment, result] = change(scene, pull, "merged", () =>
+    github.merge({ by: OWNER, pull: refTo(scene, pull), method: "squash" }),
+  );
+  if (!result.merged) throw new Error(`The sandbox refused to merge #${pull.number}: ${result.message}`);
+  const authors = ahead(head, base).flatMap((commit) => commit.authors);
+  const tip = { sha: result.sha, parents: [base], authors: [pull.opener, ...authors], files: diff(head, base) };
+  scene.chronicle.note(account, "", `is to see ${tip.files.join(", ")} on main`);
+  pull.states.push({ ...moment, state: "merged" });
+  account.branches.main.push({ ...moment, tip });
+  return true;
+});

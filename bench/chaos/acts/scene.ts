@@ -1,0 +1,36 @@
+import type { GitHub } from "../../../src/sandbox/github/index.js";
+import type { Chance } from "../chance.js";
+import type { Chronicle } from "../chronicle.js";
+import type { Account, Protocol } from "../model/history.js";
+import type { Weather } from "../weather.js";
+
+export interface Scene {
+  github: GitHub;
+  chronicle: Chronicle;
+  chance: Chance;
+  weather: Weather;
+  account: Account;
+}
+
+/** False where there was nothing to do it to. */
+export type Act = (scene: Scene) => boolean;
+
+export const OWNER = "root";
+export const AUTHORS = ["ana", "abe", "bo", "robo"];
+export const REVIEWERS = ["bo", "cy", "di", "ed", "robo"];
+export const COUNCIL = ["kim", "kai"];
+
+/** The protocol as its author would write it. */
+export function written({ id, base, folder, evidence }: Protocol, title: string) {
+  const trigger = { ...(base !== "main" && { base }), ...(folder && { paths: [`${folder}/**`] }) };
+  return {
+    id,
+    title,
+    ...(Object.keys(trigger).length > 0 && { trigger }),
+    evidence: evidence.map((item) =>
+      "review" in item
+        ? { review: item.review, count: item.count, ...(item.fresh !== "head" && { fresh: item.fresh }) }
+        : { check: item.check, ...(item.freshBase && { fresh: "base" }) },
+    ),
+  };
+}

@@ -1,0 +1,76 @@
+import type { ChildProcess } from "node:child_process";
+import { once } from "node:events";
+import { createWriteStream, type WriteStream } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { startServer } from "../server.js";
+
+const SIZE = 3;
+const PRELOAD = new URL("preload.js", import.meta.url).href;
+const PATIENCE_MS = 120_000;
+
+export interface Server {
+  child: ChildProcess;
+  /** Set while it listens. */
+  url?: string;
+}
+
+/** Three `relic serve` processes, each started again as soon as it ends. */
+export class Fleet {
+  kills = 0;
+  /** Processes that ended by themselves after they had begun to listen. */
+  crashes = 0;
+  readonly #servers = new Set<Server>();
+  readonly #log: WriteStream;
+  #stopping = false;
+
+  constructor(
+    private readonly folder: string,
+    private readonly env: Record<string, string>,
+  ) {
+    this.#log = createWriteStream(join(folder, "relic.log"));
+    for (let count = 0; count < SIZE; count++) this.#start();
+  }
+
+  get listening(): Server[] {
+    return [...this.#servers].filter(({ url }) => url);
+  }
+
+  async ready(count = SIZE): Promise<void> {
+    for (const deadline = Date.now() + PATIENCE_MS; this.listening.length < count; await sleep(20)) {
+      if (Date.now() > deadline) throw new Error(`relic serve does not start. Its log is in ${this.folder}.`);
+    }
+  }
+
+  kill(server: Server): void {
+    this.kills++;
+    server.url = undefined;
+    server.child.kill("SIGKILL");
+  }
+
+  async stop(): Promise<void> {
+    this.#stopping = true;
+    await Promise.all([...this.#servers].map(({ child }) => child.kill("SIGKILL") && once(child, "close")));
+    await new Promise((resolve) => this.#log.end(resolve));
+  }
+
+  #start(): void {
+    const { child, listening } = startServer({
+      folder: this.folder,
+      env: this.env,
+      nodeOptions: ["--import", PRELOAD],
+      onLine: (line) => this.#log.write(`${line}\n`),
+    });
+    const server: Server = { child };
+    this.#servers.add(server);
+    listening.then((url) => {
+      server.url = url;
+    });
+    child.on("close", () => {
+      this.#servers.delete(server);
+      if (this.#stopping) return;
+      if (server.url) this.crashes++;
+      this.#start();
+    });
+  }
+}

@@ -1,0 +1,148 @@
+// What the run did, in the order that it did it. Nothing here is read back from Relic, except when it announced a decision.
+
+/** A webhook, as the relay saw it. `sent` and `acknowledged` are places in the run's order. */
+export interface Word {
+  event: string;
+  sent?: number;
+  acknowledged?: number;
+}
+
+export interface Moment {
+  /** Its place in the one order that actions, deliveries and reads share. */
+  seq: number;
+  /** On the run's clock. */
+  at: number;
+  words: Word[];
+}
+
+/** Every commit adds files that no other line of work touches, so a diff is a set of paths. */
+export interface Commit {
+  sha: string;
+  parents: Commit[];
+  authors: string[];
+  files: string[];
+}
+
+export type Branch = "main" | "release" | "scratch";
+
+export interface Push extends Moment {
+  by: string;
+  commit: Commit;
+  changedDiff: boolean;
+  movesReviews: boolean;
+}
+
+export interface Review extends Moment {
+  by: string;
+  state: "approve" | "request_changes" | "comment";
+  commit: Commit;
+  dismissal?: Moment & { by: string };
+}
+
+export interface Pull {
+  number: number;
+  opener: string;
+  /** Those who pushed its first head to another pull request's branch. */
+  earlierPushers: string[];
+  hasTwin: boolean;
+  pushes: Push[];
+  bases: (Moment & { branch: Branch; movedMergeBase: boolean })[];
+  states: (Moment & { state: "open" | "closed" | "merged" })[];
+  reviews: Review[];
+  /** Each change that the sandbox was told to hide from reads, and until when. */
+  changes: (Moment & { hiddenUntil: number })[];
+}
+
+export interface Run extends Moment {
+  id: number;
+  sha: string;
+  name: string;
+  workflow: string;
+  event: string;
+  end?: Moment & { conclusion: string };
+}
+
+export type Role = "reviewer" | "maintainer";
+export type Freshness = "head" | "diff" | "any";
+export type Evidence = { review: Role; count: number; fresh: Freshness } | { check: string; freshBase: boolean };
+
+export interface Protocol {
+  id: string;
+  base: Branch;
+  /** It applies where a file in this folder changes. */
+  folder?: string;
+  evidence: Evidence[];
+}
+
+export type Command = "support" | "oppose" | "approve" | "request-changes" | "reject" | "withdraw";
+export type Turn = Moment & { by: string } & ({ did: Command | "close" | "reopen" } | { did: "write"; title: string });
+
+export interface Proposal {
+  repo: string;
+  number: number;
+  kind: "adopt" | "retire";
+  protocol: Protocol;
+  opener: string;
+  grounded: boolean;
+  /** Words that only its own issue has. */
+  mark: string;
+  turns: Turn[];
+  /** When Relic first showed it as adopted. */
+  announced?: number;
+}
+
+export type Team = "core" | "juniors" | "council";
+
+export interface Account {
+  login: string;
+  repo: string;
+  founding: Protocol[];
+  branches: Record<Branch, (Moment & { tip: Commit })[]>;
+  rosters: (Moment & { teams: Record<Team, string[]> })[];
+  pulls: Pull[];
+  runs: Run[];
+  proposals: Proposal[];
+  /** Every action in the account. */
+  moments: Moment[];
+}
+
+export const MAINTAINERS = ["mia", "max"];
+export const OPERATORS: Record<string, string> = { robo: "bo" };
+
+export function upTo<T extends Moment>(list: T[], seq: number): T[] {
+  return list.filter((moment) => moment.seq <= seq);
+}
+
+export function latest<T extends Moment>(list: T[], seq = Number.POSITIVE_INFINITY): T {
+  const found = list.findLast((moment) => moment.seq <= seq);
+  if (!found) throw new Error(`The history has nothing before ${seq}.`);
+  return found;
+}
+
+/** As GitHub records it. */
+export function second({ at }: { at: number }): number {
+  return Math.floor(at / 1000);
+}
+
+/** Whether the webhook that tells of a change to a pull request or an issue had reached this stage by `seq`. */
+export function told({ words }: Moment, stage: "sent" | "acknowledged", seq: number): boolean {
+  return words.some((word) => /^(pull_request|issue)/.test(word.event) && (word[stage] ?? Number.NaN) <= seq);
+}
+
+export function ancestry(commit: Commit): Set<Commit> {
+  const found = new Set([commit]);
+  for (const { parents } of found) for (const parent of parents) found.add(parent);
+  return found;
+}
+
+/** The commits that `head` has and `base` lacks. */
+export function ahead(head: Commit, base: Commit): Commit[] {
+  const shared = ancestry(base);
+  return [...ancestry(head)].filter((commit) => !shared.has(commit));
+}
+
+export function diff(head: Commit, base: Commit): string[] {
+  return ahead(head, base)
+    .flatMap(({ files }) => files)
+    .sort();
+}

@@ -1,0 +1,46 @@
+import pg from "pg";
+
+export interface Enacted {
+  login: string;
+  protocolId: string;
+  at: number;
+  /** Null for a retirement. */
+  protocol: string | null;
+}
+
+/** Reads Relic's database from outside. */
+export class Records {
+  readonly #pool: pg.Pool;
+
+  constructor(url: string) {
+    // The run restarts the server under its idle connection.
+    this.#pool = new pg.Pool({ connectionString: url, max: 1 }).on("error", () => {});
+  }
+
+  /** Jobs that are waiting or running: those of live events, or all. */
+  async jobs(lane: "live" | "all"): Promise<number> {
+    const sql = "SELECT count(*)::int FROM pgboss.job_common WHERE state <= 'active' AND priority >= $1";
+    return (await this.#pool.query<{ count: number }>(sql, [lane === "live" ? 1 : 0])).rows[0]?.count ?? 0;
+  }
+
+  async inbox(): Promise<Set<string>> {
+    const { rows } = await this.#pool.query<{ guid: string }>('SELECT guid FROM "Delivery"');
+    return new Set(rows.map(({ guid }) => guid));
+  }
+
+  async acts(): Promise<Enacted[]> {
+    const sql = `SELECT login, "protocolId", extract(epoch FROM at)::float8 * 1000 AS at, protocol
+      FROM "Act" JOIN "Account" ON "Account".id = "accountId"`;
+    return (await this.#pool.query<Enacted>(sql)).rows;
+  }
+
+  async ledger(): Promise<{ login: string; kind: string; subject: string }[]> {
+    const sql = `SELECT login, kind, subject FROM "LedgerEntry" JOIN "Account" ON "Account".id = "accountId"
+      WHERE kind IN ('adoption', 'amendment', 'retirement')`;
+    return (await this.#pool.query(sql)).rows;
+  }
+
+  close(): Promise<void> {
+    return this.#pool.end();
+  }
+}

@@ -1,0 +1,182 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { type Postgres, startPostgres } from "../../scripts/postgres.mjs";
+import { readManifest } from "../../src/github/manifest.js";
+import { type GitHub, startGitHub } from "../../src/sandbox/github/index.js";
+import { settingsFor } from "../server.js";
+import { found } from "./acts/accounts.js";
+import { happen } from "./acts/index.js";
+import { Audit } from "./audit.js";
+import { Chance } from "./chance.js";
+import { Chronicle } from "./chronicle.js";
+import { Fleet } from "./fleet.js";
+import type { Account } from "./model/history.js";
+import { Records } from "./records.js";
+import { Relay } from "./relay.js";
+import { Watch } from "./watch.js";
+import { Weather } from "./weather.js";
+
+const MINUTE = 60_000;
+const EVENTS_PER_ACCOUNT = 400;
+const ACCOUNTS_AT_ONCE = 3;
+/** On the run's clock. The three accounts then stay near their budgets for writes. */
+const MEAN_GAP_MS = 300;
+const MOST_LIVE_JOBS = 40;
+const MOST_DELIVERIES = 30;
+const KILLS_PER_DATABASE_RESTART = 10;
+/** A sweep, the ten minutes for which budgets stay tight after GitHub objects, and a sweep again. */
+const MOST_MINUTES_TO_CONVERGE = 30;
+
+export interface Plan {
+  seed: number;
+  events: number;
+  kills: number;
+  speed: number;
+  /** For the servers' log. */
+  folder: string;
+}
+
+/** One history, from starting the servers to the last audit. */
+export class Run {
+  readonly #accounts: Account[] = [];
+  readonly #chance: Chance;
+  readonly #fleet: Fleet;
+  readonly #relay: Relay;
+  readonly #weather: Weather;
+  readonly #records: Records;
+  readonly #watch: Watch;
+  #restarts = 0;
+  #restarting = Promise.resolve();
+  #quotaBackAt = 0;
+
+  static async start(plan: Plan): Promise<Run> {
+    const postgres = await startPostgres();
+    const pace = { origin: Date.now(), speed: plan.speed };
+    const chronicle = new Chronicle(pace);
+    const github = await startGitHub({ now: () => chronicle.now(), manifest: readManifest() });
+    return new Run(plan, postgres, github, chronicle, JSON.stringify(pace));
+  }
+
+  private constructor(
+    private readonly plan: Plan,
+    private readonly postgres: Postgres,
+    private readonly github: GitHub,
+    private readonly chronicle: Chronicle,
+    pace: string,
+  ) {
+    this.#chance = new Chance(plan.seed);
+    this.#fleet = new Fleet(plan.folder, {
+      ...settingsFor(github),
+      DATABASE_URL: postgres.url,
+      LOG_LEVEL: "debug",
+      CHAOS_PACE: pace,
+    });
+    this.#relay = new Relay(this.#fleet, chronicle, new Chance(plan.seed + 1));
+    this.#weather = new Weather(github, this.#relay, new Chance(plan.seed + 2));
+    this.#records = new Records(postgres.url);
+    this.#watch = new Watch(github, chronicle, this.#accounts);
+    github.setFaults({ seed: plan.seed + 3 });
+    github.onExchange((exchange) => this.#watch.see(exchange));
+  }
+
+  async play(report: (progress: string) => void): Promise<void> {
+    const { github, chronicle, plan } = this;
+    const chance = this.#chance;
+    const scene = { github, chronicle, chance, weather: this.#weather };
+    const places = (count: number) =>
+      Array.from({ length: count }, (_, n) => Math.floor((n + chance.next()) * (plan.events / count)));
+    const kills = places(plan.kills);
+    const restarts = places(Math.ceil(plan.kills / KILLS_PER_DATABASE_RESTART));
+    github.setWebhookUrls(await this.#relay.listen());
+    await this.#fleet.ready();
+
+    for (let event = 0, spellEnds = 0; event < plan.events; event++) {
+      if (event >= spellEnds) {
+        const hourToSpare = (plan.events - event) * MEAN_GAP_MS > 25 * MINUTE;
+        spellEnds = event + this.#weather.turn({ hourToSpare });
+        if (this.#weather.spell === "exhausted") this.#quotaBackAt = chronicle.now() + 60 * MINUTE;
+      }
+      // Accounts fall quiet one by one, in the midst of the faults, with no later event to put them right.
+      const due = Math.floor(event / EVENTS_PER_ACCOUNT) + ACCOUNTS_AT_ONCE;
+      while (this.#accounts.length < due) this.#accounts.push(found(scene, this.#accounts.length + 1));
+      happen({ ...scene, account: chance.one(this.#accounts.slice(-ACCOUNTS_AT_ONCE)) });
+
+      for (const _ of kills.filter((place) => place === event)) await this.#kill();
+      if (restarts.includes(event)) this.#restartDatabase();
+      // Half of the events follow the last at once, which is where the races are.
+      await sleep(chance.chance(0.5) ? 0 : (chance.next() * 4 * MEAN_GAP_MS) / plan.speed);
+      if (event % 10 === 0) await this.#keepPace();
+      if ((event + 1) % 1000 === 0) {
+        report(
+          `${event + 1} events, ${this.#fleet.kills} kills, ${this.#watch.passes} passes, ${this.#watch.faults.length} false`,
+        );
+      }
+    }
+    this.#watch.onCreation?.();
+    await this.#restarting;
+  }
+
+  /** Ends the faults and leaves Relic to itself, until all is right and at rest or the time is up. */
+  async converge() {
+    const { github, chronicle } = this;
+    this.#weather.heal();
+    const healedAt = chronicle.now();
+    const deadline = Math.max(healedAt, this.#quotaBackAt) + MOST_MINUTES_TO_CONVERGE * MINUTE;
+    let audit: Audit;
+    for (let clean = 0; ; await sleep(1000)) {
+      audit = await new Audit(github, chronicle, this.#watch).run(this.#accounts, this.#records);
+      const settled = audit.faults.every(({ kind }) => kind !== "wrong") && (await this.#records.jobs("live")) === 0;
+      clean = settled ? clean + 1 : 0;
+      if (clean === 3 || chronicle.now() > deadline) break;
+    }
+    const deliveries = [...chronicle.words.values()];
+    return {
+      faults: [...this.#watch.faults, ...audit.faults],
+      counts: {
+        crashes: this.#fleet.crashes,
+        events: this.plan.events,
+        kills: this.#fleet.kills,
+        databaseRestarts: this.#restarts,
+        accounts: this.#accounts.length,
+        webhooks: deliveries.length,
+        acknowledged: deliveries.filter(({ acknowledged }) => acknowledged).length,
+        requests: this.#watch.requests,
+        passes: this.#watch.passes,
+        ...audit.counts,
+        minutesToConverge: Math.ceil((chronicle.now() - healedAt) / MINUTE),
+      },
+    };
+  }
+
+  async close(): Promise<void> {
+    await this.#fleet.stop();
+    this.#relay.close();
+    await Promise.all([this.github.close(), this.#records.close(), this.#restarting]);
+    await this.postgres.stop();
+  }
+
+  /** Half of the kills wait for Relic to create a comment or a ruleset, and land before it hears the answer. */
+  async #kill(): Promise<void> {
+    const [fleet, watch] = [this.#fleet, this.#watch];
+    watch.onCreation?.();
+    await fleet.ready(2);
+    const victim = this.#chance.one(fleet.listening);
+    const strike = () => {
+      watch.onCreation = undefined;
+      fleet.kill(victim);
+    };
+    if (this.#chance.chance(0.5)) strike();
+    else watch.onCreation = strike;
+  }
+
+  #restartDatabase(): void {
+    const immediate = this.#restarts++ % 2 === 0;
+    this.#restarting = this.#restarting.then(() => this.postgres.restart({ immediate }));
+  }
+
+  /** A slow machine would otherwise see the whole history only after it had ended. */
+  async #keepPace(): Promise<void> {
+    const busy = async () =>
+      this.#relay.inFlight > MOST_DELIVERIES || (await this.#records.jobs("live").catch(() => 0)) > MOST_LIVE_JOBS;
+    for (let waits = 0; waits < 20 && (await busy()); waits++) await sleep(50);
+  }
+}
