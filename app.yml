@@ -11,7 +11,7 @@ default_permissions:
   issues: write # proposals: status comments, labels, closing
   members: read # who is in a team
   metadata: read
-  pull_requests: read
+  pull_requests: write # asks for reviews, and answers commands
   statuses: read # commit statuses, as evidence
 
 default_events:
@@ -24,6 +24,7 @@ default_events:
   - organization
   - pull_request
   - pull_request_review
+  - pull_request_review_thread
   - push
   - repository
   - repository_ruleset # needs the administration permission

@@ -4,7 +4,7 @@ import type { RunningJob } from "../store/queue.js";
 import { releaseBacklog } from "./account/backlog.js";
 import { settleCharter } from "./account/charter.js";
 import { settleInstallation } from "./account/installation.js";
-import { afterBaseMoved, afterMemberChanged, afterRulesChanged } from "./account/ripples.js";
+import { afterBaseMoved, afterIssueChanged, afterMemberChanged, afterRulesChanged } from "./account/ripples.js";
 import { settleRulesets } from "./account/rulesets.js";
 import { sweep } from "./account/sweep.js";
 import type { Repo } from "./accounts.js";
@@ -66,6 +66,8 @@ async function inAccount(
       return afterRulesChanged(scope);
     case "member":
       return afterMemberChanged(scope, subject.person);
+    case "linked":
+      return afterIssueChanged(scope, subject.issue);
     case "sweep":
       return sweep(scope, subject.from);
     case "backlog":

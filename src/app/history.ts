@@ -1,8 +1,9 @@
-import { ALL_TOPICS } from "../gate/needs.js";
+import { historyTopics } from "../gate/needs.js";
 import type { Snapshot } from "../gate/snapshot.js";
 import type { Verdict } from "../gate/verdict.js";
 import { listMerges } from "../github/pulls/merges.js";
 import { hintOf, locatePull, type PullRead, readHead } from "../github/pulls/read.js";
+import type { Topic } from "../protocol/clause.js";
 import { parseJson } from "../store/accounts.js";
 import { readFacts } from "../store/facts.js";
 import { type Reading, readPulls, saveReading } from "../store/pulls.js";
@@ -11,7 +12,12 @@ import { aboutBranch, aboutPull, Facts } from "./gate/facts.js";
 import { type Kept, keptSchema, type Read, snapshotOf } from "./gate/snapshot.js";
 import type { Scope } from "./scope.js";
 
-const NO_CHECKS = { runs: { items: [], complete: false }, own: [], firstSuite: undefined };
+const NO_CHECKS = {
+  runs: { items: [], complete: false },
+  own: [],
+  workflows: { unfinished: true, awaitingPermission: false },
+  firstSuite: undefined,
+};
 
 export interface PastPull {
   repository: Repo;
@@ -21,7 +27,12 @@ export interface PastPull {
 }
 
 /** GitHub's answer about one pull request in any state, joined to its facts. Null where there is none. */
-export async function readWhole(scope: Scope, repository: Repo, number: number, head?: string): Promise<Read | null> {
+export async function readWhole(
+  scope: Scope,
+  repository: Repo,
+  { number, head }: { number: number; head?: string | undefined },
+  topics: readonly Topic[],
+): Promise<Read | null> {
   const sha = head ?? (await locatePull(scope.github, repository, number))?.headRefOid;
   if (!sha) return null;
   const { pulls, checks = NO_CHECKS } = await readHead(scope.github, repository, {
@@ -29,10 +40,11 @@ export async function readWhole(scope: Scope, repository: Repo, number: number, 
     numbers: [number],
     teams: [],
     people: [],
+    topics,
   });
   const pull = pulls.get(number);
   if (!pull) return null;
-  if (pull.headRefOid !== sha) return readWhole(scope, repository, number, pull.headRefOid);
+  if (pull.headRefOid !== sha) return readWhole(scope, repository, { number, head: pull.headRefOid }, topics);
   const subjects = [
     aboutPull(number),
     aboutBranch(pull.headRefName),
@@ -41,15 +53,15 @@ export async function readWhole(scope: Scope, repository: Repo, number: number, 
   return { pull, checks, facts: new Facts(await readFacts(scope.database.prisma, repository.id, subjects)) };
 }
 
-/** A merged pull request is stored with all that any protocol could ask of it, and is never read again. */
+/** A merged pull request is stored with all that is cheap to know of it, and is read again only for a rule that asks more. */
 export async function saveMerged(
   scope: Scope,
   repository: Repo,
   pull: PullRead,
-  snapshot: Snapshot,
+  read: { snapshot: Snapshot; topics: Topic[] },
   verdict?: Verdict,
 ) {
-  const kept: Kept = { readAt: scope.clock.now(), rules: "", snapshot, teams: [], permissions: [] };
+  const kept: Kept = { readAt: scope.clock.now(), rules: "", ...read, teams: [], permissions: [] };
   const reading: Reading = {
     ...hintOf(pull),
     state: "merged",
@@ -66,27 +78,36 @@ export async function saveMerged(
 export async function pullAsItStood(
   scope: Scope,
   repository: Repo,
-  number: number,
-  head?: string,
+  pull: { number: number; head?: string },
+  asked: readonly Topic[],
 ): Promise<PastPull | null> {
-  const [row] = await readPulls(scope.database.prisma, repository.id, [number]);
+  const [row] = await readPulls(scope.database.prisma, repository.id, [pull.number]);
   const kept = row?.mergedAt ? parseJson(keptSchema, row.snapshot) : null;
-  if (row?.mergedAt && kept) return { repository, snapshot: kept.snapshot, mergedAt: row.mergedAt.getTime() };
-  const read = await readWhole(scope, repository, number, head);
+  const topics = historyTopics([...asked, ...(kept?.topics ?? [])]);
+  if (row?.mergedAt && kept && topics.every((topic) => kept.topics?.includes(topic))) {
+    return { repository, snapshot: kept.snapshot, mergedAt: row.mergedAt.getTime() };
+  }
+  const read = await readWhole(scope, repository, pull, topics);
   if (!read) return null;
-  const snapshot = await snapshotOf(scope, repository, read, ALL_TOPICS);
+  const snapshot = await snapshotOf(scope, repository, read, { topics, parses: () => true });
   // One that Relic knows as open is stored by its own job, which also puts the merge on the ledger.
-  if (read.pull.mergedAt !== null && row?.state !== "open") await saveMerged(scope, repository, read.pull, snapshot);
+  if (read.pull.mergedAt !== null && row?.state !== "open")
+    await saveMerged(scope, repository, read.pull, { snapshot, topics });
   return { repository, snapshot, mergedAt: read.pull.mergedAt };
 }
 
 /** The last pull requests merged in these repositories, newest first. Reading those not yet stored is bulk work. */
-export async function recentMerges(scope: Scope, repositories: readonly Repo[], most = 100): Promise<PastPull[]> {
+export async function recentMerges(
+  scope: Scope,
+  repositories: readonly Repo[],
+  asked: readonly Topic[],
+  most = 100,
+): Promise<PastPull[]> {
   const bulk = { ...scope, github: scope.github.inLane("bulk") };
   const past: PastPull[] = [];
   for (const { repositoryId, number, head } of await listMerges(scope.github, repositories, most)) {
     const repository = repositories.find(({ id }) => id === repositoryId);
-    const pull = repository && (await pullAsItStood(bulk, repository, number, head));
+    const pull = repository && (await pullAsItStood(bulk, repository, { number, head }, asked));
     if (pull) past.push(pull);
   }
   return past;

@@ -6,7 +6,16 @@ import type { Repo } from "./accounts.js";
 import type { Scope } from "./scope.js";
 
 /** Resolves every role of the charter afresh, and `writer` and `admin` on this repository for these people. */
-export async function readMembers(scope: Scope, repository: Repo, people: readonly Actor[]): Promise<Members> {
+export async function readMembers(
+  scope: Scope,
+  repository: Repo,
+  people: readonly Actor[],
+  moreTeams: readonly string[] = [],
+): Promise<Members> {
   const { charter, pins } = scope.account.rulebook;
-  return new Members(charter, pins, await readRoster(scope.github, repository, { teams: teamsOf(charter), people }));
+  return new Members(
+    charter,
+    pins,
+    await readRoster(scope.github, repository, { teams: [...new Set([...teamsOf(charter), ...moreTeams])], people }),
+  );
 }

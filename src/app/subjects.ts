@@ -20,6 +20,8 @@ const SUBJECTS = {
   /** The account's rules, teams or repositories changed. */
   rules: inAccount,
   member: inAccount.extend({ person: id }),
+  /** By the issue's id, as the pull requests that close it may be in any repository. */
+  linked: inAccount.extend({ issue: id }),
   rulesets: inRepository,
   proposals: inRepository,
   base: inRepository.extend({ branch: z.string() }),

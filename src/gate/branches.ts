@@ -1,6 +1,6 @@
 import { alternativesOf, compileGlobs, splitGlobs } from "../protocol/glob.js";
 import { triggerGlobs } from "./formats.js";
-import { guardsCharter, isGoverned, protocolsFor, type Repository, type Rulebook } from "./rulebook.js";
+import { guardsCharter, isGoverned, perRepository, protocolsFor, type Repository, type Rulebook } from "./rulebook.js";
 
 export const GATE = "relic";
 
@@ -10,44 +10,51 @@ export interface GovernedBranches {
   /** Null for the default branch. */
   pattern: string | null;
   excluded: string[];
+  /** With `checks: per_protocol`, the further checks that are required there. */
+  parts: string[];
   /** Whether a blocking protocol can apply there, so that the check has to be required. */
   blocking: boolean;
 }
 
-export function governedBranches(rulebook: Rulebook, repository: Repository): GovernedBranches[] {
+/** The protocol that a check is about, for one that is about one alone. */
+export function protocolOfCheck(check: string): string | undefined {
+  return check.startsWith(`${GATE}/`) ? check.slice(GATE.length + 1) : undefined;
+}
+
+export const governedBranches = perRepository((rulebook, repository): GovernedBranches[] => {
   if (!isGoverned(rulebook, repository)) return [];
-  const bases = protocolsFor(rulebook, repository)
+  const blockers = protocolsFor(rulebook, repository)
     .filter(({ consequence }) => consequence === "block")
-    .map((protocol) => triggerGlobs(protocol, "base"));
+    .map((protocol) => ({ id: protocol.id, globs: triggerGlobs(protocol, "base") ?? [] }));
+  const partsOf = (some: typeof blockers) =>
+    rulebook.charter.checks === "per_protocol" ? some.map(({ id }) => `${GATE}/${id}`) : [];
 
   // A branch is left out from under a pattern only if every protocol that names the pattern leaves it out.
   const patterns = new Map<string, string[]>();
-  for (const { included, excluded } of bases.map((globs) => splitGlobs(globs ?? []))) {
+  for (const { included, excluded } of blockers.map(({ globs }) => splitGlobs(globs))) {
     for (const pattern of included.filter((each) => each !== repository.defaultBranch)) {
       patterns.set(pattern, patterns.get(pattern)?.filter((glob) => excluded.includes(glob)) ?? excluded);
     }
   }
-  const blocking =
-    guardsCharter(rulebook, repository) || bases.some((globs) => compileGlobs(globs ?? [])(repository.defaultBranch));
+  const onDefault = blockers.filter(({ globs }) => compileGlobs(globs)(repository.defaultBranch));
+  const blocking = guardsCharter(rulebook, repository) || onDefault.length > 0;
   return [
-    { check: GATE, pattern: null, excluded: [], blocking },
-    ...[...patterns].map(([pattern, excluded]) => ({
-      check: `${GATE} (${pattern})`,
-      pattern,
-      excluded,
-      blocking: true,
-    })),
+    { check: GATE, pattern: null, excluded: [], parts: partsOf(onDefault), blocking },
+    ...[...patterns].map(([pattern, excluded]) => {
+      const parts = partsOf(blockers.filter(({ globs }) => globs.includes(pattern)));
+      return { check: `${GATE} (${pattern})`, pattern, excluded, parts, blocking: true };
+    }),
   ];
-}
+});
 
 /** The checks that a pull request into this branch gets. Overlapping patterns each have a ruleset, so each gets one. */
 export function checksFor(rulebook: Rulebook, repository: Repository, base: string): string[] {
-  if (base === repository.defaultBranch) {
-    return isGoverned(rulebook, repository) || guardsCharter(rulebook, repository) ? [GATE] : [];
-  }
-  return governedBranches(rulebook, repository)
-    .filter(({ pattern, excluded }) => pattern && compileGlobs([pattern, ...excluded.map((glob) => `!${glob}`)])(base))
-    .map(({ check }) => check);
+  const isDefault = base === repository.defaultBranch;
+  const under = governedBranches(rulebook, repository).filter(({ pattern, excluded }) =>
+    pattern === null ? isDefault : !isDefault && compileGlobs([pattern, ...excluded.map((glob) => `!${glob}`)])(base),
+  );
+  if (under.length === 0) return isDefault && guardsCharter(rulebook, repository) ? [GATE] : [];
+  return [...new Set([...under.map(({ check }) => check), ...under.flatMap(({ parts }) => parts)])];
 }
 
 /** GitHub matches with Ruby's fnmatch: no braces, and `**` crosses slashes only when a slash follows it. */

@@ -1,6 +1,11 @@
-import { type Members, type Truth, truthOf } from "./members.js";
+import { isTeam } from "../protocol/charter.js";
+import { CODEOWNER } from "../protocol/roles.js";
+import { every, type Members, some, type Truth, truthOf } from "./members.js";
 import type { Repository } from "./rulebook.js";
 import { type Actor, distinctActors, type Listing, NOBODY, pathsOf, type Snapshot } from "./snapshot.js";
+
+/** Whom an item rules out: everyone who shares a principal with a contributor, or with the opener, or nobody. */
+export type Independence = boolean | "opener";
 
 /** A pull request before the gate, with what several protocols would each have to work out. */
 export interface Case {
@@ -10,9 +15,17 @@ export interface Case {
   /** The changed files, under both their names. */
   paths: string[];
   contributors: Listing<Actor>;
+  /** For `codeowner`, whether they own some changed file. */
   holds(actor: Actor, role: string): Truth;
+  holders(role: string): Actor[];
+  /** Whether they are among the owners on a line of CODEOWNERS, and have the write access that an owner needs. */
+  owns(actor: Actor, entries: readonly string[]): Truth;
+  ownsAll(actor: Actor): Truth;
+  /** A login on the line has no id here, and stands as NOBODY's. */
+  ownersAmong(entries: readonly string[]): Actor[];
   /** Whether this actor shares a principal with a contributor. */
   contributed(actor: Actor): Truth;
+  excludes(actor: Actor, independent: Independence): Truth;
 }
 
 export function contributorsOf(pull: Snapshot, members: Members): Listing<Actor> {
@@ -26,25 +39,81 @@ export function contributorsOf(pull: Snapshot, members: Members): Listing<Actor>
 
 export function openCase(pull: Snapshot, repository: Repository, members: Members): Case {
   const contributors = contributorsOf(pull, members);
-  const principals = new Set(contributors.items.map((actor) => members.principal(actor)));
+  const among = (actors: readonly Actor[], complete: boolean) => {
+    const principals = new Set(actors.map((actor) => members.principal(actor)));
+    return (actor: Actor): Truth =>
+      actor.id === NOBODY.id ? "unknown" : some([truthOf(principals.has(members.principal(actor)))], complete);
+  };
+  const contributed = among(contributors.items, contributors.complete);
+  const delegated = members.actsForAssignees(pull.opener);
+  const opened = among(
+    [pull.opener, ...(delegated ? pull.assignees.items : [])],
+    !delegated || pull.assignees.complete,
+  );
+
+  const { groups } = pull.owners;
+  const owns: Case["owns"] = (actor, entries) => {
+    const named = entries.map((entry) =>
+      isTeam(entry) ? members.isNamed(actor, entry) : truthOf(entry === actor.login.toLowerCase()),
+    );
+    return every([some(named), members.canWrite(actor)]);
+  };
+  const ownership = (actor: Actor) => groups.items.map(({ owners }) => owns(actor, owners));
+  const known = peopleIn(pull);
+  const ownersAmong: Case["ownersAmong"] = (entries) =>
+    entries
+      .filter((entry) => !entry.includes("@"))
+      .flatMap((entry) =>
+        isTeam(entry)
+          ? members.team(entry)
+          : [known.find(({ login }) => login.toLowerCase() === entry) ?? { ...NOBODY, login: entry }],
+      );
+
   return {
     pull,
     repository,
     members,
     paths: pathsOf(pull.files.items),
     contributors,
-    holds: (actor, role) => (role === "author" ? truthOf(actor.id === pull.opener.id) : members.holds(actor, role)),
-    contributed: (actor) => {
-      if (actor.id === NOBODY.id) return "unknown";
-      if (principals.has(members.principal(actor))) return "yes";
-      return contributors.complete ? "no" : "unknown";
+    holds: (actor, role) => {
+      if (role === CODEOWNER) return some(ownership(actor), groups.complete);
+      return role === "author" ? truthOf(actor.id === pull.opener.id) : members.holds(actor, role);
     },
+    holders: (role) =>
+      role === CODEOWNER ? ownersAmong(groups.items.flatMap(({ owners }) => owners)) : members.holders(role),
+    owns,
+    ownsAll: (actor) => {
+      const owned = groups.items.reduce((sum, { files }) => sum + files, 0);
+      return owned < pathsOf(pull.files.items).length ? "no" : every(ownership(actor), groups.complete);
+    },
+    ownersAmong,
+    contributed,
+    excludes: (actor, independent) =>
+      independent === false ? "no" : (independent === true ? contributed : opened)(actor),
   };
+}
+
+/** Those who have reviewed it, given a command on it or labelled it. */
+export function witnessesIn(pull: Snapshot): Actor[] {
+  return distinctActors(
+    [...pull.reviews.items, ...pull.commands.items, ...pull.labelChanges.items].map(({ by }) => by),
+  );
 }
 
 /** Everyone whose permission the gate may ask about. */
 export function peopleIn(pull: Snapshot): Actor[] {
-  const reviewers = pull.reviews.items.map((review) => review.by);
-  const everyone = [pull.opener, ...pull.authors.items, ...pull.pushers.items, ...pull.assignees.items, ...reviewers];
+  const everyone = [
+    pull.opener,
+    ...pull.authors.items,
+    ...pull.pushers.items,
+    ...pull.assignees.items,
+    ...witnessesIn(pull),
+  ];
   return distinctActors(everyone).filter(({ id }) => id !== NOBODY.id);
+}
+
+/** The account's teams that own one of its files. */
+export function ownerTeamsIn(pull: Snapshot, account: string): string[] {
+  const entries = pull.owners.groups.items.flatMap(({ owners }) => owners);
+  return [...new Set(entries.filter((entry) => entry.startsWith(`${account.toLowerCase()}/`)))].sort();
 }

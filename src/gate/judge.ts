@@ -2,20 +2,20 @@ import { CHARTER_PATH } from "../protocol/charter.js";
 import { compileGlobs } from "../protocol/glob.js";
 import { type Case, openCase } from "./case.js";
 import { judgeCharterChange } from "./charter-change.js";
-import type { Setting } from "./evidence/evidence.js";
+import { weighWaiver } from "./commands.js";
 import { together } from "./evidence/groups.js";
 import { type Protocol, triggerGlobs } from "./formats.js";
 import { Members, type Roster } from "./members.js";
 import { guardsCharter, protocolsFor, type Repository, type Rulebook } from "./rulebook.js";
 import type { Snapshot } from "./snapshot.js";
-import type { Outcome, Side, Trigger } from "./triggers/trigger.js";
+import type { Outcome, Setting, Side, Trigger } from "./triggers/trigger.js";
 import { isMet, type ProtocolVerdict, type Verdict, worstOf } from "./verdict.js";
 
 /** The outcomes of keys that must all hold, or nothing once one of them does not. */
-function outcomesOf(keys: readonly Trigger[], subject: Case, side: Side): Outcome[] | undefined {
+function outcomesOf(keys: readonly Trigger[], subject: Case, side: Side, setting: Setting): Outcome[] | undefined {
   const outcomes: Outcome[] = [];
   for (const key of keys) {
-    const outcome = key.test(subject, side);
+    const outcome = key.test(subject, side, setting);
     if (outcome.holds === "no") return undefined;
     outcomes.push(outcome);
   }
@@ -24,7 +24,7 @@ function outcomesOf(keys: readonly Trigger[], subject: Case, side: Side): Outcom
 
 const settings = new WeakMap<Protocol, Setting>();
 
-function settingOf(protocol: Protocol): Setting {
+export function settingOf(protocol: Protocol): Setting {
   const setting = settings.get(protocol) ?? { admits: compileGlobs(triggerGlobs(protocol, "paths") ?? []) };
   settings.set(protocol, setting);
   return setting;
@@ -33,23 +33,27 @@ function settingOf(protocol: Protocol): Setting {
 /** One protocol's verdict, or nothing if it does not apply. Doubt makes a trigger hold and an exemption fail. */
 export function judgeProtocol(protocol: Protocol, subject: Case): ProtocolVerdict | undefined {
   if (!triggerGlobs(protocol, "base") && subject.pull.base !== subject.repository.defaultBranch) return undefined;
-  const triggered = outcomesOf(protocol.trigger, subject, "trigger");
+  const setting = settingOf(protocol);
+  const triggered = outcomesOf(protocol.trigger, subject, "trigger", setting);
   if (!triggered) return undefined;
-  const exemptions = protocol.unless.map((keys) => outcomesOf(keys, subject, "unless"));
+  const exemptions = protocol.unless.map((keys) => outcomesOf(keys, subject, "unless", setting));
   if (exemptions.some((outcomes) => outcomes?.every(({ holds }) => holds === "yes"))) return undefined;
 
   const reasons = [
     ...triggered,
     ...exemptions.flatMap((outcomes = []) => outcomes.filter(({ holds }) => holds !== "yes")),
   ];
-  const { items } = together(protocol.evidence.map((item) => item.judge(subject, settingOf(protocol))));
+  const { items } = together(protocol.evidence.map((item) => item.judge(subject, setting)));
+  const details = reasons.flatMap((outcome) => outcome.details ?? []);
   const { id, title, hash, consequence, responsible } = protocol;
   return {
     ...{ id, title, hash, consequence, responsible },
     state: worstOf(items),
     because: [...new Set(reasons.map(({ because }) => because))],
     presumed: reasons.some(({ holds }) => holds === "unknown"),
+    ...(details.length > 0 && { details }),
     evidence: items,
+    ...(!items.every(isMet) && weighWaiver(subject, protocol)),
   };
 }
 

@@ -37,7 +37,7 @@ export class Members {
     private readonly roster: Roster,
   ) {}
 
-  /** For every role but `author`, which only a pull request can answer. */
+  /** For every role but `author` and `codeowner`, which only a pull request can answer. */
   holds(actor: Actor, role: string): Truth {
     if (role === "agent" || role === "human") return truthOf(this.isAgent(actor) === (role === "agent"));
     if (role === "writer" || role === "admin") {
@@ -47,6 +47,17 @@ export class Members {
     }
     const entries = this.charter.roles.get(role);
     return entries ? some(entries.map((entry) => this.isNamed(actor, entry))) : "unknown";
+  }
+
+  /** Unlike the role `writer`, this takes in machine users. */
+  canWrite(actor: Actor): Truth {
+    if (isApp(actor) || actor.id === NOBODY.id) return "no";
+    const permission = this.roster.permissions.get(actor.id);
+    return permission ? truthOf(permission === "admin" || permission === "write") : "unknown";
+  }
+
+  team(entry: string): readonly Actor[] {
+    return this.roster.teams.get(entry) ?? [];
   }
 
   /** Whether a login or a team of the charter's means this actor. */

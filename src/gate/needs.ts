@@ -1,13 +1,14 @@
 import { isTeam } from "../protocol/charter.js";
-import { type CheckNeed, needsOf, type Topic } from "../protocol/clause.js";
-import { compileGlobs } from "../protocol/glob.js";
+import { type CheckNeed, needsOf, type RoleNeed, TOPICS, type Topic } from "../protocol/clause.js";
 import type { Matcher } from "../protocol/pattern.js";
-import { peopleIn } from "./case.js";
-import { watchedGlobs } from "./evidence/check.js";
-import type { Evidence } from "./evidence/evidence.js";
-import { type Protocol, triggerGlobs } from "./formats.js";
-import { guardsCharter, protocolsFor, type Repository, type Rulebook } from "./rulebook.js";
-import { type Actor, distinctActors, type Snapshot } from "./snapshot.js";
+import { CODEOWNER, goesByPermission } from "../protocol/roles.js";
+import { ownerTeamsIn, peopleIn, witnessesIn } from "./case.js";
+import { CODEOWNERS_PATHS } from "./codeowners.js";
+import { leavesOf } from "./evidence/evidence.js";
+import type { Protocol } from "./formats.js";
+import { settingOf } from "./judge.js";
+import { guardsCharter, perRepository, protocolsFor } from "./rulebook.js";
+import type { Actor, Snapshot } from "./snapshot.js";
 
 /** What a repository's rules have to know. Nothing else is read, and no other event costs a request. */
 export interface Needs {
@@ -16,59 +17,63 @@ export interface Needs {
   /** As `org/slug`. */
   teams: readonly string[];
   /** Whose permission on the repository can matter. */
-  permissions: "nobody" | "reviewers" | "everyone";
-  /** Whether a change to this path on the base can make evidence stale. */
+  permissions: "nobody" | "witnesses" | "everyone";
+  /** Whether a change to this path on the base can change a verdict. */
   watches: Matcher;
+  /** Whether a change to this file's declarations can trigger a protocol. */
+  parses: Matcher;
 }
 
-export const ALL_TOPICS: readonly Topic[] = ["files", "contributors", "reviews", "checks", "labels", "title", "base"];
+/** These each cost further requests, so a merged pull request is stored with them only once a rule asks. */
+const COSTLY: readonly Topic[] = ["owners", "diffs", "interfaces", "base-interfaces"];
 
-function watchersOf(protocol: Protocol, items: readonly Evidence[] = protocol.evidence): Matcher[] {
-  return items.flatMap((item) => {
-    if (item.items.length > 0) return watchersOf(protocol, item.items);
-    return item.topics.includes("base")
-      ? [compileGlobs(watchedGlobs(item) ?? triggerGlobs(protocol, "paths") ?? [])]
-      : [];
-  });
+export function historyTopics(asked: readonly Topic[]): Topic[] {
+  return TOPICS.filter((topic) => topic !== "requests" && (asked.includes(topic) || !COSTLY.includes(topic)));
 }
 
-function workOut(rulebook: Rulebook, repository: Repository): Needs {
+/** Whether any of these rests on where the base's tip is. */
+export const followsBase = (topics: readonly Topic[]) =>
+  topics.some((topic) => ["base", "base-interfaces", "owners"].includes(topic));
+
+function watchersOf(protocol: Protocol): Matcher[] {
+  const own = leavesOf(protocol.evidence).flatMap(({ watches }) => (watches ? [watches(settingOf(protocol))] : []));
+  return protocol.topics.includes("owners") ? [...own, (path) => CODEOWNERS_PATHS.includes(path)] : own;
+}
+
+function permissionsFor(roles: readonly RoleNeed[]): Needs["permissions"] {
+  const byPermission = roles.filter(({ role }) => goesByPermission(role) || role === CODEOWNER);
+  if (byPermission.length === 0) return "nobody";
+  return byPermission.every(({ holders }) => holders > 0) ? "witnesses" : "everyone";
+}
+
+export const needsIn = perRepository((rulebook, repository): Needs => {
   const protocols = protocolsFor(rulebook, repository);
-  const { topics, roles, checks } = needsOf(protocols);
-  const { governance } = rulebook.charter;
-  const guarded = guardsCharter(rulebook, repository);
-  const asked = guarded
-    ? [...roles, { role: governance.approver_role, holders: governance.independent ? 1 : 0 }]
-    : roles;
-  const byPermission = asked.filter(({ role }) => role === "writer" || role === "admin");
-  const watchers = protocols.flatMap((protocol) => watchersOf(protocol));
+  const { approver_role: role, independent } = rulebook.charter.governance;
+  const guard = {
+    topics: ["files", "contributors", "reviews"],
+    roles: [{ role, holders: independent ? 1 : 0 }],
+    checks: [],
+  } as const;
+  const { topics, roles, checks } = needsOf(guardsCharter(rulebook, repository) ? [...protocols, guard] : protocols);
+  const watchers = protocols.flatMap(watchersOf);
+  const parsers = protocols.filter((each) => each.topics.includes("interfaces")).map((each) => settingOf(each).admits);
   return {
-    topics: [
-      ...new Set<Topic>([...topics, ...(guarded ? (["files", "contributors", "reviews"] as const) : [])]),
-    ].sort(),
+    topics: topics.toSorted(),
     checks,
-    teams: [...new Set(asked.flatMap(({ role }) => rulebook.charter.roles.get(role) ?? []).filter(isTeam))].sort(),
-    permissions:
-      byPermission.length === 0
-        ? "nobody"
-        : byPermission.every(({ holders }) => holders > 0)
-          ? "reviewers"
-          : "everyone",
+    teams: [...new Set(roles.flatMap((need) => rulebook.charter.roles.get(need.role) ?? []).filter(isTeam))].sort(),
+    permissions: permissionsFor(roles),
     watches: (path) => watchers.some((watches) => watches(path)),
+    parses: (path) => parsers.some((admits) => admits(path)),
   };
-}
-
-const worked = new WeakMap<Rulebook, WeakMap<Repository, Needs>>();
-
-export function needsIn(rulebook: Rulebook, repository: Repository): Needs {
-  const known = worked.get(rulebook) ?? new WeakMap<Repository, Needs>();
-  const needs = known.get(repository) ?? workOut(rulebook, repository);
-  worked.set(rulebook, known.set(repository, needs));
-  return needs;
-}
+});
 
 /** Those whose permission on the repository a verdict can rest on. */
 export function peopleNeeded({ permissions }: Needs, pull: Snapshot): Actor[] {
   if (permissions === "nobody") return [];
-  return permissions === "everyone" ? peopleIn(pull) : distinctActors(pull.reviews.items.map(({ by }) => by));
+  return permissions === "everyone" ? peopleIn(pull) : witnessesIn(pull);
+}
+
+/** The teams that a verdict on these can rest on. */
+export function teamsNeeded({ teams }: Needs, pulls: readonly Snapshot[], account: string): string[] {
+  return [...new Set([...teams, ...pulls.flatMap((pull) => ownerTeamsIn(pull, account))])];
 }

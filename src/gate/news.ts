@@ -65,12 +65,15 @@ export function foresee(pull: Snapshot, news: News): Snapshot {
     }),
   );
   const state = latestStates(news).at(-1);
+  const runs = foreseenRuns(pull.runs.items, news.run);
+  const running = runs.some(({ app, conclusion }) => app === "github-actions" && conclusion === null);
   return {
     ...pull,
+    workflows: pull.workflows && { ...pull.workflows, unfinished: pull.workflows.unfinished || running },
     title: state?.title ?? pull.title,
     labels: state?.labels ?? pull.labels,
     reviews: { ...pull.reviews, items: reviews },
-    runs: { ...pull.runs, items: foreseenRuns(pull.runs.items, news.run) },
+    runs: { ...pull.runs, items: runs },
     behind: {
       ...pull.behind,
       items: [...new Set([...pull.behind.items, ...news.landing.flatMap(({ paths }) => paths)])],

@@ -70,3 +70,14 @@ export function protocolsFor(rulebook: Rulebook, repository: Repository): Protoc
 export function guardsCharter(rulebook: Rulebook, repository: Repository): boolean {
   return repository.id === rulebook.homeRepositoryId && (rulebook.chartered || rulebook.protocols.length > 0);
 }
+
+/** Works something out once for each repository under one edition of the rules. */
+export function perRepository<T>(workOut: (rulebook: Rulebook, repository: Repository) => T): typeof workOut {
+  const worked = new WeakMap<Rulebook, WeakMap<Repository, T>>();
+  return (rulebook, repository) => {
+    const known = worked.get(rulebook) ?? new WeakMap<Repository, T>();
+    const result = known.get(repository) ?? workOut(rulebook, repository);
+    worked.set(rulebook, known.set(repository, result));
+    return result;
+  };
+}

@@ -27,6 +27,8 @@ const review = z.object({
   /** The commit that it named when it was submitted. Null where that cannot be known. */
   commit: z.string().nullable(),
   dismissedBy: actorSchema.nullable(),
+  /** For an approval of an earlier commit, whether its diff was the head's. Absent where that is not known. */
+  sameDiff: z.boolean().optional(),
 });
 export type Review = z.infer<typeof review>;
 
@@ -48,10 +50,71 @@ export type Run = z.infer<typeof runSchema>;
 const labelChange = z.object({ label: z.string(), added: z.boolean(), by: actorSchema });
 export type LabelChange = z.infer<typeof labelChange>;
 
+/** `/relic attest` or `/relic waive`, as its author first posted it. */
+export const commandSchema = z.object({
+  /** The comment's. */
+  id: z.number(),
+  by: actorSchema,
+  at: z.number(),
+  verb: z.enum(["attest", "waive"]),
+  name: z.string(),
+  /** As it was written. */
+  sha: z.string(),
+  note: z.string(),
+});
+const command = commandSchema.extend({
+  /** The commit that `sha` meant when it was posted, if it meant one. */
+  commit: z.string().nullable(),
+});
+export type Command = z.infer<typeof command>;
+
+export const interfaceChangeSchema = z.object({
+  path: z.string(),
+  previousPath: z.string().optional(),
+  name: z.string(),
+  before: z.string().nullable(),
+  after: z.string().nullable(),
+  /** Why the whole file counts as changed, such as "cannot be parsed". */
+  fault: z.string().optional(),
+});
+export type InterfaceChange = z.infer<typeof interfaceChangeSchema>;
+
+const linkedIssue = z.object({ issueId: z.number(), number: z.number(), local: z.boolean(), assigned: z.boolean() });
+export type LinkedIssue = z.infer<typeof linkedIssue>;
+
+export const ownersSchema = z.object({
+  file: z.string().nullable(),
+  /** Logins, `org/team`s and emails, in lower case, with how many changed files they own and the first few. */
+  groups: listing(z.object({ owners: z.array(z.string()), paths: z.array(z.string()), files: z.number() })),
+  skipped: z.array(z.object({ line: z.number(), why: z.string() })),
+  /** Why the file could not be read. */
+  fault: z.string().optional(),
+});
+export type Owners = z.infer<typeof ownersSchema>;
+
+export const UNREAD = { items: [], complete: false };
+
+/** What most rules never ask about, as it stands when it was not read. */
+export const UNREAD_EXTRAS = {
+  body: null,
+  draft: false,
+  asked: [],
+  requested: [],
+  openThreads: null,
+  linkedIssues: UNREAD,
+  unsigned: UNREAD,
+  commands: UNREAD,
+  workflows: null,
+  owners: { file: null, groups: UNREAD, skipped: [] },
+  interfaces: UNREAD,
+  baseInterfaces: UNREAD,
+} satisfies Partial<Snapshot>;
+
 /** All that the gate may know of a pull request. What was not read is an incomplete list, and so holds the gate. */
 export const snapshotSchema = z.object({
   number: z.number(),
   title: z.string(),
+  /** For one in a stack, the stack's. */
   base: z.string(),
   head: z.string(),
   opener: actorSchema,
@@ -74,6 +137,24 @@ export const snapshotSchema = z.object({
   behind: listing(z.string()),
   /** When it was last retargeted in a way that moved the merge base. */
   retargetedAt: z.number().nullable(),
+  body: z.string().nullable(),
+  draft: z.boolean(),
+  /** Everyone whose review was ever requested, and the ids of those whose still is. */
+  asked: z.array(actorSchema),
+  requested: z.array(z.number()),
+  openThreads: z.number().nullable(),
+  linkedIssues: listing(linkedIssue),
+  unsigned: listing(z.string()),
+  /** Oldest first. */
+  commands: listing(command),
+  /** For a check that may never report: whether it has had its time to, and whether a workflow may yet start it. */
+  workflows: z
+    .object({ settlesAt: z.number(), settled: z.boolean(), unfinished: z.boolean(), awaitingPermission: z.boolean() })
+    .nullable(),
+  owners: ownersSchema,
+  /** The exported declarations that it changes, and those that the base has changed since the branch left it. */
+  interfaces: listing(interfaceChangeSchema),
+  baseInterfaces: listing(interfaceChangeSchema),
   /** The charter as its head has it. Only for a change to the charter. */
   charter: z.union([z.object({ text: z.string() }), z.object({ fault: z.string() })]).optional(),
 });

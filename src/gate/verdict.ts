@@ -1,4 +1,6 @@
 import type { Consequence } from "../protocol/binding.js";
+import type { Independence } from "./case.js";
+import type { Actor } from "./snapshot.js";
 
 export type State = "met" | "missing" | "contrary" | "waived";
 
@@ -13,6 +15,16 @@ export interface Discounted {
   login?: string;
   why: string;
   says: string;
+}
+
+/** Approvals that are still lacking. `approved` are the principals who have given theirs. */
+export interface Want {
+  role: string;
+  /** For `codeowner`, one line's owners. */
+  owners?: string[];
+  count: number;
+  independent: Independence;
+  approved: string[];
 }
 
 /** What one item of evidence makes of a snapshot. Its texts are Markdown. */
@@ -30,6 +42,7 @@ export interface Finding {
   discounted?: Discounted[];
   /** Each way in which reviewers meet it. Absent where it takes no reviewer. */
   ways?: Seats[][];
+  wants?: Want[];
   items?: ItemVerdict[];
 }
 
@@ -49,7 +62,12 @@ export interface ProtocolVerdict {
   because: string[];
   /** It is only taken to apply, for want of something that GitHub does not tell. */
   presumed: boolean;
+  /** More on why it applies, such as each changed declaration. */
+  details?: string[];
   evidence: ItemVerdict[];
+  waiver?: { by: Actor; reason: string; comment: number };
+  /** Sentences about a waiver, given or to be had. */
+  notes?: string[];
 }
 
 export interface Verdict {
@@ -71,4 +89,10 @@ export function worstOf(parts: readonly { state: State }[]): State {
 /** The blocking protocols that hold a pull request. */
 export function holding(verdict: Verdict): ProtocolVerdict[] {
   return verdict.protocols.filter((protocol) => protocol.consequence === "block" && !isMet(protocol));
+}
+
+/** A verdict as far as one protocol goes. */
+export function narrowedTo(verdict: Verdict, id: string): Verdict {
+  const protocols = verdict.protocols.filter((protocol) => protocol.id === id);
+  return { ...verdict, protocols, state: worstOf(protocols) };
 }

@@ -53,7 +53,11 @@ export class GitHubApp {
     private readonly baseUrl: string,
   ) {
     setMaxListeners(0, this.stopping.signal);
-    this.connection = { graphqlUrl: `${baseUrl.replace(/\/v3\/?$/, "")}/graphql`, signal: this.stopping.signal };
+    this.connection = {
+      graphqlUrl: `${baseUrl.replace(/\/v3\/?$/, "")}/graphql`,
+      signal: this.stopping.signal,
+      types: new Map(),
+    };
     const identity = { octokit: async () => octokit, renew: () => false };
     this.client = new Client(this.connection, identity, new Budget("app", options.buckets, options.now), "retraction");
   }

@@ -18,6 +18,8 @@ export interface Connection {
   graphqlUrl: string;
   /** Ends every request, for a stop that does not wait. */
   signal: AbortSignal;
+  /** Whether this GitHub's GraphQL schema has a type, for those that have been asked about. */
+  types: Map<string, boolean>;
 }
 
 type Parameters = Record<string, unknown>;

@@ -16,6 +16,13 @@ export const diffEntrySchema = z.object({
 });
 export type DiffEntry = z.infer<typeof diffEntrySchema>;
 
+/** A patch that is not UTF-8 reaches Relic with its odd bytes replaced, so two that differ could look the same. */
+function digestOf(patch: string | undefined): string | null {
+  return patch && !/[\uFFFD\p{Cs}]/u.test(patch)
+    ? hashOf(patch.replace(/(^|\n)@@ -[\d,]+ \+[\d,]+ @@/g, "$1@@"))
+    : null;
+}
+
 const entry = z
   .object({
     filename: z.string(),
@@ -30,21 +37,21 @@ const entry = z
       previousPath: file.previous_filename,
       status: file.status,
       blob: file.sha ?? null,
-      patch: file.patch ? hashOf(Buffer.from(file.patch.replace(/^@@ -[\d,]+ \+[\d,]+ @@/gm, "@@")).toString()) : null,
+      patch: digestOf(file.patch),
     }),
   );
 
 export const comparisonSchema = z.object({
   mergeBase: z.string(),
   files: listing(diffEntrySchema),
-  commits: listing(z.object({ sha: z.string(), merge: z.boolean() })),
+  commits: listing(z.object({ sha: z.string(), parents: z.array(z.string()) })),
 });
 export type Comparison = z.infer<typeof comparisonSchema>;
 
 const compared = z.object({
   merge_base_commit: z.object({ sha: z.string() }),
   total_commits: z.number(),
-  commits: z.array(z.object({ sha: z.string(), parents: z.array(z.unknown()) })),
+  commits: z.array(z.object({ sha: z.string(), parents: z.array(z.object({ sha: z.string() })) })),
   files: z.array(entry).default([]),
 });
 
@@ -56,7 +63,7 @@ export async function compare(github: Installation, place: Place, base: string, 
     mergeBase: answer.merge_base_commit.sha,
     files: { items: answer.files, complete: answer.files.length < MOST_COMPARED_FILES },
     commits: {
-      items: answer.commits.map(({ sha, parents }) => ({ sha, merge: parents.length > 1 })),
+      items: answer.commits.map(({ sha, parents }) => ({ sha, parents: parents.map((parent) => parent.sha) })),
       complete: answer.commits.length >= answer.total_commits,
     },
   };

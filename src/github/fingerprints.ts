@@ -1,9 +1,11 @@
 import { z } from "zod";
 import type { Permission } from "../gate/members.js";
+import { followsBase } from "../gate/needs.js";
 import type { Actor } from "../gate/snapshot.js";
 import type { Topic } from "../protocol/clause.js";
-import { connection, followPages, nodesOf, PAGE, Variables } from "./graphql.js";
+import { commitId, connection, followPages, nodesOf, PAGE, Variables } from "./graphql.js";
 import type { Installation, Place } from "./installation.js";
+import { selectStack, stackAnswer } from "./pulls/extras.js";
 import { aliased, parsePermissions, parseTeams, selectPermissions, selectTeams, withTeams } from "./roster.js";
 
 export interface Survey {
@@ -19,7 +21,8 @@ export interface Survey {
 
 const BY_TOPIC: Partial<Record<Topic, string>> = {
   reviews: "reviews(states: [APPROVED, CHANGES_REQUESTED]) { totalCount }",
-  base: "baseRef { target { oid } }",
+  threads: "reviewThreads(last: 100) { totalCount nodes { isResolved } }",
+  issues: "closingIssuesReferences(first: 25) { nodes { updatedAt } }",
   labels: "labels(first: 100) { nodes { name } }",
   checks: `statusCheckRollup { state contexts(last: 100) { totalCount nodes {
     ... on CheckRun { databaseId status conclusion checkSuite { status } } ... on StatusContext { context state createdAt } } } }`,
@@ -31,39 +34,43 @@ const glimpse = z.looseObject({
   headRefOid: z.string(),
   headRefName: z.string(),
   baseRefName: z.string(),
+  stack: stackAnswer,
   autoMergeRequest: z.unknown(),
 });
 export type Glimpse = z.infer<typeof glimpse>;
 
 const surveyed = z.looseObject({
+  defaultBranchRef: z.object({ target: commitId }).nullable(),
   pullRequests: connection(glimpse),
   issues: z.object({ nodes: nodesOf(z.object({ updatedAt: z.string() })) }),
 });
 
-function selectPulls({ topics }: Survey, size: number, after?: string): string {
+function selectPulls({ topics }: Survey, stack: string, size: number, after?: string): string {
   const fields = `number updatedAt title headRefOid headRefName baseRefName additions deletions changedFiles
-    autoMergeRequest { enabledAt } ${topics.map((topic) => BY_TOPIC[topic] ?? "").join(" ")}`;
+    isDraft ${stack} ${followsBase(topics) ? "baseRef { target { oid } }" : ""} autoMergeRequest { enabledAt } ${topics.map((topic) => BY_TOPIC[topic] ?? "").join(" ")}`;
   return `pullRequests(states: [OPEN], first: ${size}${after ? `, after: ${after}` : ""}) { ${PAGE} nodes { ${fields} } }`;
 }
 
 const pageSize = ({ expected, most = 100 }: Survey) => Math.min(expected + 1, most);
-const listsPerPull = ({ topics }: Survey) => topics.filter((topic) => topic !== "base" && BY_TOPIC[topic]).length;
+const listsPerPull = ({ topics }: Survey) => topics.filter((topic) => BY_TOPIC[topic]).length;
 const points = (lists: number) => Math.max(1, Math.round(lists / 100));
 
 export interface Surveyed {
   pulls: Glimpse[];
   permissions: Map<number, Permission>;
+  defaultTip: string | undefined;
   /** When an issue last changed. */
   issuesUpdatedAt: string | undefined;
 }
 
 /** What changes whenever a verdict may have, for several repositories in one query. Absent for one that is gone. */
 export async function readFingerprints(github: Installation, surveys: readonly Survey[], teams: readonly string[]) {
+  const stack = await selectStack(github);
   const variables = new Variables();
   const fields = surveys.map(
     (survey, index) => `repository${index}: node(id: ${variables.add("ID!", survey.place.nodeId)}) { ... on Repository {
-      ${selectPulls(survey, pageSize(survey))} ${selectPermissions(variables, survey.people)}
-      issues(first: 1, orderBy: { field: UPDATED_AT, direction: DESC }) { nodes { updatedAt } } } }`,
+      ${selectPulls(survey, stack, pageSize(survey))} ${selectPermissions(variables, survey.people)}
+      defaultBranchRef { target { oid } } issues(first: 1, orderBy: { field: UPDATED_AT, direction: DESC }) { nodes { updatedAt } } } }`,
   );
   const lists = surveys.reduce((sum, each) => sum + 2 + each.people.length + pageSize(each) * listsPerPull(each), 0);
   const query = variables.query(`${fields.join(" ")} ${selectTeams(variables, teams)}`);
@@ -73,7 +80,7 @@ export async function readFingerprints(github: Installation, surveys: readonly S
   for (const [index, survey] of surveys.entries()) {
     const found = surveyed.nullable().parse(answer[`repository${index}`]);
     if (!found) continue;
-    const further = `query($id: ID!, $after: String!) { node(id: $id) { ... on Repository { ${selectPulls(survey, survey.most ?? 100, "$after")} } } }`;
+    const further = `query($id: ID!, $after: String!) { node(id: $id) { ... on Repository { ${selectPulls(survey, stack, survey.most ?? 100, "$after")} } } }`;
     const page = z.object({ node: surveyed.pick({ pullRequests: true }) });
     const readPage = async (after: string) =>
       (await github.graphql(further, { id: survey.place.nodeId, after }, page, points(100 * listsPerPull(survey)))).node
@@ -81,6 +88,7 @@ export async function readFingerprints(github: Installation, surveys: readonly S
     repositories.set(survey.place.id, {
       pulls: (await followPages(found.pullRequests, readPage, Number.POSITIVE_INFINITY)).items,
       permissions: new Map(parsePermissions(found, survey.people)),
+      defaultTip: found.defaultBranchRef?.target,
       issuesUpdatedAt: found.issues.nodes[0]?.updatedAt,
     });
   }

@@ -85,6 +85,19 @@ export class Installation extends Client {
     return this.parts.appId;
   }
 
+  async hasType(name: string): Promise<boolean> {
+    const { types } = this.parts.connection;
+    if (!types.has(name)) {
+      const answer = z.object({ __type: z.object({ name: z.string() }).nullable() });
+      types.set(
+        name,
+        (await this.graphql("query($name: String!) { __type(name: $name) { name } }", { name }, answer)).__type !==
+          null,
+      );
+    }
+    return types.get(name) === true;
+  }
+
   inLane(lane: Lane): Installation {
     return new Installation(this.parts, lane);
   }

@@ -14,7 +14,7 @@ const PREFIX = "Relic: ";
 export const isRelicRulesetName = (name: string) => name.startsWith(`${PREFIX}relic`);
 
 export function rulesetFor(
-  check: string,
+  { check, parts }: { check: string; parts: readonly string[] },
   refs: { include: string[]; exclude: string[] },
   appId: number,
   bypass: BypassActor[],
@@ -30,7 +30,7 @@ export function rulesetFor(
         type: "required_status_checks",
         parameters: {
           // Without the App's id, any writer could post the result.
-          required_status_checks: [{ context: check, integration_id: appId }],
+          required_status_checks: [check, ...parts].map((context) => ({ context, integration_id: appId })),
           strict_required_status_checks_policy: false,
           do_not_enforce_on_create: true,
         },

@@ -6,6 +6,7 @@ import type { Repository } from "../gate/rulebook.js";
 import type { Actor, Listing } from "../gate/snapshot.js";
 import type { Fault } from "../protocol/charter.js";
 import { code } from "../protocol/markdown.js";
+import { goesByPermission } from "../protocol/roles.js";
 import { count, names, series } from "../protocol/words.js";
 import { mayName, type Venue } from "./coverage.js";
 
@@ -23,8 +24,6 @@ export interface Silence {
   repositories: Repository[];
 }
 
-export const goesByPermission = (role: string) => role === "writer" || role === "admin";
-
 /** Nothing, where GitHub does not list them all. */
 export function holdersIn(
   { members, collaborators }: Staff,
@@ -40,11 +39,6 @@ export function holdersIn(
         !members.isAgent(actor) && (permission === "admin" || (permission === "write" && role === "writer")),
     )
     .map(({ actor }) => actor);
-}
-
-/** Every item of evidence that is not a group. */
-export function leavesOf(items: readonly Evidence[]): Evidence[] {
-  return items.flatMap((item) => (item.items.length > 0 ? leavesOf(item.items) : [item]));
 }
 
 /** Those that have no alternative. */
@@ -86,7 +80,9 @@ export function staffingFaults(
   });
   if (faults.length > 0) return faults;
 
-  const required = requiredOf(protocol.evidence).flatMap(({ roles }) => roles.filter(({ role }) => isDefined(role)));
+  const required = requiredOf(protocol.evidence)
+    .filter(({ kind }) => kind === "review")
+    .flatMap(({ roles }) => roles.filter(({ role }) => isDefined(role)));
   const isSeatable = (repository: Repository) =>
     canSeat(
       required.flatMap(({ role, holders }) => {

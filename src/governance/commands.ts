@@ -19,8 +19,20 @@ const MOST_COMMANDS = 20;
 const COMMAND_LINE = /^( {0,3})\/relic(?![^ \t\n])([^\n]*)/gim;
 const OPAQUE_HTML = /<!--|<(?:pre|code|blockquote|script|style|textarea)\b/i;
 
-/** A comment's commands, in order. One that is quoted, in code or in an HTML comment is not its author's word. */
+/** A comment's votes, in order. */
 export function commandsIn(body: string): Command[] {
+  return (
+    commandLinesIn(body)?.flatMap(interpret) ?? [
+      { fault: "the comment is too intricate to read. Post the command on its own" },
+    ]
+  );
+}
+
+/**
+ * What follows each `/relic` in a comment, or null where it is too intricate to read. One that is quoted, in code or
+ * in an HTML comment is not its author's word.
+ */
+export function commandLinesIn(body: string): string[] | null {
   const text = withPlainNewlines(body);
   // `^` also matches after U+2028 and U+2029, where Markdown starts no line.
   const lines = [...text.matchAll(COMMAND_LINE)].filter(({ index }) => index === 0 || text[index - 1] === "\n");
@@ -30,12 +42,12 @@ export function commandsIn(body: string): Command[] {
   // Nothing after the last command's paragraph can change how it reads, so a pasted log below it costs nothing.
   const end = text.indexOf("\n\n", last.index);
   const markup = readMarkup(end < 0 ? text : text.slice(0, end), { spans: true });
-  if (!markup.ok) return [{ fault: "the comment is too intricate to read. Post the command on its own" }];
+  if (!markup.ok) return null;
   const opaque = opaqueRanges(markup.root);
   return lines
     .filter(({ index, 1: indent = "" }) => !opaque.some(([from, to]) => from <= index + indent.length && index < to))
     .slice(-MOST_COMMANDS)
-    .flatMap(({ 2: rest = "" }) => interpret(rest.trim()));
+    .map(({ 2: rest = "" }) => rest.trim());
 }
 
 function opaqueRanges(root: Root): [from: number, to: number][] {

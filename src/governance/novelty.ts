@@ -18,8 +18,8 @@ const keysOf = (clauses: readonly Clause[]) =>
   [...new Set(clauses.map(({ kind, value }) => hashOf([kind, value])))].sort();
 
 /** What a protocol does, wherever it does it. */
-function conductOf({ trigger, unless, evidence, consequence }: Protocol): string {
-  return hashOf([keysOf(trigger), unless.map(keysOf).sort(), keysOf(evidence), consequence]);
+function conductOf({ trigger, unless, evidence, consequence, waiver }: Protocol): string {
+  return hashOf([keysOf(trigger), unless.map(keysOf).sort(), keysOf(evidence), consequence, waiver ?? null]);
 }
 
 /** Whether `wide` is sure to apply to the pull requests that `narrow` applies to. */
@@ -41,11 +41,20 @@ function refuses(wide: Evidence, narrow: Evidence): boolean {
   return wide.checks.some((need) => need.matches(run)) && !mine.accept.some((each) => theirs.accept.includes(each));
 }
 
+/** Whether `one` forbids exactly what `other` asks for. */
+function negates(one: Evidence, other: Evidence): boolean {
+  if (one.kind === "not") return hashOf(one.value) === hashOf({ kind: other.kind, value: other.value });
+  const globs = ({ value }: Evidence) => hashOf(Object.values(z.looseObject({}).parse(value)));
+  return one.kind === "unchanged" && other.kind === "changed" && globs(one) === globs(other);
+}
+
 /** Whether no pull request can meet both. */
 function clash(one: Evidence, other: Evidence): boolean {
   if (one.kind === "any_of") return one.items.every((item) => clash(item, other));
   if (one.items.length > 0) return one.items.some((item) => clash(item, other));
-  return other.items.length > 0 ? clash(other, one) : refuses(one, other) || refuses(other, one);
+  return other.items.length > 0
+    ? clash(other, one)
+    : [refuses, negates].some((rules) => rules(one, other) || rules(other, one));
 }
 
 const contradicts = (one: Protocol, other: Protocol) =>
@@ -65,12 +74,9 @@ export function noveltyFaults(protocol: Protocol, rulebook: Rulebook, covered: r
     const bothBlock = other.consequence === "block" && protocol.consequence === "block";
     const overlap = appliesWherever(other, protocol) || appliesWherever(protocol, other);
     if (!bothBlock || !overlap || !contradicts(protocol, other)) return [];
-    const message = `${code(other.id)} is in force and needs the same check to end another way, so it is impossible to meet both. Change \`accept\`.`;
+    const message = `${code(other.id)} is in force and asks for the opposite, such as the same check ending another way, so it is impossible to meet both. Change what this one asks.`;
     return [{ path, message }];
   });
   if (!contradicts(protocol, protocol)) return faults;
-  return [
-    ...faults,
-    { path, message: "Two items need one check to end in different ways, which is impossible. Keep one." },
-  ];
+  return [...faults, { path, message: "Two items ask for opposite things, which is impossible. Keep one." }];
 }

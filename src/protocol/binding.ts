@@ -1,9 +1,11 @@
 import { z } from "zod";
 import { type Clause, needsOf, type Vocabulary } from "./clause.js";
-import { delegate, identifier, listOf, mapping, oneOf, section, text, whole } from "./fields.js";
+import { checkedBy, delegate, flagOr, identifier, listOf, mapping, oneOf, section, text, whole } from "./fields.js";
 import { compileGlobs, describeGlobs, repositoryGlobs } from "./glob.js";
 import { hashOf } from "./hash.js";
+import { code } from "./markdown.js";
 import type { Matcher } from "./pattern.js";
+import { approverFault, CODEOWNER } from "./roles.js";
 import { sentence, series } from "./words.js";
 
 export const CHARTER_PROTOCOL = "charter";
@@ -29,6 +31,9 @@ export interface Binding<Trigger extends Clause = Clause, Evidence extends Claus
   responsible: string;
   evidence: Evidence[];
   consequence: Consequence;
+  requestReview: boolean | "all";
+  /** The role that may waive it. */
+  waiver: string | undefined;
   amendment: Amendment;
   /** The protocol as it was written. Compiling this again gives the same binding. */
   source: unknown;
@@ -59,6 +64,8 @@ export function bindingSchema<Trigger extends Clause, Evidence extends Clause>(
       responsible: identifier.default("author"),
       evidence: vocabulary.evidence,
       consequence: oneOf(["block", "advise", "shadow"]).default("block"),
+      request_review: flagOr("all").default(false),
+      waiver: identifier.superRefine(checkedBy(approverFault)).optional(),
       amendment: section(
         mapping({
           approvers: whole(1, 100).optional(),
@@ -67,29 +74,45 @@ export function bindingSchema<Trigger extends Clause, Evidence extends Clause>(
         }),
       ),
     },
-    ["request_review", "waiver", "retirement"],
+    ["retirement"],
   );
 
   const compile = (protocol: z.output<typeof written>, source: unknown): Binding<Trigger, Evidence> => {
     const { id, title, why, repos, trigger, unless, responsible, evidence, consequence, amendment } = protocol;
-    const needs = needsOf([...trigger, ...unless.flat(), ...evidence]);
+    const { waiver, request_review: requestReview } = protocol;
+    const needs = needsOf([
+      ...trigger,
+      ...unless.flat(),
+      ...evidence,
+      {
+        topics: waiver ? ["commands", "contributors"] : [],
+        roles: waiver ? [{ role: waiver, holders: 1 }] : [],
+        checks: [],
+      },
+      { topics: requestReview ? ["requests"] : [], roles: [], checks: [] },
+    ]);
+    const owners = needs.roles.some(({ role }) => role === CODEOWNER) ? (["files", "owners"] as const) : [];
     const hash = hashOf({
       repos: repos?.toSorted(),
       trigger: valuesOf(trigger),
       unless: unless.map(valuesOf).sort(),
       evidence: valuesOf(evidence),
       consequence,
+      waiver,
     });
     return {
       ...protocol,
       ...needs,
+      topics: [...new Set([...needs.topics, ...owners])],
       why,
+      waiver,
+      requestReview,
       repos,
       coversName: compileGlobs(repos ?? []),
       roles: [...needs.roles, { role: responsible, holders: 0 }],
       source,
       hash,
-      textHash: hashOf({ hash, id, title, why, responsible, amendment }),
+      textHash: hashOf({ hash, id, title, why, responsible, amendment, requestReview }),
     };
   };
 
@@ -119,7 +142,13 @@ export function describeBinding(binding: Binding): string[] {
   return [
     sentence(`it applies to a pull request${into} ${where}${when}`),
     ...binding.unless.map((exemption) => sentence(`it is lifted when ${all(exemption)}`)),
-    sentence(`it requires ${all(binding.evidence)}`),
+    ...binding.evidence.map(({ words }, index) => sentence(`it ${index > 0 ? "also " : ""}requires ${words}`)),
     CONSEQUENCES[binding.consequence],
+    ...(binding.requestReview
+      ? [`Relic asks ${binding.requestReview === "all" ? "all the" : "just enough"} eligible reviewers.`]
+      : []),
+    ...(binding.waiver
+      ? [`An independent holder of the role ${code(binding.waiver)} may waive it for one commit.`]
+      : []),
   ];
 }

@@ -16,7 +16,7 @@ import {
 } from "./fields.js";
 import { repositoryGlobs } from "./glob.js";
 import { code } from "./markdown.js";
-import { approverFault, RESERVED_ROLES, roleFault } from "./roles.js";
+import { approverFault, BUILT_IN_ROLES, CODEOWNER, roleFault } from "./roles.js";
 import type { Path } from "./yaml.js";
 
 export const CHARTER_PATH = ".github/relic.yml";
@@ -38,12 +38,15 @@ function named<Value extends z.ZodType>(key: z.ZodType<string>, value: Value) {
   });
 }
 
-const roleName = identifier.refine((name) => !RESERVED_ROLES.includes(name), "This role is built in. Rename yours.");
+const roleName = identifier.refine((name) => !BUILT_IN_ROLES.includes(name), "This role is built in. Rename yours.");
 
 const agent = section(mapping({ operator: login.optional(), on_behalf_of: oneOf(["assignee"]).optional() }));
 
 const governance = mapping({
-  approver_role: identifier.superRefine(checkedBy(approverFault)).default("admin"),
+  approver_role: identifier
+    .superRefine(checkedBy(approverFault))
+    .refine((role) => role !== CODEOWNER, "A proposal has no files to own. Write another role.")
+    .default("admin"),
   supporters: whole(1, 100).default(2),
   approvers: whole(1, 100).default(2),
   review_steps: whole(0, 10_000).default(3),
@@ -64,6 +67,7 @@ export interface Charter<Protocol extends Binding = Binding> {
   mode: "enforce" | "observe";
   rulesets: "managed" | "manual";
   bypass: string[];
+  checks: "combined" | "per_protocol";
   protocols: Protocol[];
 }
 
@@ -79,7 +83,7 @@ export function charterSchema<Protocol extends Binding>(binding: z.ZodType<Proto
       mode: oneOf(["enforce", "observe"]).default("enforce"),
       rulesets: oneOf(["managed", "manual"]).default("managed"),
       bypass: listOf(loginOrTeam, { least: 0 }).default(["owners"]),
-      checks: oneOf(["combined"]).default("combined"),
+      checks: oneOf(["combined", "per_protocol"]).default("combined"),
       protocols: listOf(binding, { least: 0 })
         .refine((protocols) => protocols.length <= MOST_PROTOCOLS, tooMany)
         .default([]),

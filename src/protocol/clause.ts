@@ -1,7 +1,27 @@
 import type { z } from "zod";
 
 /** Something that can change while a pull request's head stays the same, or that costs a request to read. */
-export type Topic = "files" | "contributors" | "reviews" | "checks" | "labels" | "title" | "base";
+export const TOPICS = [
+  "files",
+  "contributors",
+  "reviews",
+  "checks",
+  "labels",
+  "title",
+  "base",
+  "body",
+  "threads",
+  "issues",
+  "signatures",
+  "commands",
+  "workflows",
+  "requests",
+  "owners",
+  "diffs",
+  "interfaces",
+  "base-interfaces",
+] as const;
+export type Topic = (typeof TOPICS)[number];
 
 export interface RoleNeed {
   role: string;
@@ -11,6 +31,8 @@ export interface RoleNeed {
 
 export interface CheckNeed {
   name: string;
+  /** It may rightly never report. */
+  optional: boolean;
   named(name: string): boolean;
   /** Whether a run of this name, from this source, is one that the clause asks for. */
   matches(run: { name: string; app: string; workflow: string | null; event: string | null }): boolean;

@@ -1,14 +1,15 @@
 import { suggest } from "./fields.js";
 import { code } from "./markdown.js";
 
-export const BUILT_IN_ROLES = ["writer", "admin", "author", "agent", "human"] as const;
-export const RESERVED_ROLES: readonly string[] = [...BUILT_IN_ROLES, "codeowner"];
+export const CODEOWNER = "codeowner";
+export const BUILT_IN_ROLES: readonly string[] = ["writer", "admin", CODEOWNER, "author", "agent", "human"];
+
+export const goesByPermission = (role: string) => role === "writer" || role === "admin";
 
 /** What is wrong with naming this role under a charter that defines these, if anything is. */
 export function roleFault(role: string, defined: ReadonlyMap<string, unknown>): string | undefined {
   const known = [...defined.keys(), ...BUILT_IN_ROLES];
   if (known.includes(role)) return undefined;
-  if (role === "codeowner") return "This version of Relic does not support the role `codeowner`. Name another.";
   return `The role ${code(role)} is not defined under the charter's \`roles\`. ${suggest(role, known)}`;
 }
 

@@ -63,13 +63,13 @@ export interface OpenPull extends Omit<PullRow, "snapshot" | "verdict" | "state"
   passing: boolean;
 }
 
-/** `involving` narrows them to those whose last snapshot names this person. */
+/** `person` and `issue` narrow them to those whose last snapshot names that id. */
 export async function openPulls(
   db: Db,
   repositoryIds: readonly number[],
-  { involving }: { involving?: number } = {},
+  { person, issue }: { person?: number; issue?: number } = {},
 ): Promise<OpenPull[]> {
-  const mention = involving === undefined ? null : `%{"id":${involving},"login"%`;
+  const mention = person ? `%{"id":${person},"login"%` : issue ? `%{"issueId":${issue},%` : null;
   const rows = await db.$queryRaw<OpenPull[]>`
     SELECT "repositoryId", number, head, base, branch, "autoMerge", fingerprint, people, EXISTS (
       SELECT FROM "Gate" gate
@@ -116,4 +116,13 @@ export async function forgetFingerprints(db: Db, repositoryIds: readonly number[
 
 export async function isMergeCommit(db: Db, repositoryId: number, commit: string): Promise<boolean> {
   return (await db.pull.count({ where: { repositoryId, mergeCommit: commit } })) > 0;
+}
+
+/** How many of an account's open pull requests await each person's review, by id. */
+export async function reviewLoads(db: Db, accountId: number): Promise<Map<number, number>> {
+  const rows = await db.$queryRaw<{ id: string; load: bigint }[]>`
+    SELECT id, count(*) AS load
+    FROM "Pull", unnest(string_to_array(substring(snapshot FROM '"requested":[[]([0-9,]+)[]]'), ',')) AS id
+    WHERE "accountId" = ${accountId} AND state = 'open' GROUP BY id`;
+  return new Map(rows.map(({ id, load }) => [Number(id), Number(load)]));
 }

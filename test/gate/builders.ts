@@ -1,5 +1,6 @@
 import { charterFormat, protocolFormat } from "../../src/gate/formats.js";
 import { caseOf, judge, judgeProtocol } from "../../src/gate/judge.js";
+import { UNREAD_EXTRAS } from "../../src/gate/snapshot.js";
 import { loginsOf } from "../../src/protocol/charter.js";
 
 const ids = new Map<string, number>();
@@ -72,6 +73,7 @@ export const aPull = () =>
     runs: whole(),
     behind: whole(),
     retargetedAt: null,
+    ...UNREAD_EXTRAS,
   });
 
 const CHARTER = {

@@ -30,10 +30,16 @@ export async function afterBaseMoved(scope: Scope, repository: Repo, branch: str
   );
 }
 
+/** An issue that pull requests may close gained or lost an assignee, or went. */
+export async function afterIssueChanged(scope: Scope, issue: number): Promise<void> {
+  const repositories = presentRepositories(scope.account).map(({ id }) => id);
+  await revisit(scope, await openPulls(scope.database.prisma, repositories, { issue }));
+}
+
 /** Someone joined or left a team, or their access changed. */
 export async function afterMemberChanged(scope: Scope, person: number): Promise<void> {
   const repositories = presentRepositories(scope.account).map(({ id }) => id);
-  await revisit(scope, await openPulls(scope.database.prisma, repositories, { involving: person }));
+  await revisit(scope, await openPulls(scope.database.prisma, repositories, { person }));
   await afterRulesChanged(scope);
 }
 

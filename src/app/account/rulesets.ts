@@ -42,7 +42,11 @@ export function guardedBranches({ account: { rulebook } }: Scope, repository: Re
 
 function wantedDigest(scope: Scope, repository: Repo): string {
   const { charter, pins } = scope.account.rulebook;
-  const branches = guardedBranches(scope, repository).map((each) => [each.check, refConditions(each, repository)]);
+  const branches = guardedBranches(scope, repository).map((each) => [
+    each.check,
+    each.parts,
+    refConditions(each, repository),
+  ]);
   const bypass = branches.length > 0 && charter.bypass.map((entry) => [entry, pins.get(entry) ?? null]);
   return hashOf([branches, bypass, charter.rulesets, repository.rulesetsRemoved]);
 }
@@ -106,7 +110,7 @@ async function manage(
   const { github } = scope;
   await scope.app.readLogin();
   const bypass = branches.length > 0 ? await bypassActors(scope) : [];
-  const wanted = branches.map((each) => rulesetFor(each.check, refConditions(each, repository), github.appId, bypass));
+  const wanted = branches.map((each) => rulesetFor(each, refConditions(each, repository), github.appId, bypass));
   const ours = (await listRulesets(github, repository)).filter(
     ({ id, name }) => isRelicRulesetName(name) || before?.ids.includes(id),
   );

@@ -22,7 +22,10 @@ const REPOSITORIES_PER_QUERY = 50;
 /** How many open pull requests the last sweep found, those that get no check included. */
 const lastCount = new WeakMap<Repo, number>();
 
-const peopleOf = (pull: OpenPull | undefined) => z.array(actorSchema).parse(JSON.parse(pull?.people ?? "[]"));
+const reliedOn = (pull: OpenPull | undefined) =>
+  z.array(z.union([actorSchema, z.string()])).parse(JSON.parse(pull?.people ?? "[]"));
+const peopleOf = (pull: OpenPull | undefined) => reliedOn(pull).filter((each) => typeof each !== "string");
+const ownerTeamsOf = (pull: OpenPull | undefined) => reliedOn(pull).filter((each) => typeof each === "string");
 
 type Planned = Survey & { place: Repo; known: OpenPull[] };
 
@@ -53,11 +56,14 @@ function differences(scope: Scope, { place, known }: Planned, found: Surveyed, t
   const work: Bulk[] = [];
 
   for (const glimpse of found.pulls.filter(
-    ({ baseRefName }) => checksFor(account.rulebook, place, baseRefName).length > 0,
+    (each) => checksFor(account.rulebook, place, hintOf(each).base).length > 0,
   )) {
     const before = unseen.get(glimpse.number);
     const permissions = peopleOf(before).map(({ id }) => found.permissions.get(id));
-    const fingerprint = hashOf(JSON.stringify([glimpse, common, permissions])).slice(0, 32);
+    const owners = ownerTeamsOf(before).map((team) => teams.get(team));
+    const fingerprint = hashOf(
+      JSON.stringify([glimpse, common, permissions, owners, glimpse.stack && found.defaultTip]),
+    ).slice(0, 32);
     // Its old head stays on the list: a twin may be left there.
     if (before?.head === glimpse.headRefOid) unseen.delete(glimpse.number);
     if (before?.fingerprint === fingerprint) continue;
@@ -73,7 +79,14 @@ async function survey(
   scope: Scope,
   surveys: Planned[],
 ): Promise<{ surveys: Planned[] } & Awaited<ReturnType<typeof readFingerprints>>> {
-  const teams = [...new Set(surveys.flatMap(({ place }) => needsIn(scope.account.rulebook, place).teams))];
+  const teams = [
+    ...new Set(
+      surveys.flatMap(({ place, known }) => [
+        ...needsIn(scope.account.rulebook, place).teams,
+        ...known.flatMap(ownerTeamsOf),
+      ]),
+    ),
+  ];
   try {
     return { surveys, ...(await readFingerprints(scope.github, surveys, teams)) };
   } catch (error) {

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type Listing, listing, pathsOf } from "../../gate/snapshot.js";
+import { type Listing, listing, pathsOf, UNREAD } from "../../gate/snapshot.js";
 import {
   type Comparison,
   compare,
@@ -19,7 +19,12 @@ import { aboutBranch, type Facts } from "./facts.js";
 /** Past this many, the base's commits are not read one by one, and the branch has to be updated. */
 const MOST_COMMITS_BEHIND = 100;
 
-const diffSchema = z.object({ mergeBase: z.string().nullable(), files: listing(diffEntrySchema) });
+const diffSchema = z.object({
+  mergeBase: z.string().nullable(),
+  files: listing(diffEntrySchema),
+  /** Its merge commits. */
+  merges: z.array(z.object({ sha: z.string(), parents: z.array(z.string()) })),
+});
 export type Diff = z.infer<typeof diffSchema>;
 
 export function once<T>(scope: Scope, repository: Repo, key: string, schema: z.ZodType<T>, fetch: () => Promise<T>) {
@@ -47,6 +52,24 @@ export function baseTipOf(pull: PullRead): string {
   return pull.mergeCommit?.parents.nodes[0] ?? pull.baseRef?.target ?? pull.baseRefOid;
 }
 
+/** The tip of the branch whose rules judge it. */
+export const targetTipOf = (pull: PullRead) => (pull.mergeCommit ? undefined : pull.stackTip) ?? baseTipOf(pull);
+
+const isMerge = ({ parents }: { parents: string[] }) => parents.length > 1;
+
+function asDiff(compared: Comparison | null): Diff {
+  if (!compared) return { mergeBase: null, files: UNREAD, merges: [] };
+  return { mergeBase: compared.mergeBase, files: compared.files, merges: compared.commits.items.filter(isMerge) };
+}
+
+/** A pull request's own diff as it was at an earlier commit. */
+export function diffAt(scope: Scope, repository: Repo, pull: PullRead, sha: string): Promise<Diff> {
+  const key = `diff:${sha}:${hashOf(pull.baseRefName)}`;
+  return once(scope, repository, key, diffSchema, async () =>
+    asDiff(await tryCompare(scope, repository, baseTipOf(pull), sha)),
+  );
+}
+
 /** A pull request's own diff. Its head and its commits determine its merge base, so the base's moving costs nothing. */
 export function diffOf(scope: Scope, repository: Repo, pull: PullRead): Promise<Diff> {
   const { number, headRefOid: head, baseRefName: base, changedFiles } = pull;
@@ -54,9 +77,7 @@ export function diffOf(scope: Scope, repository: Repo, pull: PullRead): Promise<
   const key = `diff:${head}:${hashOf([base, commits, pull.commitCount, changedFiles, pull.additions, pull.deletions])}`;
   return once(scope, repository, key, diffSchema, async () => {
     const compared = await tryCompare(scope, repository, baseTipOf(pull), head);
-    if (compared?.files.complete && compared.files.items.length >= changedFiles) {
-      return { mergeBase: compared.mergeBase, files: compared.files };
-    }
+    if (compared?.files.complete && compared.files.items.length >= changedFiles) return asDiff(compared);
     const files = await listPullFiles(scope.github, repository, number);
     const after = await locatePull(scope.github, repository, number);
     if (after?.headRefOid !== head || after.baseRefName !== base || Date.parse(after.updatedAt) !== pull.updatedAt) {
@@ -66,7 +87,7 @@ export function diffOf(scope: Scope, repository: Repo, pull: PullRead): Promise<
       ...new Map([...(compared?.files.items ?? []), ...files.items].map((file) => [file.path, file])).values(),
     ];
     return {
-      mergeBase: compared?.mergeBase ?? null,
+      ...asDiff(compared),
       files: { items, complete: files.complete && items.length >= changedFiles },
     };
   });
@@ -75,7 +96,7 @@ export function diffOf(scope: Scope, repository: Repo, pull: PullRead): Promise<
 /** After a rebase merge of several commits, the merge commit's parent is one of the pull request's own. */
 function baseBeforeMerge(pull: PullRead, facts: Facts): string | undefined {
   const { mergeCommit } = pull;
-  if (!mergeCommit) return baseTipOf(pull);
+  if (!mergeCommit) return targetTipOf(pull);
   const squashed = pull.commitCount === 1 || mergeCommit.messageHeadline.endsWith(`(#${pull.number})`);
   if (mergeCommit.parents.nodes.length > 1 || squashed) return baseTipOf(pull);
   return (
@@ -83,22 +104,31 @@ function baseBeforeMerge(pull: PullRead, facts: Facts): string | undefined {
   );
 }
 
+type Standing = { pull: PullRead; diff: Diff; facts: Facts };
+
+/** What the base has that the head lacks. Null where that cannot be told. */
+export async function aheadOf(scope: Scope, repository: Repo, { pull, diff, facts }: Standing) {
+  // In a stack the merge base is with the branch below. Otherwise it serves every pull request that shares it.
+  const from = pull.stackTip ? pull.headRefOid : diff.mergeBase;
+  const tip = baseBeforeMerge(pull, facts);
+  if (!tip || !from) return null;
+  const nothing = { items: [], complete: true };
+  const ahead: Comparison | null =
+    tip === from
+      ? { mergeBase: from, files: nothing, commits: nothing }
+      : await compareOnce(scope, repository, from, tip);
+  return ahead && { ...ahead, tip };
+}
+
 /** The paths touched by the base's commits that the head lacks. */
-export async function behindOf(
-  scope: Scope,
-  repository: Repo,
-  read: { pull: PullRead; diff: Diff; facts: Facts },
-): Promise<Listing<string>> {
-  const { mergeBase } = read.diff;
-  const tip = baseBeforeMerge(read.pull, read.facts);
-  if (tip === mergeBase) return { items: [], complete: true };
-  const ahead = tip && mergeBase ? await compareOnce(scope, repository, mergeBase, tip) : null;
-  if (!ahead) return { items: [], complete: false };
+export async function behindOf(scope: Scope, repository: Repo, standing: Standing): Promise<Listing<string>> {
+  const ahead = await aheadOf(scope, repository, standing);
+  if (!ahead) return UNREAD;
 
   const paths = new Set(pathsOf(ahead.files.items));
   let complete = ahead.commits.complete && ahead.commits.items.length <= MOST_COMMITS_BEHIND;
   // The comparison shows the net change. A change that a later commit undid shows only in the commits themselves.
-  const own = ahead.commits.items.filter(({ merge }) => !merge || !ahead.files.complete);
+  const own = ahead.commits.items.filter((commit) => !isMerge(commit) || !ahead.files.complete);
   if (complete && (own.length > 1 || !ahead.files.complete)) {
     for (const { sha } of own) {
       const touched = await once(scope, repository, `touched:${sha}`, listing(z.string()), async () => {

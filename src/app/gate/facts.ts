@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { type News, newsSchemas } from "../../gate/news.js";
 import { type Push, pushSchema } from "../../gate/provenance.js";
+import { commandSchema } from "../../gate/snapshot.js";
 import { DAY, MINUTE } from "../../protocol/duration.js";
 import { hashOf } from "../../protocol/hash.js";
 import { type Fact, factsOfKind, type NewFact } from "../../store/facts.js";
@@ -51,6 +52,19 @@ export const rerunFact = (sha: string, now: number): NewFact => ({
   keepMs: NEWS_MS,
 });
 
+export const commandFact = (number: number, comment: number, commands: z.infer<typeof commandSchema>[]): NewFact => ({
+  subject: aboutPull(number),
+  key: `commands:${comment}`,
+  data: commands,
+});
+
+/** A comment's commands have been weighed, and replied to if they did not count. */
+export const answeredFact = (number: number, comment: number): NewFact => ({
+  subject: aboutPull(number),
+  key: `answered:${comment}`,
+  data: comment,
+});
+
 /** The facts about a head and its pull requests, by kind. */
 export class Facts {
   constructor(readonly all: readonly Fact[]) {}
@@ -69,6 +83,14 @@ export class Facts {
 
   retargets(number: number) {
     return this.of([aboutPull(number)], "retarget", retargetSchema);
+  }
+
+  commands(number: number) {
+    return this.of([aboutPull(number)], "commands", z.array(commandSchema)).flat();
+  }
+
+  answered(number: number): number[] {
+    return this.of([aboutPull(number)], "answered", z.number());
   }
 
   rerunAskedAt(sha: string): number {

@@ -1,7 +1,8 @@
 import { checksFor } from "../../gate/branches.js";
-import { judge } from "../../gate/judge.js";
+import type { Case } from "../../gate/case.js";
+import { caseOf, judge } from "../../gate/judge.js";
 import type { Roster } from "../../gate/members.js";
-import { needsIn, peopleNeeded } from "../../gate/needs.js";
+import { needsIn, peopleNeeded, teamsNeeded } from "../../gate/needs.js";
 import { isGoverned } from "../../gate/rulebook.js";
 import { type Actor, distinctActors } from "../../gate/snapshot.js";
 import type { Verdict } from "../../gate/verdict.js";
@@ -9,13 +10,14 @@ import { Lagging } from "../../github/errors.js";
 import type { OwnRun } from "../../github/pulls/checks.js";
 import { hintOf, type PullRead, readHead } from "../../github/pulls/read.js";
 import { canHavePermission, PEOPLE_PER_QUERY, readRoster } from "../../github/roster.js";
+import type { Topic } from "../../protocol/clause.js";
 import type { Repo } from "../accounts.js";
 import type { Scope } from "../scope.js";
 import { jobFor } from "../subjects.js";
 import { type Facts, LAG_MS } from "./facts.js";
 import { factsAbout, type Known } from "./foresight.js";
 import { lagIn } from "./lag.js";
-import { type Kept, type Read, snapshotOf } from "./snapshot.js";
+import { type Kept, snapshotOf } from "./snapshot.js";
 import { rulesDigest } from "./surroundings.js";
 
 export interface Judged {
@@ -23,17 +25,19 @@ export interface Judged {
   checks: string[];
   kept: Kept;
   people: Actor[];
+  subject: Case;
   verdict: Verdict;
 }
 
 /** What became of each pull request that was thought, or found, to be at a head. */
 export interface Hearing {
   judged: Judged[];
-  merged: Read[];
+  merged: number[];
   /** Closed, moved to another head, or into a branch that gets no check. */
   departed: PullRead[];
   vanished: number[];
   own: OwnRun[];
+  facts: Facts;
 }
 
 /** Those who are likely to be asked about, so that their permissions come in the same query. */
@@ -42,7 +46,7 @@ function likelyPeople(scope: Scope, repository: Repo, pulls: readonly Known[], f
   if (needs.permissions === "nobody") return [];
   const people = pulls.flatMap((pull) => [
     ...(pull.kept ? peopleNeeded(needs, pull.kept.snapshot) : []),
-    ...facts.news(pull, 0).review.map(({ by }) => by),
+    ...[...facts.news(pull, 0).review, ...facts.commands(pull.number)].map(({ by }) => by),
     ...(needs.permissions === "everyone"
       ? facts.pushes(`#${pull.number}`, `branch:${pull.branch}`).map(({ by }) => by)
       : []),
@@ -50,20 +54,40 @@ function likelyPeople(scope: Scope, repository: Repo, pulls: readonly Known[], f
   return distinctActors(people).filter(canHavePermission).slice(0, PEOPLE_PER_QUERY);
 }
 
-/** Asks about whoever the first query missed, or named by a login that is no longer theirs. */
+interface Asked {
+  people: Actor[];
+  teams: string[];
+}
+
+/** Asks about the people and teams that the first query missed, or named by a login that is no longer theirs. */
 async function completeRoster(
   scope: Scope,
   repository: Repo,
-  first: { roster: Roster; asked: Actor[] },
-  needed: Actor[],
-) {
-  const people = needed.filter((one) => !first.asked.some(({ id, login }) => id === one.id && login === one.login));
-  const more = await readRoster(scope.github, repository, { teams: [], people });
-  const permissions = new Map([...first.roster.permissions, ...more.permissions]);
+  first: Roster,
+  asked: Asked,
+  needed: Asked,
+): Promise<Roster> {
+  const people = needed.people.filter(
+    (one) => !asked.people.some(({ id, login }) => id === one.id && login === one.login),
+  );
+  const more = await readRoster(scope.github, repository, {
+    people,
+    teams: needed.teams.filter((team) => !asked.teams.includes(team)),
+  });
   return {
-    teams: first.roster.teams,
-    permissions: new Map([...permissions].filter(([id]) => needed.some((one) => one.id === id))),
+    teams: new Map([...first.teams, ...more.teams].filter(([team]) => needed.teams.includes(team))),
+    permissions: new Map(
+      [...first.permissions, ...more.permissions].filter(([id]) => needed.people.some((one) => one.id === id)),
+    ),
   };
+}
+
+/** A command is owed an answer even where no rule takes one. */
+function topicsFor(topics: readonly Topic[], known: readonly Known[], facts: Facts): readonly Topic[] {
+  const owed = known.some(({ number }) =>
+    facts.commands(number).some(({ id }) => !facts.answered(number).includes(id)),
+  );
+  return owed ? [...new Set<Topic>([...topics, "commands", "contributors"])] : topics;
 }
 
 /** Reads a head afresh and judges each open pull request at it. Throws where the read cannot be trusted. */
@@ -77,9 +101,13 @@ export async function hear(
   const { rulebook, installationId } = scope.account;
   const needs = needsIn(rulebook, repository);
   const readAt = scope.clock.now();
-  const asked = likelyPeople(scope, repository, known, knownFacts);
-  const read = (numbers: number[]) =>
-    readHead(scope.github, repository, { sha, numbers, teams: needs.teams, people: asked });
+  const snapshots = known.flatMap(({ kept }) => (kept ? [kept.snapshot] : []));
+  const asked = {
+    people: likelyPeople(scope, repository, known, knownFacts),
+    teams: teamsNeeded(needs, snapshots, rulebook.account),
+  };
+  const topics = topicsFor(needs.topics, known, knownFacts);
+  const read = (numbers: number[]) => readHead(scope.github, repository, { sha, numbers, ...asked, topics });
 
   let answer = await read(known.map(({ number }) => number));
   while (answer.sharing.some((number) => !answer.pulls.has(number))) {
@@ -96,26 +124,29 @@ export async function hear(
   const facts = asKnown ? knownFacts : await factsAbout(scope, repository, sha, hints);
 
   const { checks } = answer;
-  const hearing: Hearing = { judged: [], merged: [], departed: [], vanished: [], own: checks?.own ?? [] };
+  const hearing: Hearing = { judged: [], merged: [], departed: [], vanished: [], own: checks?.own ?? [], facts };
   for (const [number, pull] of answer.pulls) {
-    const news = facts.news({ number, head: sha, base: pull?.baseRefName ?? "" }, readAt - LAG_MS);
+    const news = facts.news({ number, head: sha, base: pull?.target ?? "" }, readAt - LAG_MS);
     const lag = pull
       ? lagIn(pull, pull.headRefOid === sha ? checks : undefined, news)
       : news.state.length > 0 && "the pull request";
     if (lag) throw new Lagging(`GitHub does not show ${lag} yet, on #${number}.`);
-    const names = pull ? checksFor(rulebook, repository, pull.baseRefName) : [];
+    const names = pull ? checksFor(rulebook, repository, pull.target) : [];
     if (!pull) hearing.vanished.push(number);
     else if (pull.headRefOid !== sha || pull.state === "CLOSED" || (pull.state === "OPEN" && names.length === 0))
       hearing.departed.push(pull);
     else if (!checks) throw new Lagging("GitHub does not show the head commit yet.");
-    else if (pull.state === "MERGED") hearing.merged.push({ pull, checks, facts });
+    else if (pull.state === "MERGED") hearing.merged.push(number);
     else {
       if (pull.commits.complete && pull.commitCount > 0 && !pull.commits.items.some((commit) => commit.sha === sha)) {
         throw new Lagging(`GitHub does not list the head among the commits of #${number} yet.`);
       }
-      const snapshot = await snapshotOf(scope, repository, { pull, checks, facts }, needs.topics);
+      const snapshot = await snapshotOf(scope, repository, { pull, checks, facts }, { ...needs, topics });
       const people = peopleNeeded(needs, snapshot).filter(canHavePermission);
-      const roster = await completeRoster(scope, repository, { roster: answer.roster, asked }, people);
+      const roster = await completeRoster(scope, repository, answer.roster, asked, {
+        people,
+        teams: teamsNeeded(needs, [snapshot], rulebook.account),
+      });
       const verdict = judge(rulebook, repository, snapshot, roster);
       const teams = [...roster.teams].map(([team, members]): [string, Actor[]] => [team, [...members]]);
       const kept = {
@@ -128,7 +159,14 @@ export async function hear(
       // A home repository that the charter does not govern hears from Relic only about the charter.
       const silent = !isGoverned(rulebook, repository) && verdict.protocols.length === 0;
       const spoken = hearing.own.some(({ name }) => names.includes(name));
-      hearing.judged.push({ pull, checks: silent && !spoken ? [] : names, kept, people, verdict });
+      hearing.judged.push({
+        pull,
+        checks: silent && !spoken ? [] : names,
+        kept,
+        people,
+        subject: caseOf(rulebook, repository, snapshot, roster),
+        verdict,
+      });
     }
   }
   return hearing;

@@ -1,17 +1,21 @@
 import { governedBranches } from "../../gate/branches.js";
 import { ABANDONED, RECHECKING } from "../../gate/report/report.js";
+import { callsFor } from "../../gate/requests.js";
+import { protocolsFor } from "../../gate/rulebook.js";
 import { isMet } from "../../gate/verdict.js";
 import { Lagging, Throttled } from "../../github/errors.js";
 import { hintOf, locatePull } from "../../github/pulls/read.js";
 import { readGates } from "../../store/gates.js";
-import { notePulls, pullsAtHead } from "../../store/pulls.js";
+import { notePulls, pullsAtHead, readPulls } from "../../store/pulls.js";
 import type { Repo } from "../accounts.js";
 import type { Scope } from "../scope.js";
 import { jobFor } from "../subjects.js";
 import { Board } from "./board.js";
+import { answerCommands } from "./commands.js";
 import { factsAbout, foreseenVerdict, knownFrom, retractEarly } from "./foresight.js";
 import { type Hearing, hear, type Judged } from "./hearing.js";
 import { keep } from "./keep.js";
+import { askForReviews } from "./requests.js";
 import { reportFor, rulesDigest } from "./surroundings.js";
 
 /** Brings Relic's checks on one commit into line with what GitHub answers now. */
@@ -42,6 +46,22 @@ export async function settleHead(scope: Scope, repository: Repo, sha: string, at
   const movedOn = hearing.departed.some(({ headRefOid }) => headRefOid !== sha);
   if (!merged && (!movedOn || pulls.length > 1)) await abandon(scope, repository, board, hearing);
   await keep(scope, repository, sha, { hearing, pulls, facts });
+  await followUp(scope, repository, sha, hearing);
+}
+
+/** What is owed besides the check: a timer for a check that may never report, replies, and requests for reviews. */
+async function followUp(scope: Scope, repository: Repo, sha: string, { judged, facts }: Hearing): Promise<void> {
+  const { rulebook, id: account } = scope.account;
+  const protocols = protocolsFor(rulebook, repository);
+  const again = jobFor({ kind: "head", account, repository: repository.id, sha });
+  for (const { pull, subject, verdict } of judged) {
+    const { workflows } = subject.pull;
+    if (workflows && !workflows.settled) await scope.queue.schedule(again, workflows.settlesAt);
+    const applying = protocols.filter(({ id }) => verdict.protocols.some((each) => each.id === id));
+    await answerCommands(scope, repository, { pull, subject, applying, facts });
+    if (rulebook.charter.mode === "enforce")
+      await askForReviews(scope, repository, subject, callsFor(verdict, protocols));
+  }
 }
 
 async function publishVerdicts(scope: Scope, repository: Repo, sha: string, board: Board, { judged }: Hearing) {
@@ -85,23 +105,25 @@ class Overtaken extends Lagging {
 
 /** A pass belongs to the commit, so one that no open pull request stands behind could be spent by the next. */
 async function abandon(scope: Scope, repository: Repo, board: Board, { judged }: Hearing): Promise<void> {
-  const governed = governedBranches(scope.account.rulebook, repository).map(({ check }) => check);
+  const governed = governedBranches(scope.account.rulebook, repository).flatMap(({ check, parts }) => [
+    check,
+    ...parts,
+  ]);
   for (const check of board.passing()) {
     if (governed.includes(check) && !judged.some(({ checks }) => checks.includes(check)))
       await board.publish(check, ABANDONED);
   }
 }
 
-/** `/relic recheck`: a comment names the pull request and not its head. */
+/** A comment names a pull request and not its head. If the head has moved since it was stored, its job finds that. */
 export async function recheckPull(scope: Scope, repository: Repo, number: number): Promise<void> {
-  const pull = await locatePull(scope.github, repository, number);
-  if (!pull) return;
-  const place = { accountId: scope.account.id, repositoryId: repository.id };
-  await scope.database.transaction(async (tx) => {
-    await notePulls(tx, [{ ...hintOf(pull), ...place }]);
-    await scope.queue.enqueue(
-      [jobFor({ kind: "head", account: place.accountId, repository: repository.id, sha: pull.headRefOid })],
-      tx,
-    );
+  const { database, account } = scope;
+  const [row] = await readPulls(database.prisma, repository.id, [number]);
+  const located = row?.state === "open" ? undefined : await locatePull(scope.github, repository, number);
+  const sha = located === undefined ? row?.head : located?.headRefOid;
+  if (!sha) return;
+  await database.transaction(async (tx) => {
+    if (located) await notePulls(tx, [{ ...hintOf(located), accountId: account.id, repositoryId: repository.id }]);
+    await scope.queue.enqueue([jobFor({ kind: "head", account: account.id, repository: repository.id, sha })], tx);
   });
 }

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
+import { ownerTeamsIn } from "../../gate/case.js";
 import { holding } from "../../gate/verdict.js";
 import { hintOf } from "../../github/pulls/read.js";
 import { parseJson } from "../../store/accounts.js";
@@ -16,10 +17,12 @@ import { recordMerge } from "./merge.js";
 const heldIds = z
   .object({ protocols: z.array(z.object({ id: z.string(), consequence: z.string(), state: z.string() })) })
   .transform(({ protocols }) =>
-    protocols.filter(({ consequence, state }) => consequence === "block" && state !== "met").map(({ id }) => id),
+    protocols
+      .filter(({ consequence, state }) => consequence === "block" && !["met", "waived"].includes(state))
+      .map(({ id }) => id),
   );
 
-/** Stores what a hearing found, and puts its holds and merges on the ledger. */
+/** Stores what a hearing found, and puts its holds, waivers and merges on the ledger. */
 export async function keep(
   scope: Scope,
   repository: Repo,
@@ -37,18 +40,18 @@ export async function keep(
       ...hintOf(pull),
       state: "open",
       verdict: JSON.stringify(verdict),
-      people: JSON.stringify(people),
+      people: JSON.stringify([...people, ...ownerTeamsIn(kept.snapshot, account.login)]),
     } as const;
     const heard =
       before?.kept && Object.values(facts.news(kept.snapshot, before.kept.readAt + 1)).some((some) => some.length > 0);
     const snapshot = JSON.stringify(kept);
     const same = before?.kept && isDeepStrictEqual({ ...before.kept, readAt: kept.readAt }, JSON.parse(snapshot));
     if (same && !heard && before.verdict === reading.verdict) continue;
-    if (account.rulebook.charter.mode === "enforce") await recordHolds(scope, repository, { pull, verdict }, before);
+    if (account.rulebook.charter.mode === "enforce") await recordVerdict(scope, repository, { pull, verdict }, before);
     const [other] = before ? [] : await readPulls(database.prisma, repository.id, [pull.number]);
     await saveReading(database.prisma, place, { ...reading, snapshot }, other?.head ?? sha);
   }
-  for (const each of hearing.merged) await recordMerge(scope, repository, each);
+  for (const number of hearing.merged) await recordMerge(scope, repository, { number, head: sha });
   for (const pull of hearing.departed) {
     const moved = pull.headRefOid !== sha;
     const state = moved ? "open" : pull.state === "OPEN" ? "ungoverned" : "closed";
@@ -68,7 +71,7 @@ export async function keep(
   }
 }
 
-async function recordHolds(
+async function recordVerdict(
   scope: Scope,
   repository: Repo,
   { pull, verdict }: Pick<Judged, "pull" | "verdict">,
@@ -77,16 +80,26 @@ async function recordHolds(
   const { number, headRefOid: head } = pull;
   const earlier = before?.kept?.snapshot.head === head ? (parseJson(heldIds, before.verdict) ?? []) : [];
   const holds = holding(verdict).filter(({ id }) => !earlier.includes(id));
-  if (holds.length === 0) return;
+  const waived = verdict.protocols.flatMap(({ id, hash, waiver }) => (waiver ? [{ id, hash, ...waiver }] : []));
+  if (holds.length + waived.length === 0) return;
+  const about = { at: scope.clock.now(), subject: `${repository.name}#${number}`, repositoryId: repository.id };
   await scope.database.transaction(async (tx) => {
+    for (const { id, hash, by, reason, comment } of waived) {
+      const data = { protocol: id, hash, head, reason, comment };
+      await appendToLedger(tx, scope.account.id, {
+        ...about,
+        key: `waiver:${repository.id}:${number}:${head}:${id}`,
+        kind: "waiver",
+        actor: by,
+        data,
+      });
+    }
     for (const { id, hash, state } of holds) {
       await appendToLedger(tx, scope.account.id, {
         key: `hold:${repository.id}:${number}:${head}:${id}`,
         kind: "hold",
-        at: scope.clock.now(),
+        ...about,
         actor: pull.author,
-        subject: `${repository.name}#${number}`,
-        repositoryId: repository.id,
         data: { protocol: id, hash, head, state },
       });
     }

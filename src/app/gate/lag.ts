@@ -37,7 +37,7 @@ export function lagIn(pull: PullRead, checks: Checks | undefined, news: News): s
   if (pull.reviews.complete && news.review.some(({ id }) => !states.has(id))) return "a review";
   if (news.dismissal.some(({ id }) => (states.get(id) ?? "DISMISSED") !== "DISMISSED")) return "a dismissal";
   if (checks?.runs.complete && !news.run.every((told) => showsRun(checks, told))) return "a check run";
-  const tip = pull.baseRef?.target;
+  const tip = pull.stackTip ?? pull.baseRef?.target;
   const left = news.landing.filter(({ before }) => before === tip).length;
   const reached = news.landing.filter(({ after }) => after === tip).length;
   return left > 0 && left >= reached && news.landing.at(-1)?.after !== tip ? "a push to the base" : undefined;

@@ -1,7 +1,8 @@
 import { checksFor } from "../../gate/branches.js";
 import { judge } from "../../gate/judge.js";
-import { ALL_TOPICS, needsIn, peopleNeeded } from "../../gate/needs.js";
+import { historyTopics, needsIn, peopleNeeded, teamsNeeded } from "../../gate/needs.js";
 import { holding, type Verdict } from "../../gate/verdict.js";
+import { Lagging } from "../../github/errors.js";
 import { pullMergedAs } from "../../github/pulls/merges.js";
 import { readRoster } from "../../github/roster.js";
 import { MINUTE, SECOND } from "../../protocol/duration.js";
@@ -13,25 +14,29 @@ import { readWhole, saveMerged } from "../history.js";
 import type { Scope } from "../scope.js";
 import { jobFor } from "../subjects.js";
 import { aboutCommit, Facts } from "./facts.js";
-import { type Read, snapshotOf } from "./snapshot.js";
+import { snapshotOf } from "./snapshot.js";
 
 /** Judges a pull request as it stood at its merge, and puts that on the ledger: past a closed gate, as a bypass too. */
 export async function recordMerge(
   scope: Scope,
   repository: Repo,
-  read: Read,
+  pull: { number: number; head: string },
   { everyRule = false } = {},
-): Promise<Verdict> {
+): Promise<Verdict | undefined> {
+  const topics = historyTopics(needsIn(scope.account.rulebook, repository).topics);
+  const read = await readWhole(scope, repository, pull, topics);
+  if (!read) return undefined;
+  if (read.pull.mergedAt === null) throw new Lagging("GitHub does not show the merge yet.");
   const { account } = scope;
-  const { number, headRefOid: head, baseRefName: base, mergedBy, mergeCommit } = read.pull;
-  const at = read.pull.mergedAt ?? scope.clock.now();
+  const { number, headRefOid: head, target: base, mergedBy, mergeCommit } = read.pull;
+  const at = read.pull.mergedAt;
   // GitHub's times are whole seconds.
   const protocols = account.rulebook.protocols.filter(({ since }) => everyRule || since < at + SECOND);
   const rulebook = { ...account.rulebook, protocols };
   const needs = needsIn(rulebook, repository);
-  const snapshot = await snapshotOf(scope, repository, read, ALL_TOPICS);
+  const snapshot = await snapshotOf(scope, repository, read, { topics, parses: () => true });
   const roster = await readRoster(scope.github, repository, {
-    teams: needs.teams,
+    teams: teamsNeeded(needs, [snapshot], account.login),
     people: peopleNeeded(needs, snapshot),
   });
   const verdict = judge(rulebook, repository, snapshot, roster);
@@ -53,7 +58,7 @@ export async function recordMerge(
       });
     });
   }
-  await saveMerged(scope, repository, read.pull, snapshot, verdict);
+  await saveMerged(scope, repository, read.pull, { snapshot, topics }, verdict);
   return verdict;
 }
 
@@ -65,8 +70,7 @@ export async function recordMergeAt(
   options?: { everyRule: boolean },
 ) {
   const found = await pullMergedAs(scope.github, repository, at.branch, at.sha);
-  const read = found && (await readWhole(scope, repository, found.number, found.head));
-  return read?.pull.mergedAt ? recordMerge(scope, repository, read, options) : undefined;
+  return found && recordMerge(scope, repository, found, options);
 }
 
 /** A push to a guarded branch is a bypass unless it is a merge, of which Relic usually hears within moments. */

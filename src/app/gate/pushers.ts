@@ -1,5 +1,5 @@
 import { arrivalOf, type Push, trailOf } from "../../gate/provenance.js";
-import { type Actor, distinctActors, type Listing } from "../../gate/snapshot.js";
+import type { Listing } from "../../gate/snapshot.js";
 import { listPushes } from "../../github/activity.js";
 import { Lagging } from "../../github/errors.js";
 import type { Checks } from "../../github/pulls/checks.js";
@@ -14,6 +14,8 @@ const WEB_FLOW = "web-flow";
 
 export interface Provenance {
   pushes: Listing<Push>;
+  /** Those among them that were to its own branch. */
+  own: Push[];
   /** When the head last became the head, if that is known. */
   arrivedAt: number | undefined;
 }
@@ -32,14 +34,14 @@ function inFork(pull: PullRead, checks: Checks, facts: Facts): Provenance {
   const items = [...facts.pushes(aboutPull(pull.number)), ...forcePushesOf(pull)];
   const neverMoved = items.length === 0 && pull.commitCount === 1 && pull.timeline.complete;
   const told = neverMoved ? pull.createdAt : arrivalOf(items, head);
-  if (told !== undefined) return { pushes: { items, complete: pull.timeline.complete }, arrivedAt: told };
+  if (told !== undefined) return { pushes: { items, complete: pull.timeline.complete }, own: items, arrivedAt: told };
 
   const committer = pull.commits.items.find(({ sha }) => sha === head)?.committer;
   const by = checks.firstSuite?.pusher ?? (committer?.login === WEB_FLOW ? undefined : committer);
   // The commit may have had its first suite on another pull request, before it came to this one.
   const arrivedAt = checks.firstSuite && Math.max(checks.firstSuite.at, pull.createdAt, ...items.map(({ at }) => at));
   if (by) items.push({ before: null, after: head, by, at: arrivedAt ?? pull.createdAt, forced: false });
-  return { pushes: { items, complete: pull.timeline.complete }, arrivedAt };
+  return { pushes: { items, complete: pull.timeline.complete }, own: items, arrivedAt };
 }
 
 /** A commit keeps whoever first pushed it, whichever branch it is then offered from. */
@@ -88,6 +90,7 @@ async function inRepository(scope: Scope, repository: Repo, pull: PullRead, fact
   const items = [...trail.pushes, ...forced];
   return {
     pushes: { items: [...items, ...(await firstPushes(scope, repository, pull))], complete },
+    own: items,
     arrivedAt: arrivalOf(items, head),
   };
 }
@@ -96,12 +99,4 @@ async function inRepository(scope: Scope, repository: Repo, pull: PullRead, fact
 export function provenanceOf(scope: Scope, repository: Repo, read: { pull: PullRead; checks: Checks; facts: Facts }) {
   const { pull, checks, facts } = read;
   return pull.isCrossRepository ? inFork(pull, checks, facts) : inRepository(scope, repository, pull, facts);
-}
-
-export function pushersOf(pull: PullRead, { pushes }: Provenance): Listing<Actor> {
-  const commits = new Set(pull.commits.items.map(({ sha }) => sha));
-  const rewritten = !pull.commits.complete || pushes.items.some(({ forced }) => forced);
-  // Where history was never rewritten, a push to a commit that is not the pull request's only cut the branch.
-  const changing = pushes.items.filter(({ after }) => rewritten || commits.has(after));
-  return { items: distinctActors(changing.map(({ by }) => by)).sort((a, b) => a.id - b.id), complete: pushes.complete };
 }

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { reviewedCommit } from "../../gate/provenance.js";
+import type { Needs } from "../../gate/needs.js";
+import { arrivalOf, reviewedCommit } from "../../gate/provenance.js";
 import { guardsCharter } from "../../gate/rulebook.js";
 import {
   distinctActors,
@@ -9,22 +10,25 @@ import {
   type Review,
   type Snapshot,
   snapshotSchema,
+  UNREAD,
 } from "../../gate/snapshot.js";
 import { readCharterAt } from "../../github/charter.js";
 import type { Checks } from "../../github/pulls/checks.js";
-import type { PullRead } from "../../github/pulls/read.js";
+import { hintOf, type PullRead } from "../../github/pulls/read.js";
 import { CHARTER_PATH } from "../../protocol/charter.js";
-import type { Topic } from "../../protocol/clause.js";
+import { TOPICS, type Topic } from "../../protocol/clause.js";
 import { DAY } from "../../protocol/duration.js";
 import type { Repo } from "../accounts.js";
 import type { Scope } from "../scope.js";
-import { behindOf, type Diff, diffOf, once, retargetOf } from "./diff.js";
+import { contributorsOf } from "./contributors.js";
+import { behindOf, once, retargetOf } from "./diff.js";
+import { extrasOf } from "./extras.js";
 import type { Facts } from "./facts.js";
-import { provenanceOf, pushersOf } from "./pushers.js";
+import { type Provenance, provenanceOf } from "./pushers.js";
+import { Diffs } from "./same-diff.js";
 
 /** By default GitHub keeps checks and statuses for this long. */
 const CHECK_RETENTION_MS = 90 * DAY;
-const UNREAD = { items: [], complete: false };
 
 export interface Read {
   pull: PullRead;
@@ -32,9 +36,14 @@ export interface Read {
   facts: Facts;
 }
 
-function reviewsOf({ pull, facts }: Read, until: number, arrivedAt: number | undefined): Review[] {
-  const head = { sha: pull.headRefOid, arrivedAt };
-  const told = facts.news({ number: pull.number, head: head.sha, base: pull.baseRefName }, 0);
+function reviewsOf(
+  { pull, facts }: Read,
+  until: number,
+  provenance: Provenance | undefined,
+): (Review & { traced: boolean })[] {
+  const told = facts.news(hintOf(pull), 0);
+  const arrival = (sha: string | null) =>
+    sha === pull.headRefOid ? provenance?.arrivedAt : arrivalOf(provenance?.own ?? [], sha ?? "");
   const dismissals = pull.timeline.items.filter((event) => event.__typename === "ReviewDismissedEvent");
   return pull.reviews.items
     .filter(({ submittedAt }) => submittedAt <= until)
@@ -50,10 +59,31 @@ function reviewsOf({ pull, facts }: Read, until: number, arrivedAt: number | und
         by: author,
         verdict: given?.toLowerCase() === "approved" ? "approved" : "changes_requested",
         at,
-        commit: reviewedCommit({ at, commit, announced: announced?.commit }, head),
+        commit: reviewedCommit(
+          { at, commit, announced: announced?.commit },
+          { sha: pull.headRefOid, arrivedAt: arrival(pull.headRefOid) },
+        ),
         dismissedBy: dismissed ? dismisser : null,
+        // GitHub may have moved it to the earlier commit that it names, as it may to the head.
+        traced: announced !== undefined || at > (arrival(commit) ?? at),
       };
     });
+}
+
+/** Says of each person's last approval of an earlier commit whether its diff was the head's. */
+async function withDiffs(
+  reviews: ReturnType<typeof reviewsOf>,
+  head: string,
+  diffs: Diffs | undefined,
+): Promise<Review[]> {
+  const compared: Review[] = [];
+  for (const { traced, ...review } of reviews) {
+    const last = reviews.findLast(({ by }) => by.id === review.by.id)?.id === review.id;
+    const stands = last && review.verdict === "approved" && !review.dismissedBy;
+    const same = diffs && stands && review.commit !== null ? await diffs.same(review.commit, head) : undefined;
+    compared.push(same === undefined || (same && !traced) ? review : { ...review, sameDiff: same });
+  }
+  return compared;
 }
 
 function labelsOf({ pull }: Read, until: number): Pick<Snapshot, "labels" | "labelChanges"> {
@@ -82,20 +112,17 @@ export async function snapshotOf(
   scope: Scope,
   repository: Repo,
   read: Read,
-  topics: readonly Topic[],
+  { topics, parses }: Pick<Needs, "topics" | "parses">,
 ): Promise<Snapshot> {
   const { pull, facts } = read;
   const until = pull.mergedAt ?? Number.POSITIVE_INFINITY;
   const wants = (...some: Topic[]) => some.some((topic) => topics.includes(topic));
-  let fetching: Promise<Diff> | undefined;
-  const diff = () => {
-    fetching ??= diffOf(scope, repository, pull);
-    return fetching;
-  };
+  const diffs = new Diffs(scope, repository, pull);
+  const diff = () => diffs.at();
 
   const [listed, provenance] = await Promise.all([
     wants("files") ? diff() : undefined,
-    wants("contributors", "reviews") ? provenanceOf(scope, repository, read) : undefined,
+    wants("contributors", "reviews", "workflows") ? provenanceOf(scope, repository, read) : undefined,
   ]);
   const files = listed && {
     ...listed.files,
@@ -108,29 +135,36 @@ export async function snapshotOf(
     guardsCharter(scope.account.rulebook, repository) &&
     files &&
     (!files.complete || pathsOf(files.items).includes(CHARTER_PATH));
+  const retargetedAt = wants("reviews", "checks", "commands")
+    ? await retargetOf(scope, repository, { pull, facts, diff })
+    : null;
+  const reviews = await withDiffs(
+    reviewsOf(read, until, provenance),
+    pull.headRefOid,
+    wants("diffs") ? diffs : undefined,
+  );
 
   return {
     number: pull.number,
     title: pull.title,
-    base: pull.baseRefName,
+    base: pull.target,
     head: pull.headRefOid,
     opener: pull.author,
     lines: pull.additions + pull.deletions,
     files: files ?? UNREAD,
-    authors: {
-      items: distinctActors(pull.commits.items.flatMap(({ authors }) => authors.items)),
-      complete: pull.commits.complete && pull.commits.items.every(({ authors }) => authors.complete),
-    },
-    pushers: provenance ? pushersOf(pull, provenance) : UNREAD,
+    ...(provenance && wants("contributors")
+      ? await contributorsOf(pull, provenance, diffs)
+      : { authors: UNREAD, pushers: UNREAD }),
     assignees: { items: distinctActors([...assigned, ...pull.assignees.nodes]), complete: pull.timeline.complete },
     ...labelsOf(read, until),
     reviews: {
-      items: reviewsOf(read, until, provenance?.arrivedAt),
+      items: reviews,
       complete: pull.reviews.complete && pull.timeline.complete,
     },
     runs: pull.timeline.complete ? runsOf(read, until, scope.clock.now()) : UNREAD,
     behind: wants("base") ? await behindOf(scope, repository, { pull, facts, diff: await diff() }) : UNREAD,
-    retargetedAt: wants("reviews", "checks") ? await retargetOf(scope, repository, { pull, facts, diff }) : null,
+    retargetedAt,
+    ...(await extrasOf(scope, repository, { ...read, topics, diffs, provenance, retargetedAt, parses })),
     charter: mayChangeCharter ? await charterAt(scope, repository, pull.headRefOid) : undefined,
   };
 }
@@ -146,6 +180,8 @@ export const keptSchema = z.object({
   readAt: z.number(),
   /** Of the rules that it was read for. */
   rules: z.string(),
+  /** For a merged one, what it was read for. */
+  topics: z.array(z.enum(TOPICS)).optional(),
   snapshot: snapshotSchema,
   teams: z.array(z.tuple([z.string(), z.array(snapshotSchema.shape.opener)])),
   permissions: z.array(z.tuple([z.number(), z.enum(["admin", "write", "read", "none"])])),

@@ -1,6 +1,7 @@
+import { protocolOfCheck } from "../../gate/branches.js";
 import { plainReport, type Report, reportOf } from "../../gate/report/report.js";
 import { covers, guardsCharter, type InForce, isGoverned } from "../../gate/rulebook.js";
-import type { Verdict } from "../../gate/verdict.js";
+import { narrowedTo, type Verdict } from "../../gate/verdict.js";
 import { CHARTER_PATH } from "../../protocol/charter.js";
 import { hashOf } from "../../protocol/hash.js";
 import type { Account, Repo } from "../accounts.js";
@@ -26,7 +27,8 @@ export function reportFor(
   const { rulebook, behind } = scope.account;
   if (behind) return plainReport("action_required", "Relic's store must be recovered", behind);
   const issues = `${scope.webUrl}/${repository.owner}/${repository.name}/issues/new`;
-  return reportOf(head, verdicts, {
+  const only = protocolOfCheck(check);
+  return reportOf(head, only ? verdicts.map((verdict) => narrowedTo(verdict, only)) : verdicts, {
     observing: rulebook.charter.mode === "observe",
     origins: new Map(rulebook.protocols.map((each) => [each.protocol.id, linkTo(scope, each)])),
     unrequired: repository.rulesets?.unrequired.find((each) => each.check === check)?.why,
@@ -58,7 +60,7 @@ export function rulesDigest({ rulebook, behind }: Account, repository: Repo): st
       repository.defaultBranch,
       repository.rulesets?.unrequired ?? [],
     ],
-    standing: [mode, behind, isGoverned(rulebook, repository)],
+    standing: [mode, rulebook.charter.checks, behind, isGoverned(rulebook, repository)],
   }).slice(0, 32);
   digests.set(repository, digest);
   return digest;

@@ -21,7 +21,10 @@ const startedJob = ({ accountId, repositoryId }: Origin, head: string) =>
 
 /** Events name no pull request from a fork, so they are followed by their commit. */
 function afterRun(origin: Origin, head: string, run: News["run"][number]): Effects {
-  if (!wanted(origin, (need) => need.named(run.name))) return {};
+  const named = wanted(origin, (need) => need.named(run.name));
+  // A workflow that starts may yet bring a check that was taken to be absent.
+  if (!named && !(run.conclusion === null && run.app !== STATUS_APP && wanted(origin, ({ optional }) => optional)))
+    return {};
   const jobs = [
     ...(run.conclusion === "success" ? [] : [startedJob(origin, head)]),
     ...(run.conclusion === null ? [] : [headJob(origin, head, run.conclusion === "success" ? "live" : "retraction")]),
@@ -54,7 +57,7 @@ const suiteEvent = z.object({ action: z.string(), check_suite: z.object({ head_s
 
 const suiteRoute = defineRoute("check_suite", suiteEvent, ({ action, check_suite: { head_sha, app } }, origin) => {
   if (app.id === origin.appId) return action === "rerequested" ? rerun(origin, head_sha) : {};
-  return action === "completed" && wanted(origin, ({ name }) => name.includes("*"))
+  return action === "completed" && wanted(origin, ({ name, optional }) => optional || name.includes("*"))
     ? { jobs: [headJob(origin, head_sha)] }
     : {};
 });

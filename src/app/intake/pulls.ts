@@ -2,9 +2,10 @@ import { z } from "zod";
 import { checksFor } from "../../gate/branches.js";
 import { needsIn } from "../../gate/needs.js";
 import { restActor, time } from "../../github/graphql.js";
-import type { Topic } from "../../protocol/clause.js";
+import { TOPICS, type Topic } from "../../protocol/clause.js";
 import type { NewFact } from "../../store/facts.js";
-import { aboutPull, newsFact, pushFact, retargetFact } from "../gate/facts.js";
+import { postedIn } from "../gate/commands.js";
+import { aboutPull, commandFact, newsFact, pushFact, retargetFact } from "../gate/facts.js";
 import type { Priority } from "../subjects.js";
 import { branchName, issueNumber, sha } from "./payload.js";
 import { defineRoute, type Effects, type Origin } from "./route.js";
@@ -16,13 +17,16 @@ const pull = z.object({
   base: side,
   state: z.string(),
   auto_merge: z.unknown().optional(),
+  stack: z.object({ base: z.object({ ref: branchName }) }).nullish(),
 });
 type Pull = z.infer<typeof pull>;
 
+const targetOf = ({ base, stack }: Pull) => (stack?.base ?? base).ref;
+
 /** Whether the repository's rules care. Where they are not known yet, they may. */
 export function cares({ account, repository }: Origin, ...topics: Topic[]): boolean {
-  return (
-    !account || !repository || needsIn(account.rulebook, repository).topics.some((topic) => topics.includes(topic))
+  return topics.some(
+    (topic) => !account || !repository || needsIn(account.rulebook, repository).topics.includes(topic),
   );
 }
 
@@ -34,16 +38,25 @@ export function headJob({ accountId, repositoryId }: Origin, head: string, prior
   return { subject: { kind: "head", account: accountId, repository: repositoryId, sha: head } as const, priority };
 }
 
-function judgeAgain(origin: Origin, { number, head, base, auto_merge }: Pull, mayRetract: boolean): Effects {
-  const autoMerge = Boolean(auto_merge);
+/** A webhook need not say that a pull request is in a stack. If Relic knows it as one, its job finds it by its head. */
+function judgeAgain(origin: Origin, pull: Pull, mayRetract: boolean, gated = isGated(origin, targetOf(pull))): Effects {
+  const { number, head } = pull;
+  const autoMerge = Boolean(pull.auto_merge);
   return {
-    pulls: [{ number, head: head.sha, base: base.ref, branch: head.ref, autoMerge }],
+    pulls: gated ? [{ number, head: head.sha, base: targetOf(pull), branch: head.ref, autoMerge }] : [],
     jobs: [headJob(origin, head.sha, mayRetract ? (autoMerge ? "urgent" : "retraction") : "live")],
   };
 }
 
-const ALWAYS = ["opened", "reopened", "closed", "synchronize"];
-const BY_TOPIC: Record<string, Topic> = { labeled: "labels", unlabeled: "labels", assigned: "contributors" };
+const ALWAYS = ["opened", "reopened", "closed", "synchronize", "stacked", "unstacked"];
+const BY_TOPIC: Record<string, Topic> = {
+  labeled: "labels",
+  unlabeled: "labels",
+  assigned: "contributors",
+  ready_for_review: "requests",
+  review_requested: "requests",
+  review_request_removed: "requests",
+};
 
 const pullEvent = z.object({
   action: z.string(),
@@ -53,6 +66,7 @@ const pullEvent = z.object({
   changes: z
     .object({
       title: z.unknown(),
+      body: z.unknown(),
       base: z.object({ ref: z.object({ from: branchName }), sha: z.object({ from: sha }) }),
     })
     .partial()
@@ -81,8 +95,8 @@ const pullRoute = defineRoute(
     const from = changes?.base;
     if (from) facts.push(retargetFact(number, { ref: from.ref.from, sha: from.sha.from, at }));
 
-    const gated = isGated(origin, base.ref) || (from !== undefined && isGated(origin, from.ref.from));
-    const topic = changes?.title ? "title" : BY_TOPIC[action];
+    const gated = isGated(origin, targetOf(pull_request)) || (from !== undefined && isGated(origin, from.ref.from));
+    const topics = [BY_TOPIC[action], changes?.title && "title", changes?.body && "body", changes?.body && "issues"];
     const delegating =
       action !== "assigned" ||
       !origin.account ||
@@ -90,10 +104,10 @@ const pullRoute = defineRoute(
     const matters =
       ALWAYS.includes(action) ||
       from !== undefined ||
-      (open && topic !== undefined && delegating && cares(origin, topic));
-    const effects = judgeAgain(origin, pull_request, action !== "synchronize" && action !== "closed");
+      (open && delegating && cares(origin, ...TOPICS.filter((topic) => topics.includes(topic))));
+    const effects = judgeAgain(origin, pull_request, action !== "synchronize" && action !== "closed", gated);
     if (gated && open && action.startsWith("auto_merge_")) return { facts, pulls: effects.pulls };
-    if (!gated || !matters) return { facts };
+    if (!matters) return { facts };
     // A twin may be left behind at the old head.
     return { ...effects, facts, jobs: [...(effects.jobs ?? []), ...(before ? [headJob(origin, before)] : [])] };
   },
@@ -122,23 +136,52 @@ const reviewRoute = defineRoute(
     if (action === "dismissed") facts.push(newsFact(about, "dismissal", { id, by: sender }));
     else if (verdict === "approved" || verdict === "changes_requested")
       facts.push(newsFact(about, "review", { id, by, verdict, at, commit }));
+    // A new thread comes with a review, even one that only comments.
     const matters =
-      facts.length > 0 &&
-      pull_request.state === "open" &&
-      cares(origin, "reviews") &&
-      isGated(origin, pull_request.base.ref);
+      pull_request.state === "open" && (cares(origin, "threads") || (facts.length > 0 && cares(origin, "reviews")));
     return { facts, ...(matters && judgeAgain(origin, pull_request, verdict !== "approved")) };
+  },
+);
+
+const threadRoute = defineRoute(
+  "pull_request_review_thread",
+  z.object({ action: z.string(), pull_request: pull }),
+  (event, origin) => {
+    const matters = event.pull_request.state === "open" && cares(origin, "threads");
+    return matters ? judgeAgain(origin, event.pull_request, event.action !== "resolved") : {};
   },
 );
 
 const commentEvent = z.object({
   action: z.literal("created"),
   issue: z.object({ number: issueNumber, state: z.literal("open"), pull_request: z.object({}) }),
-  comment: z.object({ body: z.string().regex(/^ {0,3}\/relic[ \t]+recheck\b/im) }),
+  comment: z.object({
+    id: z.int(),
+    user: restActor,
+    body: z.string().regex(/\/relic/i),
+    created_at: time,
+    updated_at: time,
+  }),
 });
 
-const recheckRoute = defineRoute("issue_comment", commentEvent, ({ issue }, { accountId, repositoryId }) => ({
-  jobs: [{ subject: { kind: "pull", account: accountId, repository: repositoryId, number: issue.number } }],
-}));
+const commandRoute = defineRoute("issue_comment", commentEvent, ({ issue: { number }, comment }, origin) => {
+  const { id, user: by, body, created_at: at } = comment;
+  const commands = comment.updated_at === at && by.login !== origin.appLogin ? postedIn({ id, by, at, body }) : [];
+  if (commands.length === 0 && !/^ {0,3}\/relic[ \t]+recheck\b/im.test(body)) return {};
+  return {
+    facts: commands.length > 0 ? [commandFact(number, id, commands)] : [],
+    jobs: [{ subject: { kind: "pull", account: origin.accountId, repository: origin.repositoryId, number } }],
+  };
+});
 
-export const PULL_ROUTES = [pullRoute, reviewRoute, recheckRoute];
+const ownerEvent = z.object({
+  action: z.enum(["assigned", "unassigned", "deleted", "transferred"]),
+  issue: z.object({ id: z.int() }),
+});
+
+const linkedRoute = defineRoute("issues", ownerEvent, ({ issue }, { account, accountId }) => {
+  if (!account?.rulebook.protocols.some(({ protocol }) => protocol.topics.includes("issues"))) return {};
+  return { jobs: [{ subject: { kind: "linked", account: accountId, issue: issue.id }, priority: "retraction" }] };
+});
+
+export const PULL_ROUTES = [pullRoute, reviewRoute, threadRoute, commandRoute, linkedRoute];

@@ -1,9 +1,10 @@
 import { z } from "zod";
 import { checksFor, governedBranches } from "../../gate/branches.js";
-import { needsIn } from "../../gate/needs.js";
+import { followsBase, needsIn } from "../../gate/needs.js";
 import { commitOrNone } from "../../github/activity.js";
 import { restActor } from "../../github/graphql.js";
 import { SECOND } from "../../protocol/duration.js";
+import { isSource } from "../../syntax/languages.js";
 import { aboutBase, aboutBranch, aboutCommit, newsFact, pushFact } from "../gate/facts.js";
 import { branchName, sha } from "./payload.js";
 import { defineRoute, type Effects } from "./route.js";
@@ -55,11 +56,12 @@ export const pushRoute = defineRoute("push", pushEvent, (event, origin): Effects
   const needs = needsIn(rulebook, repository);
   const touched = [...new Set(commits.flatMap(({ added, modified, removed }) => [...added, ...modified, ...removed]))];
   const watched = touched.filter(needs.watches);
+  const declares = needs.topics.includes("base-interfaces") && touched.some(isSource);
   const unlisted = commits.length >= MOST_COMMITS || touched.length === 0;
-  if (needs.topics.includes("base"))
+  if (followsBase(needs.topics))
     facts.push(newsFact(aboutBase(branch), "landing", { before, after, paths: watched.slice(0, MOST_PATHS_KEPT) }));
   // A force push can change what every pull request's diff holds.
-  if (forced || watched.length > 0 || (unlisted && needs.topics.includes("base")))
+  if (forced || watched.length > 0 || declares || (unlisted && followsBase(needs.topics)))
     jobs.push({ subject: { kind: "base", ...about }, priority: "retraction" });
   return { facts, jobs };
 });

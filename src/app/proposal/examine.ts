@@ -1,7 +1,6 @@
 import { readCollaborators } from "../../github/issues/collaborators.js";
 import type { Issue } from "../../github/issues/read.js";
 import { earliestAdoption, type Lapse, lapseAfter, needsOf } from "../../governance/adoption.js";
-import { goesByPermission } from "../../governance/attachment.js";
 import { coveredBy, type Venue } from "../../governance/coverage.js";
 import { type Proposal, parseProposal } from "../../governance/proposal.js";
 import { BACKTEST_DEPTH, backtestOf, scoreOf } from "../../governance/score.js";
@@ -9,6 +8,7 @@ import type { Defect } from "../../governance/status/comment.js";
 import type { Review } from "../../governance/status/review.js";
 import { votingSince } from "../../governance/thread.js";
 import { type Survey, validate } from "../../governance/validation.js";
+import { goesByPermission } from "../../protocol/roles.js";
 import { presentRepositories, type Repo } from "../accounts.js";
 import { recentMerges } from "../history.js";
 import type { Scope } from "../scope.js";
@@ -63,7 +63,7 @@ export async function examine(
   if (defects.length > 0) return { defects, parsed: { protocol, venue } };
 
   const { grounds } = survey.grounding;
-  const merged = await recentMerges(scope, covered, BACKTEST_DEPTH);
+  const merged = await recentMerges(scope, covered, protocol.topics, BACKTEST_DEPTH);
   const backtest = backtestOf(await replayAll(scope, protocol, members, merged), grounds);
   const score = scoreOf(protocol.consequence, grounds, backtest, votes);
   const pushers = await findDirectPushers(scope, protocol, asked);

@@ -46,7 +46,7 @@ export async function readGrounds(scope: Scope, proposal: Proposal, asked: Asked
       if (isItself || grounds.has(keyOf(ground))) continue;
       grounds.set(keyOf(ground), ground);
       if (thing.kind !== "pull" || !covered.some(({ id }) => id === repository.id)) continue;
-      const pull = await pullAsItStood(scope, repository, thing.number, thing.head);
+      const pull = await pullAsItStood(scope, repository, thing, proposal.protocol.topics);
       if (pull) pulls.push(pull);
     }
   }

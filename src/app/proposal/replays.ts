@@ -1,10 +1,10 @@
-import { openCase, peopleIn } from "../../gate/case.js";
+import { openCase, ownerTeamsIn, peopleIn } from "../../gate/case.js";
 import type { Protocol } from "../../gate/formats.js";
 import { replay } from "../../gate/judge.js";
 import type { Members } from "../../gate/members.js";
 import { distinctActors } from "../../gate/snapshot.js";
-import { goesByPermission } from "../../governance/attachment.js";
 import type { Replayed } from "../../governance/score.js";
+import { CODEOWNER, goesByPermission } from "../../protocol/roles.js";
 import type { PastPull } from "../history.js";
 import { readMembers } from "../roster.js";
 import type { Scope } from "../scope.js";
@@ -17,13 +17,15 @@ export async function replayAll(
   pulls: readonly PastPull[],
 ): Promise<Replayed[]> {
   const byRepository = new Map<number, Members>();
-  if (protocol.roles.some(({ role }) => goesByPermission(role))) {
+  if (protocol.roles.some(({ role }) => goesByPermission(role) || role === CODEOWNER)) {
     for (const { repository } of pulls) {
       if (byRepository.has(repository.id)) continue;
-      const people = pulls
-        .filter((pull) => pull.repository.id === repository.id)
-        .flatMap(({ snapshot }) => peopleIn(snapshot));
-      byRepository.set(repository.id, await readMembers(scope, repository, distinctActors(people)));
+      const snapshots = pulls.filter((pull) => pull.repository.id === repository.id).map(({ snapshot }) => snapshot);
+      const owners = snapshots.flatMap((snapshot) => ownerTeamsIn(snapshot, scope.account.login));
+      byRepository.set(
+        repository.id,
+        await readMembers(scope, repository, distinctActors(snapshots.flatMap(peopleIn)), owners),
+      );
     }
   }
   return pulls.map(({ repository, snapshot }) => ({

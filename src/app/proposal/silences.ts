@@ -1,7 +1,7 @@
-import type { Evidence } from "../../gate/evidence/evidence.js";
+import { type Evidence, leavesOf } from "../../gate/evidence/evidence.js";
 import type { Protocol } from "../../gate/formats.js";
 import { reportedChecks, withPulls } from "../../github/issues/reported-checks.js";
-import { leavesOf, type Silence } from "../../governance/attachment.js";
+import type { Silence } from "../../governance/attachment.js";
 import { DAY } from "../../protocol/duration.js";
 import { hashOf } from "../../protocol/hash.js";
 import { addFacts, readFacts } from "../../store/facts.js";
@@ -18,7 +18,7 @@ const keyOf = (item: Evidence) => `reported:${hashOf(item.value)}`;
 
 /** The checks that the protocol names and that have not reported where it would apply. */
 export async function findSilences(scope: Scope, protocol: Protocol, covered: readonly Repo[]): Promise<Silence[]> {
-  const items = leavesOf(protocol.evidence).filter(({ checks }) => checks.length > 0);
+  const items = leavesOf(protocol.evidence).filter(({ checks }) => checks.some(({ optional }) => !optional));
   if (items.length === 0) return [];
   const { prisma } = scope.database;
   const github = covered.length > 1 ? scope.github.inLane("bulk") : scope.github;

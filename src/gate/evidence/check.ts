@@ -1,4 +1,4 @@
-import { z } from "zod";
+import type { z } from "zod";
 import { exactText, listOf, mapping, oneOf } from "../../protocol/fields.js";
 import { compileGlobs, describeGlobs, pathGlobs } from "../../protocol/glob.js";
 import { code } from "../../protocol/markdown.js";
@@ -7,38 +7,35 @@ import { names, shortSha } from "../../protocol/words.js";
 import type { Case } from "../case.js";
 import type { Run, Snapshot } from "../snapshot.js";
 import type { Discounted, Finding } from "../verdict.js";
-import { contrary, defineEvidence, type Evidence, met, missing } from "./evidence.js";
+import { contrary, defineEvidence, met, missing } from "./evidence.js";
+import { staleness } from "./staleness.js";
 
 const CONCLUSIONS = ["success", "neutral", "skipped", "failure", "cancelled", "timed_out", "action_required"] as const;
 const FAILED = ["failure", "timed_out", "startup_failure"];
 export const STATUS_APP = "status";
+const INTERFACES = "interfaces";
 
-const schema = mapping(
-  {
-    check: exactText.refine(
-      (name) => !/^relic( \(.*\)|\/.*)?$/.test(name),
-      "Relic's own check is never evidence. Name another.",
-    ),
-    app: exactText
-      .toLowerCase()
-      .overwrite((app) => app.replace(/^@|\[bot\]$/g, ""))
-      .regex(/^[\w-]+$/, "Write the app's slug or id, such as `github-actions`, or `status` for commit statuses.")
-      .optional(),
-    workflow: exactText
-      .regex(/\.ya?ml$/, "Write the workflow's file, such as `ci.yml` or `.github/workflows/ci.yml`.")
-      .overwrite((file) => (file.includes("/") ? file.replace(/^\.?\//, "") : `.github/workflows/${file}`))
-      .optional(),
-    accept: listOf(oneOf(CONCLUSIONS)).default(["success"]),
-    fresh: oneOf(["head", "base"]).default("head"),
-    watch: pathGlobs
-      .refine(
-        (globs) => !globs.includes("interfaces"),
-        "This version of Relic does not support `interfaces`. Write globs.",
-      )
-      .optional(),
-  },
-  ["if_absent"],
-).refine((item) => item.watch === undefined || item.fresh === "base", {
+const schema = mapping({
+  check: exactText.refine(
+    (name) => !/^relic( \(.*\)|\/.*)?$/.test(name),
+    "Relic's own check is never evidence. Name another.",
+  ),
+  app: exactText
+    .toLowerCase()
+    .overwrite((app) => app.replace(/^@|\[bot\]$/g, ""))
+    .regex(/^[\w-]+$/, "Write the app's slug or id, such as `github-actions`, or `status` for commit statuses.")
+    .optional(),
+  workflow: exactText
+    .regex(/\.ya?ml$/, "Write the workflow's file, such as `ci.yml` or `.github/workflows/ci.yml`.")
+    .overwrite((file) => (file.includes("/") ? file.replace(/^\.?\//, "") : `.github/workflows/${file}`))
+    .optional(),
+  accept: listOf(oneOf(CONCLUSIONS)).default(["success"]),
+  fresh: oneOf(["head", "base"]).default("head"),
+  watch: pathGlobs
+    .refine((globs) => globs.length === 1 || !globs.includes(INTERFACES), "Write `interfaces` alone, or only globs.")
+    .optional(),
+  if_absent: oneOf(["wait", "pass"]).default("wait"),
+}).refine((item) => item.watch === undefined || item.fresh === "base", {
   path: ["watch"],
   error: "This works only with `fresh: base`. Add that, or remove this.",
 });
@@ -71,17 +68,15 @@ function newestOfEach(runs: readonly Run[]): Run[] {
   ];
 }
 
-function staleness(pull: Snapshot, watches: Matcher): Finding | undefined {
-  const next = `Update the branch with ${pull.base}`;
-  const touched = pull.behind.items.filter(watches);
-  if (touched.length > 0) {
-    const says = `${code(pull.base)} has changed ${names(touched)} since this branch left it. Update the branch, so that the check runs on today's code.`;
-    return missing(says, next);
-  }
-  if (pull.behind.complete) return undefined;
-  return missing(`GitHub does not list all that changed on ${code(pull.base)}. Update the branch.`, next, {
-    doubt: true,
-  });
+const watchesInterfaces = (item: Item) => item.watch?.[0] === INTERFACES;
+
+/** For CI with path filters, where a check that does not apply never reports. */
+function judgeAbsence(item: Item, { head, workflows }: Snapshot): Finding {
+  if (workflows?.awaitingPermission) return missing("A workflow awaits permission to run.", "Let the workflow run");
+  if (workflows?.settled && !workflows.unfinished)
+    return met(`${code(item.check)} did not run on ${shortSha(head)}, and need not.`);
+  const says = `Waiting for ${code(item.check)} to report on ${shortSha(head)}. If it has not after five minutes, and no workflow is running, this is met.`;
+  return missing(says, `Waiting for ${item.check}`, { waiting: true, doubt: workflows === null });
 }
 
 function judgeRuns(item: Item, pull: Snapshot, runs: readonly Run[]): Finding {
@@ -100,6 +95,7 @@ function judgeRuns(item: Item, pull: Snapshot, runs: readonly Run[]): Finding {
   if (!pull.runs.complete) {
     return missing(`GitHub does not list all the check runs of ${head}.`, "Push a new commit", { doubt: true });
   }
+  if (runs.length === 0 && item.if_absent === "pass") return judgeAbsence(item, pull);
   // One wording for a run that is awaited and one that is going, so that a run's start is nothing to write.
   const wait = (says: string) => missing(says, `Waiting for ${item.check}`, { waiting: true });
   if (runs.length === 0 || runs.some(({ conclusion }) => conclusion === null)) {
@@ -111,30 +107,42 @@ function judgeRuns(item: Item, pull: Snapshot, runs: readonly Run[]): Finding {
   return met(`${names(listed(runs))} passed on ${head}.`);
 }
 
-/** An item's own `watch`, if it has one. */
-export function watchedGlobs({ value }: Evidence): string[] | undefined {
-  return z.object({ watch: z.array(z.string()).optional() }).parse(value).watch;
-}
-
 export const check = defineEvidence({
   key: "check",
   schema,
-  topics: (item) => (item.fresh === "base" ? ["checks", "base"] : ["checks"]),
+  topics: (item) => [
+    "checks",
+    ...(item.fresh === "base" ? ([watchesInterfaces(item) ? "base-interfaces" : "base"] as const) : []),
+    ...(item.if_absent === "pass" ? (["workflows"] as const) : []),
+  ],
+  watches: (item) => {
+    if (item.fresh !== "base" || watchesInterfaces(item)) return undefined;
+    return ({ admits }) => (item.watch ? compileGlobs(item.watch) : admits);
+  },
   checks: (item) => {
     const named = nameMatcher(item);
-    return [{ name: item.check, named, matches: (run) => named(run.name) && sourceFault(item, run) === undefined }];
+    return [
+      {
+        name: item.check,
+        optional: item.if_absent === "pass",
+        named,
+        matches: (run) => named(run.name) && sourceFault(item, run) === undefined,
+      },
+    ];
   },
   describe: (item) => {
     const source = item.workflow ?? (item.app === STATUS_APP ? undefined : item.app);
     const noun = item.app === STATUS_APP ? "commit status" : "check";
     const ending = item.accept.join() === "success" ? "passing" : `ending as ${names(item.accept, "or")}`;
-    const watched = item.watch ? ` to ${describeGlobs(item.watch)}` : "";
+    const watched = item.watch
+      ? ` to ${watchesInterfaces(item) ? "exported declarations" : describeGlobs(item.watch)}`
+      : "";
     const fresh = item.fresh === "base" ? `, which must contain the base's latest changes${watched}` : "";
-    return `the ${noun} ${code(item.check)}${source ? ` from ${code(source)}` : ""} ${ending} on the head commit${fresh}`;
+    return `the ${noun} ${code(item.check)}${source ? ` from ${code(source)}` : ""} ${ending} on the head commit${item.if_absent === "pass" ? " if it runs at all" : ""}${fresh}`;
   },
   compile: (item) => {
     const named = nameMatcher(item);
-    const watches = item.watch && compileGlobs(item.watch);
+    const watches = watchesInterfaces(item) ? INTERFACES : item.watch && compileGlobs(item.watch);
     return ({ pull }: Case, { admits }) => {
       const offered = newestOfEach(pull.runs.items.filter((run) => named(run.name)));
       const discounted: Discounted[] = [];
@@ -148,17 +156,12 @@ export const check = defineEvidence({
       const early = counted.find((run) => pull.retargetedAt !== null && run.startedAt <= pull.retargetedAt);
       if (finding.state === "contrary")
         return { ...finding, says: `${finding.says} ${stale?.says ?? ""}`.trim(), discounted };
-      if (stale && (!stale.doubt || finding.state === "met" || !early)) {
-        return {
-          ...stale,
-          doubt: stale.doubt === true && (finding.state === "met" || finding.doubt === true),
-          discounted,
-        };
-      }
+      if (stale && !stale.doubt) return { ...stale, discounted };
       if (early) {
         const says = `${code(early.name)} started before the pull request was retargeted, so it tested another diff. Run it again.`;
         return missing(says, `Run ${early.name} again`, { discounted });
       }
+      if (stale) return { ...stale, doubt: finding.state === "met" || finding.doubt === true, discounted };
       return { ...finding, discounted };
     };
   },

@@ -2,18 +2,23 @@ import type { z } from "zod";
 import type { CheckNeed, Clause, RoleNeed, Topic } from "../../protocol/clause.js";
 import type { Matcher } from "../../protocol/pattern.js";
 import type { Case } from "../case.js";
+import type { Demand } from "../commands.js";
+import type { Setting } from "../triggers/trigger.js";
 import type { Finding, ItemVerdict } from "../verdict.js";
-
-/** What an item may know of the protocol that it stands in. */
-export interface Setting {
-  /** The trigger's `paths`, or everything. */
-  admits: Matcher;
-}
 
 export interface Evidence extends Clause {
   /** Its alternatives or its parts, for a group. */
   items: readonly Evidence[];
+  /** The command that meets it, if one does. */
+  demand?: Demand | undefined;
+  /** Which of the base's files can make it stale, if any can. */
+  watches?: ((setting: Setting) => Matcher) | undefined;
   judge(subject: Case, setting: Setting): ItemVerdict;
+}
+
+/** Every item that is not a group. */
+export function leavesOf(items: readonly Evidence[]): Evidence[] {
+  return items.flatMap((item) => (item.items.length > 0 ? leavesOf(item.items) : [item]));
 }
 
 export interface EvidenceKind {
@@ -29,6 +34,8 @@ export function defineEvidence<Schema extends z.ZodObject>(definition: {
   topics(item: z.output<Schema>): Topic[];
   roles?(item: z.output<Schema>): RoleNeed[];
   checks?(item: z.output<Schema>): CheckNeed[];
+  demand?(item: z.output<Schema>): Demand;
+  watches?(item: z.output<Schema>): Evidence["watches"];
   describe(item: z.output<Schema>): string;
   compile(item: z.output<Schema>): (subject: Case, setting: Setting) => Finding;
 }): EvidenceKind {
@@ -44,6 +51,8 @@ export function defineEvidence<Schema extends z.ZodObject>(definition: {
       roles: definition.roles?.(item) ?? [],
       checks: definition.checks?.(item) ?? [],
       items: [],
+      demand: definition.demand?.(item),
+      watches: definition.watches?.(item),
       judge: (subject, setting) => ({ kind: key, asks: words, ...judge(subject, setting) }),
     };
   });
@@ -61,3 +70,7 @@ export function missing(says: string, next: string, details: Details = {}): Find
 export function contrary(says: string, next: string, details: Details = {}): Finding {
   return { state: "contrary", says, next, ...details };
 }
+
+export const FILES_UNLISTED = missing("GitHub does not list all of its changed files.", "Split the pull request", {
+  doubt: true,
+});

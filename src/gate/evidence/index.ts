@@ -1,18 +1,26 @@
 import { z } from "zod";
 import { checkedBy, delegate, listOf, unknownKey } from "../../protocol/fields.js";
 import { names } from "../../protocol/words.js";
+import { attest } from "./attest.js";
 import { check } from "./check.js";
 import type { Evidence, EvidenceKind } from "./evidence.js";
+import { changed, unchanged } from "./files.js";
 import { allOf, anyOf, combinations } from "./groups.js";
+import { label } from "./label.js";
+import { linkedIssue } from "./linked-issue.js";
+import { maxLines } from "./max-lines.js";
+import { noObjection } from "./no-objection.js";
+import { not } from "./not.js";
 import { review } from "./review.js";
+import { signed } from "./signed.js";
+import { soleAuthor } from "./sole-author.js";
+import { body, title } from "./texts.js";
+import { threads } from "./threads.js";
 
 const MOST_COMBINATIONS = 256;
-const UNSUPPORTED = [
-  ...["no_objection", "attest", "changed", "unchanged", "title", "body", "label", "linked_issue", "threads"],
-  ...["signed", "sole_author", "max_lines", "not", "gated_history"],
-];
+const UNSUPPORTED = ["gated_history"];
 
-const item = z
+const item: z.ZodType<Evidence> = z
   .record(z.string(), z.unknown(), { error: "Write an item of evidence, such as `review: writer` or `check: test`." })
   .transform((written, context): Evidence => {
     const keys = Object.keys(written);
@@ -32,7 +40,25 @@ const item = z
 
 const items: z.ZodType<Evidence[]> = listOf(item);
 
-export const EVIDENCE: readonly EvidenceKind[] = [check, review, anyOf(items), allOf(items)];
+export const EVIDENCE: readonly EvidenceKind[] = [
+  check,
+  review,
+  noObjection,
+  attest,
+  changed,
+  unchanged,
+  title,
+  body,
+  label,
+  linkedIssue,
+  threads,
+  signed,
+  soleAuthor,
+  maxLines,
+  anyOf(items),
+  allOf(items),
+  not(item),
+];
 
 export const evidence = items.superRefine(
   checkedBy((all) =>

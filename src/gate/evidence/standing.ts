@@ -1,5 +1,8 @@
-import type { Case } from "../case.js";
-import type { Review } from "../snapshot.js";
+import { names } from "../../protocol/words.js";
+import type { Case, Independence } from "../case.js";
+import type { Actor, Review } from "../snapshot.js";
+import type { Finding } from "../verdict.js";
+import { contrary, missing } from "./evidence.js";
 
 /** Each reviewer's newest approval or change request, unless it was dismissed. In the order that they were given. */
 export function standingReviews(subject: Case): Review[] {
@@ -13,9 +16,26 @@ function stands(subject: Case, { verdict, dismissedBy }: Review): boolean {
   return verdict === "changes_requested" && subject.contributed(dismissedBy) !== "no";
 }
 
-/** The standing change requests of those who hold a role, or may. */
-export function objections(subject: Case, role: string): Review[] {
-  return standingReviews(subject).filter(
+/** The finding where a holder of the role requests changes, or may. */
+export function objectionTo(subject: Case, role: string): Finding | undefined {
+  const objections = standingReviews(subject).filter(
     (review) => review.verdict === "changes_requested" && subject.holds(review.by, role) !== "no",
   );
+  const who = objections.map(({ by }) => by.login);
+  if (who.length > 0) {
+    const dismissed = objections.some(({ dismissedBy }) => dismissedBy)
+      ? " A contributor's dismissal does not clear that."
+      : "";
+    const says = `${names(who)} requested changes.${dismissed} Answer them, and ask for another review.`;
+    return contrary(says, `Answer the change request of ${who[0]}`, { who });
+  }
+  if (subject.pull.reviews.complete) return undefined;
+  return missing("GitHub does not list all of its reviews.", "Open a new pull request", { doubt: true });
+}
+
+/** The logins of those candidates who could supply an item. A public repository is not told who holds a role. */
+export function whoCould(subject: Case, candidates: readonly Actor[], independent: Independence): string[] {
+  if (!subject.repository.private) return [];
+  const eligible = candidates.filter((actor) => subject.excludes(actor, independent) !== "yes");
+  return [...new Set(eligible.map(({ login }) => login))].sort();
 }

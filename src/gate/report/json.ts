@@ -1,4 +1,4 @@
-import type { ItemVerdict, Verdict } from "../verdict.js";
+import { type ItemVerdict, isMet, type Verdict } from "../verdict.js";
 
 /** GitHub counts a check's summary and text in bytes. */
 export const MOST_BYTES = 65_535;
@@ -14,7 +14,7 @@ export function jsonBlock(head: string, verdicts: readonly Verdict[]): string {
       number,
       state,
       protocols: protocols
-        .filter((protocol) => protocol.consequence !== "shadow" && (shed < 2 || (shed < 3 && protocol.state !== "met")))
+        .filter((protocol) => protocol.consequence !== "shadow" && (shed < 2 || (shed < 3 && !isMet(protocol))))
         .map(({ id, consequence, state, evidence }) => ({
           id,
           consequence,

@@ -50,11 +50,14 @@ function titleOf(verdicts: readonly Verdict[]): string {
     return `${pressing.next}${twin}${others > 0 ? `, and ${count(others, "more step")}` : ""}`;
   }
   const shown = verdicts.flatMap(({ protocols }) => protocols).filter(({ consequence }) => consequence !== "shadow");
-  const met = new Set(shown.filter(isMet).map(({ id }) => id)).size;
+  const [met = 0, waived = 0] = ["met", "waived"].map(
+    (wanted) => new Set(shown.filter(({ state }) => state === wanted).map(({ id }) => id)).size,
+  );
   const advice = new Set(shown.filter((protocol) => !isMet(protocol)).map(({ id }) => id)).size;
   if (shown.length === 0) return "Ready to merge: no protocol applies";
   const parts = [
     met > 0 && `${count(met, "protocol")} met`,
+    waived > 0 && `${count(waived, "protocol")} waived`,
     advice > 0 && `${count(advice, "piece", "pieces")} of advice`,
   ];
   return `Ready to merge: ${parts.filter(Boolean).join(", ")}`;

@@ -21,10 +21,12 @@ const MOST_DISCOUNTED = 10;
 
 function itemLines(item: ItemVerdict, depth = 0): string[] {
   const indent = "  ".repeat(depth);
-  const discounted = isMet(item) ? [] : (item.discounted ?? []).slice(0, MOST_DISCOUNTED);
+  const discounted = (item.discounted ?? []).slice(0, MOST_DISCOUNTED);
   return [
     `${indent}- ${MARKS[item.state]} **${WORDS[item.state]}:** ${item.asks}.${item.items ? "" : ` ${item.says}`}`,
-    ...(item.items && !isMet(item) && item.items.every(isMet) ? [`${indent}  - ${item.says}`] : []),
+    ...(item.items && !isMet(item) && (item.kind === "any_of" ? item.items.some(isMet) : item.items.every(isMet))
+      ? [`${indent}  - ${item.says}`]
+      : []),
     ...discounted.map(({ says }) => `${indent}  - ${says}`),
     ...(item.items ?? []).flatMap((inner) => itemLines(inner, depth + 1)),
   ];
@@ -45,11 +47,11 @@ function protocolSection(protocol: ProtocolVerdict, { origins }: Surroundings): 
       : `The role ${code(protocol.responsible)} is responsible.`,
   ];
   const heading = `### ${MARKS[protocol.state]} ${prose(protocol.title)}`;
-  return [
-    heading,
-    about.filter(Boolean).join(" "),
-    protocol.evidence.flatMap((item) => itemLines(item)).join("\n"),
-  ].join("\n\n");
+  const details = (protocol.details ?? []).map((detail) => `> - ${detail}`).join("\n");
+  const items = protocol.evidence.flatMap((item) => itemLines(item)).join("\n");
+  return [heading, about.filter(Boolean).join(" "), details, items, (protocol.notes ?? []).join(" ")]
+    .filter(Boolean)
+    .join("\n\n");
 }
 
 const rank = (protocol: ProtocolVerdict) => (isMet(protocol) ? 2 : protocol.consequence === "block" ? 0 : 1);

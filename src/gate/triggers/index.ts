@@ -1,5 +1,6 @@
 import { mapping } from "../../protocol/fields.js";
 import { base } from "./base.js";
+import { interfaceChanged } from "./interface-changed.js";
 import { labels } from "./labels.js";
 import { linesOver } from "./lines-over.js";
 import { onlyPaths } from "./only-paths.js";
@@ -7,12 +8,20 @@ import { paths } from "./paths.js";
 import { allContributors, anyContributor, opener } from "./people.js";
 import { title } from "./title.js";
 
-export const TRIGGERS = [base, paths, onlyPaths, opener, anyContributor, allContributors, labels, title, linesOver];
+export const TRIGGERS = [
+  base,
+  paths,
+  onlyPaths,
+  opener,
+  anyContributor,
+  allContributors,
+  labels,
+  title,
+  linesOver,
+  interfaceChanged,
+];
 
-const keys = mapping(Object.fromEntries(TRIGGERS.map(({ key, schema }) => [key, schema.optional()])), [
-  "interface_changed",
-  "deployment",
-]);
+const keys = mapping(Object.fromEntries(TRIGGERS.map(({ key, schema }) => [key, schema.optional()])), ["deployment"]);
 
 export const trigger = keys.transform((written) => Object.values(written).filter((clause) => clause !== undefined));
 

@@ -1,11 +1,18 @@
 import type { Topic } from "../../protocol/clause.js";
 import { identifier } from "../../protocol/fields.js";
 import { code } from "../../protocol/markdown.js";
+import { CODEOWNER } from "../../protocol/roles.js";
 import type { Case } from "../case.js";
 import { every, some, type Truth } from "../members.js";
+import type { Actor } from "../snapshot.js";
 import { defineTrigger } from "./trigger.js";
 
-function roleTrigger(key: string, who: string, topics: Topic[], test: (subject: Case, role: string) => Truth) {
+function roleTrigger(
+  key: string,
+  who: string,
+  topics: Topic[],
+  test: (subject: Case, holds: (actor: Actor) => Truth) => Truth,
+) {
   const describe = (role: string) => `${who} holds the role ${code(role)}`;
   return defineTrigger({
     key,
@@ -13,8 +20,10 @@ function roleTrigger(key: string, who: string, topics: Topic[], test: (subject: 
     topics,
     roles: (role) => [role],
     describe,
-    compile: (role) => (subject) => {
-      const holds = test(subject, role);
+    compile: (role) => (subject, side) => {
+      // Owning one file must not exempt a change to the others.
+      const wholly = role === CODEOWNER && side === "unless";
+      const holds = test(subject, (actor) => (wholly ? subject.ownsAll(actor) : subject.holds(actor, role)));
       return { holds, because: holds === "unknown" ? `GitHub cannot tell whether ${describe(role)}` : describe(role) };
     },
   });
@@ -22,13 +31,10 @@ function roleTrigger(key: string, who: string, topics: Topic[], test: (subject: 
 
 const overContributors =
   (combine: typeof some) =>
-  ({ contributors, holds }: Case, role: string) =>
-    combine(
-      contributors.items.map((actor) => holds(actor, role)),
-      contributors.complete,
-    );
+  ({ contributors }: Case, holds: (actor: Actor) => Truth) =>
+    combine(contributors.items.map(holds), contributors.complete);
 
-export const opener = roleTrigger("opener", "its opener", [], ({ holds, pull }, role) => holds(pull.opener, role));
+export const opener = roleTrigger("opener", "its opener", [], ({ pull }, holds) => holds(pull.opener));
 export const anyContributor = roleTrigger("any_contributor", "a contributor", ["contributors"], overContributors(some));
 export const allContributors = roleTrigger(
   "all_contributors",

@@ -1,5 +1,6 @@
 import type { z } from "zod";
 import type { Clause, Topic } from "../../protocol/clause.js";
+import type { Matcher } from "../../protocol/pattern.js";
 import type { Case } from "../case.js";
 import type { Truth } from "../members.js";
 
@@ -7,6 +8,13 @@ import type { Truth } from "../members.js";
 export interface Outcome {
   holds: Truth;
   because: string;
+  details?: string[];
+}
+
+/** What a clause may know of the protocol that it stands in. */
+export interface Setting {
+  /** The trigger's `paths`, or everything. */
+  admits: Matcher;
 }
 
 export const NO: Outcome = { holds: "no", because: "" };
@@ -19,7 +27,7 @@ export const FILES_CUT_SHORT = unknown("GitHub does not list all of its changed 
 export type Side = "trigger" | "unless";
 
 export interface Trigger extends Clause {
-  test(subject: Case, side: Side): Outcome;
+  test(subject: Case, side: Side, setting: Setting): Outcome;
 }
 
 export function defineTrigger<Value>(definition: {

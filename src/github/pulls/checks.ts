@@ -17,6 +17,7 @@ export interface OwnRun {
 export interface Checks {
   runs: Listing<Run & { finishedAt: number | null }>;
   own: OwnRun[];
+  workflows: { unfinished: boolean; awaitingPermission: boolean };
   /** The commit's first check suite: the earliest sign of its arrival that a fork gives. */
   firstSuite: { at: number; pusher: Actor | undefined } | undefined;
 }
@@ -85,8 +86,17 @@ export async function completeChecks(
   }
 
   const oldestFirst = suites.items.toSorted((a, b) => a.createdAt - b.createdAt);
+  const workflows = suites.items.filter(
+    ({ workflowRun }) => workflowRun !== null && workflowRun.event !== "workflow_dispatch",
+  );
   return {
     runs,
+    workflows: {
+      unfinished: !suites.complete || workflows.some(({ status }) => status !== "COMPLETED"),
+      awaitingPermission: workflows.some(
+        ({ status, conclusion }) => conclusion === "ACTION_REQUIRED" || status === "WAITING",
+      ),
+    },
     own: [...new Map(own.sort((a, b) => a.id - b.id).map((run) => [run.name, run])).values()],
     firstSuite: oldestFirst[0] && {
       at: oldestFirst[0].createdAt,

@@ -1,12 +1,26 @@
 import { z } from "zod";
 import type { Roster } from "../../gate/members.js";
+import { followsBase } from "../../gate/needs.js";
 import type { Actor, Listing } from "../../gate/snapshot.js";
+import type { Topic } from "../../protocol/clause.js";
 import { Lagging } from "../errors.js";
 import { followPages, nodesOf, Variables } from "../graphql.js";
 import type { Installation, Place } from "../installation.js";
 import { aliased, parsePermissions, parseTeams, selectPermissions, selectTeams, withTeams } from "../roster.js";
+import { readBranchTip } from "../trees.js";
 import { type Checks, completeChecks } from "./checks.js";
-import { CHECKS, COMMITS, checksAnswer, LABELS, type List, PULL, pullAnswer, REVIEWS, TIMELINE } from "./selections.js";
+import { COMMENTS, extrasAnswer, selectExtras, selectStack, stackAnswer, THREADS } from "./extras.js";
+import {
+  CHECKS,
+  checksAnswer,
+  commitList,
+  LABELS,
+  type List,
+  PULL,
+  pullAnswer,
+  REVIEWS,
+  TIMELINE,
+} from "./selections.js";
 
 /** GitHub lists no more of a pull request's commits than this, and does not say that it stopped. */
 const MOST_COMMITS = 250;
@@ -29,18 +43,33 @@ async function wholeList<Node>(
   });
 }
 
-async function completePull(github: Installation, place: Place, pull: z.infer<typeof pullAnswer>) {
-  const commits = await wholeList(github, place, pull, COMMITS, pull.commits);
+const answerSchema = pullAnswer.extend(extrasAnswer.shape);
+
+async function completePull(
+  github: Installation,
+  place: Place,
+  pull: z.infer<typeof answerSchema>,
+  topics: readonly Topic[],
+) {
+  const whole = <Node>(list: List<Node>, first: unknown) => wholeList(github, place, pull, list, first);
+  const { timelineItems, reviewThreads, comments, ...rest } = pull;
+  const commits = await whole(commitList(topics.includes("signatures")), pull.commits);
   const listed = commits.items.length;
   commits.complete &&= listed >= pull.commits.totalCount && listed !== MOST_COMMITS;
-  const { timelineItems, ...rest } = pull;
+  const { base } = hintOf(pull);
+  const stacked = base !== pull.baseRefName;
   return {
     ...rest,
+    /** The branch whose rules judge it: for one in a stack, the stack's base. */
+    target: base,
+    stackTip: stacked && followsBase(topics) ? await readBranchTip(github, place, base) : undefined,
     commits,
     commitCount: pull.commits.totalCount,
-    reviews: await wholeList(github, place, pull, REVIEWS, pull.reviews),
-    labels: await wholeList(github, place, pull, LABELS, pull.labels),
-    timeline: await wholeList(github, place, pull, TIMELINE, timelineItems),
+    reviews: await whole(REVIEWS, pull.reviews),
+    labels: await whole(LABELS, pull.labels),
+    timeline: await whole(TIMELINE, timelineItems),
+    threads: reviewThreads ? await whole(THREADS, reviewThreads) : undefined,
+    comments: comments ? await whole(COMMENTS, comments) : undefined,
   };
 }
 
@@ -53,9 +82,11 @@ export function hintOf(pull: {
   headRefOid: string;
   baseRefName: string;
   headRefName: string;
+  stack?: z.infer<typeof stackAnswer>;
   autoMergeRequest?: unknown;
 }) {
-  const { number, headRefOid: head, baseRefName: base, headRefName: branch } = pull;
+  const { number, headRefOid: head, headRefName: branch } = pull;
+  const base = pull.stack?.baseRefName ?? pull.baseRefName;
   return { number, head, base, branch, autoMerge: Boolean(pull.autoMergeRequest) };
 }
 
@@ -88,12 +119,24 @@ const headAnswer = withTeams.extend({
 export async function readHead(
   github: Installation,
   place: Place,
-  wanted: { sha: string; numbers: readonly number[]; teams: readonly string[]; people: readonly Actor[] },
+  wanted: {
+    sha: string;
+    numbers: readonly number[];
+    teams: readonly string[];
+    people: readonly Actor[];
+    topics: readonly Topic[];
+  },
 ): Promise<HeadRead> {
-  const { sha, numbers, teams, people } = wanted;
+  const { sha, numbers, teams, people, topics } = wanted;
+  const fields = [
+    PULL,
+    commitList(topics.includes("signatures")).select(),
+    selectExtras(topics),
+    await selectStack(github),
+  ].join(" ");
   const variables = new Variables();
   const pulls = numbers.map(
-    (number, index) => `pull${index}: pullRequest(number: ${variables.add("Int!", number)}) { ${PULL} }`,
+    (number, index) => `pull${index}: pullRequest(number: ${variables.add("Int!", number)}) { ${fields} }`,
   );
   const query = variables.query(`
     node(id: ${variables.add("ID!", place.nodeId)}) { ... on Repository {
@@ -106,8 +149,8 @@ export async function readHead(
 
   const read = new Map<number, PullRead | null>();
   for (const [index, number] of numbers.entries()) {
-    const pull = pullAnswer.nullable().parse(node[`pull${index}`]);
-    read.set(number, pull && (await completePull(github, place, pull)));
+    const pull = answerSchema.nullable().parse(node[`pull${index}`]);
+    read.set(number, pull && (await completePull(github, place, pull, topics)));
   }
   return {
     repository: { name: node.name, defaultBranch: node.defaultBranchRef?.name },
@@ -123,18 +166,20 @@ export async function readHead(
   };
 }
 
-const WHERE = `query($id: ID!, $number: Int!) { node(id: $id) { ... on Repository {
-  pullRequest(number: $number) { number headRefOid headRefName baseRefName updatedAt } } } }`;
+const selectWhere = (stack: string) => `query($id: ID!, $number: Int!) { node(id: $id) { ... on Repository {
+  pullRequest(number: $number) { number headRefOid headRefName baseRefName updatedAt ${stack} } } } }`;
 const whereAnswer = z.object({
   number: z.number(),
   headRefOid: z.string(),
   headRefName: z.string(),
   baseRefName: z.string(),
   updatedAt: z.string(),
+  stack: stackAnswer,
 });
 
 /** Null where there is no such pull request. */
 export async function locatePull(github: Installation, place: Place, number: number) {
   const answer = z.object({ node: z.object({ pullRequest: whereAnswer.nullable() }) });
-  return (await github.graphql(WHERE, { id: place.nodeId, number }, answer)).node.pullRequest;
+  return (await github.graphql(selectWhere(await selectStack(github)), { id: place.nodeId, number }, answer)).node
+    .pullRequest;
 }

@@ -3,7 +3,7 @@ import { type Actor, NOBODY } from "../../gate/snapshot.js";
 import { ACTOR, actor, bigId, commitId, connection, nodesOf, PAGE, time } from "../graphql.js";
 
 /** One of a pull request's lists: how to ask for a page of it, and how to parse an entry. */
-function list<Node>(field: string, args: string, nodes: string, node: z.ZodType<Node>) {
+export function list<Node>(field: string, args: string, nodes: string, node: z.ZodType<Node>) {
   return {
     field,
     select: (after?: string) =>
@@ -21,25 +21,28 @@ const gitActor = z.object({ email: z.string().nullable(), user: actor }).transfo
 });
 
 // GitHub charges a point for each hundred lists that a query could fetch. These page sizes keep a read at one.
-export const COMMITS = list(
-  "commits",
-  "first: 50",
-  `commit { oid committer { email user { databaseId login } }
+export const commitList = (signatures: boolean) =>
+  list(
+    "commits",
+    "first: 50",
+    `commit { oid ${signatures ? "signature { isValid }" : ""} committer { email user { databaseId login } }
     authors(first: 100) { totalCount nodes { email user { databaseId login } } } }`,
-  z
-    .object({
-      commit: z.object({
-        oid: z.string(),
-        committer: gitActor.nullable(),
-        authors: z.object({ totalCount: z.number(), nodes: nodesOf(gitActor) }),
-      }),
-    })
-    .transform(({ commit: { oid, committer, authors } }) => ({
-      sha: oid,
-      committer,
-      authors: { items: authors.nodes, complete: authors.nodes.length >= authors.totalCount },
-    })),
-);
+    z
+      .object({
+        commit: z.object({
+          oid: z.string(),
+          signature: z.object({ isValid: z.boolean() }).nullish(),
+          committer: gitActor.nullable(),
+          authors: z.object({ totalCount: z.number(), nodes: nodesOf(gitActor) }),
+        }),
+      })
+      .transform(({ commit: { oid, signature, committer, authors } }) => ({
+        sha: oid,
+        signed: signature === undefined ? undefined : signature?.isValid === true,
+        committer,
+        authors: { items: authors.nodes, complete: authors.nodes.length >= authors.totalCount },
+      })),
+  );
 
 export const REVIEWS = list(
   "reviews",
@@ -91,7 +94,7 @@ export const PULL = `number state title createdAt updatedAt mergedAt isCrossRepo
   baseRefName baseRefOid baseRef { target { oid } } headRefName headRefOid additions deletions changedFiles
   mergeCommit { oid messageHeadline parents(first: 2) { nodes { oid } } }
   assignees(first: 100) { nodes { databaseId login } }
-  ${COMMITS.select()} ${REVIEWS.select()} ${LABELS.select()} ${TIMELINE.select()}`;
+  ${REVIEWS.select()} ${LABELS.select()} ${TIMELINE.select()}`;
 
 export const pullAnswer = z.object({
   number: z.number(),
@@ -142,10 +145,11 @@ export const RUNS = list(
 export const SUITES = list(
   "checkSuites",
   "first: 50",
-  `id status createdAt app { databaseId slug } push { pusher ${ACTOR} } workflowRun { event file { path } } ${RUNS.select()}`,
+  `id status conclusion createdAt app { databaseId slug } push { pusher ${ACTOR} } workflowRun { event file { path } } ${RUNS.select()}`,
   z.object({
     id: z.string(),
     status: z.string(),
+    conclusion: z.string().nullable(),
     createdAt: time,
     app: z.object({ databaseId: z.number().nullable(), slug: z.string() }).nullable(),
     push: z.object({ pusher: actor }).nullable(),

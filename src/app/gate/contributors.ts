@@ -1,0 +1,61 @@
+import { type Actor, distinctActors, type Snapshot } from "../../gate/snapshot.js";
+import type { PullRead } from "../../github/pulls/read.js";
+import type { Provenance } from "./pushers.js";
+import type { Diffs } from "./same-diff.js";
+
+/** Someone with more merges and pushes than this is taken to have changed the diff in one of them. */
+const MOST_COMPARED = 20;
+
+/** One person's step from one commit to another. */
+interface Step {
+  by: Actor;
+  before: string | null;
+  after: string;
+}
+
+/** Those of whom some step changed the diff, or may have. Those who are `known` to have cost no request. */
+async function changersAmong(steps: readonly Step[], known: readonly Actor[], diffs: Diffs): Promise<Actor[]> {
+  const changers: Actor[] = [];
+  for (const actor of distinctActors(steps.map(({ by }) => by))) {
+    const own = [
+      ...new Map(
+        steps.filter(({ by }) => by.id === actor.id).map((step) => [`${step.before}${step.after}`, step]),
+      ).values(),
+    ];
+    let changed =
+      known.some(({ id }) => id === actor.id) ||
+      own.length > MOST_COMPARED ||
+      own.some(({ before }) => before === null);
+    for (const { before, after } of own) changed ||= before === null || (await diffs.same(before, after)) !== true;
+    if (changed) changers.push(actor);
+  }
+  return changers.sort((a, b) => a.id - b.id);
+}
+
+/** Bringing in the base, by a merge or a rebase that leaves the diff as it was, makes nobody a contributor. */
+export async function contributorsOf(
+  pull: PullRead,
+  provenance: Provenance,
+  diffs: Diffs,
+): Promise<Pick<Snapshot, "authors" | "pushers">> {
+  const commits = new Set(pull.commits.items.map(({ sha }) => sha));
+  const shared = pull.commits.items.some(({ authors }) => authors.items.some(({ id }) => id !== pull.author.id));
+  const merges = shared && commits.size > 1 ? (await diffs.at()).merges : [];
+  const written = pull.commits.items.flatMap(({ sha, authors }) => {
+    const before = merges.find((merge) => merge.sha === sha)?.parents.find((parent) => commits.has(parent)) ?? null;
+    return authors.items.map((by) => ({ by, before, after: sha }));
+  });
+  const authors = await changersAmong(written, [pull.author], diffs);
+
+  const { pushes } = provenance;
+  const rewritten = !pull.commits.complete || pushes.items.some(({ forced }) => forced);
+  // Where history was never rewritten, a push to a commit that is not the pull request's only cut the branch.
+  const pushed = pushes.items.filter(({ after }) => rewritten || commits.has(after));
+  return {
+    authors: {
+      items: authors,
+      complete: pull.commits.complete && pull.commits.items.every((commit) => commit.authors.complete),
+    },
+    pushers: { items: await changersAmong(pushed, [pull.author, ...authors], diffs), complete: pushes.complete },
+  };
+}

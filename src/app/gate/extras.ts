@@ -1,0 +1,128 @@
+import { z } from "zod";
+import { ownersOf } from "../../gate/codeowners.js";
+import {
+  distinctActors,
+  type InterfaceChange,
+  type Listing,
+  NOBODY,
+  pathsOf,
+  type Snapshot,
+  UNREAD,
+  UNREAD_EXTRAS,
+} from "../../gate/snapshot.js";
+import type { Comparison } from "../../github/diffs.js";
+import type { PullRead } from "../../github/pulls/read.js";
+import { readCodeowners } from "../../github/trees.js";
+import type { Topic } from "../../protocol/clause.js";
+import { MINUTE } from "../../protocol/duration.js";
+import { code } from "../../protocol/markdown.js";
+import type { Matcher } from "../../protocol/pattern.js";
+import { isSource } from "../../syntax/languages.js";
+import type { Repo } from "../accounts.js";
+import type { Scope } from "../scope.js";
+import { commandsOf } from "./commands.js";
+import { aheadOf, once, targetTipOf } from "./diff.js";
+import { interfaceChanges } from "./interfaces.js";
+import type { Provenance } from "./pushers.js";
+import type { Diffs } from "./same-diff.js";
+import type { Read } from "./snapshot.js";
+
+/** How long a workflow gets to start before a check that has not reported is taken not to apply. */
+const SETTLING_MS = 5 * MINUTE;
+
+export type Extras = Pick<Snapshot, keyof typeof UNREAD_EXTRAS>;
+
+export interface Reading extends Read {
+  topics: readonly Topic[];
+  diffs: Diffs;
+  provenance: Provenance | undefined;
+  retargetedAt: number | null;
+  /** The files whose declarations are wanted. */
+  parses: Matcher;
+}
+
+/** Those that came with the read itself. */
+function plainExtras(pull: PullRead, repository: Repo, until: number): Partial<Extras> {
+  const { closingIssuesReferences: issues, threads, commits } = pull;
+  const requested = (pull.reviewRequests?.nodes ?? []).filter((actor) => actor !== NOBODY);
+  const linked = issues?.nodes.map((issue) => ({
+    issueId: issue.databaseId,
+    number: issue.number,
+    local: issue.repository.databaseId === repository.id,
+    assigned: issue.assignees.totalCount > 0,
+  }));
+  return {
+    body: (pull.lastEditedAt ?? 0) > until ? null : (pull.body ?? null),
+    draft: pull.isDraft,
+    asked: distinctActors([...(pull.asks?.nodes ?? []), ...requested]).filter((actor) => actor !== NOBODY),
+    requested: requested.map(({ id }) => id),
+    openThreads: threads?.complete ? threads.items.filter(({ isResolved }) => !isResolved).length : null,
+    linkedIssues: issues && linked ? { items: linked, complete: linked.length >= issues.totalCount } : UNREAD,
+    unsigned: {
+      items: commits.items.filter(({ signed }) => signed === false).map(({ sha }) => sha),
+      complete: commits.complete && commits.items.every(({ signed }) => signed !== undefined),
+    },
+  };
+}
+
+function workflowsOf({ pull, checks, provenance, retargetedAt }: Reading, now: number): Extras["workflows"] {
+  const arrivedAt = provenance?.arrivedAt ?? checks.firstSuite?.at ?? pull.updatedAt;
+  const settlesAt = Math.max(arrivedAt, pull.createdAt, retargetedAt ?? 0) + SETTLING_MS;
+  return { settlesAt, settled: now >= settlesAt, ...checks.workflows };
+}
+
+async function ownersIn(scope: Scope, repository: Repo, { pull, diffs }: Reading): Promise<Extras["owners"]> {
+  const tip = targetTipOf(pull);
+  const schema = z.object({ path: z.string(), text: z.string().nullable() }).nullable();
+  const file = await once(scope, repository, `codeowners:${tip}`, schema, () =>
+    readCodeowners(scope.github, repository, tip),
+  );
+  if (file && file.text === null) {
+    return {
+      ...UNREAD_EXTRAS.owners,
+      file: file.path,
+      fault: `${code(file.path)} is too large to read, or is not UTF-8 text.`,
+    };
+  }
+  const { files } = await diffs.at();
+  return ownersOf(file && { path: file.path, text: file.text ?? "" }, {
+    items: pathsOf(files.items),
+    complete: files.complete,
+  });
+}
+
+async function interfacesIn(
+  scope: Scope,
+  repository: Repo,
+  diff: { mergeBase: string | null; files: Comparison["files"] } | null,
+  to: string,
+  wanted: Matcher,
+): Promise<Listing<InterfaceChange>> {
+  if (!diff?.mergeBase) return UNREAD;
+  const files = diff.files.items.filter((file) => pathsOf([file]).some((path) => isSource(path) && wanted(path)));
+  const items = files.length > 0 ? await interfaceChanges(scope, repository, { from: diff.mergeBase, to, files }) : [];
+  return { items, complete: diff.files.complete };
+}
+
+async function baseInterfacesIn(scope: Scope, repository: Repo, read: Reading): Promise<Listing<InterfaceChange>> {
+  const ahead = await aheadOf(scope, repository, { ...read, diff: await read.diffs.at() });
+  return ahead ? interfacesIn(scope, repository, ahead, ahead.tip, () => true) : UNREAD;
+}
+
+/** The parts of a snapshot that only some rules need. */
+export async function extrasOf(scope: Scope, repository: Repo, read: Reading): Promise<Extras> {
+  const { pull, facts, topics, diffs, provenance } = read;
+  const until = pull.mergedAt ?? Number.POSITIVE_INFINITY;
+  const wants = (topic: Topic) => topics.includes(topic);
+  return {
+    ...UNREAD_EXTRAS,
+    ...plainExtras(pull, repository, until),
+    ...(wants("commands") && provenance && { commands: commandsOf(pull, facts, provenance, until) }),
+    ...(wants("workflows") && { workflows: workflowsOf(read, Math.min(until, scope.clock.now())) }),
+    ...(wants("owners") && { owners: await ownersIn(scope, repository, read) }),
+    ...(wants("interfaces") && {
+      interfaces: await interfacesIn(scope, repository, await diffs.at(), pull.headRefOid, read.parses),
+    }),
+    ...(wants("base-interfaces") && { baseInterfaces: await baseInterfacesIn(scope, repository, read) }),
+  };
+}

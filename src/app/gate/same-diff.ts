@@ -1,0 +1,60 @@
+import { z } from "zod";
+import type { PullRead } from "../../github/pulls/read.js";
+import { readEntries } from "../../github/trees.js";
+import { hashOf } from "../../protocol/hash.js";
+import type { Repo } from "../accounts.js";
+import type { Scope } from "../scope.js";
+import { type Diff, diffAt, diffOf, once } from "./diff.js";
+
+const byPath = ({ files }: Diff) => files.items.toSorted((a, b) => (a.path < b.path ? -1 : 1));
+
+const contentOf = (diff: Diff) =>
+  JSON.stringify(
+    byPath(diff).map(({ path, previousPath, status, patch, blob }) => [path, previousPath, status, patch ?? blob]),
+  );
+
+/** A pull request's own diff at each of its commits, fetched as it is needed. */
+export class Diffs {
+  private readonly fetched = new Map<string, Promise<Diff>>();
+
+  constructor(
+    private readonly scope: Scope,
+    private readonly repository: Repo,
+    private readonly pull: PullRead,
+  ) {}
+
+  at(sha = this.pull.headRefOid): Promise<Diff> {
+    const { scope, repository, pull } = this;
+    const diff =
+      this.fetched.get(sha) ??
+      (sha === pull.headRefOid ? diffOf(scope, repository, pull) : diffAt(scope, repository, pull, sha));
+    this.fetched.set(sha, diff);
+    return diff;
+  }
+
+  /** Whitespace, context and modes count, and line numbers do not. Undefined where GitHub does not show enough. */
+  async same(one: string, other: string): Promise<boolean | undefined> {
+    if (one === other) return true;
+    const [first, second] = [await this.at(one), await this.at(other)];
+    if (!first.files.complete || !second.files.complete) return undefined;
+    if (contentOf(first) !== contentOf(second)) return false;
+    const [before, after] = [await this.unpatched(one, first), await this.unpatched(other, second)];
+    return before === null || after === null ? undefined : before === after;
+  }
+
+  /** What no patch shows: a change of mode and, for a file that has no patch, the blobs on both sides. */
+  private async unpatched(to: string, diff: Diff): Promise<string | null> {
+    const from = diff.mergeBase;
+    if (from === null) return null;
+    return once(this.scope, this.repository, `unpatched:${from}...${to}`, z.string().nullable(), async () => {
+      const files = byPath(diff);
+      const entries = await readEntries(this.scope.github, this.repository, { from, to }, files);
+      if (entries.some(({ before, after }) => !before && !after)) return null;
+      const shown = entries.map(({ before, after }, index) => [
+        before?.mode === after?.mode ? null : [before?.mode ?? 0, after?.mode ?? 0],
+        files[index]?.patch ? null : [before?.oid ?? "", after?.oid ?? ""],
+      ]);
+      return hashOf(shown);
+    });
+  }
+}

@@ -1,0 +1,128 @@
+import { suggest } from "../protocol/fields.js";
+import { code, prose } from "../protocol/markdown.js";
+import { CODEOWNER } from "../protocol/roles.js";
+import { shortSha } from "../protocol/words.js";
+import type { Case, Independence } from "./case.js";
+import { RETARGETED, type Reason, staleReason, standingFault } from "./evidence/approvals.js";
+import { leavesOf } from "./evidence/evidence.js";
+import type { Protocol } from "./formats.js";
+import type { Command } from "./snapshot.js";
+import type { Discounted, ProtocolVerdict } from "./verdict.js";
+
+/** Who may give a command, and under which name. */
+export interface Demand {
+  verb: Command["verb"];
+  name: string;
+  role: string;
+  independent: Independence;
+}
+
+export const USAGE = { attest: "/relic attest NAME SHA [note]", waive: "/relic waive ID SHA reason" } as const;
+
+function commitFault({ pull }: Case, { sha, commit, at }: Command): Reason | undefined {
+  if (!/^[0-9a-f]{7,64}$/.test(sha)) {
+    return {
+      why: "sha",
+      says: `${sha ? `${code(sha)} is not a SHA of 7 or more characters` : "it names no SHA"}. The head is ${code(pull.head)}`,
+    };
+  }
+  if (commit !== null && commit !== pull.head) return staleReason(commit, pull.head);
+  if (commit === null) {
+    const early = pull.head.startsWith(sha);
+    return {
+      why: "sha",
+      says: early
+        ? "that commit was not the head then"
+        : `the SHA ${code(sha)} is not the head's, which is ${code(pull.head)}`,
+    };
+  }
+  return pull.retargetedAt !== null && at <= pull.retargetedAt ? RETARGETED : undefined;
+}
+
+function faultsOf(subject: Case, demand: Demand, command: Command): Reason[] {
+  const { role, independent } = demand;
+  // A waiver lifts the protocol for every file, so an owner of some is not enough.
+  const holds =
+    role === CODEOWNER && demand.verb === "waive" ? subject.ownsAll(command.by) : subject.holds(command.by, role);
+  const reasonless = demand.verb === "waive" && command.note === "";
+  return [
+    standingFault(subject, command.by, { role, holds, independent }),
+    commitFault(subject, command),
+    reasonless ? { why: "reason", says: "a waiver needs a reason, after the SHA" } : undefined,
+  ].filter((reason) => reason !== undefined);
+}
+
+/** The first command that meets a demand, and why each person's last other one does not. */
+export function weighCommands(
+  subject: Case,
+  demand: Demand,
+): { counted: Command | undefined; discounted: Discounted[] } {
+  const offered = subject.pull.commands.items.filter(({ verb, name }) => verb === demand.verb && name === demand.name);
+  const discounted = new Map<number, Discounted>();
+  for (const command of offered) {
+    const [reason] = faultsOf(subject, demand, command);
+    if (!reason) return { counted: command, discounted: [] };
+    const { id, login } = command.by;
+    const did = demand.verb === "attest" ? "attested" : "offered a waiver";
+    discounted.set(id, { login, why: reason.why, says: `${code(login)} ${did}, but ${reason.says}.` });
+  }
+  return { counted: undefined, discounted: [...discounted.values()] };
+}
+
+function waiverDemand({ id, waiver }: Protocol): Demand | undefined {
+  return waiver === undefined ? undefined : { verb: "waive", name: id, role: waiver, independent: true };
+}
+
+/** What becomes of an unmet protocol that has a `waiver` role. */
+export function weighWaiver(
+  subject: Case,
+  protocol: Protocol,
+): Partial<Pick<ProtocolVerdict, "state" | "waiver" | "notes">> {
+  const demand = waiverDemand(protocol);
+  if (!demand) return {};
+  const { head } = subject.pull;
+  const { counted, discounted } = weighCommands(subject, demand);
+  if (counted) {
+    const { by, note: reason, id: comment } = counted;
+    return {
+      state: "waived",
+      waiver: { by, reason, comment },
+      notes: [`${code(by.login)} waived it for ${shortSha(head)}: ${prose(reason)}`],
+    };
+  }
+  const how = `An independent holder of the role ${code(demand.role)} can waive it by commenting ${code(`/relic waive ${protocol.id} ${head}`)} followed by a reason.`;
+  return { notes: [how, ...discounted.slice(-5).map(({ says }) => says)] };
+}
+
+function demandsOf(protocol: Protocol): Demand[] {
+  const attestations = leavesOf(protocol.evidence).flatMap(({ demand }) => (demand ? [demand] : []));
+  const waiver = waiverDemand(protocol);
+  return waiver ? [...attestations, waiver] : attestations;
+}
+
+/** Why a command counts for none of the protocols that apply, as the end of a sentence. Nothing if it counts. */
+export function commandFault(subject: Case, applying: readonly Protocol[], command: Command): string | undefined {
+  const { verb, name } = command;
+  const demands = applying.flatMap(demandsOf).filter((demand) => demand.verb === verb);
+  const named = demands.filter((demand) => demand.name === name);
+  if (name === "") return `it is written ${code(USAGE[verb])}.`;
+  if (named.length === 0) {
+    if (verb === "waive" && applying.some(({ id }) => id === name))
+      return `the protocol ${code(name)} names no role that may waive it.`;
+    const unknown =
+      verb === "attest"
+        ? `no protocol asks for an attestation named ${code(name)} here.`
+        : `no protocol with the id ${code(name)} can be waived here.`;
+    return demands.length > 0
+      ? `${unknown} ${suggest(
+          name,
+          demands.map((demand) => demand.name),
+        )}`
+      : unknown;
+  }
+  const [fewest = []] = named.map((demand) => faultsOf(subject, demand, command)).sort((a, b) => a.length - b.length);
+  const says = fewest.map(({ why, says }) =>
+    why === "role" || why === "contributor" ? `${code(command.by.login)} ${says}` : says,
+  );
+  return says.length > 0 ? `${says.join("; and ")}.` : undefined;
+}

@@ -1,0 +1,87 @@
+import { code } from "../../protocol/markdown.js";
+import { shortSha } from "../../protocol/words.js";
+import type { Case, Independence } from "../case.js";
+import type { Truth } from "../members.js";
+import type { Actor, Review } from "../snapshot.js";
+import type { Discounted } from "../verdict.js";
+import { standingReviews } from "./standing.js";
+
+export interface ReviewItem {
+  review: string;
+  count: number;
+  fresh: "head" | "diff" | "any";
+  independent: Independence;
+}
+
+export type Reason = Omit<Discounted, "login">;
+
+/** Why someone's word does not count for a role, if it does not. Certain reasons come before doubt. */
+export function standingFault(
+  subject: Case,
+  by: Actor,
+  demand: { role: string; holds: Truth; independent: Independence },
+) {
+  const { role, holds, independent } = demand;
+  const dependent = subject.excludes(by, independent);
+  const own = subject.contributors.items.some(({ id }) => id === by.id);
+  const reasons: (Reason | false)[] = [
+    holds === "no" && { why: "role", says: `does not hold the role ${code(role)}` },
+    dependent === "yes" && {
+      why: "contributor",
+      says: own
+        ? "contributed to it"
+        : subject.members.isAgent(by)
+          ? "has an operator who answers for a contributor"
+          : "is the operator of a contributor",
+    },
+    holds === "unknown" && { why: "unknown", says: `GitHub does not show who holds the role ${code(role)}` },
+    dependent === "unknown" && { why: "unknown", says: "GitHub does not list all of its contributors" },
+  ];
+  return reasons.find((reason) => reason !== false);
+}
+
+export const RETARGETED: Reason = { why: "retargeted", says: "that was before a retarget changed the diff" };
+
+export function staleReason(commit: string, head: string): Reason {
+  return { why: "stale", says: `that was ${shortSha(commit)}, and the head is now ${shortSha(head)}` };
+}
+
+function freshnessFault({ pull }: Case, { fresh }: ReviewItem, { commit, at, sameDiff }: Review): Reason | undefined {
+  const counts = fresh === "any" || commit === pull.head || (fresh === "diff" && sameDiff === true);
+  if (!counts && commit !== null && (fresh === "head" || sameDiff === false)) {
+    const stale = staleReason(commit, pull.head);
+    return fresh === "head" ? stale : { ...stale, says: `${stale.says}, with another diff` };
+  }
+  if (pull.retargetedAt !== null && at <= pull.retargetedAt) return RETARGETED;
+  if (counts) return undefined;
+  return {
+    why: "unknown",
+    says: commit === null ? "that may have been an earlier commit" : "GitHub cannot show that the diff is the same",
+  };
+}
+
+/** The approvals that count for an item, by principal, and why each other one does not. */
+export function weighApprovals(
+  subject: Case,
+  item: ReviewItem,
+  holds: (actor: Actor) => Truth,
+  seated: readonly Actor[] = [],
+) {
+  const { members } = subject;
+  const approvers = new Map(seated.map((actor) => [members.principal(actor), actor]));
+  const discounted: Discounted[] = [];
+  for (const review of standingReviews(subject).filter(({ verdict }) => verdict === "approved")) {
+    const { by } = review;
+    const twin = approvers.get(members.principal(by));
+    const reasons = [
+      standingFault(subject, by, { role: item.review, holds: holds(by), independent: item.independent }),
+      freshnessFault(subject, item, review),
+      twin && { why: "principal", says: `counts as one with ${code(twin.login)}` },
+    ].filter((reason) => reason !== undefined);
+    const reason = reasons.find(({ why }) => why !== "unknown") ?? reasons[0];
+    if (reason)
+      discounted.push({ login: by.login, why: reason.why, says: `${code(by.login)} approved, but ${reason.says}.` });
+    else approvers.set(members.principal(by), by);
+  }
+  return { approvers, discounted, doubtful: discounted.filter(({ why }) => why === "unknown").length };
+}

@@ -1,0 +1,44 @@
+import type { z } from "zod";
+import { checkedBy, flagOr, identifier, mapping } from "../../protocol/fields.js";
+import { code, prose } from "../../protocol/markdown.js";
+import { approverFault } from "../../protocol/roles.js";
+import { names, shortSha } from "../../protocol/words.js";
+import { type Demand, weighCommands } from "../commands.js";
+import { defineEvidence, met, missing } from "./evidence.js";
+import { whoCould } from "./standing.js";
+
+const schema = mapping({
+  attest: identifier,
+  by: identifier.superRefine(checkedBy(approverFault)),
+  independent: flagOr("opener").default(true),
+});
+
+const demand = ({ attest: name, by: role, independent }: z.output<typeof schema>): Demand => ({
+  verb: "attest",
+  name,
+  role,
+  independent,
+});
+
+export const attest = defineEvidence({
+  key: "attest",
+  schema,
+  demand,
+  topics: () => ["commands", "contributors"],
+  roles: (item) => [{ role: item.by, holders: 1 }],
+  describe: (item) => `the attestation ${code(item.attest)} of the head commit from the role ${code(item.by)}`,
+  compile: (item) => (subject) => {
+    const { head, commands } = subject.pull;
+    const { counted, discounted } = weighCommands(subject, demand(item));
+    if (counted) {
+      return met(
+        `${code(counted.by.login)} attested ${shortSha(head)}${counted.note ? `: ${prose(counted.note)}` : "."}`,
+      );
+    }
+    const who = whoCould(subject, subject.holders(item.by), item.independent);
+    const holder = who.length > 0 ? names(who, "or") : "A holder";
+    const says = `${holder} can attest by commenting ${code(`/relic attest ${item.attest} ${head}`)}`;
+    const doubt = !commands.complete || discounted.some(({ why }) => why === "unknown");
+    return missing(says, `Get ${item.attest} attested by the role ${item.by}`, { who, discounted, doubt });
+  },
+});

@@ -1,0 +1,29 @@
+import { exactText, identifier, mapping } from "../../protocol/fields.js";
+import { code } from "../../protocol/markdown.js";
+import { names } from "../../protocol/words.js";
+import { labelState } from "../triggers/labels.js";
+import { defineEvidence, met, missing } from "./evidence.js";
+import { whoCould } from "./standing.js";
+
+export const label = defineEvidence({
+  key: "label",
+  schema: mapping({ label: exactText.toLowerCase(), by: identifier.optional() }),
+  topics: () => ["labels"],
+  roles: ({ by }) => (by ? [{ role: by, holders: 1 }] : []),
+  describe: (item) => `the label ${code(item.label)}${item.by ? `, put on by the role ${code(item.by)}` : ""}`,
+  compile: (item) => (subject) => {
+    const { on, last } = labelState(subject, item.label);
+    if (item.by === undefined) return on ? met("It is on.") : missing("It is not on.", `Add the label ${item.label}`);
+    const who = whoCould(subject, subject.holders(item.by), false);
+    const next = `Get the label ${item.label} from the role ${item.by}`;
+    const holder = who.length > 0 ? names(who, "or") : "a holder";
+    if (!on) return missing(`It is not on. Ask ${holder} to add it.`, next, { who });
+    const holds = last?.added ? subject.holds(last.by, item.by) : "unknown";
+    if (last && holds === "yes") return met(`${code(last.by.login)} put it on.`);
+    const why =
+      last && holds === "no"
+        ? `${code(last.by.login)} put it on, and does not hold the role`
+        : "GitHub cannot tell whether a holder put it on";
+    return missing(`${why}. Ask ${holder} to take it off and add it again.`, next, { who, doubt: holds === "unknown" });
+  },
+});

@@ -1,0 +1,25 @@
+import { mapping, onlyTrue } from "../../protocol/fields.js";
+import { code } from "../../protocol/markdown.js";
+import { series } from "../../protocol/words.js";
+import { NOBODY } from "../snapshot.js";
+import { defineEvidence, met, missing } from "./evidence.js";
+
+export const soleAuthor = defineEvidence({
+  key: "sole_author",
+  schema: mapping({ sole_author: onlyTrue }),
+  topics: () => ["contributors"],
+  describe: () => "that its opener is its only contributor",
+  compile:
+    () =>
+    ({ contributors, pull }) => {
+      const others = contributors.items
+        .filter(({ id }) => id !== pull.opener.id || id === NOBODY.id)
+        .map(({ id, login }) => (id === NOBODY.id ? "someone whose email GitHub does not know" : code(login)));
+      const next = "Move the others' work to pull requests of their own";
+      if (others.length > 0) return missing(`It also has work by ${series(others)}.`, next);
+      if (contributors.complete) return met(`It is all by ${code(pull.opener.login)}.`);
+      return missing("GitHub does not list all of its contributors.", "Squash the commits and push again", {
+        doubt: true,
+      });
+    },
+});

@@ -1,0 +1,69 @@
+import { hashOf } from "../protocol/hash.js";
+import type { Case } from "./case.js";
+import type { Protocol } from "./formats.js";
+import { isApp } from "./members.js";
+import type { Actor } from "./snapshot.js";
+import { type ItemVerdict, isMet, type Verdict, type Want } from "./verdict.js";
+
+/** The approvals that one protocol lacks, and whether every holder is to be asked for them. */
+export interface Call {
+  wants: Want[];
+  everyone: boolean;
+}
+
+function wantsOf(item: ItemVerdict): Want[] {
+  if (isMet(item)) return [];
+  const inner = (item.items ?? []).map(wantsOf).filter((wants) => wants.length > 0);
+  return [...(item.wants ?? []), ...(item.kind === "any_of" ? (inner[0] ?? []) : inner.flat())];
+}
+
+export function callsFor(verdict: Verdict, protocols: readonly Protocol[]): Call[] {
+  return verdict.protocols.flatMap((each) => {
+    const asks = protocols.find(({ id }) => id === each.id)?.requestReview;
+    const wants = asks && !isMet(each) && each.consequence !== "shadow" ? each.evidence.flatMap(wantsOf) : [];
+    return wants.length > 0 ? [{ wants, everyone: asks === "all" }] : [];
+  });
+}
+
+export interface Pool {
+  /** Those who hold what is wanted, and whom GitHub lets Relic ask. */
+  candidates(want: Want): Actor[];
+  /** How many reviews are waiting on someone. */
+  load(actor: Actor): number;
+}
+
+/** Whom to ask now. Whoever was ever asked is counted on, and is not asked again. */
+export function chooseReviewers(subject: Case, calls: readonly Call[], pool: Pool): Actor[] {
+  const { members, pull } = subject;
+  const asked = new Set(pull.asked.map(({ id }) => id));
+  const chosen: Actor[] = [];
+  // Equal loads are broken differently for each pull request, or a burst of them would all go to one person.
+  const lot = (actor: Actor) => hashOf([pull.number, actor.id]);
+  const order = (a: Actor, b: Actor) =>
+    Number(asked.has(b.id)) - Number(asked.has(a.id)) || pool.load(a) - pool.load(b) || lot(a).localeCompare(lot(b));
+
+  for (const { wants, everyone } of calls) {
+    const seatOf = new Map<string, Want>();
+    const eligible = (want: Want) =>
+      pool
+        .candidates(want)
+        .filter(
+          (actor) => !isApp(actor) && actor.id !== pull.opener.id && subject.excludes(actor, want.independent) === "no",
+        );
+    for (const want of wants.toSorted((a, b) => eligible(a).length - eligible(b).length)) {
+      const filled = new Set(want.approved);
+      for (const actor of eligible(want).sort(order)) {
+        const principal = members.principal(actor);
+        // One code owner can approve for several groups of files.
+        const seated = seatOf.has(principal) && !(want.owners && seatOf.get(principal)?.owners);
+        if (filled.has(principal) || (!everyone && (seated || filled.size >= want.approved.length + want.count)))
+          continue;
+        filled.add(principal);
+        seatOf.set(principal, want);
+        if (!asked.has(actor.id)) chosen.push(actor);
+        asked.add(actor.id);
+      }
+    }
+  }
+  return chosen;
+}

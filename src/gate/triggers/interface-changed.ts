@@ -1,0 +1,42 @@
+import { onlyTrue } from "../../protocol/fields.js";
+import { code } from "../../protocol/markdown.js";
+import { count } from "../../protocol/words.js";
+import type { InterfaceChange } from "../snapshot.js";
+import { defineTrigger, FILES_CUT_SHORT, NO } from "./trigger.js";
+
+const MOST_SHOWN = 20;
+
+export function nameInterface({ path, name, fault }: InterfaceChange): string {
+  return fault ? `${code(path)} (which ${fault})` : `${code(name)} in ${code(path)}`;
+}
+
+function beforeAndAfter(change: InterfaceChange): string {
+  const { before, after, fault } = change;
+  if (fault) return `${code(change.path)} ${fault}, so it counts as changed.`;
+  return `${nameInterface(change)} was ${before === null ? "absent" : code(before)}, and is ${after === null ? "gone" : `now ${code(after)}`}.`;
+}
+
+export const interfaceChanged = defineTrigger({
+  key: "interface_changed",
+  schema: onlyTrue,
+  topics: ["files", "interfaces"],
+  describe: () => "it removes an exported declaration or changes its signature",
+  compile:
+    () =>
+    ({ pull }, _side, { admits }) => {
+      const changes = pull.interfaces.items.filter(
+        ({ path, previousPath }) => admits(path) || (previousPath !== undefined && admits(previousPath)),
+      );
+      if (changes.length === 0) return pull.interfaces.complete ? NO : FILES_CUT_SHORT;
+      const certain = changes.filter(({ fault }) => !fault).length;
+      const rest = changes.length - MOST_SHOWN;
+      return {
+        holds: certain > 0 ? "yes" : "unknown",
+        because:
+          certain > 0
+            ? `it changes ${count(certain, "exported declaration")}`
+            : "it changes a file whose exports cannot be read",
+        details: [...changes.slice(0, MOST_SHOWN).map(beforeAndAfter), ...(rest > 0 ? [`And ${rest} more.`] : [])],
+      };
+    },
+});
