@@ -39,13 +39,15 @@ export const body = z
   .nullable()
   .transform((value) => value ?? "");
 
-const rename = mapping({ from: text(4096) });
+const rename = mapping({ from: text(4096), text: z.string().optional() });
+const withMode = mapping({ text: z.string(), mode: oneOf(["100644", "100755", "120000"]) });
 const fileText = z.string({ error: "Write the file's text, `null` to delete it, or `{ from: old/path }`." });
 export const fileEdits = z.record(
   z.string(),
   z.unknown().transform((value, context) => {
     if (value === null) return null;
-    return isMapping(value) ? delegate(rename, value, context) : delegate(fileText, value, context);
+    if (!isMapping(value)) return delegate(fileText, value, context);
+    return "mode" in value ? delegate(withMode, value, context) : delegate(rename, value, context);
   }),
 );
 

@@ -31,8 +31,10 @@ const verdicts = z.object({
 });
 
 export function readGate(github: GitHub, pull: IssueRef): GateReading {
-  const { head, base, number } = github.pull(pull);
-  const own = github.checkRuns(pull.repo, head).filter((run) => run.appId === github.app.id && guards(run.name, base));
+  const { head, target, number } = github.pull(pull);
+  const own = github
+    .checkRuns(pull.repo, head)
+    .filter((run) => run.appId === github.app.id && guards(run.name, target));
   const runs = [...new Map(own.map((run) => [run.name, run])).values()];
   const passes = runs.every((run) => run.status === "completed" && run.conclusion === "success");
   return {
@@ -69,6 +71,12 @@ function verdictsIn(text: string): z.output<typeof verdicts> | undefined {
   } catch {
     return undefined;
   }
+}
+
+/** The app's answers to commands, oldest first. */
+export function readReplies(github: GitHub, issue: IssueRef): string[] {
+  const own = github.issue(issue).comments.filter(({ author }) => author === `${github.app.slug}[bot]`);
+  return own.filter(({ body }) => body.startsWith("<!-- relic:reply ")).map(({ body }) => rendered(body));
 }
 
 export function readProposal(github: GitHub, issue: IssueRef): ProposalReading {

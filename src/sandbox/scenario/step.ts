@@ -22,7 +22,7 @@ export class StepFailure extends Error {
   override readonly name = "StepFailure";
 }
 
-const LOGIN_KEYS = ["by", "author", "coauthors", "assignees", "dismissed_by", "add", "remove"];
+const LOGIN_KEYS = ["by", "author", "coauthors", "assignees", "dismissed_by", "add", "remove", "reviewers"];
 
 export function defineStep<Keys>(
   schema: z.ZodType<Keys>,
@@ -30,7 +30,7 @@ export function defineStep<Keys>(
 ): z.ZodType<Action> {
   return schema.transform((keys) => ({
     cast: LOGIN_KEYS.flatMap((key) => (isMapping(keys) ? (keys[key] ?? []) : []))
-      .map(String)
+      .filter((value) => typeof value === "string")
       .filter(isLogin),
     perform: (scene: Scene) => perform(keys, scene),
   }));

@@ -8,17 +8,24 @@ import { announceRun, createRun, runIn, suiteFor, updateRun } from "../world/sui
 import type { World } from "../world/world.js";
 
 const ACTIONS = "github-actions";
+const CI = ".github/workflows/ci.yml";
 
 export function checkActions(world: World): CheckActions {
   return {
     check({ name, conclusion = "success", app = ACTIONS, ...input }) {
-      const { workflow: path = ".github/workflows/ci.yml", event = "pull_request" } = input;
+      const { workflow: path = CI, event = "pull_request" } = input;
       const repo = world.repo(input.repo);
       const owner = world.appNamed(app.replace(/\[bot\]$/, ""));
       const workflow = owner.slug === ACTIONS ? { path, event } : undefined;
       const suite = suiteFor(world, repo, commitAt(repo, input.sha), owner, workflow);
       return createRun(world, suite, conclusion === "pending" ? { name, status: "in_progress" } : { name, conclusion })
         .id;
+    },
+
+    holdWorkflow({ workflow: path = CI, ...input }) {
+      const repo = world.repo(input.repo);
+      const workflow = { path, event: "pull_request" };
+      suiteFor(world, repo, commitAt(repo, input.sha), world.appNamed(ACTIONS), workflow).awaitsPermission = true;
     },
 
     finishCheck({ repo, run, conclusion }) {

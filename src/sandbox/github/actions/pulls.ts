@@ -1,9 +1,10 @@
 import type { PullActions } from "../api/actions.js";
 import { type IssueRef, type MergeMethod, Refusal } from "../api/values.js";
+import { stackJson } from "../payloads/pulls.js";
 import { contains } from "../storage/history.js";
 import type { Commit } from "../storage/objects.js";
 import { can, requireAccess } from "../world/access.js";
-import { moveBranch } from "../world/branches.js";
+import { moveBranch, moveDown } from "../world/branches.js";
 import {
   applyEdits,
   authorsOf,
@@ -22,7 +23,7 @@ import {
 import type { Account, Pull } from "../world/model.js";
 import { enforceRules } from "../world/rules.js";
 import { announce, newThread, record, touch } from "../world/threads.js";
-import type { World } from "../world/world.js";
+import { missing, type World } from "../world/world.js";
 import { announceOpening } from "./issues.js";
 import { forkOf } from "./repositories.js";
 import { reviewActions } from "./reviews.js";
@@ -74,6 +75,9 @@ export function pullActions(world: World): PullActions {
         heads: [head.sha],
         draft: input.draft ?? false,
         reviews: [],
+        reviewThreads: [],
+        requested: [],
+        stack: undefined,
         autoMerge: undefined,
         merge: undefined,
         stale: undefined,
@@ -109,6 +113,21 @@ export function pullActions(world: World): PullActions {
       moveHead(pull, commitAt(pull.repo, input.commit), by);
     },
 
+    stackPulls(input) {
+      const [pulls, by] = [input.pulls.map((ref) => world.pull(ref)), world.account(input.by)];
+      const [bottom = missing("pull request to stack"), ...above] = pulls;
+      requireAccess(bottom.repo, by, "write");
+      if (above.length === 0 || above.some(({ base }, below) => base !== pulls[below]?.branch)) {
+        throw new Refusal(422, "Each pull request must target the branch of the one below it.");
+      }
+      const stack = { id: world.nextId(), number: bottom.number, base: bottom.base, pulls };
+      for (const pull of pulls) {
+        touch(world, pull);
+        pull.stack = stack;
+        announce(world, pull, by, "stacked", { stack: stackJson(pull) });
+      }
+    },
+
     setDraft({ draft, ...input }) {
       const [pull, by] = changeable(input);
       if (pull.draft === draft) return;
@@ -134,10 +153,18 @@ export function pullActions(world: World): PullActions {
         if (pull.draft) throw new Refusal(405, "Pull Request is still a draft");
         if (sha && sha !== pull.head.sha)
           throw new Refusal(409, "Head branch was modified. Review and try the merge again.");
-        enforceRules(world, pull.repo, pull.base, by, { kind: "merge", pull, method, bypass });
-        const to = mergedCommit(world, pull, by, method);
-        moveBranch(world, { repo: pull.repo, branch: pull.base, to, by, merging: pull });
-        return { merged: true, sha: to.sha };
+        const { repo, stack } = pull;
+        const branch = stack?.base ?? pull.base;
+        const open = stack?.pulls.filter(({ state }) => state === "open") ?? [pull];
+        const merging = open.slice(0, open.indexOf(pull) + 1);
+        for (const each of merging)
+          enforceRules(world, repo, branch, by, { kind: "merge", pull: each, method, bypass });
+        for (const [index, each] of merging.entries()) {
+          moveBranch(world, { repo, branch, to: mergedCommit(world, each, by, method), by, merging: each });
+          const above = open[index + 1];
+          if (above) moveDown(world, above, branch, by);
+        }
+        return { merged: true, sha: tipOf(repo, branch).sha };
       } catch (error) {
         if (!(error instanceof Refusal)) throw error;
         return { merged: false, status: error.status, message: error.message };

@@ -1,16 +1,19 @@
 import type { PullActions } from "../api/actions.js";
 import { Refusal } from "../api/values.js";
-import { pullJson, reviewJson } from "../payloads/pulls.js";
+import { userJson } from "../payloads/accounts.js";
+import { pullJson, reviewJson, reviewThreadJson } from "../payloads/pulls.js";
 import { emit } from "../webhooks/events.js";
-import { requireAccess } from "../world/access.js";
-import { commitAt } from "../world/commits.js";
+import { can, requireAccess } from "../world/access.js";
+import { changesOfPull, commitAt } from "../world/commits.js";
 import type { Account, Review } from "../world/model.js";
-import { record, touch } from "../world/threads.js";
+import { announce as announcePull, record, touch } from "../world/threads.js";
 import { missing, type World } from "../world/world.js";
 
 const STATES = { approve: "APPROVED", request_changes: "CHANGES_REQUESTED", comment: "COMMENTED" } as const;
 
-export function reviewActions(world: World): Pick<PullActions, "review" | "dismissReview"> {
+type ReviewActions = Pick<PullActions, "review" | "dismissReview" | "requestReviews" | "startThread" | "resolveThread">;
+
+export function reviewActions(world: World): ReviewActions {
   const announce = (review: Review, by: Account, action: string) =>
     emit(world, "pull_request_review", review.pull.repo, by, () => ({
       action,
@@ -18,31 +21,73 @@ export function reviewActions(world: World): Pick<PullActions, "review" | "dismi
       pull_request: pullJson(world, review.pull),
     }));
 
+  function submit({ state, body = "", ...input }: Parameters<PullActions["review"]>[0]): Review {
+    const [pull, author] = [world.pull(input.pull), world.account(input.by)];
+    requireAccess(pull.repo, author, "read");
+    if (author === pull.author && state !== "comment") {
+      throw new Refusal(422, `Can not ${state === "approve" ? "approve" : "request changes on"} your own pull request`);
+    }
+    const commit = input.commit === undefined ? pull.head : commitAt(pull.repo, input.commit);
+    touch(world, pull);
+    const review: Review = {
+      kind: "PullRequestReview",
+      id: world.nextLongId(),
+      pull,
+      author,
+      state: STATES[state],
+      body,
+      commit,
+      createdAt: world.now(),
+    };
+    pull.reviews.push(review);
+    pull.requested = pull.requested.filter((reviewer) => reviewer !== author);
+    announce(review, author, "submitted");
+    return review;
+  }
+
   return {
-    review({ state, body = "", ...input }) {
-      const [pull, author] = [world.pull(input.pull), world.account(input.by)];
-      requireAccess(pull.repo, author, "read");
-      if (author === pull.author && state !== "comment") {
-        throw new Refusal(
-          422,
-          `Can not ${state === "approve" ? "approve" : "request changes on"} your own pull request`,
-        );
+    review: (input) => submit(input).id,
+
+    requestReviews({ remove = false, ...input }) {
+      const [pull, by] = [world.pull(input.pull), world.account(input.by)];
+      requireAccess(pull.repo, by, "write");
+      const reviewers = input.reviewers.map((login) => world.account(login));
+      if (reviewers.includes(pull.author))
+        throw new Refusal(422, "Review cannot be requested from pull request author.");
+      if (reviewers.some((reviewer) => reviewer.kind !== "User" || !can(pull.repo, reviewer, "read"))) {
+        throw new Refusal(422, "Reviews may only be requested from collaborators.");
       }
-      const commit = input.commit === undefined ? pull.head : commitAt(pull.repo, input.commit);
-      touch(world, pull);
-      const review: Review = {
-        kind: "PullRequestReview",
-        id: world.nextLongId(),
-        pull,
-        author,
-        state: STATES[state],
-        body,
-        commit,
-        createdAt: world.now(),
-      };
-      pull.reviews.push(review);
-      announce(review, author, "submitted");
-      return review.id;
+      for (const reviewer of reviewers.filter((each) => pull.requested.includes(each) === remove)) {
+        touch(world, pull);
+        pull.requested = remove ? pull.requested.filter((other) => other !== reviewer) : [...pull.requested, reviewer];
+        record(world, pull, remove ? "ReviewRequestRemovedEvent" : "ReviewRequestedEvent", by, {
+          requestedReviewer: reviewer,
+        });
+        const requested_reviewer = userJson(world, reviewer);
+        announcePull(world, pull, by, remove ? "review_request_removed" : "review_requested", { requested_reviewer });
+      }
+    },
+
+    startThread(input) {
+      const review = submit({ ...input, state: "comment" });
+      const { pull } = review;
+      const { path } = changesOfPull(world, pull)[0] ?? missing("changed file to comment on");
+      const id = world.nextId();
+      pull.reviewThreads.push({ kind: "PullRequestReviewThread", id, review, path, resolved: false });
+      return id;
+    },
+
+    resolveThread({ resolved, ...input }) {
+      const [pull, by] = [world.pull(input.pull), world.account(input.by)];
+      requireAccess(pull.repo, by, by === pull.author ? "read" : "write");
+      const thread = pull.reviewThreads.find(({ id }) => id === input.thread) ?? missing("review thread");
+      // It leaves the pull request's `updatedAt` as it was.
+      thread.resolved = resolved;
+      emit(world, "pull_request_review_thread", pull.repo, by, () => ({
+        action: resolved ? "resolved" : "unresolved",
+        thread: reviewThreadJson(world, thread),
+        pull_request: pullJson(world, pull),
+      }));
     },
 
     dismissReview(input) {

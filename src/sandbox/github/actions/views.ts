@@ -55,6 +55,8 @@ export function views(world: World, directories: GitDirectories): Views {
         head: head.sha,
         heads: [...heads],
         draft,
+        target: pull.stack?.base ?? base,
+        requested: pull.requested.map(({ login }) => login),
         merged: merge !== undefined,
       };
     },

@@ -23,6 +23,8 @@ interface CommitInput extends By {
   /** The commit's author, where it is not `by`: a login, or an email address that no account has. */
   author?: string;
   coauthors?: string[];
+  /** With a key that GitHub can verify. */
+  signed?: boolean;
 }
 
 /** GitHub points earlier approvals at the new head. */
@@ -103,10 +105,17 @@ export interface PullActions {
   ): number;
   /** Dismisses the newest approval or change request of `reviewer`. */
   dismissReview(input: By & { pull: IssueRef; reviewer: string }): void;
+  /** Reviewers must be collaborators, and not the opener. One who is not fails the whole request. */
+  requestReviews(input: By & { pull: IssueRef; reviewers: string[]; remove?: boolean }): void;
+  /** Comments on a changed file, as a review that gives no verdict. Returns the thread's id. */
+  startThread(input: By & { pull: IssueRef }): number;
+  resolveThread(input: By & { pull: IssueRef; thread: number; resolved: boolean }): void;
+  /** Makes a stack of pull requests, bottom first. Each must be based on the branch of the one below. */
+  stackPulls(input: By & { pulls: IssueRef[] }): void;
   setDraft(input: By & { pull: IssueRef; draft: boolean }): void;
   /** Only marks the pull request: the sandbox never merges by itself. */
   setAutoMerge(input: By & { pull: IssueRef; enabled: boolean }): void;
-  /** Enforces the rulesets. Their bypass actors get past them, unless `bypass` is false. */
+  /** Enforces the rulesets. Their bypass actors get past them, unless `bypass` is false. In a stack, those below merge too. */
   merge(input: By & { pull: IssueRef; method?: MergeMethod; sha?: string; bypass?: boolean }): MergeResult;
 }
 
@@ -148,6 +157,8 @@ export interface CheckActions {
     workflow?: string;
     event?: string;
   }): number;
+  /** A workflow that waits for a writer's permission to run, as a newcomer's does. */
+  holdWorkflow(input: { repo: RepoRef; sha: string; workflow?: string }): void;
   finishCheck(input: { repo: RepoRef; run: number; conclusion: Conclusion }): void;
   /** Presses a check run's re-run button. */
   rerequestCheck(input: By & { repo: RepoRef; run: number }): void;

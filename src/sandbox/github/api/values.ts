@@ -95,6 +95,10 @@ export interface PullView extends IssueView {
   /** Every head that it has had, oldest first. */
   heads: string[];
   draft: boolean;
+  /** The branch that it will reach: its base, or its stack's. */
+  target: string;
+  /** Whose review is asked for and not yet given. */
+  requested: string[];
   merged: boolean;
 }
 

@@ -5,8 +5,8 @@ import { accountOf, authorsOf, changesOfCommit, commitsOfPull } from "../world/c
 import { pullsOf } from "../world/threads.js";
 import type { World } from "../world/world.js";
 import { commitCheckFields } from "./checks.js";
-import { connection, type Fields, need, type Paging, readPull } from "./fields.js";
-import { type CommitNode, commitNode } from "./objects.js";
+import { connection, type Fields, need, type Paging, readPull, TypedError } from "./fields.js";
+import { type CommitNode, commitNode, entryNode } from "./objects.js";
 import { type Ordered, ordered } from "./repositories.js";
 
 export const commitFields: Fields<CommitNode> = {
@@ -23,6 +23,11 @@ export const commitFields: Fields<CommitNode> = {
   committedViaWeb: ({ commit }) => commit.committer.email === "noreply@github.com",
   changedFilesIfAvailable: ({ commit }, _, { world }) => changesOfCommit(world, commit).length,
   tree: ({ repo, commit }) => ({ kind: "Tree", repo, sha: commit.tree, path: "" }),
+  file: ({ repo, commit }, { path }: { path: string }, { world }) =>
+    entryNode(world, repo, path, world.store.entryAt(commit.tree, path) ?? unresolvedFile(path)),
+  // GitHub signs the commits that it makes itself.
+  signature: ({ commit }) =>
+    commit.signed || commit.committer.email === "noreply@github.com" ? { kind: "GpgSignature", isValid: true } : null,
   author: ({ commit }, _, { world }) => gitActor(world, commit.author),
   committer: ({ commit }, _, { world }) => gitActor(world, commit.committer),
   authors: ({ commit }, paging: Paging, { world }) =>
@@ -84,4 +89,8 @@ function gitActor(world: World, signature: Signature) {
     date: iso(signature.at),
     user: accountOf(world, signature) ?? null,
   };
+}
+
+function unresolvedFile(path: string): never {
+  throw new TypedError("NOT_FOUND", `Could not resolve file for path '${path}'.`);
 }

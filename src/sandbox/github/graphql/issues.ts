@@ -23,6 +23,8 @@ const ITEM_TYPES = new Map(
     "RenamedTitleEvent",
     "ReopenedEvent",
     "ReviewDismissedEvent",
+    "ReviewRequestedEvent",
+    "ReviewRequestRemovedEvent",
     // Nothing here transfers an issue, so none is the true answer.
     "TransferredEvent",
     "UnassignedEvent",

@@ -1,7 +1,8 @@
 import { diverge } from "../storage/history.js";
-import { type Commit, isBinary, TREE_MODE } from "../storage/objects.js";
+import { type Commit, type Entry, isBinary, TREE_MODE } from "../storage/objects.js";
 import { findCommit } from "../world/commits.js";
 import type { Repo } from "../world/model.js";
+import type { World } from "../world/world.js";
 import { connection, type Fields, need, type Paging, type Scope, unresolved } from "./fields.js";
 
 const MAX_TEXT_BYTES = 512_000;
@@ -84,11 +85,15 @@ export const blobFields: Fields<ObjectNode> = {
 export const treeFields: Fields<ObjectNode> = {
   oid: ({ sha }) => sha,
   entries: (tree, _, { world }) =>
-    [...world.store.tree(tree.sha)].map(([name, { mode, sha }]) => {
-      const path = [tree.path.replace(/\/$/, ""), name].filter(Boolean).join("/");
-      const isTree = mode === TREE_MODE;
-      const object: ObjectNode = { kind: isTree ? "Tree" : "Blob", repo: tree.repo, sha, path };
-      const size = isTree ? 0 : world.store.blob(sha).length;
-      return { name, path, oid: sha, mode: Number.parseInt(mode, 8), type: isTree ? "tree" : "blob", size, object };
-    }),
+    [...world.store.tree(tree.sha)].map(([name, entry]) =>
+      entryNode(world, tree.repo, [tree.path.replace(/\/$/, ""), name].filter(Boolean).join("/"), entry),
+    ),
 };
+
+export function entryNode(world: World, repo: Repo, path: string, { mode, sha }: Entry) {
+  const isTree = mode === TREE_MODE;
+  const object: ObjectNode = { kind: isTree ? "Tree" : "Blob", repo, sha, path };
+  const size = isTree ? 0 : world.store.blob(sha).length;
+  const name = path.split("/").at(-1);
+  return { name, path, oid: sha, mode: Number.parseInt(mode, 8), type: isTree ? "tree" : "blob", size, object };
+}

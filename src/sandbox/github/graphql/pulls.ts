@@ -5,6 +5,7 @@ import { countLines, lineDiff, statusOf } from "../storage/diffs.js";
 import { accessOf, sees } from "../world/access.js";
 import { changesOfPull, commitsOfPull } from "../world/commits.js";
 import type { Pull, Review } from "../world/model.js";
+import { issuesClosedBy } from "../world/threads.js";
 import { rollup } from "./checks.js";
 import { connection, type Fields, type Paging } from "./fields.js";
 import { threadFields } from "./issues.js";
@@ -42,6 +43,23 @@ export const pullFields: Fields<Pull> = {
   deletions: (pull, _, { world }) => countLines(world.store, changesOfPull(world, pull), "deletions"),
   changedFiles: (pull, _, { world }) => changesOfPull(world, pull).length,
   statusCheckRollup: ({ repo, head }, _, scope) => rollup(scope, commitNode(repo, head)),
+
+  stack: ({ stack }) => (stack ? { number: stack.number, baseRefName: stack.base, size: stack.pulls.length } : null),
+  reviewThreads: (pull, paging: Paging) =>
+    connection(
+      pull.reviewThreads.map((thread) => ({ id: nodeId(thread), path: thread.path, isResolved: thread.resolved })),
+      paging,
+    ),
+  reviewRequests: (pull, paging: Paging) =>
+    connection(
+      pull.requested.map((requestedReviewer) => ({ requestedReviewer })),
+      paging,
+    ),
+  closingIssuesReferences: (pull, paging: Paging, { world, caller }) =>
+    connection(
+      issuesClosedBy(world, pull).filter(({ repo }) => sees(caller, repo)),
+      paging,
+    ),
 
   /** Past the cap, the list keeps the oldest, so its last entry need not be the head. */
   commits(pull, paging: Paging, { world }) {

@@ -1,7 +1,7 @@
 import { countLines } from "../storage/diffs.js";
 import type { Commit } from "../storage/objects.js";
-import { changesOfPull, commitsOfPull, mergeCommits } from "../world/commits.js";
-import type { Pull, Repo, Review } from "../world/model.js";
+import { changesOfPull, commitsOfPull, mergeCommits, tipOf } from "../world/commits.js";
+import type { Pull, Repo, Review, ReviewThread } from "../world/model.js";
 import type { World } from "../world/world.js";
 import { associationOf, userJson } from "./accounts.js";
 import { threadJson } from "./issues.js";
@@ -45,8 +45,9 @@ export function listedPullJson(world: World, pull: Pull) {
     head: side(pull.headRepo, pull.branch, pull.head),
     base: side(pull.repo, pull.base, pull.baseCommit),
     draft: pull.draft,
-    requested_reviewers: [],
+    requested_reviewers: pull.requested.map((reviewer) => userJson(world, reviewer)),
     requested_teams: [],
+    stack: stackJson(pull),
     merged_at: iso(pull.merge?.at),
     merge_commit_sha: pull.merge?.commit.sha ?? null,
     auto_merge: pull.autoMerge
@@ -74,6 +75,13 @@ export function pullJson(world: World, pull: Pull) {
   };
 }
 
+export function stackJson(pull: Pull) {
+  if (!pull.stack) return null;
+  const { id, number, base, pulls } = pull.stack;
+  const position = pulls.findIndex((other) => other.id === pull.id) + 1;
+  return { id, number, size: pulls.length, position, base: { ref: base, sha: tipOf(pull.repo, base).sha } };
+}
+
 export function isMergeable(world: World, pull: Pull): boolean | null {
   const base = pull.repo.branches.get(pull.base);
   return base && pull.state === "open" ? mergeCommits(world, base, pull.head).conflicts.length === 0 : null;
@@ -96,4 +104,25 @@ export function reviewJson(world: World, review: Review) {
     pull_request_url: pullUrl,
     _links: { html: { href: html }, pull_request: { href: pullUrl } },
   };
+}
+
+export function reviewThreadJson(world: World, thread: ReviewThread) {
+  const { review, path, id } = thread;
+  const { user, author_association, body, commit_id, html_url, pull_request_url, _links } = reviewJson(world, review);
+  const url = `${repoApi(world, review.pull.repo)}/pulls/comments/${id}`;
+  const counts = ["total_count", "+1", "-1", "laugh", "confused", "heart", "hooray", "eyes", "rocket"];
+  const comment = {
+    ...{ id, url, path, user, author_association, body, commit_id, html_url, pull_request_url },
+    ...{ position: 1, original_position: 1, line: 1, original_line: 1, side: "RIGHT" },
+    ...{ start_line: null, original_start_line: null, start_side: null },
+    node_id: nodeId({ kind: "PullRequestReviewComment", id }),
+    pull_request_review_id: review.id,
+    diff_hunk: "@@ -0,0 +1 @@",
+    original_commit_id: commit_id,
+    created_at: iso(review.createdAt),
+    updated_at: iso(review.createdAt),
+    reactions: { url: `${url}/reactions`, ...Object.fromEntries(counts.map((name) => [name, 0])) },
+    _links: { ..._links, self: { href: url } },
+  };
+  return { node_id: nodeId(thread), comments: [comment] };
 }

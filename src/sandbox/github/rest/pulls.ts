@@ -74,10 +74,23 @@ export const pullRoutes: Route[] = [
     },
   },
   {
+    method: "POST",
+    path: "/repos/{owner}/{repo}/pulls/{pull_number}/requested_reviewers",
+    creates: "content",
+    answer(call) {
+      const pull = pullIn(call, "pull_requests", "write");
+      const { reviewers } = call.body(z.object({ reviewers: z.array(z.string()) }));
+      call.actions.requestReviews({ by: call.by, pull: refOf(pull), reviewers });
+      return { status: 201, body: listedPullJson(call.world, pull) };
+    },
+  },
+  {
     method: "PUT",
     path: "/repos/{owner}/{repo}/pulls/{pull_number}/merge",
     answer(call) {
-      const pull = refOf(pullIn(call, "contents", "write"));
+      const found = pullIn(call, "contents", "write");
+      if (found.stack) throw new Refusal(403, "A stacked pull request is merged through the asynchronous endpoint.");
+      const pull = refOf(found);
       const { sha, merge_method: method } = call.body(merge);
       const result = call.actions.merge({ by: call.by, pull, sha, method });
       if (!result.merged) throw new Refusal(result.status, result.message);

@@ -21,6 +21,7 @@ export interface Commit {
   author: Signature;
   committer: Signature;
   message: string;
+  signed?: boolean | undefined;
   /** Parents are always stored before their children, so this is a topological order. */
   order: number;
 }

@@ -17,6 +17,7 @@ const PERMISSIONS = {
   organization: "members",
   pull_request: "pull_requests",
   pull_request_review: "pull_requests",
+  pull_request_review_thread: "pull_requests",
   push: "contents",
   repository: "metadata",
   repository_ruleset: "administration",

@@ -6,7 +6,7 @@ import { emit } from "../webhooks/events.js";
 import { tipOf } from "./commits.js";
 import type { Account, Activity, Pull, Repo } from "./model.js";
 import { requestSuite } from "./suites.js";
-import { announce, close, openPullsOf, pullsOf, record, touch } from "./threads.js";
+import { announce, close, issuesClosedBy, openPullsOf, pullsOf, record, touch } from "./threads.js";
 import type { World } from "./world.js";
 
 const BAD_BRANCH = /^$|[\s~^:?*[\\]|\.\.|@\{|\/\/|^[-/.]|\/\.|[/.]$|\.lock$/;
@@ -50,6 +50,7 @@ export function moveBranch(world: World, { repo, branch, to, by, merging, movesR
     pull.merge = { by, at: world.now(), commit: to };
     record(world, pull, "MergedEvent", by, { mergeRefName: branch }, { commit: to });
     close(world, pull, by);
+    for (const issue of issuesClosedBy(world, pull)) if (issue.state === "open") close(world, issue, by);
   }
 }
 
@@ -63,12 +64,18 @@ export function removeBranch(world: World, repo: Repo, branch: string, by: Accou
   const below = pullsOf(repo).findLast((pull) => pull.merge && pull.headRepo === repo && pull.branch === branch);
   const stacked = openPullsOf(repo).filter((pull) => pull.base === branch);
   for (const pull of [...stacked, ...openPullsFrom(repo, branch)]) {
-    touch(world, pull);
-    if (below && pull.base === branch && repo.branches.has(below.base)) {
-      record(world, pull, "AutomaticBaseChangeSucceededEvent", by, { oldBase: branch, newBase: below.base });
-      announce(world, pull, by, "edited", { changes: { base: retarget(pull, below.base) } });
-    } else close(world, pull, by);
+    if (below && pull.base === branch && repo.branches.has(below.base)) moveDown(world, pull, below.base, by);
+    else {
+      touch(world, pull);
+      close(world, pull, by);
+    }
   }
+}
+
+export function moveDown(world: World, pull: Pull, newBase: string, by: Account): void {
+  touch(world, pull);
+  record(world, pull, "AutomaticBaseChangeSucceededEvent", by, { oldBase: pull.base, newBase });
+  announce(world, pull, by, "edited", { changes: { base: retarget(pull, newBase) } });
 }
 
 /** Returns the change as the `edited` webhook gives it. */

@@ -13,6 +13,7 @@ export interface CommitRequest {
   message?: string | undefined;
   author?: string | undefined;
   coauthors?: string[] | undefined;
+  signed?: boolean | undefined;
 }
 
 export function signatureOf(world: World, account: Account): Signature {
@@ -54,7 +55,7 @@ export function writeCommit(
   repo: Repo,
   by: Account,
   { parent, branch }: { parent: Commit | undefined; branch: string },
-  { files = {}, message = `Update ${branch}`, author, coauthors = [] }: CommitRequest,
+  { files = {}, message = `Update ${branch}`, author, coauthors = [], signed }: CommitRequest,
 ): Commit {
   const sign = (who: string): Signature =>
     who.includes("@")
@@ -66,6 +67,7 @@ export function writeCommit(
     author: sign(author ?? by.login),
     committer: signatureOf(world, by),
     message: message + trailers(coauthors.map(sign)),
+    signed,
   });
 }
 

@@ -148,6 +148,10 @@ export interface Pull extends Thread {
   heads: string[];
   draft: boolean;
   reviews: Review[];
+  reviewThreads: ReviewThread[];
+  /** Whose review is asked for and not yet given. */
+  requested: Account[];
+  stack: Stack | undefined;
   autoMerge: { by: Account; at: number } | undefined;
   merge: { by: Account; at: number; commit: Commit } | undefined;
   stale: { pull: Pull; reads: number; until: number } | undefined;
@@ -164,6 +168,22 @@ export interface Review {
   createdAt: number;
 }
 
+export interface ReviewThread {
+  kind: "PullRequestReviewThread";
+  id: number;
+  review: Review;
+  path: string;
+  resolved: boolean;
+}
+
+export interface Stack {
+  id: number;
+  number: number;
+  base: string;
+  /** Bottom first. */
+  pulls: Pull[];
+}
+
 export interface Suite {
   kind: "CheckSuite";
   id: number;
@@ -173,6 +193,8 @@ export interface Suite {
   workflow: { path: string; event: string } | undefined;
   push: Activity | undefined;
   runs: Run[];
+  /** A workflow from a fork that a writer has yet to allow. It has no runs. */
+  awaitsPermission?: boolean;
   createdAt: number;
   updatedAt: number;
 }

@@ -43,6 +43,7 @@ export function latestStatuses(repo: Repo, sha: string): Status[] {
 
 export function stateOf(suite: Suite): Pick<Run, "status" | "conclusion"> {
   const runs = latestRuns(suite);
+  if (suite.awaitsPermission && runs.length === 0) return { status: "completed", conclusion: "action_required" };
   if (runs.every((run) => run.status === "queued")) return { status: "queued", conclusion: null };
   if (runs.some((run) => run.status !== "completed")) return { status: "in_progress", conclusion: null };
   const worst = WORST_FIRST.find((conclusion) => runs.some((run) => run.conclusion === conclusion));

@@ -45,6 +45,7 @@ export function touch(world: World, thread: Issue | Pull): void {
       ...thread,
       stale: undefined,
       reviews: thread.reviews.map((review) => ({ ...review })),
+      reviewThreads: thread.reviewThreads.map((each) => ({ ...each })),
       comments: thread.comments.map((comment) => ({ ...comment })),
       timeline: [...thread.timeline],
     };
@@ -108,6 +109,17 @@ export function pullsOf(repo: Repo): Pull[] {
 
 export function openPullsOf(repo: Repo): Pull[] {
   return pullsOf(repo).filter((pull) => pull.state === "open");
+}
+
+const CLOSING = /\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? +([\w.-]+\/[\w.-]+)?#(\d+)/gi;
+
+/** Closing keywords link an issue only from a pull request into the default branch. */
+export function issuesClosedBy(world: World, pull: Pull): Issue[] {
+  if ((pull.stack?.base ?? pull.base) !== pull.repo.defaultBranch) return [];
+  const named = [...pull.body.matchAll(CLOSING)].map(([, repo, number]) =>
+    (repo ? world.findRepo(repo) : pull.repo)?.issues.get(Number(number)),
+  );
+  return [...new Set(named.filter((thread) => thread?.kind === "Issue"))];
 }
 
 function requireBodyFits(body: string): void {

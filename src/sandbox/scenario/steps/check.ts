@@ -14,6 +14,7 @@ const CONCLUSIONS = [
   "action_required",
   "stale",
   "error",
+  "awaiting_permission",
 ] as const;
 
 export const check = defineStep(
@@ -31,7 +32,8 @@ export const check = defineStep(
   ({ pr, name, conclusion, app, workflow, commit }, { github, names }) => {
     const pull = names.subject({ pr }).ref;
     const target = { repo: pull.repo, sha: headOf(github, pull, commit) };
-    if (app !== "status" && conclusion !== "error") {
+    if (conclusion === "awaiting_permission") github.holdWorkflow({ ...target, workflow });
+    else if (app !== "status" && conclusion !== "error") {
       github.check({ ...target, name, conclusion, app, workflow });
     } else {
       // A commit status has only these four states.

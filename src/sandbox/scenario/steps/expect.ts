@@ -1,8 +1,8 @@
 import type { z } from "zod";
 import { fraction, identifier, mapping, oneOf, text } from "../../../protocol/fields.js";
 import { names as spelled } from "../../../protocol/words.js";
-import { anyListOf, name, ORGANIZATION } from "../fields.js";
-import { readGate, readProposal, unmetIn } from "../readings.js";
+import { anyListOf, logins, name, ORGANIZATION } from "../fields.js";
+import { readGate, readProposal, readReplies, unmetIn } from "../readings.js";
 import { hasText, hasWords } from "../rendered.js";
 import { defineStep, type Scene, StepFailure } from "../step.js";
 
@@ -12,6 +12,8 @@ const keys = mapping({
   gate: oneOf(["pass", "hold", "none"]).optional(),
   unmet: ids,
   advised: ids,
+  requested: logins.optional(),
+  replies: anyListOf(text(1024)).optional(),
   issue: name.optional(),
   state: oneOf(["invalid", "review", "adopted", "rejected", "withdrawn", "none"]).optional(),
   score: fraction.optional(),
@@ -20,7 +22,10 @@ const keys = mapping({
 });
 type Expectation = z.output<typeof keys>;
 
-const ASKS = { pr: ["gate", "unmet", "advised", "says"], issue: ["state", "score", "says"] } as const;
+const ASKS = {
+  pr: ["gate", "unmet", "advised", "says", "requested", "replies"],
+  issue: ["state", "score", "says"],
+} as const;
 
 /** An expectation that checked nothing, or skipped a key, would pass for the wrong reason. */
 function checkKeys(expectation: Expectation, context: z.core.$RefinementCtx): void {
@@ -44,8 +49,10 @@ export const expect = defineStep(keys.superRefine(checkKeys), async (expected, s
   }
 });
 
-function expectOfPull({ pr, gate, unmet, advised, says = [] }: Expectation, { github, names }: Scene): void {
-  const found = readGate(github, names.subject({ pr }).ref);
+function expectOfPull(expected: Expectation, { github, names }: Scene): void {
+  const { pr, gate, unmet, advised, says = [], requested, replies } = expected;
+  const { ref } = names.subject({ pr });
+  const found = readGate(github, ref);
   const unsaid = says.filter((words) => !hasWords(found.shown, words));
   const titles = found.runs.map((run) => `The check "${run.name}" is ${run.conclusion ?? run.status}: ${run.title}`);
   failOn(
@@ -53,6 +60,8 @@ function expectOfPull({ pr, gate, unmet, advised, says = [] }: Expectation, { gi
       ...differs("gate", gate, found.gate),
       ...(unmet ? differs("unmet", list(unmet), list(unmetIn(found, "block"))) : []),
       ...(advised ? differs("advised", list(advised), list(unmetIn(found, "advise"))) : []),
+      ...(requested ? differs("requested", list(requested), list(github.pull(ref).requested)) : []),
+      ...(replies ? unlikeReplies(replies, readReplies(github, ref)) : []),
       ...unsaid.map((words) => `Expected the check to say "${words}".`),
     ],
     titles.length === 0 ? ["The app has no check for this base on the head."] : titles,
@@ -72,6 +81,11 @@ function expectOfIssue({ issue, state, score, says = [] }: Expectation, { github
     ],
     found.shown === undefined ? ["The issue has no status comment."] : ["The status comment:", ...quote(found.shown)],
   );
+}
+
+function unlikeReplies(expected: string[], found: string[]): string[] {
+  if (found.length === expected.length && expected.every((each, index) => hasText(found[index] ?? "", each))) return [];
+  return [`Expected replies that say ${JSON.stringify(expected)}, but found ${JSON.stringify(found)}.`];
 }
 
 function differs(key: string, expected: string | undefined, found: string): string[] {

@@ -7,7 +7,8 @@ import { check } from "./check.js";
 import { github, restart, team, wait, webhooks } from "./conditions.js";
 import { expect } from "./expect.js";
 import { close, comment, deleteComment, edit, editComment, issue } from "./issues.js";
-import { land, merge, open, push, reset, review, update } from "./pulls.js";
+import { land, merge, open, push, ready, reset, stack, update } from "./pulls.js";
+import { request, resolve, review, thread } from "./reviews.js";
 
 export const STEPS: ReadonlyMap<string, z.ZodType<Action>> = new Map(
   Object.entries({
@@ -16,7 +17,12 @@ export const STEPS: ReadonlyMap<string, z.ZodType<Action>> = new Map(
     update,
     reset,
     land,
+    ready,
+    stack,
     review,
+    request,
+    thread,
+    resolve,
     check,
     edit,
     issue,

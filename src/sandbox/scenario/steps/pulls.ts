@@ -3,8 +3,13 @@ import type { GitHub, IssueRef } from "../../github/index.js";
 import { anyListOf, author, body, commit, fileEdits, fullName, login, logins, name, OWNER, repo } from "../fields.js";
 import { defineStep, StepFailure } from "../step.js";
 
-const acting = { pr: name, by: login };
-const committing = { files: fileEdits.optional(), author: author.optional(), coauthors: anyListOf(author).optional() };
+export const acting = { pr: name, by: login };
+const committing = {
+  files: fileEdits.optional(),
+  author: author.optional(),
+  coauthors: anyListOf(author).optional(),
+  signed: flag.optional(),
+};
 const moving = { moves_reviews: flag.optional() };
 
 /** The pull request's Nth head, or its current one. */
@@ -26,12 +31,15 @@ export const open = defineStep(
     fork: flag.optional(),
     assignees: logins.optional(),
     same_head_as: name.optional(),
-  }),
-  ({ pr, repo, body = "", same_head_as, ...rest }, { github, names }) => {
+    draft: flag.optional(),
+    onto: name.optional(),
+  }).refine(({ base, onto }) => base === undefined || onto === undefined, "Write either `base` or `onto`."),
+  ({ pr, repo, body = "", same_head_as, onto, ...rest }, { github, names }) => {
     const twin = same_head_as === undefined ? undefined : names.subject({ pr: same_head_as });
     const repoName = repo ?? twin?.repoName ?? "app";
     const opened = github.openPull({
       ...rest,
+      ...(onto !== undefined && { base: github.pull(names.subject({ pr: onto }).ref).branch }),
       repo: fullName(repoName),
       body: names.fill(body),
       sameHeadAs: twin?.ref,
@@ -59,27 +67,18 @@ export const reset = defineStep(mapping({ ...acting, commit }), ({ pr, by, commi
   github.resetPull({ by, pull, commit: headOf(github, pull, commit) });
 });
 
+export const ready = defineStep(mapping(acting), ({ pr, by }, { github, names }) =>
+  github.setDraft({ by, pull: names.subject({ pr }).ref, draft: false }),
+);
+
+export const stack = defineStep(mapping({ prs: anyListOf(name), by: login }), ({ prs, by }, { github, names }) =>
+  github.stackPulls({ by, pulls: prs.map((pr) => names.subject({ pr }).ref) }),
+);
+
 export const land = defineStep(
   mapping({ files: fileEdits, repo: repo.default("app"), branch: text().optional() }),
   ({ repo, ...rest }, { github }) => {
     github.land({ ...rest, by: OWNER, repo: fullName(repo) });
-  },
-);
-
-export const review = defineStep(
-  mapping({
-    ...acting,
-    state: oneOf(["approve", "request_changes", "comment", "dismiss"]),
-    commit: commit.optional(),
-    dismissed_by: login.optional(),
-  }).refine(({ state, dismissed_by }) => state === "dismiss" || dismissed_by === undefined, {
-    path: ["dismissed_by"],
-    error: "This goes only with `state: dismiss`.",
-  }),
-  ({ pr, by, state, commit, dismissed_by = OWNER }, { github, names }) => {
-    const pull = names.subject({ pr }).ref;
-    if (state === "dismiss") github.dismissReview({ by: dismissed_by, pull, reviewer: by });
-    else github.review({ by, pull, state, commit: headOf(github, pull, commit) });
   },
 );
 

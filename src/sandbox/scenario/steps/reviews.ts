@@ -1,0 +1,39 @@
+import { flag, mapping, oneOf } from "../../../protocol/fields.js";
+import { commit, login, logins, name, OWNER } from "../fields.js";
+import { defineStep } from "../step.js";
+import { acting, headOf } from "./pulls.js";
+
+export const review = defineStep(
+  mapping({
+    ...acting,
+    state: oneOf(["approve", "request_changes", "comment", "dismiss"]),
+    commit: commit.optional(),
+    dismissed_by: login.optional(),
+  }).refine(({ state, dismissed_by }) => state === "dismiss" || dismissed_by === undefined, {
+    path: ["dismissed_by"],
+    error: "This goes only with `state: dismiss`.",
+  }),
+  ({ pr, by, state, commit, dismissed_by = OWNER }, { github, names }) => {
+    const pull = names.subject({ pr }).ref;
+    if (state === "dismiss") github.dismissReview({ by: dismissed_by, pull, reviewer: by });
+    else github.review({ by, pull, state, commit: headOf(github, pull, commit) });
+  },
+);
+
+export const request = defineStep(
+  mapping({ ...acting, reviewers: logins, remove: flag.optional() }),
+  ({ pr, ...rest }, { github, names }) => github.requestReviews({ ...rest, pull: names.subject({ pr }).ref }),
+);
+
+export const thread = defineStep(mapping({ ...acting, as: name }), ({ pr, by, as }, { github, names }) => {
+  const subject = names.subject({ pr });
+  names.addComment(as, github.startThread({ by, pull: subject.ref }), subject);
+});
+
+export const resolve = defineStep(
+  mapping({ thread: name, by: login, resolved: flag.default(true) }),
+  ({ thread, ...rest }, { github, names }) => {
+    const { id, on } = names.comment(thread);
+    github.resolveThread({ ...rest, pull: on.ref, thread: id });
+  },
+);

@@ -1,0 +1,3 @@
+export function isSource(path: string): boolean {
+  return /\.([cm]?[jt]sx?|pyi?|go|rs|java)$/.test(path);
+}
