@@ -53,6 +53,7 @@ test("the hourly budgets are apart, grow with the account, and come back", async
   const query = () => octokit.request("POST /graphql", { baseUrl: `${github.url}/api`, query: "{ viewer { login } }" });
   expect((await query()).data.data.viewer.login).toBe("gate[bot]");
   expect(await query()).toMatchObject({ status: 200, data: { errors: [{ type: "RATE_LIMITED" }] } });
+  expect(github.usage("acme")).toEqual({ core: 1, graphql: 1, hourlyLimit: 1, refusals: 2 });
   clock.now += 3_600_000;
   expect(await statusOf((await signIn()).rest.repos.get(where))).toBe(200);
 });

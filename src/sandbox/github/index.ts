@@ -7,8 +7,10 @@ import { repositoryActions } from "./actions/repositories.js";
 import { views } from "./actions/views.js";
 import type { WorldActions } from "./api/actions.js";
 import type { GitHub, GitHubOptions } from "./api/sandbox.js";
+import { Refusal } from "./api/values.js";
 import { githubSchema } from "./graphql/route.js";
 import { appKeys } from "./http/credentials.js";
+import { allowanceFor } from "./http/limits.js";
 import { ApiServer } from "./http/server.js";
 import { GitDirectories } from "./storage/directories.js";
 import { Dice } from "./world/faults.js";
@@ -72,6 +74,11 @@ export async function startGitHub(options: GitHubOptions): Promise<GitHub> {
     },
     clearRequests() {
       server.requests = [];
+    },
+    usage(account) {
+      const { installation } = world.account(account);
+      if (!installation) throw new Refusal(404, `The App is not installed on ${account}.`);
+      return allowanceFor(world, installation).usage;
     },
     onExchange(listener) {
       world.listeners.add(listener);

@@ -1,5 +1,5 @@
 import type { WorldActions } from "./actions.js";
-import type { AppCredentials, Exchange, Faults, Manifest, RequestRecord, WebhookMode } from "./values.js";
+import type { AppCredentials, Exchange, Faults, Manifest, RequestRecord, Usage, WebhookMode } from "./values.js";
 
 export interface GitHubOptions {
   /** Milliseconds since the epoch. */
@@ -38,6 +38,8 @@ export interface GitHub extends WorldActions {
   /** Every API request since the start, or since `clearRequests`. */
   readonly requests: readonly RequestRecord[];
   clearRequests(): void;
+  /** What an account's installation has spent since it was made, and how often a rate limit has refused it. */
+  usage(account: string): Usage;
   /** Sees every API request with its response, and every webhook. Returns the way to stop. */
   onExchange(listener: (exchange: Exchange) => void): () => void;
 

@@ -112,6 +112,16 @@ export interface RequestRecord {
   status: number;
 }
 
+export interface Usage {
+  /** REST requests. */
+  core: number;
+  /** GraphQL points. */
+  graphql: number;
+  /** For each of the two. */
+  hourlyLimit: number;
+  refusals: number;
+}
+
 export interface ApiExchange extends RequestRecord {
   kind: "rest" | "graphql";
   /** Below the API's root, still percent-encoded. */

@@ -1,4 +1,4 @@
-import { Refusal } from "../api/values.js";
+import { Refusal, type Usage } from "../api/values.js";
 import { reposOf } from "../world/access.js";
 import type { Account, Caller, Installation } from "../world/model.js";
 import type { World } from "../world/world.js";
@@ -37,6 +37,7 @@ export function quotaHeaders({ resource, limit, used, resetAt }: Quota): Record<
 /** The primary and secondary rate limits of one installation or one person. */
 export class Allowance {
   concurrent = 0;
+  readonly #totals = { core: 0, graphql: 0, refusals: 0 };
   readonly #windows = new Map<string, { used: number; resetAt: number }>();
 
   constructor(
@@ -46,6 +47,10 @@ export class Allowance {
 
   get exhaustedMessage(): string {
     return `API rate limit exceeded for ${"account" in this.holder ? "installation" : "user"} ID ${this.holder.id}.`;
+  }
+
+  get usage(): Usage {
+    return { ...this.#totals, hourlyLimit: this.quota("core")?.limit ?? Number.POSITIVE_INFINITY };
   }
 
   quota(resource: Quota["resource"]): Quota | undefined {
@@ -61,7 +66,11 @@ export class Allowance {
   /** False when the hour's budget is gone. */
   spend(resource: Quota["resource"], cost: number): boolean {
     const quota = this.quota(resource);
-    if (quota && quota.used >= quota.limit) return false;
+    if (quota && quota.used >= quota.limit) {
+      this.#totals.refusals++;
+      return false;
+    }
+    this.#totals[resource] += cost;
     this.#window(resource, HOUR).used += cost;
     return true;
   }
@@ -69,7 +78,7 @@ export class Allowance {
   throttle(method: string, route: string, createsContent: boolean): void {
     if (this.world.dice.chance(this.world.faults.throttleRate)) throw new Throttled(60);
     if (!this.world.faults.secondaryLimits) return;
-    if (this.concurrent > MAX_CONCURRENT) throw new Throttled(60);
+    if (this.concurrent > MAX_CONCURRENT) this.#refuse(60);
     const isQuery = route === "/graphql";
     const charges = [
       {
@@ -83,8 +92,13 @@ export class Allowance {
       charges.push({ window: this.#window("content an hour", HOUR), cost: 1, limit: CONTENT.hour });
     }
     const full = charges.findLast(({ window, cost, limit }) => window.used + cost > limit);
-    if (full) throw new Throttled(Math.ceil((full.window.resetAt - this.world.clock()) / 1000));
+    if (full) this.#refuse(Math.ceil((full.window.resetAt - this.world.clock()) / 1000));
     for (const { window, cost } of charges) window.used += cost;
+  }
+
+  #refuse(retryAfterSeconds: number): never {
+    this.#totals.refusals++;
+    throw new Throttled(retryAfterSeconds);
   }
 
   #window(name: string, length: number): { used: number; resetAt: number } {
@@ -108,7 +122,10 @@ const allowances = new WeakMap<Installation | Account, Allowance>();
 
 export function allowanceOf(world: World, caller: Caller): Allowance | undefined {
   if (caller.kind === "anonymous" || caller.kind === "app") return undefined;
-  const holder = caller.kind === "user" ? caller.user : caller.installation;
+  return allowanceFor(world, caller.kind === "user" ? caller.user : caller.installation);
+}
+
+export function allowanceFor(world: World, holder: Installation | Account): Allowance {
   const allowance = allowances.get(holder) ?? new Allowance(world, holder);
   allowances.set(holder, allowance);
   return allowance;
