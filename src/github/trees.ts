@@ -5,7 +5,7 @@ import { chunks, commitId, Variables } from "./graphql.js";
 import type { Installation, Place } from "./installation.js";
 import { aliased } from "./roster.js";
 
-const entry = z.object({ mode: z.number(), oid: z.string() }).nullable();
+const entry = z.object({ mode: z.number(), oid: z.string(), size: z.number() }).nullable();
 export type Entry = z.infer<typeof entry>;
 
 /** Each file's tree entry before and after, in the order given. A comparison does not show modes. */
@@ -20,7 +20,7 @@ export async function readEntries(
     const variables = new Variables();
     const side = (sha: string, paths: string[]) => {
       const fields = paths.map(
-        (path, index) => `file${index}: file(path: ${variables.add("String!", path)}) { mode oid }`,
+        (path, index) => `file${index}: file(path: ${variables.add("String!", path)}) { mode oid size }`,
       );
       return `object(oid: ${variables.add("GitObjectID!", sha)}) { ... on Commit { ${fields.join(" ")} } }`;
     };

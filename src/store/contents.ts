@@ -22,3 +22,35 @@ export async function fetchOnce<T>(
     ON CONFLICT ("repositoryId", key) DO UPDATE SET data = excluded.data`;
   return value;
 }
+
+/** Those of the keys that are kept, in this shape. */
+export async function readContents<T>(
+  db: Db,
+  { repositoryId }: PullPlace,
+  keys: readonly string[],
+  schema: z.ZodType<T>,
+): Promise<Map<string, T>> {
+  const rows = await db.$queryRaw<{ key: string; data: string }[]>`
+    SELECT key, data FROM "Content"
+    WHERE "repositoryId" = ${repositoryId} AND key IN (SELECT json_array_elements_text(${JSON.stringify(keys)}::text::json))`;
+  return new Map(
+    rows.flatMap(({ key, data }) => {
+      const kept = schema.safeParse(JSON.parse(data));
+      return kept.success ? [[key, kept.data]] : [];
+    }),
+  );
+}
+
+export async function keepContents(
+  db: Db,
+  { accountId, repositoryId, now }: PullPlace & { now: number },
+  values: ReadonlyMap<string, unknown>,
+): Promise<void> {
+  const rows = JSON.stringify([...values].map(([key, value]) => ({ key, data: JSON.stringify(value) })));
+  // In the order of the keys, so that two writers of the same rows cannot deadlock.
+  await db.$executeRaw`
+    INSERT INTO "Content" ("accountId", "repositoryId", key, data, at)
+    SELECT ${accountId}::bigint, ${repositoryId}::bigint, key, data, to_timestamp(${now / 1000}::float8)
+    FROM json_to_recordset(${rows}::text::json) AS given(key text, data text) ORDER BY key
+    ON CONFLICT ("repositoryId", key) DO UPDATE SET data = excluded.data`;
+}

@@ -1,11 +1,111 @@
-import type { ChangedFile, InterfaceChange } from "../../gate/snapshot.js";
+import { z } from "zod";
+import { type ChangedFile, type InterfaceChange, interfaceChangeSchema } from "../../gate/snapshot.js";
+import { batchesOf, readTexts } from "../../github/blobs.js";
+import { type Entry, readEntries } from "../../github/trees.js";
+import { hashOf } from "../../protocol/hash.js";
+import { keepContents, readContents } from "../../store/contents.js";
+import { changesIn } from "../../syntax/changes.js";
+import { dialectOf, isSource } from "../../syntax/languages.js";
+import {
+  FAULTS,
+  MOST_SOURCE_BYTES,
+  OUTLINE_VERSION,
+  type Outline,
+  outlineSchema,
+  unreadable,
+} from "../../syntax/outline.js";
+import { outlineOf } from "../../syntax/source.js";
 import type { Repo } from "../accounts.js";
 import type { Scope } from "../scope.js";
+import { once } from "./diff.js";
 
-export async function interfaceChanges(
-  _scope: Scope,
-  _repository: Repo,
-  { files }: { from: string; to: string; files: readonly ChangedFile[] },
-): Promise<InterfaceChange[]> {
-  return files.map(({ path }) => ({ path, name: path, before: null, after: null, fault: "cannot be parsed" }));
+/** For all the files of one change. */
+const MOST_PARSING_MS = 30_000;
+const LINK_MODE = 0o120000;
+/** A folder or a submodule can be called `chart.js`. */
+const OTHER_MODES = [0o040000, 0o160000];
+
+/** One side of a changed file. */
+interface Source extends NonNullable<Entry> {
+  path: string;
+  key: string;
+}
+
+function sourceAt(path: string, entry: Entry | undefined): Source | undefined {
+  if (!entry || !isSource(path) || OTHER_MODES.includes(entry.mode)) return undefined;
+  const key = `outline:${OUTLINE_VERSION}:${entry.oid}:${hashOf(dialectOf(path)).slice(0, 8)}`;
+  return { ...entry, path, key };
+}
+
+function faultOf({ mode, size }: Source): string | undefined {
+  if (mode === LINK_MODE) return FAULTS.link;
+  return size > MOST_SOURCE_BYTES ? FAULTS.large : undefined;
+}
+
+/** By each source's key. One that there was no time for is left out. */
+async function outlinesOf(scope: Scope, repository: Repo, sources: Source[]): Promise<Map<string, Outline>> {
+  const { prisma } = scope.database;
+  const place = { accountId: scope.account.id, repositoryId: repository.id, now: scope.clock.now() };
+  const distinct = new Map(sources.map((source) => [source.key, source]));
+  const outlines = await readContents(prisma, place, [...distinct.keys()], outlineSchema);
+  let spentMs = 0;
+  for (const batch of batchesOf([...distinct.values()].filter(({ key }) => !outlines.has(key)))) {
+    if (spentMs > MOST_PARSING_MS) break;
+    const texts = await readTexts(
+      scope.github,
+      repository,
+      batch.map(({ oid }) => oid),
+    );
+    const lasting = new Map<string, Outline>();
+    for (const [index, { key, path }] of batch.entries()) {
+      if (spentMs > MOST_PARSING_MS) break;
+      const [text, startedAt] = [texts[index], performance.now()];
+      const outline = typeof text === "string" ? await outlineOf(path, text) : unreadable(FAULTS.binary);
+      spentMs += performance.now() - startedAt;
+      outlines.set(key, outline);
+      // Slowness may be the machine's, so the next head tries again.
+      if (outline.fault !== FAULTS.slow) lasting.set(key, outline);
+    }
+    await keepContents(prisma, place, lasting);
+  }
+  return outlines;
+}
+
+interface Span {
+  from: string;
+  to: string;
+  files: readonly ChangedFile[];
+}
+
+async function detect(scope: Scope, repository: Repo, { from, to, files }: Span): Promise<InterfaceChange[]> {
+  const entries = await readEntries(scope.github, repository, { from, to }, files);
+  const sides = files.map(({ path, previousPath }, index) => {
+    const { before, after } = entries[index] ?? {};
+    const found = Boolean(before ?? after);
+    return { path, previousPath, found, before: sourceAt(previousPath ?? path, before), after: sourceAt(path, after) };
+  });
+  const sources = sides.flatMap(({ before, after }) => [before, after]).filter((source) => source !== undefined);
+  const outlines = await outlinesOf(
+    scope,
+    repository,
+    sources.filter((source) => !faultOf(source)),
+  );
+  const outlineAt = (source: Source | undefined) => {
+    const fault = source && faultOf(source);
+    return fault ? unreadable(fault) : source && (outlines.get(source.key) ?? unreadable(FAULTS.late));
+  };
+  return changesIn(
+    sides.map(({ found, before, after, ...file }) => ({
+      ...file,
+      before: outlineAt(before),
+      after: found ? outlineAt(after) : unreadable(FAULTS.missing),
+    })),
+  );
+}
+
+/** The exported declarations in these files that differ between two commits. */
+export function interfaceChanges(scope: Scope, repository: Repo, span: Span): Promise<InterfaceChange[]> {
+  const paths = span.files.map(({ path, previousPath }) => [path, previousPath ?? path]);
+  const key = `interfaces:${OUTLINE_VERSION}:${span.from}...${span.to}:${hashOf(JSON.stringify(paths))}`;
+  return once(scope, repository, key, z.array(interfaceChangeSchema), () => detect(scope, repository, span));
 }

@@ -1,0 +1,44 @@
+import { z } from "zod";
+
+/** Outlines are stored under this number. Raise it with any change to what is read from a file. */
+export const OUTLINE_VERSION = 1;
+
+/** GitHub cuts a blob's text short at 512,000 bytes. */
+export const MOST_SOURCE_BYTES = 500_000;
+
+export const FAULTS = {
+  large: "is over 500 kB",
+  binary: "is not text",
+  link: "is a symbolic link",
+  missing: "cannot be found on GitHub",
+  syntax: "cannot be parsed",
+  complex: "is too complex to parse",
+  slow: "took too long to parse",
+  late: "was not reached in the time allowed for parsing",
+} as const;
+
+const declarationSchema = z.object({
+  /** With its owners, as in `Store.get`. Overloads share a name. */
+  name: z.string(),
+  owner: z.string().optional(),
+  /** The signature on one line, for people. */
+  text: z.string(),
+  /** A hash of the signature without its layout. */
+  shape: z.string(),
+  /** Whoever implements or builds the owner must supply it, so adding it changes the owner. */
+  required: z.literal(true).optional(),
+  /** `protected` or `pub(crate)`. To lift this is an addition, and to impose it a change. */
+  restricted: z.literal(true).optional(),
+});
+export type Declaration = z.infer<typeof declarationSchema>;
+
+/** What a file exports, or why that cannot be told. */
+export const outlineSchema = z.object({
+  declarations: z.array(declarationSchema),
+  /** In Go and Java. */
+  package: z.string().optional(),
+  fault: z.string().optional(),
+});
+export type Outline = z.infer<typeof outlineSchema>;
+
+export const unreadable = (fault: string): Outline => ({ declarations: [], fault });
