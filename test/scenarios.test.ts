@@ -8,7 +8,8 @@ import { freshDatabase } from "./support/database.js";
 const database = await freshDatabase();
 afterAll(() => database.close());
 
-const { scenarios, errors } = loadScenarios([fileURLToPath(new URL("scenarios", import.meta.url))]);
+const paths = ["scenarios", "../docs/recipes.yml"].map((path) => fileURLToPath(new URL(path, import.meta.url)));
+const { scenarios, errors } = loadScenarios(paths);
 
 test("every scenario file can be read", () => expect(errors).toEqual([]));
 

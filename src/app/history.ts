@@ -15,7 +15,7 @@ import type { Scope } from "./scope.js";
 const NO_CHECKS = {
   runs: { items: [], complete: false },
   own: [],
-  workflows: { unfinished: true, awaitingPermission: false },
+  workflows: { unfinished: true, awaitingPermission: false, skipped: false },
   firstSuite: undefined,
 };
 

@@ -41,6 +41,14 @@ program
   .action(async (file, options) => (await import("./validate/command.js")).validate(file, options));
 
 program
+  .command("schema")
+  .description("print the charter's JSON Schema, for editors")
+  .addHelpText("after", "\nExample:\n  relic schema > .github/relic.schema.json")
+  .action(async () =>
+    console.log(JSON.stringify((await import("../gate/json-schema.js")).charterJsonSchema(), null, 2)),
+  );
+
+program
   .command("rulesets")
   .description("show the rulesets that require Relic's check, remove them, or restore them")
   .addArgument(new Argument("[action]").choices(["status", "remove", "restore"]).default("status"))

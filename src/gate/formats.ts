@@ -11,7 +11,7 @@ import type { Trigger } from "./triggers/trigger.js";
 export type Protocol = Binding<Trigger, Evidence>;
 export type Charter = CharterOf<Protocol>;
 
-export const protocolFormat = bindingSchema({ trigger, exemption, evidence });
+export const { format: protocolFormat, written: protocolKeys } = bindingSchema({ trigger, exemption, evidence });
 export const charterFormat = charterSchema(protocolFormat);
 
 export const DEFAULT_CHARTER: Charter = charterFormat.parse({ version: 1 });

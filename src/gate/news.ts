@@ -66,7 +66,8 @@ export function foresee(pull: Snapshot, news: News): Snapshot {
   );
   const state = latestStates(news).at(-1);
   const runs = foreseenRuns(pull.runs.items, news.run);
-  const running = runs.some(({ app, conclusion }) => app === "github-actions" && conclusion === null);
+  const unread = runs.filter((run) => !pull.runs.items.some(({ id, app }) => id === run.id && app === run.app));
+  const running = unread.some(({ app, conclusion }) => app === "github-actions" && conclusion === null);
   return {
     ...pull,
     workflows: pull.workflows && { ...pull.workflows, unfinished: pull.workflows.unfinished || running },

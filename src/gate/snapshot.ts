@@ -149,7 +149,13 @@ export const snapshotSchema = z.object({
   commands: listing(command),
   /** For a check that may never report: whether it has had its time to, and whether a workflow may yet start it. */
   workflows: z
-    .object({ settlesAt: z.number(), settled: z.boolean(), unfinished: z.boolean(), awaitingPermission: z.boolean() })
+    .object({
+      settlesAt: z.number(),
+      settled: z.boolean(),
+      unfinished: z.boolean(),
+      awaitingPermission: z.boolean(),
+      skipped: z.boolean(),
+    })
     .nullable(),
   owners: ownersSchema,
   /** The exported declarations that it changes, and those that the base has changed since the branch left it. */

@@ -116,10 +116,11 @@ export function bindingSchema<Trigger extends Clause, Evidence extends Clause>(
     };
   };
 
-  return z.unknown().transform((source, context) => {
+  const format = z.unknown().transform((source, context) => {
     const protocol = delegate(written, source, context);
     return context.issues.length > 0 ? z.NEVER : compile(protocol, source);
   });
+  return { written, format: format.meta({ definition: "protocol" }) };
 }
 
 const CONSEQUENCES: Record<Consequence, string> = {

@@ -43,7 +43,7 @@ export function listOf<Item extends z.ZodType>(item: Item, { least = 1 } = {}) {
 
 /** A section that may be left out, or left with nothing under it. */
 export function section<Schema extends z.ZodType>(schema: Schema) {
-  return z.preprocess((value) => value ?? {}, schema);
+  return z.preprocess((value) => value ?? {}, schema).meta({ section: true });
 }
 
 export function text(most = 300) {

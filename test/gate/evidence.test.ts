@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { protocolFormat } from "../../src/gate/formats.js";
 import { replay } from "../../src/gate/judge.js";
+import { foresee } from "../../src/gate/news.js";
 import { gateStateOf } from "../../src/gate/report/report.js";
 import { aCase, aProtocol, aPull, findingOf, gateVerdict, person } from "./builders.js";
 
@@ -65,4 +66,41 @@ test("a replay tells doubt apart from a hold", () => {
     "unknown",
     "unknown",
   ]);
+});
+
+test.each([
+  [{ unchanged: "secret/**" }, aPull().cutShort("files")],
+  [{ sole_author: true }, aPull().cutShort("pushers")],
+  [{ no_objection: "reviewer" }, aPull().cutShort("reviews")],
+  [
+    { not: { label: "hold", by: "reviewer" } },
+    aPull()
+      .with({ labels: ["hold"] })
+      .cutShort("labelChanges"),
+  ],
+  [{ review: "reviewer", fresh: "diff" }, aPull().approvedBy("bo", { commit: "b".repeat(40) })],
+  ...[
+    { not: { body: "WIP" } },
+    { threads: "resolved" },
+    { signed: true },
+    { linked_issue: "owned" },
+    { attest: "tried", by: "reviewer" },
+    { review: "codeowner" },
+    { check: "test", if_absent: "pass" },
+  ].map((item) => [item, aPull()]),
+])("%j is unmet where what it rests on was not read whole", (item, pull) => {
+  expect(findingOf(item, pull)).toMatchObject({ state: "missing", doubt: true });
+});
+
+test("`max_lines` admits its own number", () => {
+  expect([400, 401].map((lines) => findingOf({ max_lines: 400 }, aPull().with({ lines })).state)).toEqual([
+    "met",
+    "missing",
+  ]);
+});
+
+test("with no news, foresight changes nothing, even where a superseded run never finished", () => {
+  const workflows = { settlesAt: 0, settled: true, unfinished: false, awaitingPermission: false, skipped: false };
+  const { snapshot } = aPull().checked("build", null).checked("build").with({ workflows });
+  expect(foresee(snapshot, { review: [], dismissal: [], run: [], state: [], landing: [] })).toEqual(snapshot);
 });

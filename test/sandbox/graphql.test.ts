@@ -227,7 +227,10 @@ test.each([
   ],
   ["nonsense", 'Cannot query field "nonsense"'],
   ["description", "does not implement Repository.description"],
-  ['issues(first: 1, filterBy: { createdBy: "ana" }) { totalCount }', 'does not implement the argument "filterBy"'],
+  [
+    'issues(first: 1, filterBy: { createdBy: "ana" }) { totalCount }',
+    'does not implement the issue filter "createdBy"',
+  ],
 ])("%s is refused, and the contract checker says so too", async (fields, words) => {
   const { octokit, contracts } = await stage();
   await expect(inRepo(octokit, fields)).rejects.toThrow(words);

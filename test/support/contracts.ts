@@ -199,6 +199,10 @@ function checkGraphql({ requestBody, status, responseBody }: ApiExchange): strin
 
 function checkWebhook({ event, payload }: WebhookExchange): string[] {
   const name = [event, payload.action].filter(Boolean).join("-").replaceAll("_", "-");
+  // Only the REST description, which is newer, has this one.
+  if (name === "pull-request-stacked") {
+    return rest().problems(rest().document.components.schemas[`webhook-${name}`], payload, "payload");
+  }
   const schema = jsonSchemaOf(webhooks().document.webhooks[name]?.post.requestBody);
   return schema ? webhooks().problems(schema, payload, "payload") : ["GitHub has no such event"];
 }

@@ -73,6 +73,12 @@ const watchesInterfaces = (item: Item) => item.watch?.[0] === INTERFACES;
 /** For CI with path filters, where a check that does not apply never reports. */
 function judgeAbsence(item: Item, { head, workflows }: Snapshot): Finding {
   if (workflows?.awaitingPermission) return missing("A workflow awaits permission to run.", "Let the workflow run");
+  if (workflows?.skipped) {
+    return missing(
+      "The head's message tells CI to skip it, so its absence proves nothing.",
+      "Push without skipping CI",
+    );
+  }
   if (workflows?.settled && !workflows.unfinished)
     return met(`${code(item.check)} did not run on ${shortSha(head)}, and need not.`);
   const says = `Waiting for ${code(item.check)} to report on ${shortSha(head)}. If it has not after five minutes, and no workflow is running, this is met.`;

@@ -36,7 +36,8 @@ const item: z.ZodType<Evidence> = z
           : unknownKey(stray, kinds, UNSUPPORTED);
     context.addIssue({ code: "custom", message });
     return z.NEVER;
-  });
+  })
+  .meta({ definition: "evidence" });
 
 const items: z.ZodType<Evidence[]> = listOf(item);
 

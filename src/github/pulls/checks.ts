@@ -17,7 +17,7 @@ export interface OwnRun {
 export interface Checks {
   runs: Listing<Run & { finishedAt: number | null }>;
   own: OwnRun[];
-  workflows: { unfinished: boolean; awaitingPermission: boolean };
+  workflows: { unfinished: boolean; awaitingPermission: boolean; skipped: boolean };
   /** The commit's first check suite: the earliest sign of its arrival that a fork gives. */
   firstSuite: { at: number; pusher: Actor | undefined } | undefined;
 }
@@ -28,6 +28,9 @@ const furtherSuites = z.object({ node: z.object({ object: z.object({ checkSuites
 
 const FURTHER_RUNS = `query($id: ID!, $after: String!) { node(id: $id) { ... on CheckSuite { ${RUNS.select("$after")} } } }`;
 const furtherRuns = z.object({ node: z.object({ checkRuns: RUNS.page }) });
+
+/** What a commit's message says to keep GitHub Actions from running on it. */
+const SKIP = /\[(skip ci|ci skip|no ci|skip actions|actions skip)\]|^skip-checks: ?true/im;
 
 const NO_PAGE = { nodes: [], next: null };
 const STATUS_CONCLUSIONS: Record<string, string> = { SUCCESS: "success", FAILURE: "failure", ERROR: "failure" };
@@ -93,6 +96,7 @@ export async function completeChecks(
     runs,
     workflows: {
       unfinished: !suites.complete || workflows.some(({ status }) => status !== "COMPLETED"),
+      skipped: SKIP.test(answer.message),
       awaitingPermission: workflows.some(
         ({ status, conclusion }) => conclusion === "ACTION_REQUIRED" || status === "WAITING",
       ),

@@ -158,9 +158,10 @@ export const SUITES = list(
   }),
 );
 
-export const CHECKS = `${SUITES.select()} status { contexts { context state createdAt } }`;
+export const CHECKS = `message ${SUITES.select()} status { contexts { context state createdAt } }`;
 
 export const checksAnswer = z.object({
+  message: z.string(),
   checkSuites: SUITES.page.nullable(),
   status: z
     .object({ contexts: z.array(z.object({ context: z.string(), state: z.string(), createdAt: time })) })

@@ -9,6 +9,7 @@ const committing = {
   author: author.optional(),
   coauthors: anyListOf(author).optional(),
   signed: flag.optional(),
+  message: text(4096).optional(),
 };
 const moving = { moves_reviews: flag.optional() };
 

@@ -1,0 +1,49 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { ownersOf } from "../../src/gate/codeowners.js";
+import { whole } from "./builders.js";
+
+const read = (text, ...paths) => ownersOf({ path: "CODEOWNERS", text }, whole(paths));
+const ownersFor = (text, path) => read(text, path).groups.items[0]?.owners ?? [];
+
+test.each([
+  ["*", ["a", ".hidden", "a/b/c"], []],
+  ["*.js", ["a.js", "x/y/a.js", "a.js/inside"], ["a.jsx", "A.JS"]],
+  ["/build/logs/", ["build/logs/a", "build/logs/x/a"], ["x/build/logs/a", "build/logs"]],
+  ["docs/*", ["docs/a.md"], ["docs/x/a.md", "x/docs/a.md"]],
+  ["apps/", ["apps/a", "x/apps/y/a"], ["apps", "myapps/a"]],
+  ["**/logs", ["logs/a", "x/y/logs/a", "logs"], ["x/catalogs/a"]],
+  ["/src/**/test", ["src/test/a", "src/x/y/test/a"], ["src/attest/a"]],
+  ["/src/**", ["src/a", "src/x/a"], ["srcs/a"]],
+  ["a?c", ["abc"], ["a/c", "ac"]],
+  ["my\\ file", ["my file"], ["my"]],
+  ["a+(b).c", ["a+(b).c"], ["aabxc"]],
+])("%s matches as on GitHub", (pattern, owned, free) => {
+  expect([...owned, ...free].filter((path) => ownersFor(`${pattern} @bo`, path).length > 0)).toEqual(owned);
+});
+
+test("the last line that matches decides, even one with no owner", () => {
+  const text = "* @Ana # everything\n/apps/ @bo @Acme/Web\n/apps/free\n";
+  expect(["a", "apps/a", "apps/free/a"].map((path) => ownersFor(text, path))).toEqual([
+    ["ana"],
+    ["acme/web", "bo"],
+    [],
+  ]);
+});
+
+test("a line that GitHub skips is skipped and named, and the one before it stands", () => {
+  const { groups, skipped } = read("* @ana\n!a @bo\n[ab] @bo\n\\#a @bo\na bo\n", "a");
+  expect(groups.items).toMatchObject([{ owners: ["ana"] }]);
+  expect(skipped.map(({ line }) => line)).toEqual([2, 3, 4, 5]);
+});
+
+test("no text makes it throw, and a byte order mark or CRLF changes nothing", () => {
+  const line = fc.string({ unit: fc.constantFrom(..."ab/*?\\[]!# .(@"), maxLength: 8 }).map((text) => `${text} @bo`);
+  fc.assert(
+    fc.property(fc.array(line, { maxLength: 5 }), (lines) => {
+      const paths = ["a", "a/b", "b/a/b", "(", "a.b"];
+      expect(read(`\uFEFF${lines.join("\r\n")}`, ...paths)).toEqual(read(lines.join("\n"), ...paths));
+    }),
+    { seed: 4, numRuns: 300 },
+  );
+});
