@@ -10,6 +10,7 @@ default_permissions:
   contents: read # the charter, diffs and pushes
   issues: write # proposals: status comments, labels, closing
   members: read # who is in a team
+  merge_queues: read # the groups of a merge queue
   metadata: read
   pull_requests: write # asks for reviews, and answers commands
   statuses: read # commit statuses, as evidence
@@ -21,6 +22,7 @@ default_events:
   - issues
   - member
   - membership
+  - merge_group
   - organization
   - pull_request
   - pull_request_review

@@ -13,6 +13,8 @@ import { recheckPull, settleHead } from "./gate/job.js";
 import { weighPush } from "./gate/merge.js";
 import { findProposals } from "./proposal/discover.js";
 import { settleProposal } from "./proposal/job.js";
+import { settleQueue } from "./queue/job.js";
+import { stirQueues } from "./queue/stir.js";
 import { askForRedelivery, findFailedDeliveries, pruneStore, runRound } from "./rounds.js";
 import type { Runtime, Scope } from "./scope.js";
 import { jobFor, type Priority, type Subject, subjectOf } from "./subjects.js";
@@ -35,9 +37,15 @@ function inRepository(
 ): Promise<unknown> {
   switch (subject.kind) {
     case "head":
-      return settleHead(scope, repository, subject.sha, job.attempt);
+      return settleHead(scope, repository, subject.sha, job.attempt).finally(() =>
+        stirQueues(scope, repository, subject.sha),
+      );
     case "started":
-      return weighStart(scope, repository, subject.sha);
+      return weighStart(scope, repository, subject.sha).then(() =>
+        stirQueues(scope, repository, subject.sha, { started: true }),
+      );
+    case "queue":
+      return settleQueue(scope, repository, subject.branch, job.attempt);
     case "pull":
       return recheckPull(scope, repository, subject.number);
     case "base":

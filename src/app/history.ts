@@ -90,6 +90,7 @@ export async function pullAsItStood(
   const read = await readWhole(scope, repository, pull, topics);
   if (!read) return null;
   const snapshot = await snapshotOf(scope, repository, read, { topics, parses: () => true });
+  if (kept?.snapshot.group) snapshot.group = kept.snapshot.group;
   // One that Relic knows as open is stored by its own job, which also puts the merge on the ledger.
   if (read.pull.mergedAt !== null && row?.state !== "open")
     await saveMerged(scope, repository, read.pull, { snapshot, topics });

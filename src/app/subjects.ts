@@ -25,6 +25,7 @@ const SUBJECTS = {
   rulesets: inRepository,
   proposals: inRepository,
   base: inRepository.extend({ branch: z.string() }),
+  queue: inRepository.extend({ branch: z.string() }),
   push: atCommit.extend({ branch: z.string() }),
   head: atCommit,
   started: atCommit,

@@ -92,6 +92,18 @@ export const ownersSchema = z.object({
 });
 export type Owners = z.infer<typeof ownersSchema>;
 
+/** For a check that may never report: whether it has had its time to, and whether a workflow may yet start it. */
+const workflowsSchema = z.object({
+  settlesAt: z.number(),
+  settled: z.boolean(),
+  unfinished: z.boolean(),
+  awaitingPermission: z.boolean(),
+  skipped: z.boolean(),
+});
+
+const groupSchema = z.object({ head: z.string(), runs: listing(runSchema), workflows: workflowsSchema });
+export type Group = z.infer<typeof groupSchema>;
+
 export const UNREAD = { items: [], complete: false };
 
 /** What most rules never ask about, as it stands when it was not read. */
@@ -147,16 +159,11 @@ export const snapshotSchema = z.object({
   unsigned: listing(z.string()),
   /** Oldest first. */
   commands: listing(command),
-  /** For a check that may never report: whether it has had its time to, and whether a workflow may yet start it. */
-  workflows: z
-    .object({
-      settlesAt: z.number(),
-      settled: z.boolean(),
-      unfinished: z.boolean(),
-      awaitingPermission: z.boolean(),
-      skipped: z.boolean(),
-    })
-    .nullable(),
+  workflows: workflowsSchema.nullable(),
+  /** It is in a merge queue, which will test it on the base's tip. */
+  queued: z.literal(true).optional(),
+  /** The merge group that it is judged in, or was merged by. */
+  group: groupSchema.optional(),
   owners: ownersSchema,
   /** The exported declarations that it changes, and those that the base has changed since the branch left it. */
   interfaces: listing(interfaceChangeSchema),

@@ -34,6 +34,7 @@ const glimpse = z.looseObject({
   headRefOid: z.string(),
   headRefName: z.string(),
   baseRefName: z.string(),
+  isInMergeQueue: z.boolean(),
   stack: stackAnswer,
   autoMergeRequest: z.unknown(),
 });
@@ -47,7 +48,7 @@ const surveyed = z.looseObject({
 
 function selectPulls({ topics }: Survey, stack: string, size: number, after?: string): string {
   const fields = `number updatedAt title headRefOid headRefName baseRefName additions deletions changedFiles
-    isDraft ${stack} ${followsBase(topics) ? "baseRef { target { oid } }" : ""} autoMergeRequest { enabledAt } ${topics.map((topic) => BY_TOPIC[topic] ?? "").join(" ")}`;
+    isDraft isInMergeQueue ${stack} ${followsBase(topics) ? "baseRef { target { oid } }" : ""} autoMergeRequest { enabledAt } ${topics.map((topic) => BY_TOPIC[topic] ?? "").join(" ")}`;
   return `pullRequests(states: [OPEN], first: ${size}${after ? `, after: ${after}` : ""}) { ${PAGE} nodes { ${fields} } }`;
 }
 

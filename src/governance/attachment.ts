@@ -22,6 +22,8 @@ export interface Staff {
 export interface Silence {
   check: string;
   repositories: Repository[];
+  /** It has reported on them, but not in the merge queue. */
+  inQueue?: boolean;
 }
 
 /** Nothing, where GitHub does not list them all. */
@@ -97,8 +99,10 @@ export function staffingFaults(
 }
 
 export function silenceFaults(silences: readonly Silence[], venue: Venue): Fault[] {
-  return silences.map(({ check, repositories }) => ({
+  return silences.map(({ check, repositories, inQueue }) => ({
     path: ["protocol", "evidence"],
-    message: `The check ${code(check)} has not reported on a recent pull request in ${describePlaces(venue, repositories)}, so nothing could merge there. Check its name, \`app\` and \`workflow\`, or narrow \`repos\`.`,
+    message: inQueue
+      ? `The check ${code(check)} has not reported in the merge queue of ${describePlaces(venue, repositories)}, so nothing could merge there. Have its workflow run on \`merge_group\` and merge one pull request, or narrow \`repos\`.`
+      : `The check ${code(check)} has not reported on a recent pull request in ${describePlaces(venue, repositories)}, so nothing could merge there. Check its name, \`app\` and \`workflow\`, or narrow \`repos\`.`,
   }));
 }

@@ -10,6 +10,7 @@ export async function prune(db: Db, now: number): Promise<void> {
   const old = new Date(now - CONTENT_MS);
   await db.delivery.deleteMany({ where: { receivedAt: { lt: new Date(now - INBOX_MS) } } });
   await db.fact.deleteMany({ where: { expiresAt: { lt: new Date(now) } } });
+  await db.mergeGroup.deleteMany({ where: { queued: false, seenAt: { lt: old } } });
   await db.content.deleteMany({ where: { at: { lt: old } } });
   await db.$executeRaw`
     DELETE FROM "Gate" gate WHERE "writtenAt" < ${old} AND NOT EXISTS (

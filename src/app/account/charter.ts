@@ -22,6 +22,7 @@ import { changeRules, enact } from "../enact.js";
 import { aboutBranch, Facts, LAG_MS } from "../gate/facts.js";
 import { recordMergeAt } from "../gate/merge.js";
 import { charterAt } from "../gate/snapshot.js";
+import { splitBatches } from "../queue/merged.js";
 import { readMembers } from "../roster.js";
 import type { Scope } from "../scope.js";
 
@@ -185,7 +186,7 @@ export async function settleCharter(first: Scope): Promise<void> {
     return present ? consider(first, { home, commit: tip.commit, by: null }, true) : markSeen(first, home, tip.commit);
   }
 
-  const pushes = await pushesSince(first, home, tip, seen, told);
+  const pushes = await splitBatches(first, home, await pushesSince(first, home, tip, seen, told));
   const commits = [seen, ...pushes.map(({ after }) => after)];
   const blobs = await charterBlobs(
     first.github,

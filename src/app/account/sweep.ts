@@ -11,6 +11,7 @@ import { readRepositories, updateRepository } from "../../store/accounts.js";
 import { notePulls, type OpenPull, openPulls, type Sighting } from "../../store/pulls.js";
 import { presentRepositories, type Repo } from "../accounts.js";
 import { rulesDigest } from "../gate/surroundings.js";
+import { queuesToSweep } from "../queue/stir.js";
 import type { Scope } from "../scope.js";
 import { jobFor } from "../subjects.js";
 import { type Bulk, defer, RANK, rankOf } from "./backlog.js";
@@ -130,6 +131,7 @@ export async function sweep(scope: Scope, from: number): Promise<void> {
       // Another change within the same second would leave the time as it is.
       if (Date.parse(issuesSeen) < startedAt - 2 * SECOND) await updateRepository(tx, stored.id, { issuesSeen });
     }
+    work.push(...(await queuesToSweep(scope, tx, repositories)));
     await notePulls(tx, sightings);
     await defer(scope, tx, work);
     const next = ahead[surveys.length];

@@ -27,6 +27,13 @@ export class Board {
     return [...new Set(all.filter(({ state }) => state === "success").map(({ name }) => name))];
   }
 
+  /** Whether this report is the one that was last written under the name, and nobody has asked for it again. */
+  has(name: string, { digest }: Report): boolean {
+    const recorded = this.recorded.get(name);
+    const written = recorded?.digest === digest && recorded.writtenAt >= this.rerunAskedAt;
+    return written && this.shown.get(name)?.digest === digest;
+  }
+
   /** Takes in the runs that a read showed. One that this job wrote before the read may be newer than they are. */
   see(runs: readonly OwnRun[]): void {
     for (const run of runs) if (run.id > (this.shown.get(run.name)?.id ?? 0)) this.shown.set(run.name, run);

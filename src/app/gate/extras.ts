@@ -28,7 +28,7 @@ import type { Diffs } from "./same-diff.js";
 import type { Read } from "./snapshot.js";
 
 /** How long a workflow gets to start before a check that has not reported is taken not to apply. */
-const SETTLING_MS = 5 * MINUTE;
+export const SETTLING_MS = 5 * MINUTE;
 
 export type Extras = Pick<Snapshot, keyof typeof UNREAD_EXTRAS>;
 

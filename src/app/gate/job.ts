@@ -97,7 +97,7 @@ async function confirmPass(scope: Scope, repository: Repo, sha: string, judged: 
   if (!sameRules || !judged.every(stillMet)) throw new Overtaken(scope.clock.now());
 }
 
-class Overtaken extends Lagging {
+export class Overtaken extends Lagging {
   constructor(readonly retryAt: number) {
     super("Something changed while the head was being read.");
   }

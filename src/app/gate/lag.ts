@@ -19,7 +19,7 @@ function showsState(pull: PullRead, news: News): boolean {
   );
 }
 
-function showsRun(checks: Checks, told: News["run"][number]): boolean {
+export function showsRun(checks: Checks, told: News["run"][number]): boolean {
   if (told.app === STATUS_APP) {
     const name = told.name.toLowerCase();
     return checks.runs.items.some(

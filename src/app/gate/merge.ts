@@ -1,6 +1,7 @@
 import { checksFor } from "../../gate/branches.js";
 import { judge } from "../../gate/judge.js";
 import { historyTopics, needsIn, peopleNeeded, teamsNeeded } from "../../gate/needs.js";
+import type { Snapshot } from "../../gate/snapshot.js";
 import { holding, type Verdict } from "../../gate/verdict.js";
 import { Lagging } from "../../github/errors.js";
 import { pullMergedAs } from "../../github/pulls/merges.js";
@@ -11,6 +12,7 @@ import { appendToLedger } from "../../store/ledger.js";
 import { isMergeCommit } from "../../store/pulls.js";
 import type { Repo } from "../accounts.js";
 import { readWhole, saveMerged } from "../history.js";
+import { asMerged } from "../queue/merged.js";
 import type { Scope } from "../scope.js";
 import { jobFor } from "../subjects.js";
 import { aboutCommit, Facts } from "./facts.js";
@@ -34,16 +36,25 @@ export async function recordMerge(
   const protocols = account.rulebook.protocols.filter(({ since }) => everyRule || since < at + SECOND);
   const rulebook = { ...account.rulebook, protocols };
   const needs = needsIn(rulebook, repository);
-  const snapshot = await snapshotOf(scope, repository, read, { topics, parses: () => true });
+  const own = await snapshotOf(scope, repository, read, { topics, parses: () => true });
   const roster = await readRoster(scope.github, repository, {
-    teams: teamsNeeded(needs, [snapshot], account.login),
-    people: peopleNeeded(needs, snapshot),
+    teams: teamsNeeded(needs, [own], account.login),
+    people: peopleNeeded(needs, own),
   });
-  const verdict = judge(rulebook, repository, snapshot, roster);
+  // A queue merges a batch at once, and a protocol that came with the batch did not bind it.
+  const beforeBatch = { ...rulebook, protocols: protocols.filter(({ since }) => everyRule || since < at) };
+  const decide = (snapshot: Snapshot) => judge(snapshot.group ? beforeBatch : rulebook, repository, snapshot, roster);
+  const snapshot = await asMerged(scope, repository, read.pull, own, decide);
+  const verdict = decide(snapshot);
 
   if (checksFor(rulebook, repository, base).length > 0) {
     const entry = { at, actor: mergedBy, subject: `${repository.name}#${number}`, repositoryId: repository.id };
-    const commits = { base, head, commit: mergeCommit?.oid ?? null };
+    const commits = {
+      base,
+      head,
+      commit: mergeCommit?.oid ?? null,
+      ...(snapshot.group && { group: snapshot.group.head }),
+    };
     const unmet = rulebook.charter.mode === "enforce" ? holding(verdict).map(({ id }) => id) : [];
     await scope.database.transaction(async (tx) => {
       const key = `${repository.id}:${number}`;

@@ -164,6 +164,7 @@ export async function snapshotOf(
     runs: pull.timeline.complete ? runsOf(read, until, scope.clock.now()) : UNREAD,
     behind: wants("base") ? await behindOf(scope, repository, { pull, facts, diff: await diff() }) : UNREAD,
     retargetedAt,
+    ...(pull.isInMergeQueue && pull.state === "OPEN" && { queued: true }),
     ...(await extrasOf(scope, repository, { ...read, topics, diffs, provenance, retargetedAt, parses })),
     charter: mayChangeCharter ? await charterAt(scope, repository, pull.headRefOid) : undefined,
   };

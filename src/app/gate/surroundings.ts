@@ -23,12 +23,13 @@ export function reportFor(
   check: string,
   head: string,
   verdicts: readonly Verdict[],
+  write = reportOf,
 ): Report {
   const { rulebook, behind } = scope.account;
   if (behind) return plainReport("action_required", "Relic's store must be recovered", behind);
   const issues = `${scope.webUrl}/${repository.owner}/${repository.name}/issues/new`;
   const only = protocolOfCheck(check);
-  return reportOf(head, only ? verdicts.map((verdict) => narrowedTo(verdict, only)) : verdicts, {
+  return write(head, only ? verdicts.map((verdict) => narrowedTo(verdict, only)) : verdicts, {
     observing: rulebook.charter.mode === "observe",
     origins: new Map(rulebook.protocols.map((each) => [each.protocol.id, linkTo(scope, each)])),
     unrequired: repository.rulesets?.unrequired.find((each) => each.check === check)?.why,

@@ -11,9 +11,17 @@ import { issueRoutes } from "./issues.js";
 import { type Envelope, envelope } from "./payload.js";
 import { PULL_ROUTES } from "./pulls.js";
 import { pushRoute } from "./pushes.js";
+import { QUEUE_ROUTES } from "./queue.js";
 import type { Effects, Origin, Route } from "./route.js";
 
-export const ROUTES: readonly Route[] = [...ACCOUNT_ROUTES, ...PULL_ROUTES, ...CHECK_ROUTES, pushRoute, ...issueRoutes];
+export const ROUTES: readonly Route[] = [
+  ...ACCOUNT_ROUTES,
+  ...PULL_ROUTES,
+  ...CHECK_ROUTES,
+  ...QUEUE_ROUTES,
+  pushRoute,
+  ...issueRoutes,
+];
 
 const MOST_PER_TRANSACTION = 200;
 

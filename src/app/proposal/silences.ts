@@ -1,6 +1,6 @@
 import { type Evidence, leavesOf } from "../../gate/evidence/evidence.js";
 import type { Protocol } from "../../gate/formats.js";
-import { reportedChecks, withPulls } from "../../github/issues/reported-checks.js";
+import { type Reported, reportedChecks, reportedInQueue, withPulls } from "../../github/issues/reported-checks.js";
 import type { Silence } from "../../governance/attachment.js";
 import { DAY } from "../../protocol/duration.js";
 import { hashOf } from "../../protocol/hash.js";
@@ -15,6 +15,8 @@ const KEEP_MS = 30 * DAY;
 const MOST_SILENT = 5;
 
 const keyOf = (item: Evidence) => `reported:${hashOf(item.value)}`;
+const absentFrom = (runs: readonly Reported[], items: readonly Evidence[]) =>
+  items.filter(({ checks }) => !checks.every((need) => runs.some((run) => need.matches(run))));
 
 /** The checks that the protocol names and that have not reported where it would apply. */
 export async function findSilences(scope: Scope, protocol: Protocol, covered: readonly Repo[]): Promise<Silence[]> {
@@ -31,25 +33,32 @@ export async function findSilences(scope: Scope, protocol: Protocol, covered: re
   }
 
   const silent = new Map<Repo, Evidence[]>();
-  for (const repository of await withPulls(github, [...unseen.keys()])) {
+  const silentInQueue = new Map<Repo, Evidence[]>();
+  for (const { repository, hasQueue } of await withPulls(github, [...unseen.keys()])) {
     const sought = unseen.get(repository) ?? [];
     let lacking = sought;
     for await (const runs of reportedChecks(github, repository)) {
-      lacking = lacking.filter(({ checks }) => !checks.every((need) => runs.some((run) => need.matches(run))));
+      lacking = absentFrom(runs, lacking);
       if (lacking.length === 0) break;
     }
     const place = { accountId: scope.account.id, repositoryId: repository.id, at: scope.clock.now(), keepMs: KEEP_MS };
-    const sighted = sought.filter((item) => !lacking.includes(item));
+    const reported = sought.filter((item) => !lacking.includes(item));
+    const inQueue = hasQueue && reported.length > 0 ? await reportedInQueue(github, repository) : undefined;
+    const unqueued = inQueue ? absentFrom(inQueue, reported) : [];
+    const sighted = reported.filter((item) => !unqueued.includes(item));
     await addFacts(
       prisma,
       sighted.map((item) => ({ ...place, subject: SUBJECT, key: keyOf(item), data: null })),
     );
     if (lacking.length > 0) silent.set(repository, lacking);
-    if (silent.size === MOST_SILENT) break;
+    if (unqueued.length > 0) silentInQueue.set(repository, unqueued);
+    if (silent.size + silentInQueue.size >= MOST_SILENT) break;
   }
 
-  return items.flatMap((item) => {
-    const repositories = [...silent].filter(([, lacking]) => lacking.includes(item)).map(([repository]) => repository);
-    return repositories.length > 0 ? item.checks.map(({ name }) => ({ check: name, repositories })) : [];
-  });
+  const silencesOf = (found: typeof silent, inQueue: boolean) =>
+    items.flatMap((item) => {
+      const repositories = [...found].filter(([, lacking]) => lacking.includes(item)).map(([repository]) => repository);
+      return repositories.length > 0 ? item.checks.map(({ name }) => ({ check: name, repositories, inQueue })) : [];
+    });
+  return [...silencesOf(silent, false), ...silencesOf(silentInQueue, true)];
 }

@@ -6,8 +6,10 @@ import { compileWildcard, type Matcher } from "../../protocol/pattern.js";
 import { names, shortSha } from "../../protocol/words.js";
 import type { Case } from "../case.js";
 import type { Run, Snapshot } from "../snapshot.js";
+import type { Setting } from "../triggers/trigger.js";
 import type { Discounted, Finding } from "../verdict.js";
 import { contrary, defineEvidence, met, missing } from "./evidence.js";
+import { checkInGroup } from "./queued.js";
 import { staleness } from "./staleness.js";
 
 const CONCLUSIONS = ["success", "neutral", "skipped", "failure", "cancelled", "timed_out", "action_required"] as const;
@@ -149,7 +151,7 @@ export const check = defineEvidence({
   compile: (item) => {
     const named = nameMatcher(item);
     const watches = watchesInterfaces(item) ? INTERFACES : item.watch && compileGlobs(item.watch);
-    return ({ pull }: Case, { admits }) => {
+    const judgeCommit = (pull: Snapshot, { admits }: Setting): Finding => {
       const offered = newestOfEach(pull.runs.items.filter((run) => named(run.name)));
       const discounted: Discounted[] = [];
       const counted = offered.filter((run) => {
@@ -158,7 +160,8 @@ export const check = defineEvidence({
         return fault === undefined;
       });
       const finding = judgeRuns(item, pull, counted);
-      const stale = item.fresh === "base" ? staleness(pull, watches ?? admits) : undefined;
+      const stale =
+        item.fresh === "base" && !pull.queued && !pull.group ? staleness(pull, watches ?? admits) : undefined;
       const early = counted.find((run) => pull.retargetedAt !== null && run.startedAt <= pull.retargetedAt);
       if (finding.state === "contrary")
         return { ...finding, says: `${finding.says} ${stale?.says ?? ""}`.trim(), discounted };
@@ -169,6 +172,15 @@ export const check = defineEvidence({
       }
       if (stale) return { ...stale, doubt: finding.state === "met" || finding.doubt === true, discounted };
       return { ...finding, discounted };
+    };
+    const ran = ({ runs }: Pick<Snapshot, "runs">) =>
+      runs.items.some((run) => named(run.name) && !sourceFault(item, run));
+    return ({ pull }: Case, setting) => {
+      const own = judgeCommit(pull, setting);
+      if (!pull.group) return own;
+      const grouped = judgeCommit({ ...pull, ...pull.group, retargetedAt: null }, setting);
+      const untested = item.fresh === "base" && ran(pull) && !ran(pull.group);
+      return checkInGroup(item.check, { own, grouped, untested });
     };
   },
 });

@@ -11,6 +11,8 @@ export interface Surroundings {
   origins: ReadonlyMap<string, string>;
   /** Why nothing requires this check, if nothing does. */
   unrequired: string | undefined;
+  /** What the commit is, where it is not the head of these pull requests. */
+  preface?: string;
   /** The last line: how to propose a change. */
   footer: string;
 }
@@ -71,9 +73,10 @@ export function summaryOf(verdicts: readonly Verdict[], surroundings: Surroundin
   const numbers = series(verdicts.map(({ number }) => `#${number}`));
   const notes = [
     surroundings.observing ? "Relic is in `observe` mode: it shows every verdict and holds nothing." : "",
-    twins
-      ? `${numbers} share this commit, and so this check. It passes when all of them do; close any that is not wanted.`
-      : "",
+    surroundings.preface ??
+      (twins
+        ? `${numbers} share this commit, and so this check. It passes when all of them do; close any that is not wanted.`
+        : ""),
     surroundings.unrequired ?? "",
   ].filter(Boolean);
   const sections = verdicts

@@ -41,7 +41,8 @@ const contexts = z.object({ contexts: connection(context) });
 const RECENT = `query($id: ID!, $after: String) { node(id: $id) { ... on Repository {
   pullRequests(first: 10, after: $after, orderBy: { field: UPDATED_AT, direction: DESC }) {
     ${PAGE} nodes { commits(last: 5) { nodes { commit { oid ${rollup()} } } } } } } } }`;
-const commit = z.object({ commit: z.object({ oid: z.string(), statusCheckRollup: contexts.nullable() }) });
+const checked = z.object({ oid: z.string(), statusCheckRollup: contexts.nullable() });
+const commit = z.object({ commit: checked });
 const recent = z.object({
   node: z.object({ pullRequests: connection(z.object({ commits: z.object({ nodes: nodesOf(commit) }) })) }),
 });
@@ -50,35 +51,72 @@ const FURTHER = `query($id: ID!, $sha: GitObjectID!, $after: String!) { node(id:
   object(oid: $sha) { ... on Commit { ${rollup(", after: $after")} } } } } }`;
 const further = z.object({ node: z.object({ object: z.object({ statusCheckRollup: contexts }) }) });
 
+async function reportedOn(github: Installation, place: Place, commit: z.infer<typeof checked>): Promise<Reported[]> {
+  if (!commit.statusCheckRollup) return [];
+  const { items } = await followPages(commit.statusCheckRollup.contexts, async (cursor) => {
+    const answer = await github.graphql(FURTHER, { id: place.nodeId, sha: commit.oid, after: cursor }, further);
+    return answer.node.object.statusCheckRollup.contexts;
+  });
+  return items.filter(({ appId }) => appId !== github.appId);
+}
+
 /** What has reported on the last 50 pull requests, a commit at a time, so that the caller can stop early. */
 export async function* reportedChecks(github: Installation, place: Place): AsyncGenerator<Reported[]> {
   let after: string | null = null;
   for (let page = 0; page === 0 || (after !== null && page < MOST_PAGES); page++) {
     const { node }: z.infer<typeof recent> = await github.graphql(RECENT, { id: place.nodeId, after }, recent);
     for (const { commit } of node.pullRequests.nodes.flatMap(({ commits }) => commits.nodes.toReversed())) {
-      if (!commit.statusCheckRollup) continue;
-      const { items } = await followPages(commit.statusCheckRollup.contexts, async (cursor) => {
-        const answer = await github.graphql(FURTHER, { id: place.nodeId, sha: commit.oid, after: cursor }, further);
-        return answer.node.object.statusCheckRollup.contexts;
-      });
-      yield items.filter(({ appId }) => appId !== github.appId);
+      yield await reportedOn(github, place, commit);
     }
     after = node.pullRequests.next;
   }
 }
 
-const COUNTS =
-  "query($ids: [ID!]!) { nodes(ids: $ids) { ... on Repository { databaseId pullRequests { totalCount } } } }";
+const QUEUED = `query($id: ID!) { node(id: $id) { ... on Repository {
+  pullRequests(states: [MERGED], first: 20, orderBy: { field: UPDATED_AT, direction: DESC }) { nodes { isMergeQueueEnabled
+    timelineItems(last: 1, itemTypes: [ADDED_TO_MERGE_QUEUE_EVENT]) { nodes { __typename } } mergeCommit { oid ${rollup()} } } } } } }`;
+const merged = z.object({
+  isMergeQueueEnabled: z.boolean(),
+  timelineItems: z.object({ nodes: z.array(z.unknown()) }),
+  mergeCommit: checked.nullable(),
+});
+const queued = z.object({ node: z.object({ pullRequests: z.object({ nodes: nodesOf(merged) }) }) });
+
+/** What reported on the groups that merged the last 20 pull requests. Undefined where a queue merged none of them. */
+export async function reportedInQueue(github: Installation, place: Place): Promise<Reported[] | undefined> {
+  const { node } = await github.graphql(QUEUED, { id: place.nodeId }, queued);
+  const commits = node.pullRequests.nodes.flatMap(({ isMergeQueueEnabled, timelineItems, mergeCommit }) =>
+    isMergeQueueEnabled && timelineItems.nodes.length > 0 && mergeCommit ? [mergeCommit] : [],
+  );
+  const runs: Reported[] = [];
+  for (const commit of commits) runs.push(...(await reportedOn(github, place, commit)));
+  // A group's commit becomes the branch's, where the workflows that run on a push report too.
+  return commits.length > 0 ? runs.filter(({ event }) => event === null || event === "merge_group") : undefined;
+}
+
+const COUNTS = `query($ids: [ID!]!) { nodes(ids: $ids) { ... on Repository { databaseId
+  pullRequests(last: 20) { nodes { isMergeQueueEnabled } } } } }`;
 const counts = z.object({
-  nodes: nodesOf(z.object({ databaseId: z.number(), pullRequests: z.object({ totalCount: z.number() }) })),
+  nodes: nodesOf(
+    z.object({
+      databaseId: z.number(),
+      pullRequests: z.object({ nodes: nodesOf(merged.pick({ isMergeQueueEnabled: true })) }),
+    }),
+  ),
 });
 
-/** Those that have ever had a pull request. */
-export async function withPulls<Repo extends Place>(github: Installation, places: readonly Repo[]): Promise<Repo[]> {
-  const ids = new Set<number>();
+/** Those that have ever had a pull request, and whether a recent one is into a branch with a merge queue. */
+export async function withPulls<Repo extends Place>(github: Installation, places: readonly Repo[]) {
+  const queues = new Map<number, boolean>();
   for (const group of chunks(places, 100)) {
     const { nodes } = await github.graphql(COUNTS, { ids: group.map(({ nodeId }) => nodeId) }, counts);
-    for (const { databaseId, pullRequests } of nodes) if (pullRequests.totalCount > 0) ids.add(databaseId);
+    for (const { databaseId, pullRequests } of nodes.filter((each) => each.pullRequests.nodes.length > 0))
+      queues.set(
+        databaseId,
+        pullRequests.nodes.some(({ isMergeQueueEnabled }) => isMergeQueueEnabled),
+      );
   }
-  return places.filter(({ id }) => ids.has(id));
+  return places
+    .filter(({ id }) => queues.has(id))
+    .map((repository) => ({ repository, hasQueue: queues.get(repository.id) === true }));
 }

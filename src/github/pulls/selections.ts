@@ -89,7 +89,7 @@ export const TIMELINE = list(
   ]),
 );
 
-export const PULL = `number state title createdAt updatedAt mergedAt isCrossRepository isDraft
+export const PULL = `number state title createdAt updatedAt mergedAt isCrossRepository isDraft isInMergeQueue
   author ${ACTOR} mergedBy ${ACTOR} autoMergeRequest { enabledAt }
   baseRefName baseRefOid baseRef { target { oid } } headRefName headRefOid additions deletions changedFiles
   mergeCommit { oid messageHeadline parents(first: 2) { nodes { oid } } }
@@ -105,6 +105,7 @@ export const pullAnswer = z.object({
   mergedAt: time.nullable(),
   isCrossRepository: z.boolean(),
   isDraft: z.boolean(),
+  isInMergeQueue: z.boolean(),
   author: actor,
   mergedBy: actor,
   autoMergeRequest: z.unknown().transform(Boolean),

@@ -3,6 +3,7 @@ import { checkActions } from "./actions/checks.js";
 import { installationActions } from "./actions/installations.js";
 import { issueActions } from "./actions/issues.js";
 import { pullActions } from "./actions/pulls.js";
+import { queueActions } from "./actions/queue.js";
 import { repositoryActions } from "./actions/repositories.js";
 import { views } from "./actions/views.js";
 import type { WorldActions } from "./api/actions.js";
@@ -31,6 +32,7 @@ export async function startGitHub(options: GitHubOptions): Promise<GitHub> {
     ...installationActions(world),
     ...repositoryActions(world),
     ...pullActions(world),
+    ...queueActions(world),
     ...issueActions(world),
     ...checkActions(world),
     ...views(world, directories),

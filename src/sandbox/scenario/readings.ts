@@ -30,10 +30,11 @@ const verdicts = z.object({
   ),
 });
 
-export function readGate(github: GitHub, pull: IssueRef): GateReading {
+/** On the head, unless another commit is given. */
+export function readGate(github: GitHub, pull: IssueRef, sha?: string): GateReading {
   const { head, target, number } = github.pull(pull);
   const own = github
-    .checkRuns(pull.repo, head)
+    .checkRuns(pull.repo, sha ?? head)
     .filter((run) => run.appId === github.app.id && guards(run.name, target));
   const runs = [...new Map(own.map((run) => [run.name, run])).values()];
   const passes = runs.every((run) => run.status === "completed" && run.conclusion === "success");

@@ -4,6 +4,7 @@ import { emit } from "../webhooks/events.js";
 import { requireAccess } from "../world/access.js";
 import { commitAt } from "../world/commits.js";
 import type { Status } from "../world/model.js";
+import { advanceQueues } from "../world/queue.js";
 import { announceRun, createRun, runIn, suiteFor, updateRun } from "../world/suites.js";
 import type { World } from "../world/world.js";
 
@@ -53,6 +54,7 @@ export function checkActions(world: World): CheckActions {
       };
       repo.statuses.set(commit.sha, [...(repo.statuses.get(commit.sha) ?? []), status]);
       emit(world, "status", repo, creator, () => statusEventJson(world, repo, commit, status));
+      advanceQueues(world, repo);
     },
   };
 }

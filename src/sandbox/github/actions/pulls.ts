@@ -1,5 +1,5 @@
 import type { PullActions } from "../api/actions.js";
-import { type IssueRef, type MergeMethod, Refusal } from "../api/values.js";
+import { type IssueRef, Refusal } from "../api/values.js";
 import { stackJson } from "../payloads/pulls.js";
 import { contains } from "../storage/history.js";
 import type { Commit } from "../storage/objects.js";
@@ -7,19 +7,16 @@ import { can, requireAccess } from "../world/access.js";
 import { moveBranch, moveDown } from "../world/branches.js";
 import {
   applyEdits,
-  authorsOf,
   commitAt,
-  commitsOfPull,
   mergeCommits,
   rebase,
   requireResolved,
   signatureOf,
   storeCommit,
   tipOf,
-  trailers,
-  webFlow,
   writeCommit,
 } from "../world/commits.js";
+import { mergedCommit } from "../world/merges.js";
 import type { Account, Pull } from "../world/model.js";
 import { enforceRules } from "../world/rules.js";
 import { announce, newThread, record, touch } from "../world/threads.js";
@@ -160,7 +157,8 @@ export function pullActions(world: World): PullActions {
         for (const each of merging)
           enforceRules(world, repo, branch, by, { kind: "merge", pull: each, method, bypass });
         for (const [index, each] of merging.entries()) {
-          moveBranch(world, { repo, branch, to: mergedCommit(world, each, by, method), by, merging: each });
+          const to = mergedCommit(world, each, by, method, tipOf(repo, each.base));
+          moveBranch(world, { repo, branch, to, by, merging: each });
           const above = open[index + 1];
           if (above) moveDown(world, above, branch, by);
         }
@@ -171,26 +169,4 @@ export function pullActions(world: World): PullActions {
       }
     },
   };
-}
-
-function mergedCommit(world: World, pull: Pull, by: Account, method: MergeMethod): Commit {
-  const base = tipOf(pull.repo, pull.base);
-  const { tree, conflicts } = mergeCommits(world, base, pull.head);
-  if (conflicts.length > 0) throw new Refusal(405, "Pull Request is not mergeable");
-  if (method === "rebase") return rebase(world, pull, base, signatureOf(world, by));
-  const committer = webFlow(world);
-  if (method === "merge") {
-    const message = `Merge pull request #${pull.number} from ${pull.headRepo.owner.login}/${pull.branch}\n\n${pull.title}`;
-    const author = signatureOf(world, by);
-    return storeCommit(world, pull.repo, { tree, parents: [base, pull.head], author, committer, message });
-  }
-  const author = signatureOf(world, pull.author);
-  const others = new Map(
-    commitsOfPull(pull)
-      .flatMap(authorsOf)
-      .map((signature) => [signature.email, signature]),
-  );
-  others.delete(author.email);
-  const message = `${pull.title} (#${pull.number})${trailers([...others.values()])}`;
-  return storeCommit(world, pull.repo, { tree, parents: [base], author, committer, message });
 }

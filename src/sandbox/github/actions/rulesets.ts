@@ -4,6 +4,7 @@ import { rulesetJson } from "../payloads/repositories.js";
 import { emit } from "../webhooks/events.js";
 import { requireAccess } from "../world/access.js";
 import type { Account, Repo, StoredRuleset } from "../world/model.js";
+import { advanceQueues, queueRule } from "../world/queue.js";
 import { hasRulesets, requiredChecks, requiredPull } from "../world/rules.js";
 import { missing, type World } from "../world/world.js";
 
@@ -75,6 +76,7 @@ export function rulesetActions(
       const ruleset = repo.rulesets.get(id) ?? missing(`ruleset ${id}`);
       repo.rulesets.delete(id);
       announce(repo, by, "deleted", ruleset);
+      advanceQueues(world, repo);
     },
   };
 }
@@ -109,10 +111,11 @@ function problems(world: World, repo: Repo, ruleset: Ruleset): string[] {
     if (!/^(~ALL$|~DEFAULT_BRANCH$|refs\/(heads|tags)\/.)/.test(pattern))
       found.push(`Invalid target patterns: '${pattern}'`);
   }
+  const schemas = new Map(
+    Object.entries({ pull_request: requiredPull, required_status_checks: requiredChecks, merge_queue: queueRule }),
+  );
   for (const { type, parameters } of ruleset.rules) {
-    const schema =
-      type === "pull_request" ? requiredPull : type === "required_status_checks" ? requiredChecks : undefined;
-    if (schema?.safeParse(parameters).success === false) found.push(`Invalid rule '${type}'`);
+    if (schemas.get(type)?.safeParse(parameters).success === false) found.push(`Invalid rule '${type}'`);
   }
   for (const actor of ruleset.bypass_actors) {
     if (!actorExists(world, repo, actor)) found.push(`Invalid bypass actor: ${actor.actor_type} ${actor.actor_id}`);

@@ -168,6 +168,14 @@ export interface CheckActions {
 }
 
 /** Reads that cost no request and suffer no fault. */
+export interface QueueActions {
+  /** Adds it to its base's merge queue, after those below it in a stack. */
+  enqueue(input: By & { pull: IssueRef }): void;
+  dequeue(input: By & { pull: IssueRef }): void;
+  /** `commit` is that of the last group built for it. */
+  queueStanding(pull: IssueRef): { queued: boolean; commit: string | undefined };
+}
+
 export interface Views {
   /** Oldest first. */
   checkRuns(repo: RepoRef, sha: string): CheckRunView[];
@@ -186,6 +194,7 @@ export type WorldActions = AccountActions &
   InstallationActions &
   RepositoryActions &
   PullActions &
+  QueueActions &
   IssueActions &
   CheckActions &
   Views;

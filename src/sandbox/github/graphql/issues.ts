@@ -8,6 +8,8 @@ import { commitNode } from "./objects.js";
 /** The kinds of timeline item that the sandbox records. */
 const ITEM_TYPES = new Map(
   [
+    "AddedToMergeQueueEvent",
+    "RemovedFromMergeQueueEvent",
     "AssignedEvent",
     "AutomaticBaseChangeSucceededEvent",
     "BaseRefChangedEvent",

@@ -5,6 +5,7 @@ import { countLines, lineDiff, statusOf } from "../storage/diffs.js";
 import { accessOf, sees } from "../world/access.js";
 import { changesOfPull, commitsOfPull } from "../world/commits.js";
 import type { Pull, Review } from "../world/model.js";
+import { entryOf, queueRuleOn } from "../world/queue.js";
 import { issuesClosedBy } from "../world/threads.js";
 import { rollup } from "./checks.js";
 import { connection, type Fields, type Paging } from "./fields.js";
@@ -30,6 +31,8 @@ export const pullFields: Fields<Pull> = {
   },
   autoMergeRequest: ({ autoMerge }) =>
     autoMerge ? { enabledAt: iso(autoMerge.at), enabledBy: autoMerge.by, mergeMethod: "MERGE" } : null,
+  isInMergeQueue: (pull) => entryOf(pull) !== undefined,
+  isMergeQueueEnabled: ({ repo, base }, _, { world }) => queueRuleOn(world, repo, base) !== undefined,
   baseRefName: (pull) => pull.base,
   baseRefOid: (pull) => pull.baseCommit.sha,
   baseRef: (pull, _, scope) => refAt(scope, pull.repo, pull.base),

@@ -5,6 +5,7 @@ import { pullsOf } from "../world/threads.js";
 import { connection, type Fields, need, type Paging, readPull, unimplemented, unresolved } from "./fields.js";
 import { objectAt, refAt } from "./objects.js";
 import { pullState } from "./pulls.js";
+import { mergeQueueOf } from "./queue.js";
 
 export interface Ordered {
   orderBy?: { field: "CREATED_AT" | "UPDATED_AT" | "COMMENTS"; direction: "ASC" | "DESC" } | null;
@@ -35,6 +36,8 @@ export const repositoryFields: Fields<Repo> = {
     refAt(scope, repo, qualifiedName.replace(/^refs\/heads\//, "")),
   object: (repo, { oid, expression }: { oid?: string; expression?: string }, scope) =>
     objectAt(scope, repo, oid ?? expression ?? ""),
+  mergeQueue: (repo, { branch }: { branch?: string | null }, scope) =>
+    mergeQueueOf(scope, repo, branch ?? repo.defaultBranch),
   label: (repo, { name }: { name: string }) => repo.labels.get(name.toLowerCase()) ?? null,
   labels: (repo, paging: Paging) => connection([...repo.labels.values()], paging),
 

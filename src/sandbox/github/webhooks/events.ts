@@ -14,6 +14,7 @@ const PERMISSIONS = {
   issues: "issues",
   member: "members",
   membership: "members",
+  merge_group: "merge_queues",
   organization: "members",
   pull_request: "pull_requests",
   pull_request_review: "pull_requests",

@@ -5,6 +5,7 @@ import { type Commit, NO_COMMIT } from "../storage/objects.js";
 import { emit } from "../webhooks/events.js";
 import { tipOf } from "./commits.js";
 import type { Account, Activity, Pull, Repo } from "./model.js";
+import { advanceQueues, type BuiltEntry } from "./queue.js";
 import { requestSuite } from "./suites.js";
 import { announce, close, issuesClosedBy, openPullsOf, pullsOf, record, touch } from "./threads.js";
 import type { World } from "./world.js";
@@ -18,16 +19,19 @@ interface Move {
   by: Account;
   /** The pull request whose merge this is. */
   merging?: Pull;
+  /** The entries that a merge queue lands with this push. */
+  batch?: BuiltEntry[];
   movesReviews?: boolean | undefined;
 }
 
 /** Every change to a branch goes through here, with all that GitHub does in its wake. */
-export function moveBranch(world: World, { repo, branch, to, by, merging, movesReviews }: Move): void {
+export function moveBranch(world: World, { repo, branch, to, by, merging, batch, movesReviews }: Move): void {
   if (BAD_BRANCH.test(branch)) throw new Refusal(422, `"${branch}" is not a valid branch name.`);
   const from = repo.branches.get(branch);
   if (from === to) return;
   const forced = from !== undefined && !contains(to, from);
-  const type = merging ? "pr_merge" : !from ? "branch_creation" : forced ? "force_push" : "push";
+  const plain = !from ? "branch_creation" : forced ? "force_push" : "push";
+  const type = batch ? "merge_queue_merge" : merging ? "pr_merge" : plain;
   repo.branches.set(branch, to);
   requestSuite(world, repo, to, recordActivity(world, repo, { type, branch, actor: by }, from, to));
 
@@ -44,14 +48,17 @@ export function moveBranch(world: World, { repo, branch, to, by, merging, movesR
 
   // GitHub also counts a pull request as merged when its head reaches the base by another road.
   for (const pull of openPullsOf(repo)) {
-    if (pull !== merging && (pull.base !== branch || !contains(to, pull.head))) continue;
+    const entry = batch?.find((each) => each.pull === pull);
+    if (!entry && pull !== merging && (pull.base !== branch || !contains(to, pull.head))) continue;
     touch(world, pull);
     if (pull === merging && from) pull.baseCommit = from;
-    pull.merge = { by, at: world.now(), commit: to };
-    record(world, pull, "MergedEvent", by, { mergeRefName: branch }, { commit: to });
+    if (entry) pull.baseCommit = entry.group.parent;
+    pull.merge = { by: entry?.by ?? by, at: world.now(), commit: entry?.group.commit ?? to };
+    record(world, pull, "MergedEvent", by, { mergeRefName: branch }, { commit: pull.merge.commit });
     close(world, pull, by);
     for (const issue of issuesClosedBy(world, pull)) if (issue.state === "open") close(world, issue, by);
   }
+  advanceQueues(world, repo.parent ?? repo);
 }
 
 export function removeBranch(world: World, repo: Repo, branch: string, by: Account): void {

@@ -1,5 +1,6 @@
 import type { Access, AppPermissions, Conclusion, ReviewState, Ruleset } from "../api/values.js";
 import type { Commit } from "../storage/objects.js";
+import type { QueueEntry } from "./queue.js";
 
 // Each `kind` is the thing's type in GitHub's GraphQL schema. Times are milliseconds, at whole seconds.
 
@@ -66,6 +67,8 @@ export interface Repo {
   issues: Map<number, Issue | Pull>;
   labels: Map<string, Label>;
   rulesets: Map<number, StoredRuleset>;
+  /** The entries of all its merge queues, in order. */
+  queue: QueueEntry[];
   activity: Activity[];
   suites: Map<string, Suite[]>;
   statuses: Map<string, Status[]>;
@@ -78,7 +81,7 @@ export interface StoredRuleset extends Ruleset {
 
 export interface Activity {
   id: number;
-  type: "push" | "force_push" | "branch_creation" | "branch_deletion" | "pr_merge";
+  type: "push" | "force_push" | "branch_creation" | "branch_deletion" | "pr_merge" | "merge_queue_merge";
   branch: string;
   before: string;
   after: string;
@@ -152,6 +155,8 @@ export interface Pull extends Thread {
   /** Whose review is asked for and not yet given. */
   requested: Account[];
   stack: Stack | undefined;
+  /** Of the last group that a merge queue built for it. */
+  groupCommit?: Commit;
   autoMerge: { by: Account; at: number } | undefined;
   merge: { by: Account; at: number; commit: Commit } | undefined;
   stale: { pull: Pull; reads: number; until: number } | undefined;

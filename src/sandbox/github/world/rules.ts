@@ -26,7 +26,7 @@ export const requiredPull = z.object({
 });
 
 export type BranchChange =
-  | { kind: "merge"; pull: Pull; method: "merge" | "squash" | "rebase"; bypass: boolean }
+  | { kind: "merge"; pull: Pull; method: "merge" | "squash" | "rebase" | "queue"; bypass: boolean }
   | { kind: "create" | "push" | "force_push"; sha: string }
   | { kind: "delete" };
 
@@ -102,6 +102,11 @@ function violations(repo: Repo, rule: Rule, change: BranchChange): string[] {
       return when(change.kind !== "create" && change.kind !== "delete", "Cannot update this protected ref.");
     case "non_fast_forward":
       return when(change.kind === "force_push", "Cannot force-push to this branch");
+    case "merge_queue":
+      return when(
+        change.kind === "merge" ? change.method !== "queue" : change.kind.endsWith("push"),
+        "Changes must be made through the merge queue",
+      );
     case "pull_request": {
       if (change.kind !== "merge")
         return when(change.kind.endsWith("push"), "Changes must be made through a pull request.");
@@ -111,7 +116,10 @@ function violations(repo: Repo, rule: Rule, change: BranchChange): string[] {
           !isApproved(change.pull, count),
           `At least ${count} approving review is required by reviewers with write access.`,
         ),
-        ...when(allowed_merge_methods?.includes(change.method) === false, "This merge method is not allowed."),
+        ...when(
+          change.method !== "queue" && allowed_merge_methods?.includes(change.method) === false,
+          "This merge method is not allowed.",
+        ),
       ];
     }
     case "required_status_checks": {
@@ -130,6 +138,14 @@ function violations(repo: Repo, rule: Rule, change: BranchChange): string[] {
     default:
       throw new Error(`The sandbox does not enforce the rule "${rule.type}".`);
   }
+}
+
+/** How each check that a branch requires stands on a commit. */
+export function requiredStates(world: World, repo: Repo, branch: string, sha: string): string[] {
+  return rulesetsOn(world, repo, branch)
+    .flatMap(({ rules }) => rules.filter(({ type }) => type === "required_status_checks"))
+    .flatMap(({ parameters }) => requiredChecks.parse(parameters).required_status_checks)
+    .map(({ context, integration_id }) => checkState(repo, sha, context, integration_id));
 }
 
 function isApproved(pull: Pull, count: number): boolean {

@@ -4,6 +4,7 @@ import type { Commit } from "../storage/objects.js";
 import { emit } from "../webhooks/events.js";
 import { covers, grants } from "./access.js";
 import type { Activity, App, Repo, Run, Status, Suite } from "./model.js";
+import { advanceQueues } from "./queue.js";
 import { missing, type World } from "./world.js";
 
 const MAX_RUNS_OF_A_NAME = 1000;
@@ -145,6 +146,7 @@ function markCompleted(world: World, run: Run): void {
 function announceCompletion(world: World, run: Run): void {
   const { suite } = run;
   announceRun(world, run, "completed");
+  advanceQueues(world, run.repo);
   if (stateOf(suite).status !== "completed") return;
   emit(world, "check_suite", suite.repo, suite.app.bot, () => ({
     action: "completed",

@@ -3,6 +3,7 @@ import { issueJson } from "../payloads/issues.js";
 import { pullJson } from "../payloads/pulls.js";
 import { emit } from "../webhooks/events.js";
 import type { Account, Issue, Label, Pull, Repo, Thread, Written } from "./model.js";
+import { advanceQueues } from "./queue.js";
 import type { World } from "./world.js";
 
 const MAX_BODY_BYTES = 262_144;
@@ -93,6 +94,7 @@ export function close(
   else thread.autoMerge = undefined;
   record(world, thread, "ClosedEvent", by, { stateReason: thread.stateReason?.toUpperCase() ?? null });
   announce(world, thread, by, "closed");
+  if (thread.kind === "PullRequest" && !thread.merge) advanceQueues(world, thread.repo);
 }
 
 /** Using a label that does not exist creates it. */

@@ -5,11 +5,14 @@ import { anyListOf, logins, name, ORGANIZATION } from "../fields.js";
 import { readGate, readProposal, readReplies, unmetIn } from "../readings.js";
 import { hasText, hasWords } from "../rendered.js";
 import { defineStep, type Scene, StepFailure } from "../step.js";
+import { groupOf } from "./queue.js";
 
 const ids = anyListOf(identifier).optional();
 const keys = mapping({
   pr: name.optional(),
   gate: oneOf(["pass", "hold", "none"]).optional(),
+  group: oneOf(["pass", "wait", "fail", "none"]).optional(),
+  queue: oneOf(["queued", "merged", "out"]).optional(),
   unmet: ids,
   advised: ids,
   requested: logins.optional(),
@@ -23,7 +26,7 @@ const keys = mapping({
 type Expectation = z.output<typeof keys>;
 
 const ASKS = {
-  pr: ["gate", "unmet", "advised", "says", "requested", "replies"],
+  pr: ["gate", "unmet", "advised", "says", "requested", "replies", "group", "queue"],
   issue: ["state", "score", "says"],
 } as const;
 
@@ -36,6 +39,7 @@ function checkKeys(expectation: Expectation, context: z.core.$RefinementCtx): vo
   const stray = [...ASKS.pr, ...ASKS.issue].find((key) => has(key) && !allowed.includes(key));
   if (second) refuse("Write either `pr` or `issue`.", second);
   else if (!subject && !has("protocols")) refuse("Write `pr`, `issue` or `protocols`.");
+  else if (has("gate") && has("group")) refuse("Write `gate` and `group` in two expectations.", "group");
   else if (stray) refuse(`This does not go with \`${subject ?? "protocols"}\`.`, stray);
   else if (subject && !allowed.some(has)) refuse(`This expects nothing. Add ${spelled(allowed, "or")}.`);
 }
@@ -50,14 +54,18 @@ export const expect = defineStep(keys.superRefine(checkKeys), async (expected, s
 });
 
 function expectOfPull(expected: Expectation, { github, names }: Scene): void {
-  const { pr, gate, unmet, advised, says = [], requested, replies } = expected;
+  const { pr, gate, group, queue, unmet, advised, says = [], requested, replies } = expected;
   const { ref } = names.subject({ pr });
-  const found = readGate(github, ref);
+  const found = readGate(github, ref, group && groupOf(github, ref));
+  const standing = github.queueStanding(ref).queued ? "queued" : github.pull(ref).merged ? "merged" : "out";
+  const failed = found.runs.some(({ conclusion }) => conclusion !== null && conclusion !== "success");
   const unsaid = says.filter((words) => !hasWords(found.shown, words));
   const titles = found.runs.map((run) => `The check "${run.name}" is ${run.conclusion ?? run.status}: ${run.title}`);
   failOn(
     [
       ...differs("gate", gate, found.gate),
+      ...differs("group", group, found.gate !== "hold" ? found.gate : failed ? "fail" : "wait"),
+      ...differs("queue", queue, standing),
       ...(unmet ? differs("unmet", list(unmet), list(unmetIn(found, "block"))) : []),
       ...(advised ? differs("advised", list(advised), list(unmetIn(found, "advise"))) : []),
       ...(requested ? differs("requested", list(requested), list(github.pull(ref).requested)) : []),

@@ -8,6 +8,7 @@ import { github, restart, team, wait, webhooks } from "./conditions.js";
 import { expect } from "./expect.js";
 import { close, comment, deleteComment, edit, editComment, issue } from "./issues.js";
 import { land, merge, open, push, ready, reset, stack, update } from "./pulls.js";
+import { dequeue, enqueue, mergeQueue } from "./queue.js";
 import { request, resolve, review, thread } from "./reviews.js";
 
 export const STEPS: ReadonlyMap<string, z.ZodType<Action>> = new Map(
@@ -31,6 +32,9 @@ export const STEPS: ReadonlyMap<string, z.ZodType<Action>> = new Map(
     delete_comment: deleteComment,
     close,
     merge,
+    merge_queue: mergeQueue,
+    enqueue,
+    dequeue,
     team,
     wait,
     webhooks,

@@ -1,0 +1,96 @@
+import { readCharterFile } from "../../gate/charter-change.js";
+import { judge } from "../../gate/judge.js";
+import type { Group } from "../../gate/snapshot.js";
+import type { Verdict } from "../../gate/verdict.js";
+import { Lagging } from "../../github/errors.js";
+import { readFacts } from "../../store/facts.js";
+import type { GroupRow } from "../../store/merge-groups.js";
+import { readPulls } from "../../store/pulls.js";
+import type { Repo } from "../accounts.js";
+import { aboutCommit, aboutPull } from "../gate/facts.js";
+import { factsAbout, knownFrom } from "../gate/foresight.js";
+import { hear } from "../gate/hearing.js";
+import { charterAt, type Kept } from "../gate/snapshot.js";
+import { rulesDigest } from "../gate/surroundings.js";
+import type { Scope } from "../scope.js";
+import { jobFor } from "../subjects.js";
+
+/** The pull requests in one queue, for one job: as their own jobs last stored them, until they are read afresh. */
+export class Queued {
+  private readonly kept = new Map<number, Kept>();
+  /** For each that was read afresh, how many facts there were about it just before. */
+  private readonly factCounts = new Map<number, number>();
+
+  constructor(
+    private readonly scope: Scope,
+    private readonly repository: Repo,
+  ) {}
+
+  async verdictsOn(members: readonly GroupRow[], group: Group): Promise<Verdict[]> {
+    const { scope, repository } = this;
+    const verdicts: Verdict[] = [];
+    for (const member of members) {
+      const { snapshot, teams, permissions } = this.kept.get(member.number) ?? (await this.recall(member));
+      // Two changes to the charter that are each valid may not be so together.
+      const joint = snapshot.charter && (await charterAt(scope, repository, member.head));
+      const charter = joint && !readCharterFile(joint, scope.account.login).ok ? joint : snapshot.charter;
+      const roster = { teams: new Map(teams), permissions: new Map(permissions) };
+      verdicts.push(judge(scope.account.rulebook, repository, { ...snapshot, charter, group }, roster));
+    }
+    return verdicts;
+  }
+
+  async refresh(members: readonly GroupRow[]): Promise<void> {
+    for (const member of members) if (!this.factCounts.has(member.number)) await this.read(member);
+  }
+
+  /** Whether a webhook has told of any of them since it was read. */
+  async overtaken(members: readonly GroupRow[]): Promise<boolean> {
+    for (const member of members) {
+      const before = this.factCounts.get(member.number);
+      if (before !== undefined && (await this.countFacts(member)) > before) return true;
+    }
+    return false;
+  }
+
+  private async countFacts({ number, pullHead }: GroupRow): Promise<number> {
+    const subjects = [aboutPull(number), aboutCommit(pullHead)];
+    return (await readFacts(this.scope.database.prisma, this.repository.id, subjects)).length;
+  }
+
+  private async stored({ number }: GroupRow) {
+    const [row] = await readPulls(this.scope.database.prisma, this.repository.id, [number]);
+    return row && knownFrom(row);
+  }
+
+  private async recall(member: GroupRow): Promise<Kept> {
+    const kept = (await this.stored(member))?.kept;
+    const current = kept?.rules === rulesDigest(this.scope.account, this.repository);
+    if (!current || kept.snapshot.head !== member.pullHead || kept.snapshot.base !== member.base)
+      return this.read(member);
+    this.kept.set(member.number, kept);
+    return kept;
+  }
+
+  private async read(member: GroupRow): Promise<Kept> {
+    const { scope, repository } = this;
+    const { number, pullHead: head, base } = member;
+    const count = await this.countFacts(member);
+    const unheard = { number, head, base, branch: "", state: "open", autoMerge: false, people: "[]" };
+    const known = [
+      (await this.stored(member)) ?? knownFrom({ ...unheard, fingerprint: null, snapshot: null, verdict: null }),
+    ];
+    const { judged } = await hear(scope, repository, head, known, await factsAbout(scope, repository, head, known));
+    const found = judged.find(({ pull }) => pull.number === number && pull.target === base);
+    if (!found) throw new Lagging(`#${number} is no longer what the merge queue lists.`);
+    const { kept, verdict } = found;
+    // A webhook was missed. The pull request's own job mends its check, and then the groups that were judged before.
+    if (JSON.stringify(verdict) !== known[0]?.verdict) {
+      const subject = { kind: "head", account: scope.account.id, repository: repository.id, sha: head } as const;
+      await scope.queue.enqueue([jobFor(subject, "retraction")]);
+    }
+    this.kept.set(number, kept);
+    this.factCounts.set(number, count);
+    return kept;
+  }
+}

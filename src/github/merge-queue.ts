@@ -1,0 +1,84 @@
+import { z } from "zod";
+import type { Entry } from "../gate/queue.js";
+import { Lagging } from "./errors.js";
+import { chunks, commitId, nodesOf, Variables } from "./graphql.js";
+import type { Installation, Place } from "./installation.js";
+import { type Checks, completeChecks } from "./pulls/checks.js";
+import { CHECKS, checksAnswer } from "./pulls/selections.js";
+import { aliased } from "./roster.js";
+
+const COMMITS_PER_QUERY = 10;
+
+// A queue builds at most 100 entries at once, from the front.
+const QUEUE = `query($id: ID!, $branch: String!, $ref: String!) { node(id: $id) { ... on Repository {
+  ref(qualifiedName: $ref) { target { oid } }
+  mergeQueue(branch: $branch) { configuration { mergingStrategy } entries(first: 100) { nodes {
+    position baseCommit { oid } headCommit { oid } pullRequest { number headRefOid } } } } } } }`;
+
+const entry = z.object({
+  position: z.number(),
+  baseCommit: commitId.nullable(),
+  headCommit: commitId.nullable(),
+  pullRequest: z.object({ number: z.number(), headRefOid: z.string() }).nullable(),
+});
+const queueAnswer = z.object({
+  node: z.object({
+    ref: z.object({ target: commitId }).nullable(),
+    mergeQueue: z
+      .object({
+        configuration: z.object({ mergingStrategy: z.string().nullable() }).nullable(),
+        entries: z.object({ nodes: nodesOf(entry) }).nullable(),
+      })
+      .nullable(),
+  }),
+});
+
+export interface QueueRead {
+  /** Undefined where the branch is gone. */
+  tip: string | undefined;
+  /** Whether each group has to pass, and not only the last of a batch. */
+  allGreen: boolean;
+  /** Those that have a commit, front first. */
+  entries: Entry[];
+}
+
+export async function readQueue(github: Installation, place: Place, branch: string): Promise<QueueRead> {
+  const { node } = await github.graphql(QUEUE, { id: place.nodeId, branch, ref: `refs/heads/${branch}` }, queueAnswer);
+  const entries = (node.mergeQueue?.entries?.nodes ?? [])
+    .toSorted((a, b) => a.position - b.position)
+    .flatMap(({ baseCommit: parent, headCommit: head, pullRequest: pull }) =>
+      parent && head && pull ? [{ number: pull.number, pullHead: pull.headRefOid, head, parent }] : [],
+    );
+  return { tip: node.ref?.target, allGreen: node.mergeQueue?.configuration?.mergingStrategy === "ALLGREEN", entries };
+}
+
+/** Each group with the checks on its commit. */
+export async function withChecks<Each extends { head: string }>(
+  github: Installation,
+  place: Place,
+  groups: readonly Each[],
+): Promise<(Each & { checks: Checks })[]> {
+  const read: (Each & { checks: Checks })[] = [];
+  for (const some of chunks(groups, COMMITS_PER_QUERY)) {
+    const variables = new Variables();
+    const fields = some.map(
+      ({ head }, index) =>
+        `at${index}: object(oid: ${variables.add("GitObjectID!", head)}) { ... on Commit { ${CHECKS} } }`,
+    );
+    const query = variables.query(
+      `node(id: ${variables.add("ID!", place.nodeId)}) { ... on Repository { ${fields.join(" ")} } }`,
+    );
+    const { node } = await github.graphql(
+      query,
+      variables.values,
+      z.object({ node: aliased }),
+      Math.ceil(some.length / 2),
+    );
+    for (const [index, group] of some.entries()) {
+      const answer = checksAnswer.nullable().parse(node[`at${index}`]);
+      if (!answer) throw new Lagging("GitHub does not show a merge group's commit yet.");
+      read.push({ ...group, checks: await completeChecks(github, place, group.head, answer) });
+    }
+  }
+  return read;
+}

@@ -1,0 +1,45 @@
+import type { QueueActions } from "../api/actions.js";
+import { Refusal } from "../api/values.js";
+import { requireAccess } from "../world/access.js";
+import { advanceQueues, entryOf, queueRuleOn, removeEntry } from "../world/queue.js";
+import { enforceRules } from "../world/rules.js";
+import { announce, record } from "../world/threads.js";
+import type { World } from "../world/world.js";
+
+export function queueActions(world: World): QueueActions {
+  return {
+    enqueue(input) {
+      const [pull, by] = [world.pull(input.pull), world.account(input.by)];
+      const { repo, stack } = pull;
+      const branch = stack?.base ?? pull.base;
+      requireAccess(repo, by, "write");
+      if (!queueRuleOn(world, repo, branch)) throw new Refusal(422, `The branch ${branch} has no merge queue.`);
+      if (pull.state !== "open" || pull.draft) throw new Refusal(405, "Pull Request is not mergeable");
+      if (entryOf(pull)) throw new Refusal(422, "Pull request is already in the queue");
+      const waiting = stack?.pulls.filter((each) => each.state === "open" && !entryOf(each)) ?? [pull];
+      const joining = waiting.slice(0, waiting.indexOf(pull) + 1);
+      for (const each of joining)
+        enforceRules(world, repo, branch, by, { kind: "merge", pull: each, method: "queue", bypass: false });
+      for (const each of joining) {
+        repo.queue.push({ pull: each, head: each.head, branch, by, at: world.now(), group: undefined });
+        record(world, each, "AddedToMergeQueueEvent", by);
+        announce(world, each, by, "enqueued");
+      }
+      advanceQueues(world, repo);
+    },
+
+    dequeue(input) {
+      const [pull, by] = [world.pull(input.pull), world.account(input.by)];
+      requireAccess(pull.repo, by, "write");
+      const entry = entryOf(pull);
+      if (!entry) throw new Refusal(422, "Pull request is not in the queue");
+      removeEntry(world, entry, "MANUAL", by);
+      advanceQueues(world, pull.repo);
+    },
+
+    queueStanding(ref) {
+      const pull = world.pull(ref);
+      return { queued: entryOf(pull) !== undefined, commit: pull.groupCommit?.sha };
+    },
+  };
+}

@@ -1,0 +1,68 @@
+import { flag, mapping, oneOf, text, whole } from "../../../protocol/fields.js";
+import { type GitHub, type IssueRef, Refusal } from "../../github/index.js";
+import { anyListOf, DEFAULT_BRANCH, fullName, OWNER, repo } from "../fields.js";
+import { defineStep, StepFailure } from "../step.js";
+import { acting } from "./pulls.js";
+
+/** The commit of the last group that was built for a pull request. */
+export function groupOf(github: GitHub, pull: IssueRef): string {
+  const { commit } = github.queueStanding(pull);
+  if (commit === undefined) throw new StepFailure("The merge queue has built no group for this pull request.");
+  return commit;
+}
+
+export const mergeQueue = defineStep(
+  mapping({
+    repo: repo.default("app"),
+    branch: text().default(DEFAULT_BRANCH),
+    method: oneOf(["merge", "squash", "rebase"]).default("merge"),
+    strategy: oneOf(["allgreen", "headgreen"]).default("allgreen"),
+    requires: anyListOf(text()).default([]),
+    batch: whole(1, 5).default(1),
+  }),
+  ({ repo, branch, method, strategy, requires, batch }, { github }) => {
+    const queue = {
+      check_response_timeout_minutes: 60,
+      grouping_strategy: strategy.toUpperCase(),
+      max_entries_to_build: 5,
+      max_entries_to_merge: 5,
+      merge_method: method.toUpperCase(),
+      min_entries_to_merge: batch,
+      min_entries_to_merge_wait_minutes: 360,
+    };
+    const checks = {
+      required_status_checks: requires.map((context) => ({ context })),
+      strict_required_status_checks_policy: false,
+    };
+    github.createRuleset({
+      by: OWNER,
+      repo: fullName(repo),
+      ruleset: {
+        name: `Merge queue on ${branch}`,
+        conditions: { ref_name: { include: [`refs/heads/${branch}`], exclude: [] } },
+        bypass_actors: [{ actor_type: "OrganizationAdmin" }],
+        rules: [
+          { type: "merge_queue", parameters: queue },
+          { type: "required_status_checks", parameters: checks },
+        ],
+      },
+    });
+  },
+);
+
+export const enqueue = defineStep(
+  mapping({ ...acting, refused: flag.default(false) }),
+  ({ pr, by, refused }, { github, names }) => {
+    try {
+      github.enqueue({ by, pull: names.subject({ pr }).ref });
+    } catch (error) {
+      if (refused && error instanceof Refusal && error.status === 405) return;
+      throw error;
+    }
+    if (refused) throw new StepFailure("Expected the merge queue to refuse it, but it was queued.");
+  },
+);
+
+export const dequeue = defineStep(mapping(acting), ({ pr, by }, { github, names }) =>
+  github.dequeue({ by, pull: names.subject({ pr }).ref }),
+);
