@@ -4,6 +4,7 @@ import { createWriteStream, type WriteStream } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { startServer } from "../server.js";
+import type { Pace } from "./pace.js";
 
 const SIZE = 3;
 const PRELOAD = new URL("preload.js", import.meta.url).href;
@@ -27,6 +28,7 @@ export class Fleet {
   constructor(
     private readonly folder: string,
     private readonly env: Record<string, string>,
+    private readonly pace: Pace,
   ) {
     this.#log = createWriteStream(join(folder, "relic.log"));
     for (let count = 0; count < SIZE; count++) this.#start();
@@ -48,6 +50,12 @@ export class Fleet {
     server.child.kill("SIGKILL");
   }
 
+  /** Moves every clock of the run forward. */
+  skip(ms: number): void {
+    this.pace.skippedMs += ms;
+    for (const { child } of this.#servers) child.stdin?.write(`${JSON.stringify(this.pace)}\n`);
+  }
+
   async stop(): Promise<void> {
     this.#stopping = true;
     await Promise.all([...this.#servers].map(({ child }) => child.kill("SIGKILL") && once(child, "close")));
@@ -57,12 +65,14 @@ export class Fleet {
   #start(): void {
     const { child, listening } = startServer({
       folder: this.folder,
-      env: this.env,
+      env: { ...this.env, CHAOS_PACE: JSON.stringify(this.pace) },
       nodeOptions: ["--import", PRELOAD],
       onLine: (line) => this.#log.write(`${line}\n`),
     });
     const server: Server = { child };
     this.#servers.add(server);
+    // One that has just been killed takes no more lines.
+    child.stdin?.on("error", () => {});
     listening.then((url) => {
       server.url = url;
     });

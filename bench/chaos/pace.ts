@@ -2,8 +2,10 @@
 export interface Pace {
   origin: number;
   speed: number;
+  /** The time that was jumped over, while Relic had nothing to do. */
+  skippedMs: number;
 }
 
-export function timeAt({ origin, speed }: Pace): number {
-  return origin + (Date.now() - origin) * speed;
+export function timeAt({ origin, speed, skippedMs }: Pace): number {
+  return origin + (Date.now() - origin) * speed + skippedMs;
 }

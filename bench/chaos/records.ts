@@ -1,5 +1,7 @@
 import pg from "pg";
 
+const JOBS = "pgboss.job_common WHERE state <= 'active'";
+
 export interface Enacted {
   login: string;
   protocolId: string;
@@ -17,10 +19,17 @@ export class Records {
     this.#pool = new pg.Pool({ connectionString: url, max: 1 }).on("error", () => {});
   }
 
-  /** Jobs that are waiting or running: those of live events, or all. */
-  async jobs(lane: "live" | "all"): Promise<number> {
-    const sql = "SELECT count(*)::int FROM pgboss.job_common WHERE state <= 'active' AND priority >= $1";
-    return (await this.#pool.query<{ count: number }>(sql, [lane === "live" ? 1 : 0])).rows[0]?.count ?? 0;
+  /** The jobs of live events that are waiting or running. */
+  async liveJobs(): Promise<number> {
+    const sql = `SELECT count(*)::int FROM ${JOBS} AND priority > 0`;
+    return (await this.#pool.query<{ count: number }>(sql)).rows[0]?.count ?? 0;
+  }
+
+  /** When the next timer is due, or 0 if there is work in hand. */
+  async idleUntil(): Promise<number> {
+    const sql = `SELECT extract(epoch FROM min("dueAt"))::float8 * 1000 AS at FROM "Timer"
+      WHERE NOT EXISTS (SELECT FROM ${JOBS})`;
+    return (await this.#pool.query<{ at: number | null }>(sql)).rows[0]?.at ?? 0;
   }
 
   async inbox(): Promise<Set<string>> {

@@ -10,6 +10,7 @@ import { Chance } from "./chance.js";
 import { Chronicle } from "./chronicle.js";
 import { Fleet } from "./fleet.js";
 import type { Account } from "./model/history.js";
+import type { Pace } from "./pace.js";
 import { Records } from "./records.js";
 import { Relay } from "./relay.js";
 import { Watch } from "./watch.js";
@@ -25,6 +26,9 @@ const MOST_DELIVERIES = 30;
 const KILLS_PER_DATABASE_RESTART = 10;
 /** A sweep, the ten minutes for which budgets stay tight after GitHub objects, and a sweep again. */
 const MOST_MINUTES_TO_CONVERGE = 30;
+/** Long enough for one more sweep, which must undo nothing. */
+const MINUTES_TO_STAY_RIGHT = 10;
+const LEAST_SKIP_MS = 5000;
 
 export interface Plan {
   seed: number;
@@ -50,10 +54,10 @@ export class Run {
 
   static async start(plan: Plan): Promise<Run> {
     const postgres = await startPostgres();
-    const pace = { origin: Date.now(), speed: plan.speed };
+    const pace = { origin: Date.now(), speed: plan.speed, skippedMs: 0 };
     const chronicle = new Chronicle(pace);
     const github = await startGitHub({ now: () => chronicle.now(), manifest: readManifest() });
-    return new Run(plan, postgres, github, chronicle, JSON.stringify(pace));
+    return new Run(plan, postgres, github, chronicle, pace);
   }
 
   private constructor(
@@ -61,15 +65,11 @@ export class Run {
     private readonly postgres: Postgres,
     private readonly github: GitHub,
     private readonly chronicle: Chronicle,
-    pace: string,
+    pace: Pace,
   ) {
     this.#chance = new Chance(plan.seed);
-    this.#fleet = new Fleet(plan.folder, {
-      ...settingsFor(github),
-      DATABASE_URL: postgres.url,
-      LOG_LEVEL: "debug",
-      CHAOS_PACE: pace,
-    });
+    const env = { ...settingsFor(github), DATABASE_URL: postgres.url, LOG_LEVEL: "debug" };
+    this.#fleet = new Fleet(plan.folder, env, pace);
     this.#relay = new Relay(this.#fleet, chronicle, new Chance(plan.seed + 1));
     this.#weather = new Weather(github, this.#relay, new Chance(plan.seed + 2));
     this.#records = new Records(postgres.url);
@@ -115,19 +115,19 @@ export class Run {
     await this.#restarting;
   }
 
-  /** Ends the faults and leaves Relic to itself, until all is right and at rest or the time is up. */
+  /** Ends the faults and leaves Relic to itself, until all has been right for a while or the time is up. */
   async converge() {
     const { github, chronicle } = this;
     this.#weather.heal();
     const healedAt = chronicle.now();
     const deadline = Math.max(healedAt, this.#quotaBackAt) + MOST_MINUTES_TO_CONVERGE * MINUTE;
     let audit: Audit;
-    for (let clean = 0; ; await sleep(1000)) {
+    let rightSince: number | undefined;
+    do {
+      await this.#pass(MINUTE);
       audit = await new Audit(github, chronicle, this.#watch).run(this.#accounts, this.#records);
-      const settled = audit.faults.every(({ kind }) => kind !== "wrong") && (await this.#records.jobs("live")) === 0;
-      clean = settled ? clean + 1 : 0;
-      if (clean === 3 || chronicle.now() > deadline) break;
-    }
+      rightSince = audit.faults.some(({ kind }) => kind === "wrong") ? undefined : (rightSince ?? chronicle.now());
+    } while (chronicle.now() < (rightSince === undefined ? deadline : rightSince + MINUTES_TO_STAY_RIGHT * MINUTE));
     const deliveries = [...chronicle.words.values()];
     return {
       faults: [...this.#watch.faults, ...audit.faults],
@@ -142,7 +142,7 @@ export class Run {
         requests: this.#watch.requests,
         passes: this.#watch.passes,
         ...audit.counts,
-        minutesToConverge: Math.ceil((chronicle.now() - healedAt) / MINUTE),
+        minutesToConverge: rightSince === undefined ? null : Math.ceil((rightSince - healedAt) / MINUTE),
       },
     };
   }
@@ -152,6 +152,16 @@ export class Run {
     this.#relay.close();
     await Promise.all([this.github.close(), this.#records.close(), this.#restarting]);
     await this.postgres.stop();
+  }
+
+  /** Lets time pass, and jumps over the stretches in which Relic only waits for a timer. */
+  async #pass(ms: number): Promise<void> {
+    const { chronicle } = this;
+    for (const until = chronicle.now() + ms; chronicle.now() < until; await sleep(40)) {
+      const dueAt = this.#relay.inFlight === 0 ? await this.#records.idleUntil() : 0;
+      const wait = Math.min(dueAt, until) - chronicle.now();
+      if (wait > 0) this.#fleet.skip(Math.max(wait, LEAST_SKIP_MS));
+    }
   }
 
   /** Half of the kills wait for Relic to create a comment or a ruleset, and land before it hears the answer. */
@@ -176,7 +186,7 @@ export class Run {
   /** A slow machine would otherwise see the whole history only after it had ended. */
   async #keepPace(): Promise<void> {
     const busy = async () =>
-      this.#relay.inFlight > MOST_DELIVERIES || (await this.#records.jobs("live").catch(() => 0)) > MOST_LIVE_JOBS;
+      this.#relay.inFlight > MOST_DELIVERIES || (await this.#records.liveJobs().catch(() => 0)) > MOST_LIVE_JOBS;
     for (let waits = 0; waits < 20 && (await busy()); waits++) await sleep(50);
   }
 }
