@@ -29,6 +29,8 @@ const review = z.object({
   dismissedBy: actorSchema.nullable(),
   /** For an approval of an earlier commit, whether its diff was the head's. Absent where that is not known. */
   sameDiff: z.boolean().optional(),
+  /** Its webhook was missed, so it can count for no commit but the head. */
+  unheard: z.boolean().optional(),
 });
 export type Review = z.infer<typeof review>;
 

@@ -22,7 +22,7 @@ function foundingProtocols(index: number): Protocol[] {
 }
 
 function charterOf({ login, founding }: Account): string {
-  const { supporters, approvers, reviewSteps, stallSteps, stepMs } = GOVERNANCE;
+  const { supporters, approvers, reviewSteps, stepMs } = GOVERNANCE;
   return stringify({
     version: 1,
     repos: ["app"],
@@ -37,7 +37,7 @@ function charterOf({ login, founding }: Account): string {
       supporters,
       approvers,
       review_steps: reviewSteps,
-      stall_steps: stallSteps,
+      top_up: 0,
       step: `${stepMs / 1000}s`,
       min_score: 0,
     },

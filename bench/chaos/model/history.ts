@@ -59,7 +59,7 @@ export interface Run extends Moment {
   name: string;
   workflow: string;
   event: string;
-  end?: Moment & { conclusion: string };
+  end?: Moment & { conclusion: "success" | "failure" | "skipped" };
 }
 
 export type Role = "reviewer" | "maintainer";

@@ -1,6 +1,6 @@
 import { type Account, latest, MAINTAINERS, type Proposal, type Protocol, second, upTo } from "./history.js";
 
-export const GOVERNANCE = { supporters: 2, approvers: 2, reviewSteps: 2, stallSteps: 6, stepMs: 30_000 };
+export const GOVERNANCE = { supporters: 2, approvers: 2, reviewSteps: 2, stepMs: 30_000 };
 /** Can read the repositories, and is no member. */
 export const OUTSIDER = "olga";
 
@@ -18,7 +18,7 @@ export function standing(account: Account, proposal: Proposal, seq: number): Sta
   const proposers = new Set<string>();
   const stances = new Map<string, string>();
   const opinions = new Map<string, string>();
-  let [title, open, rejected, startedAt, stirredAt] = ["", true, false, 0, 0];
+  let [title, open, rejected, startedAt] = ["", true, false, 0];
 
   for (const turn of upTo(proposal.turns, seq)) {
     const { by, did } = turn;
@@ -36,12 +36,11 @@ export function standing(account: Account, proposal: Proposal, seq: number): Sta
       startedAt = at;
     } else if (did === "support" || did === "oppose") stances.set(by, did);
     else if (did === "withdraw") {
-      // With nothing to take back, it is no vote.
-      if (![stances.delete(by), opinions.delete(by)].includes(true)) continue;
+      stances.delete(by);
+      opinions.delete(by);
     } else if (!approverRole.includes(by) || (did === "approve" && proposers.has(by))) continue;
     else if (did === "reject") rejected = true;
     else opinions.set(by, did);
-    stirredAt = at;
   }
 
   if (rejected) return { state: "rejected", title };
@@ -51,13 +50,11 @@ export function standing(account: Account, proposal: Proposal, seq: number): Sta
   const count = (votes: Map<string, string>, kind: string) => [...votes.values()].filter((v) => v === kind).length;
   const [supporters, opposers] = [count(stances, "support"), count(stances, "oppose")];
   const approvals = count(opinions, "approve");
-  const { reviewSteps, stallSteps, stepMs } = GOVERNANCE;
+  const { reviewSteps, stepMs } = GOVERNANCE;
   const inReview = { state: "review", title } as const;
   if (supporters < GOVERNANCE.supporters || opposers >= supporters) return inReview;
   if (count(opinions, "request-changes") > 0) return inReview;
-  if (approvals >= GOVERNANCE.approvers) return { ...inReview, adoptableAt: startedAt + reviewSteps * stepMs };
-  const toppedUp = proposal.kind === "adopt" && approvals === GOVERNANCE.approvers - 1 && opposers === 0;
-  return toppedUp ? { ...inReview, adoptableAt: stirredAt + stallSteps * stepMs } : inReview;
+  return approvals >= GOVERNANCE.approvers ? { ...inReview, adoptableAt: startedAt + reviewSteps * stepMs } : inReview;
 }
 
 /** The revisions that could rightly be adopted at some time from `from` to `to` on the run's clock. */

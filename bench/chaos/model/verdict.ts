@@ -154,7 +154,8 @@ function checked(subject: Case, item: Extract<Evidence, { check: string }>, prot
   const counted = newest.filter((run) => !predatesRetarget(subject, run));
   const states = (lax ? counted : newest).map(({ end }): State => {
     if (!end || end.seq > seq) return "in_progress";
-    return end.conclusion === "success" ? "success" : "failure";
+    // A skipped run is no success, and no evidence to the contrary.
+    return end.conclusion === "skipped" ? "action_required" : end.conclusion;
   });
   if (counted.length === 0) states.push("in_progress");
   // The design says that such a run does not count, and not whether the gate then waits or asks for another.

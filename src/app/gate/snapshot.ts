@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Needs } from "../../gate/needs.js";
-import { arrivalOf, reviewedCommit } from "../../gate/provenance.js";
+import { reviewedCommit } from "../../gate/provenance.js";
 import { guardsCharter } from "../../gate/rulebook.js";
 import {
   distinctActors,
@@ -36,14 +36,8 @@ export interface Read {
   facts: Facts;
 }
 
-function reviewsOf(
-  { pull, facts }: Read,
-  until: number,
-  provenance: Provenance | undefined,
-): (Review & { traced: boolean })[] {
+function reviewsOf({ pull, facts }: Read, until: number, provenance: Provenance | undefined): Review[] {
   const told = facts.news(hintOf(pull), 0);
-  const arrival = (sha: string | null) =>
-    sha === pull.headRefOid ? provenance?.arrivedAt : arrivalOf(provenance?.own ?? [], sha ?? "");
   const dismissals = pull.timeline.items.filter((event) => event.__typename === "ReviewDismissedEvent");
   return pull.reviews.items
     .filter(({ submittedAt }) => submittedAt <= until)
@@ -61,27 +55,22 @@ function reviewsOf(
         at,
         commit: reviewedCommit(
           { at, commit, announced: announced?.commit },
-          { sha: pull.headRefOid, arrivedAt: arrival(pull.headRefOid) },
+          { sha: pull.headRefOid, arrivedAt: provenance?.arrivedAt },
         ),
         dismissedBy: dismissed ? dismisser : null,
-        // GitHub may have moved it to the earlier commit that it names, as it may to the head.
-        traced: announced !== undefined || at > (arrival(commit) ?? at),
+        ...(!announced && { unheard: true }),
       };
     });
 }
 
 /** Says of each person's last approval of an earlier commit whether its diff was the head's. */
-async function withDiffs(
-  reviews: ReturnType<typeof reviewsOf>,
-  head: string,
-  diffs: Diffs | undefined,
-): Promise<Review[]> {
+async function withDiffs(reviews: readonly Review[], head: string, diffs: Diffs | undefined): Promise<Review[]> {
   const compared: Review[] = [];
-  for (const { traced, ...review } of reviews) {
+  for (const review of reviews) {
     const last = reviews.findLast(({ by }) => by.id === review.by.id)?.id === review.id;
     const stands = last && review.verdict === "approved" && !review.dismissedBy;
     const same = diffs && stands && review.commit !== null ? await diffs.same(review.commit, head) : undefined;
-    compared.push(same === undefined || (same && !traced) ? review : { ...review, sameDiff: same });
+    compared.push(same === undefined ? review : { ...review, sameDiff: same });
   }
   return compared;
 }

@@ -46,8 +46,9 @@ export function staleReason(commit: string, head: string): Reason {
   return { why: "stale", says: `that was ${shortSha(commit)}, and the head is now ${shortSha(head)}` };
 }
 
-function freshnessFault({ pull }: Case, { fresh }: ReviewItem, { commit, at, sameDiff }: Review): Reason | undefined {
-  const counts = fresh === "any" || commit === pull.head || (fresh === "diff" && sameDiff === true);
+function freshnessFault({ pull }: Case, { fresh }: ReviewItem, review: Review): Reason | undefined {
+  const { commit, at, sameDiff, unheard } = review;
+  const counts = commit === pull.head || (!unheard && (fresh === "any" || (fresh === "diff" && sameDiff === true)));
   if (!counts && commit !== null && (fresh === "head" || sameDiff === false)) {
     const stale = staleReason(commit, pull.head);
     return fresh === "head" ? stale : { ...stale, says: `${stale.says}, with another diff` };
@@ -56,7 +57,10 @@ function freshnessFault({ pull }: Case, { fresh }: ReviewItem, { commit, at, sam
   if (counts) return undefined;
   return {
     why: "unknown",
-    says: commit === null ? "that may have been an earlier commit" : "GitHub cannot show that the diff is the same",
+    says:
+      commit === null || unheard
+        ? "that may have been an earlier commit"
+        : "GitHub cannot show that the diff is the same",
   };
 }
 

@@ -1,0 +1,37 @@
+import { expect, test } from "vitest";
+import { stringify } from "yaml";
+import { charterOf, PEER_REVIEW, useStage } from "../support/story.js";
+
+const { begin, empty } = useStage();
+const open = { open: { pr: "a", by: "ana", files: { "src/a.ts": "one" } } };
+const approve = { review: { pr: "a", by: "bo", state: "approve" } };
+const passes = { expect: { pr: "a", gate: "pass" } };
+const holds = { expect: { pr: "a", gate: "hold" } };
+const unheard = (...steps) => [{ webhooks: "lose" }, ...steps, { webhooks: "normal" }];
+
+test.each(["any", "diff"])(
+  "with fresh: %s, an approval whose webhook was missed counts only for the head",
+  async (fresh) => {
+    const { play } = await begin({ charter: charterOf({ ...PEER_REVIEW, evidence: [{ review: "writer", fresh }] }) });
+    const bringInBase = (path) => [{ land: { files: { [path]: "one" } } }, { update: { pr: "a", by: "ana" } }];
+    await play(open, ...unheard(approve), { wait: "10m" }, passes, ...bringInBase("b.ts"), holds);
+    await play(approve, ...bringInBase("c.ts"), passes);
+  },
+);
+
+test("a proposal that was closed before the account was first read is shown as withdrawn", async () => {
+  const stage = await empty();
+  const { github } = stage;
+  const [by, repo] = ["root", "acme/app"];
+  github.createOrganization({ login: "acme", owner: by });
+  github.createRepository({ by, repo });
+  github.setFaults({ down: true });
+  github.install({ by, account: "acme" });
+  const body = `\`\`\`yaml\n${stringify({ propose: "adopt", protocol: PEER_REVIEW })}\`\`\``;
+  const issue = github.openIssue({ by, repo, body });
+  github.closeIssue({ by, issue });
+  await stage.settle();
+  github.setFaults({ down: false });
+  await stage.advance(60_000);
+  expect(github.issue(issue).labels).toEqual(["relic:withdrawn"]);
+});
