@@ -36,15 +36,9 @@ export class Audit {
       this.#verdicts(account);
       this.#rulesets(account);
       for (const proposal of account.proposals) {
-        const { kind, protocol } = proposal;
-        const retires = kind === "retire";
-        const own = acts.filter(
-          (act) => act.login === account.login && act.protocolId === protocol.id && (act.protocol === null) === retires,
-        );
-        const entries = ledger.filter(
-          (one) =>
-            one.login === account.login && one.subject === protocol.id && (one.kind === "retirement") === retires,
-        );
+        const { id } = proposal.protocol;
+        const own = acts.filter(({ login, protocolId }) => login === account.login && protocolId === id);
+        const entries = ledger.filter(({ login, subject }) => login === account.login && subject === id);
         this.#proposal(account, proposal, own, entries.length);
       }
     }
@@ -129,7 +123,7 @@ export class Audit {
     this.counts.adoptions++;
     const readAt = this.watch.threadReads.get(proposal)?.findLast((at) => at <= act.at + 1) ?? act.at;
     const titles = adoptableBetween(account, proposal, readAt, act.at + 1);
-    if (!titles.some((title) => act.protocol === null || act.protocol.includes(`"${title}"`))) {
+    if (!titles.some((title) => act.protocol.includes(`"${title}"`))) {
       const when = new Date(act.at).toISOString();
       fault("wrong", `${act.protocol} was adopted at ${when}, when the votes allowed [${[...new Set(titles)]}]`);
     }

@@ -6,8 +6,7 @@ export interface Enacted {
   login: string;
   protocolId: string;
   at: number;
-  /** Null for a retirement. */
-  protocol: string | null;
+  protocol: string;
 }
 
 /** Reads Relic's database from outside. */
@@ -43,9 +42,9 @@ export class Records {
     return (await this.#pool.query<Enacted>(sql)).rows;
   }
 
-  async ledger(): Promise<{ login: string; kind: string; subject: string }[]> {
-    const sql = `SELECT login, kind, subject FROM "LedgerEntry" JOIN "Account" ON "Account".id = "accountId"
-      WHERE kind IN ('adoption', 'amendment', 'retirement')`;
+  async ledger(): Promise<{ login: string; subject: string }[]> {
+    const sql = `SELECT login, subject FROM "LedgerEntry" JOIN "Account" ON "Account".id = "accountId"
+      WHERE kind = 'adoption'`;
     return (await this.#pool.query(sql)).rows;
   }
 

@@ -17,10 +17,11 @@ import { Watch } from "./watch.js";
 import { Weather } from "./weather.js";
 
 const MINUTE = 60_000;
-const EVENTS_PER_ACCOUNT = 400;
+const EVENTS_PER_ACCOUNT = 800;
 const ACCOUNTS_AT_ONCE = 3;
 /** On the run's clock. The three accounts then stay near their budgets for writes. */
 const MEAN_GAP_MS = 300;
+const MOST_CATCHING_UP_MS = 2000;
 const MOST_LIVE_JOBS = 40;
 const MOST_DELIVERIES = 30;
 const KILLS_PER_DATABASE_RESTART = 10;
@@ -89,7 +90,7 @@ export class Run {
     github.setWebhookUrls(await this.#relay.listen());
     await this.#fleet.ready();
 
-    for (let event = 0, spellEnds = 0; event < plan.events; event++) {
+    for (let event = 0, spellEnds = 0, dueAt = 0; event < plan.events; event++) {
       if (event >= spellEnds) {
         const hourToSpare = (plan.events - event) * MEAN_GAP_MS > 25 * MINUTE;
         spellEnds = event + this.#weather.turn({ hourToSpare });
@@ -103,9 +104,11 @@ export class Run {
       for (const _ of kills.filter((place) => place === event)) await this.#kill();
       if (restarts.includes(event)) this.#restartDatabase();
       // Half of the events follow the last at once, which is where the races are.
-      await sleep(chance.chance(0.5) ? 0 : (chance.next() * 4 * MEAN_GAP_MS) / plan.speed);
+      const gapMs = chance.chance(0.5) ? 0 : chance.next() * 4 * MEAN_GAP_MS;
+      dueAt = Math.max(dueAt, chronicle.now() - MOST_CATCHING_UP_MS) + gapMs;
+      await sleep(Math.max(dueAt - chronicle.now(), 0) / plan.speed);
       if (event % 10 === 0) await this.#keepPace();
-      if ((event + 1) % 1000 === 0) {
+      if ((event + 1) % 500 === 0) {
         report(
           `${event + 1} events, ${this.#fleet.kills} kills, ${this.#watch.passes} passes, ${this.#watch.faults.length} false`,
         );

@@ -13,39 +13,32 @@ const ballots = new WeakMap<Proposal, { id: number; moment: Moment }[]>();
 export const aboutProposal = ({ repo, number }: Pick<Proposal, "repo" | "number">) =>
   `${repo.endsWith("/app") ? "" : "home"}#${number}`;
 
-function bodyOf({ kind, grounded, protocol, mark }: Omit<Proposal, "number" | "turns">, title: string) {
-  const block =
-    kind === "retire"
-      ? { propose: kind, protocol: { id: protocol.id } }
-      : { propose: kind, grounds: grounded ? ["app#1", "app#2"] : ["app#1"], protocol: written(protocol, title) };
+function bodyOf({ grounded, protocol, mark }: Omit<Proposal, "number" | "turns">, title: string) {
+  const grounds = grounded ? ["app#1", "app#2"] : ["app#1"];
+  const block = { propose: "adopt", grounds, protocol: written(protocol, title) };
   return `${mark}\n\n\`\`\`yaml\n${stringify(block)}\`\`\`\n`;
 }
 
 export const propose: Act = (scene) => {
   const { github, chronicle, chance, account } = scene;
   const { proposals } = account;
-  const adopted = proposals.find(
-    ({ announced, protocol }) => announced && proposals.filter((one) => one.protocol === protocol).length === 1,
-  );
-  const retiring = chance.chance(0.3) ? adopted : undefined;
   const id = `area${proposals.length}`;
   const draft = {
-    kind: retiring ? "retire" : "adopt",
-    repo: retiring?.repo ?? chance.one([account.repo, `${account.login}/.github`]),
+    repo: chance.one([account.repo, `${account.login}/.github`]),
     opener: chance.one(MEMBERS),
     mark: `This is case ${chronicle.next()}.`,
-    grounded: retiring !== undefined || chance.chance(0.9),
-    protocol: retiring?.protocol ?? {
+    grounded: chance.chance(0.9),
+    protocol: {
       id,
       base: "main",
       folder: id,
       evidence: [{ review: "maintainer", count: 1, fresh: "head" }],
     },
   } satisfies Partial<Proposal>;
-  const { repo, opener: by, kind, protocol } = draft;
+  const { repo, opener: by, protocol } = draft;
   const number = repo === account.repo ? nextNumber(scene) : proposals.filter((one) => one.repo === repo).length + 1;
   const title = `Revision ${chronicle.next()}`;
-  const says = `${by} proposes to ${kind} ${protocol.id}${draft.grounded ? "" : " on one ground"}: ${title}`;
+  const says = `${by} proposes ${protocol.id}${draft.grounded ? "" : " on one ground"}: ${title}`;
   const [moment] = chronicle.act(account, aboutProposal({ repo, number }), says, () =>
     github.openIssue({ by, repo, body: bodyOf(draft, title) }),
   );
@@ -89,7 +82,7 @@ export const vote = onProposal(({ github, chronicle, chance, account }, proposal
 });
 
 export const revise = onProposal(({ github, chronicle, chance, account }, proposal, state) => {
-  if (state === "withdrawn" || proposal.kind === "retire") return false;
+  if (state === "withdrawn") return false;
   const by = chance.chance(0.7) ? proposal.opener : chance.one(MAINTAINERS);
   const title = `Revision ${chronicle.next()}`;
   const [moment] = chronicle.act(account, aboutProposal(proposal), `${by} writes ${title}`, () =>

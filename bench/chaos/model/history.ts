@@ -80,7 +80,6 @@ export type Turn = Moment & { by: string } & ({ did: Command | "close" | "reopen
 export interface Proposal {
   repo: string;
   number: number;
-  kind: "adopt" | "retire";
   protocol: Protocol;
   opener: string;
   grounded: boolean;

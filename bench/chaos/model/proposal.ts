@@ -67,18 +67,8 @@ export function adoptableBetween(account: Account, proposal: Proposal, from: num
   });
 }
 
-/**
- * A protocol binds from the moment that Relic announces it. Relic records a retirement before it announces it, so
- * a protocol stops binding once its retirement has the votes, unless the run has ended without one.
- */
-export function inForce(account: Account, seq: number, knownSeq: number): Protocol[] {
-  const retired = (proposal: Proposal) =>
-    proposal.announced !== undefined ||
-    (Number.isFinite(knownSeq) &&
-      account.moments.some((moment) => standing(account, proposal, moment.seq).adoptableAt !== undefined));
-  const gone = account.proposals.filter((proposal) => proposal.kind === "retire" && retired(proposal));
-  const adopted = account.proposals
-    .filter(({ kind, announced }) => kind === "adopt" && announced !== undefined && announced <= seq)
-    .map(({ protocol }) => protocol);
-  return [...account.founding, ...adopted].filter((protocol) => !gone.some((one) => one.protocol === protocol));
+/** A protocol binds from the moment that Relic announces it. */
+export function inForce(account: Account, seq: number): Protocol[] {
+  const adopted = account.proposals.filter(({ announced }) => announced !== undefined && announced <= seq);
+  return [...account.founding, ...adopted.map(({ protocol }) => protocol)];
 }

@@ -33,7 +33,7 @@ export interface View {
   seq: number;
   /** The moment at which the pull request is seen: earlier than `seq` in a read that lags. */
   pullSeq: number;
-  /** The moment of the decision, which settles what webhooks and votes Relic can know of. */
+  /** The moment of the decision, which settles what webhooks Relic can know of. */
   knownSeq: number;
   /** The design leaves a few cases open, such as two things in one second. This decides them all one way. */
   lean: "lax" | "strict";
@@ -67,7 +67,7 @@ export function findings(account: Account, pull: Pull, view: View): { item: stri
   const base = latest(account.branches[branch], view.seq).tip;
   const subject: Case = { ...view, account, pull, head, base, lax: view.lean === "lax" };
   const files = diff(head, base);
-  return inForce(account, view.seq, view.knownSeq)
+  return inForce(account, view.seq)
     .filter((protocol) => protocol.base === branch && (!protocol.folder || touches(files, protocol)))
     .flatMap((protocol) =>
       protocol.evidence.map((item) => ({
