@@ -25,19 +25,24 @@ const options = new Command("npm run chaos --")
 const startedAt = Date.now();
 const seconds = () => Math.round((Date.now() - startedAt) / 1000);
 const folder = mkdtempSync(join(tmpdir(), "relic-chaos-"));
+const headline = ({ kind, says }: Fault) => `${kind}: ${says}`;
+const whole = (fault: Fault) => `${headline(fault)}\n${fault.story?.() ?? ""}\n`;
+const record = (faults: Fault[]) => writeFileSync(join(folder, "faults.txt"), faults.map(whole).join("\n"));
+
+console.log(`Faults and the servers' log go to ${folder}, which a clean run removes.`);
 const run = await Run.start({ ...options, folder });
 const { faults, counts } = await run
-  .play((progress) => console.log(`${seconds()} s: ${progress}`))
+  .play((progress, falsePasses) => {
+    console.log(`${seconds()} s: ${progress}, ${falsePasses.length} of them false`);
+    record(falsePasses);
+  })
   .then(() => run.converge())
   .finally(() => run.close());
 
-const headline = ({ kind, says }: Fault) => `${kind}: ${says}`;
-const whole = (fault: Fault) => `${headline(fault)}\n${fault.story?.() ?? ""}\n`;
 const failed = faults.length > 0 || counts.crashes > 0;
 if (failed) {
-  writeFileSync(join(folder, "faults.txt"), faults.map(whole).join("\n"));
+  record(faults);
   for (const [index, fault] of faults.entries()) console.log(index < STORIES_PRINTED ? whole(fault) : headline(fault));
-  console.log(`Every fault's story and the servers' log are in ${folder}.`);
 } else rmSync(folder, { recursive: true });
 
 const total = (wanted: Fault["kind"]) => [wanted, faults.filter(({ kind }) => kind === wanted).length];

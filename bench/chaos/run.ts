@@ -8,6 +8,7 @@ import { happen } from "./acts/index.js";
 import { Audit } from "./audit.js";
 import { Chance } from "./chance.js";
 import { Chronicle } from "./chronicle.js";
+import type { Fault } from "./diagnosis.js";
 import { Fleet } from "./fleet.js";
 import type { Account } from "./model/history.js";
 import type { Pace } from "./pace.js";
@@ -79,7 +80,7 @@ export class Run {
     github.onExchange((exchange) => this.#watch.see(exchange));
   }
 
-  async play(report: (progress: string) => void): Promise<void> {
+  async play(report: (progress: string, falsePasses: Fault[]) => void): Promise<void> {
     const { github, chronicle, plan } = this;
     const chance = this.#chance;
     const scene = { github, chronicle, chance, weather: this.#weather };
@@ -109,9 +110,7 @@ export class Run {
       await sleep(Math.max(dueAt - chronicle.now(), 0) / plan.speed);
       if (event % 10 === 0) await this.#keepPace();
       if ((event + 1) % 500 === 0) {
-        report(
-          `${event + 1} events, ${this.#fleet.kills} kills, ${this.#watch.passes} passes, ${this.#watch.faults.length} false`,
-        );
+        report(`${event + 1} events, ${this.#fleet.kills} kills, ${this.#watch.passes} passes`, this.#watch.faults);
       }
     }
     this.#watch.onCreation?.();
