@@ -54,9 +54,13 @@ function rulebookOf({ login, constitution }: AccountRecord, acts: readonly Act[]
 /** Compiles an account once for each edition. Every call asks the store which edition stands. */
 export class Accounts {
   private readonly compiled = new LRUCache<number, Account>({ max: 500 });
+  /** The accounts whose edition has gone down, as it does when the database is put back to an earlier state. */
+  readonly rolledBack = new Set<number>();
 
   async get(db: Db, id: number): Promise<Account | undefined> {
+    const seen = this.compiled.peek(id)?.edition ?? 0;
     const edition = await readEdition(db, id);
+    if (edition !== undefined && edition < seen) this.rolledBack.add(id);
     if (edition === undefined) return undefined;
     const kept = this.compiled.get(id);
     if (kept?.edition === edition) return kept;

@@ -1,8 +1,8 @@
 import type { Lane } from "../github/budget.js";
 import { hasStatus } from "../github/errors.js";
+import { newEdition } from "../store/accounts.js";
 import type { RunningJob } from "../store/queue.js";
 import { releaseBacklog } from "./account/backlog.js";
-import { settleCharter } from "./account/charter.js";
 import { settleInstallation } from "./account/installation.js";
 import { afterBaseMoved, afterIssueChanged, afterMemberChanged, afterRulesChanged } from "./account/ripples.js";
 import { settleRulesets } from "./account/rulesets.js";
@@ -15,6 +15,7 @@ import { findProposals } from "./proposal/discover.js";
 import { settleProposal } from "./proposal/job.js";
 import { settleQueue } from "./queue/job.js";
 import { stirQueues } from "./queue/stir.js";
+import { settleRules, waitForRules } from "./recovery/compare.js";
 import { askForRedelivery, findFailedDeliveries, pruneStore, runRound } from "./rounds.js";
 import type { Runtime, Scope } from "./scope.js";
 import { jobFor, type Priority, type Subject, subjectOf } from "./subjects.js";
@@ -23,7 +24,13 @@ const LANES: Record<Priority, Lane> = { urgent: "retraction", retraction: "retra
 
 /** Undefined for an account that Relic cannot act on: unknown, suspended or uninstalled. */
 export async function scopeFor(runtime: Runtime, accountId: number, lane: Lane): Promise<Scope | undefined> {
-  const account = await runtime.accounts.get(runtime.database.prisma, accountId);
+  const { accounts, database } = runtime;
+  let account = await accounts.get(database.prisma, accountId);
+  if (account && accounts.rolledBack.has(accountId)) {
+    await newEdition(database.prisma, accountId, { compared: false });
+    accounts.rolledBack.delete(accountId);
+    account = await accounts.get(database.prisma, accountId);
+  }
   return account?.status === "active"
     ? { ...runtime, account, github: runtime.app.installation(account.installationId, lane) }
     : undefined;
@@ -66,9 +73,10 @@ async function inAccount(
   subject: Extract<Subject, { account: number }>,
   job: RunningJob,
 ): Promise<unknown> {
-  if (subject.kind === "charter") return settleCharter(scope);
+  if (subject.kind === "charter") return settleRules(scope);
   // Nothing is judged before the charter has been looked for. The sweep that follows that finds what was dropped.
   if (!scope.account.constitution) return;
+  await waitForRules(scope, subject.kind);
   switch (subject.kind) {
     case "rules":
       return afterRulesChanged(scope);

@@ -43,23 +43,27 @@ export interface Enactment {
   id: string;
   /** Null retires it. */
   protocol: Protocol | null;
+  /** For an act that is being put back: the version that it had. */
+  version?: number;
   origin: Origin;
   actor: Actor | null;
   /** More for the ledger's entry, such as the votes. */
   data?: Record<string, unknown>;
 }
 
+export const actKey = (id: string, version: number) => `act:${id}:${version}`;
+
 /** Adopts, amends or retires one protocol. Call it at most once for an id in one change. */
 export async function enact(change: RuleChange, act: Enactment): Promise<{ version: number; ledger: LedgerHead }> {
   const { tx, account, now } = change;
   const { id, protocol, origin, actor } = act;
   const previous = account.acts.findLast(({ protocolId }) => protocolId === id);
-  const version = (previous?.version ?? 0) + 1;
+  const version = Math.max((previous?.version ?? 0) + 1, act.version ?? 0);
   const hash = protocol?.hash ?? null;
   const source = protocol && JSON.stringify(protocol.source);
   await addAct(tx, account.id, { protocolId: id, version, at: now, protocol: source, hash, origin });
   const { seq, hash: head } = await appendToLedger(tx, account.id, {
-    key: `act:${id}:${version}`,
+    key: actKey(id, version),
     kind: protocol ? (previous?.protocol ? "amendment" : "adoption") : "retirement",
     at: now,
     actor,

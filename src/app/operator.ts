@@ -5,11 +5,11 @@ import { names } from "../protocol/words.js";
 import { newEdition, readAccounts, updateRepository } from "../store/accounts.js";
 import { sleep } from "../store/clock.js";
 import { saveCursor } from "../store/inbox.js";
-import { settleCharter } from "./account/charter.js";
 import { rulesetsRemovedKey, settleInstallation } from "./account/installation.js";
 import { guardedBranches, settleRulesets } from "./account/rulesets.js";
 import { presentRepositories } from "./accounts.js";
 import { scopeFor } from "./dispatch.js";
+import { settleRules } from "./recovery/compare.js";
 import type { Runtime, Scope } from "./scope.js";
 import { jobFor } from "./subjects.js";
 
@@ -51,8 +51,8 @@ export async function installedAccounts(runtime: Runtime, login: string | undefi
   for (const { id, account } of chosen) {
     await patiently(runtime, () => settleInstallation(runtime, id, "live"));
     const [stored] = await readAccounts(runtime.database.prisma, { id: account.id });
-    if (!stored?.constitution)
-      await patiently(runtime, async () => settleCharter(await currentScope(runtime, account.id)));
+    if (!stored?.constitution || !stored.compared)
+      await patiently(runtime, async () => settleRules(await currentScope(runtime, account.id)));
   }
   return chosen.map(({ account }) => account.id);
 }
@@ -90,7 +90,9 @@ export async function operateRulesets(
 
   const lines: RulesetLine[] = [];
   for (const holder of holders) {
-    const { id } = holder.account;
+    const { id, login, behind } = holder.account;
+    if (behind && action !== "remove")
+      throw new OperatorError(`The store lacks rules of ${login}. Run \`relic restore\` or \`relic recover\` first.`);
     if (action !== "status")
       await setRemoved(runtime, id, chosen(holder), { removed: action === "remove", all: name === undefined });
     const scope = await currentScope(runtime, id);

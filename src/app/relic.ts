@@ -1,6 +1,10 @@
+import { setTimeout } from "node:timers/promises";
 import type { Logger } from "pino";
 import { type Credentials, GitHubApp } from "../github/app.js";
 import { readAccounts } from "../store/accounts.js";
+import { backUp } from "../store/backup/backup.js";
+import { restore } from "../store/backup/restore.js";
+import type { Contents } from "../store/backup/tables.js";
 import { bucketsIn } from "../store/buckets.js";
 import type { Clock } from "../store/clock.js";
 import type { Database } from "../store/database.js";
@@ -8,11 +12,18 @@ import { openQueue } from "../store/queue.js";
 import { Accounts } from "./accounts.js";
 import { runJob } from "./dispatch.js";
 import { Intake, type Receipt, type Webhook } from "./intake/intake.js";
+import { Metrics } from "./metrics.js";
 import { operateRulesets, type RulesetLine, type RulesetRequest } from "./operator.js";
+import { doubtAfterPause } from "./recovery/compare.js";
+import { type Recovery, type RecoveryRequest, recover } from "./recovery/recover.js";
+import { type Verification, type VerifyRequest, verifyLedgers } from "./recovery/verify.js";
 import type { Runtime } from "./scope.js";
 import { jobFor } from "./subjects.js";
 
 export { OperatorError } from "./operator.js";
+
+// A database that drops packets never refuses, and a probe has to be answered all the same.
+const LONGEST_PING_MS = 3000;
 
 export interface RelicOptions {
   credentials: Credentials;
@@ -34,6 +45,11 @@ export interface Relic {
   idle(): Promise<void>;
   protocolsInForce(account: string): Promise<string[]>;
   rulesets(request: RulesetRequest): Promise<RulesetLine[]>;
+  metrics(): Promise<{ contentType: string; text: string }>;
+  backUp(path: string): Promise<Contents>;
+  restore(path: string): Promise<Contents>;
+  recover(request: RecoveryRequest): Promise<Recovery[]>;
+  verifyLedgers(request: VerifyRequest): Promise<Verification[]>;
   /** Leaves the database open. */
   stop(options: { graceful: boolean }): Promise<void>;
 }
@@ -51,18 +67,30 @@ export async function startRelic(options: RelicOptions): Promise<Relic> {
   const webUrl = new URL(apiUrl ?? "https://github.com").origin.replace("//api.", "//");
   const runtime: Runtime = { database, queue, clock, log, app, accounts: new Accounts(), homeRepo, webUrl };
   const intake = new Intake(runtime);
+  const metrics = new Metrics(runtime);
+  const ready = () => {
+    const answered = database.ping().then(
+      () => true,
+      () => false,
+    );
+    return Promise.race([answered, setTimeout(LONGEST_PING_MS, false, { ref: false })]);
+  };
+  await doubtAfterPause(runtime);
   if (workers) {
     await queue.enqueue([jobFor({ kind: "round" })]);
-    queue.work((job) => runJob(runtime, job));
+    queue.work((job) => metrics.watch(job, () => runJob(runtime, job)));
   }
 
   return {
-    receive: (webhook) => intake.receive(webhook),
-    ready: () =>
-      database.ping().then(
-        () => true,
-        () => false,
-      ),
+    async receive(webhook) {
+      const receipt = await intake.receive(webhook);
+      metrics.answered(receipt.status);
+      // Anyone can send the headers, so they are cut to the length of real ones.
+      const fields = { delivery: webhook.id?.slice(0, 64), event: webhook.event?.slice(0, 64), status: receipt.status };
+      log[receipt.status === 202 ? "debug" : "warn"](fields, receipt.message);
+      return receipt;
+    },
+    ready,
     idle: () => queue.idle(),
     async protocolsInForce(login) {
       const found = (await readAccounts(database.prisma)).findLast(
@@ -72,6 +100,15 @@ export async function startRelic(options: RelicOptions): Promise<Relic> {
       return account?.rulebook.protocols.map(({ protocol }) => protocol.id).sort() ?? [];
     },
     rulesets: (request) => operateRulesets(runtime, request),
+    metrics: async () => metrics.scrape(await ready()),
+    backUp: (path) => backUp(database, path, clock.now()),
+    async restore(path) {
+      const contents = await restore(database, path);
+      await queue.enqueue([jobFor({ kind: "round" })]);
+      return contents;
+    },
+    recover: (request) => recover(runtime, request),
+    verifyLedgers: (request) => verifyLedgers(runtime, request),
     async stop({ graceful }) {
       if (!graceful) app.disconnect();
       await queue.stop({ graceful });

@@ -41,6 +41,7 @@ const environment = z.object({
   DATABASE_URL: trimmed
     .regex(/^postgres(ql)?:\/\//, "Write a PostgreSQL URL, such as postgres://relic:PASSWORD@localhost/relic.")
     .optional(),
+  PGPASSWORD: z.string().optional(),
   RELIC_DATA_DIR: trimmed.default("data"),
   RELIC_HOME_REPO: trimmed
     .regex(/^[\w.-]{1,100}$/, "Write a repository's name without its owner, such as .github.")
@@ -69,6 +70,8 @@ export function readSettings(env: Record<string, string | undefined>) {
     apiUrl: enterprise ? `${enterprise}/api/v3` : "https://api.github.com",
     logLevel: set.LOG_LEVEL,
     databaseUrl: set.DATABASE_URL,
+    /** The driver reads it by itself. It is here to be kept out of the log. */
+    databasePassword: set.PGPASSWORD,
     dataDir: resolve(set.RELIC_DATA_DIR),
     homeRepo: set.RELIC_HOME_REPO,
   };

@@ -1,3 +1,4 @@
+import { unescape as decode } from "node:querystring";
 import { type DestinationStream, type Logger, pino } from "pino";
 import type { Settings } from "../app/settings.js";
 
@@ -21,7 +22,11 @@ export function openLog(settings: Settings, destination: DestinationStream): Log
     if (secret && secret.length >= SHORTEST_SECRET) secrets.add(JSON.stringify(secret).slice(1, -1));
   };
   const databasePassword = /^[^/]*\/\/[^:/]*:(.*)@/.exec(settings.databaseUrl ?? "")?.[1];
-  for (const secret of [settings.databaseUrl, databasePassword, settings.webhookSecret, settings.webhookProxyUrl]) {
+  const passwordParameter = /[?&]password=([^&]*)/.exec(settings.databaseUrl ?? "")?.[1];
+  const passwords = [databasePassword, passwordParameter, settings.databasePassword].flatMap((each) =>
+    each ? [each, decode(each)] : [],
+  );
+  for (const secret of [settings.databaseUrl, ...passwords, settings.webhookSecret, settings.webhookProxyUrl]) {
     conceal(secret);
   }
 

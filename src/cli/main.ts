@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { readFileSync } from "node:fs";
 import { Argument, Command, CommanderError } from "commander";
+import { storeCommands } from "./store-commands.js";
 import { testCommand } from "./test.js";
 
 const COULD_NOT_RUN = 2;
@@ -57,6 +58,8 @@ program
   .option("--json", "print the result as JSON")
   .addHelpText("after", "\nRun it with the settings of `relic serve`. What is removed stays so until it is restored.")
   .action(async (action, options) => (await import("./rulesets.js")).rulesets(action, options));
+
+for (const command of storeCommands()) program.addCommand(command.exitOverride());
 
 program.addCommand(testCommand().exitOverride());
 

@@ -40,6 +40,7 @@ export async function serve(): Promise<void> {
   const receiver: Receiver = {
     receive: async (delivery) => relic?.receive(delivery) ?? NOT_SET_UP,
     ready: async () => relic?.ready() ?? false,
+    metrics: async () => relic?.metrics(),
   };
 
   try {

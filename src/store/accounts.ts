@@ -37,6 +37,7 @@ export interface AccountRecord {
   /** Null until the home repository has been read once. */
   constitution: Constitution | null;
   behind: string | null;
+  compared: boolean;
   edition: number;
 }
 
@@ -100,10 +101,18 @@ export async function saveInstallation(
 export async function newEdition(
   db: Db,
   accountId: number,
-  { constitution, behind }: { constitution?: Constitution; behind?: string | null } = {},
+  { constitution, ...standing }: { constitution?: Constitution; behind?: string | null; compared?: boolean } = {},
 ): Promise<void> {
-  const data = { edition: { increment: 1 }, constitution: constitution && JSON.stringify(constitution), behind };
+  const data = { edition: { increment: 1 }, constitution: constitution && JSON.stringify(constitution), ...standing };
   await db.account.update({ where: { id: accountId }, data, select: { id: true } });
+}
+
+export async function doubtAccounts(db: Db): Promise<void> {
+  await db.account.updateMany({ data: { compared: false, edition: { increment: 1 } } });
+}
+
+export function countBehind(db: Db): Promise<number> {
+  return db.account.count({ where: { behind: { not: null }, status: "active" } });
 }
 
 export async function readRepositories(

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import type { Driver } from "./drivers/driver.js";
+import type { Driver, Session } from "./drivers/driver.js";
 import type { Prisma, PrismaClient } from "./generated/client.js";
 import { MIGRATIONS_TABLE } from "./migrations.js";
 
@@ -16,6 +16,8 @@ export interface Database {
   readonly prisma: PrismaClient;
   /** An embedded store has one connection: within `work`, anything that does not go through `tx` waits for its end. */
   transaction<T>(work: (tx: Db) => Promise<T>): Promise<T>;
+  /** A transaction in plain SQL, with no limit on its time. */
+  longTransaction<T>(work: (session: Session) => Promise<T>): Promise<T>;
   /** Runs `callback` once `tx` has committed, or now if `tx` is not one of `transaction`'s. */
   afterCommit(tx: Db | undefined, callback: () => void): void;
   /** One statement, straight to the driver, outside any transaction. A `bigint` column comes back as a number. */
@@ -51,6 +53,7 @@ export async function openDatabase(location: Location): Promise<Database> {
     prisma: driver.prisma,
     query: driver.query,
     script: driver.script,
+    longTransaction: driver.longTransaction,
     reclaimSpace: driver.reclaimSpace,
     async transaction(work) {
       const hooks: (() => void)[] = [];

@@ -22,6 +22,10 @@ export async function inInbox(db: Db, guids: readonly string[]): Promise<Set<str
   return new Set(rows.map(({ guid }) => guid));
 }
 
+export async function receivedAt(db: Db, guid: string): Promise<number | undefined> {
+  return (await db.delivery.findUnique({ where: { guid } }))?.receivedAt.getTime();
+}
+
 export async function readCursor(db: Db, key: string): Promise<string | undefined> {
   return (await db.cursor.findUnique({ where: { key } }))?.value;
 }

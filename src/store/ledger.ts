@@ -81,20 +81,29 @@ export async function readLedger(
     orderBy: { seq: "asc" },
     take: limit,
   });
-  return rows.map(({ accountId: _, repositoryId, ...row }) => ({
+  return rows.map(entryOf);
+}
+
+export async function readLedgerEntry(db: Db, accountId: number, key: string): Promise<LedgerEntry | undefined> {
+  const row = await db.ledgerEntry.findUnique({ where: { accountId_key: { accountId, key: storable(key) } } });
+  return row ? entryOf(row) : undefined;
+}
+
+function entryOf({ accountId: _, repositoryId, ...row }: Row): LedgerEntry {
+  return {
     ...row,
     ...(repositoryId !== null && { repositoryId: Number(repositoryId) }),
     at: row.at.getTime(),
     actor: JSON.parse(row.actor),
     data: JSON.parse(row.data),
-  }));
+  };
 }
 
 /**
  * Finds the first entry that was altered, removed or moved. A chain cannot show that its end was cut off or rewritten
- * whole, so `anchor` takes a head that was recorded elsewhere, such as on an adopted proposal.
+ * whole, so `anchors` are heads that were recorded elsewhere, such as on adopted proposals.
  */
-export async function verifyLedger(db: Db, accountId: number, anchor?: LedgerHead): Promise<LedgerCheck> {
+export async function verifyLedger(db: Db, accountId: number, ...anchors: LedgerHead[]): Promise<LedgerCheck> {
   let head = EMPTY_LEDGER;
   const broken = (seq: number, what: string): LedgerCheck => ({ ok: false, seq, problem: `Entry ${seq} ${what}.` });
   for (let rows: Row[] | undefined; !rows || rows.length === PAGE; ) {
@@ -107,11 +116,12 @@ export async function verifyLedger(db: Db, accountId: number, anchor?: LedgerHea
       if (row.seq > head.seq + 1) return broken(head.seq + 1, "is missing");
       if (row.hash !== hashOf(row)) return broken(row.seq, "does not match its hash: it was altered or moved");
       if (row.previous !== head.hash) return broken(row.seq, "does not follow from the entry before it");
-      if (row.seq === anchor?.seq && row.hash !== anchor.hash) return broken(row.seq, "is not the one recorded");
+      if (anchors.some(({ seq, hash }) => seq === row.seq && hash !== row.hash))
+        return broken(row.seq, "is not the one recorded");
       head = { seq: row.seq, hash: row.hash };
     }
   }
-  if (anchor && anchor.seq > head.seq) return broken(head.seq + 1, "is missing");
+  if (anchors.some(({ seq }) => seq > head.seq)) return broken(head.seq + 1, "is missing");
   return { ok: true, entries: head.seq, head };
 }
 

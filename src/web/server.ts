@@ -26,6 +26,8 @@ export interface Delivery {
 export interface Receiver {
   receive(delivery: Delivery): Promise<{ status: number; message: string }>;
   ready(): Promise<boolean>;
+  /** Undefined until Relic is set up. */
+  metrics?(): Promise<{ contentType: string; text: string } | undefined>;
 }
 
 export interface ListenOptions {
@@ -59,6 +61,11 @@ export async function listen(relic: Receiver, { host, port, pages, onError }: Li
   app.get("/readyz", async (context) =>
     (await relic.ready()) ? context.text("ready\n") : context.text("not ready\n", 503),
   );
+  app.get("/metrics", async (context) => {
+    const scraped = await relic.metrics?.();
+    if (!scraped) return context.text("not ready\n", 503);
+    return context.body(scraped.text, 200, { "content-type": scraped.contentType });
+  });
   if (pages) app.route("/", pages);
   app.onError((error, context) => {
     onError?.(error);

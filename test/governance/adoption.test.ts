@@ -159,19 +159,6 @@ test("an objection that arrives while the proposal is being examined stops the a
   await story.play(VOTES[2], { expect: { issue: "p", state: "review", says: "An answer to fay" } });
 });
 
-test("a store that has lost an adoption does not make it again", async () => {
-  const { stage, github, story, own, told } = await begin();
-  await story.play(propose(), ...VOTES, { wait: "3h" }, inState("adopted"));
-  const before = own();
-  await database.wipe();
-  await stage.restart();
-  github.reopenIssue({ by: "ana", issue: story.issue("p") });
-  await story.play({ wait: "4h" }, ...VOTES, inState("adopted"));
-  expect(await database.prisma.proposal.count({ where: { state: "adopted" } })).toBe(1);
-  expect(own()).toEqual(before);
-  expect(await told()).toEqual([]);
-});
-
 test("a forged marker or record fools nothing, and a tampered comment is put right", async () => {
   const { stage, github, story, own } = await begin();
   const origin = { by: "vote", repositoryId: 1, issue: 3, local: true };

@@ -2,11 +2,14 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { vi } from "vitest";
+import { layEmptyStore } from "./empty-store.js";
 
 const MAIN = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
+
+const { PATH, NODE_COMPILE_CACHE } = process.env;
 
 export const eventually = <T>(check: () => T | Promise<T>) => vi.waitFor(check, { timeout: 90_000, interval: 50 });
 
@@ -17,7 +20,7 @@ export function openShell(settings: Record<string, string> = {}) {
 
   function start(args: string[], more: Record<string, string> = {}) {
     // `fetch` refuses port 1 without connecting, so a test that names no sandbox reaches no GitHub at all.
-    const env = { PATH: process.env.PATH, GHE_HOST: "127.0.0.1:1", GHE_PROTOCOL: "http", PORT: "0" };
+    const env = { PATH, NODE_COMPILE_CACHE, GHE_HOST: "127.0.0.1:1", GHE_PROTOCOL: "http", PORT: "0" };
     const child = spawn(process.execPath, [MAIN, ...args], { cwd, env: { ...env, ...settings, ...more } });
     const output = { stdout: "", stderr: "" };
     for (const name of ["stdout", "stderr"])
@@ -48,7 +51,10 @@ export function openShell(settings: Record<string, string> = {}) {
     dataDir: join(cwd, "data"),
     start,
     run: (args: string[], more?: Record<string, string>) => start(args, more).ended,
-    async serve(more?: Record<string, string>) {
+    /** Starts on a copy of an empty store where there is none, unless `fromNothing`. */
+    async serve(more?: Record<string, string>, { fromNothing = false } = {}) {
+      const { DATABASE_URL, RELIC_DATA_DIR = "data" } = { ...settings, ...more };
+      if (!fromNothing && !DATABASE_URL) await layEmptyStore(resolve(cwd, RELIC_DATA_DIR));
       const server = start(["serve"], more);
       return { ...server, url: await server.printed(/"url":"([^"]+)".*"msg":"Listening"/) };
     },

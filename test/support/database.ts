@@ -19,6 +19,8 @@ export async function onServer(sql: string, params: unknown[] = []) {
 export async function createServerDatabase() {
   const name = `relic_test_${randomUUID().replaceAll("-", "")}`;
   await onServer(`CREATE DATABASE ${name}`);
+  // No test here crashes the server, so none has to wait for its disk.
+  await onServer(`ALTER DATABASE ${name} SET synchronous_commit = off`);
   const url = new URL(serverUrl as string);
   url.pathname = `/${name}`;
   return { name, url: url.href, drop: () => onServer(`DROP DATABASE IF EXISTS ${name} WITH (FORCE)`) };

@@ -26,8 +26,8 @@ import { splitBatches } from "../queue/merged.js";
 import { readMembers } from "../roster.js";
 import type { Scope } from "../scope.js";
 
-const CHARTER_CHECK = "relic/charter";
-const NO_CONSTITUTION: Constitution = {
+export const CHARTER_CHECK = "relic/charter";
+export const NO_CONSTITUTION: Constitution = {
   homeRepositoryId: null,
   seenCommit: null,
   charter: null,
@@ -36,7 +36,7 @@ const NO_CONSTITUTION: Constitution = {
 };
 
 /** Once it holds a charter the home repository is known by its id, so another that takes its name inherits nothing. */
-function homeOf({ account, homeRepo }: Scope): Repo | undefined {
+export function homeOf({ account, homeRepo }: Scope): Repo | undefined {
   const present = presentRepositories(account);
   const pinned = account.constitution?.charter ? account.constitution.homeRepositoryId : null;
   return (
@@ -90,15 +90,18 @@ interface Change {
   home: Repo;
   commit: string;
   by: Actor | null;
+  /** When it happened, if that is not now. */
+  at?: number;
 }
 
 async function record(
   scope: Scope,
-  { home, commit, by }: Change,
+  { home, commit, by, at }: Change,
   data: object,
   next?: { text: string; charter: Charter; pins: Map<string, number> },
 ) {
   return changeRules(scope, async (change) => {
+    change.now = at ?? change.now;
     const { tx, account, now } = change;
     const before = account.constitution ?? NO_CONSTITUTION;
     const acts = next ? actsOf(account.rulebook, next.charter) : { adopted: [], retired: [] };
@@ -155,7 +158,16 @@ async function consider(scope: Scope, change: Change, vouched: boolean): Promise
   );
 }
 
-async function markSeen(scope: Scope, home: Repo | undefined, seenCommit: string | null): Promise<void> {
+/** Puts back a charter that Relic's own check shows to have been in force. */
+export async function reinstateCharter(scope: Scope, home: Repo, commit: string, at: number): Promise<void> {
+  const file = await charterAt(scope, home, commit);
+  const parsed = readCharterFile(file, scope.account.login);
+  if (!parsed.ok || !("text" in file)) return;
+  const next = { text: file.text, charter: parsed.value, pins: await pinsFor(scope, parsed.value) };
+  await record(scope, { home, commit, by: null, at }, { inForce: true, text: file.text, recovered: true }, next);
+}
+
+export async function markSeen(scope: Scope, home: Repo | undefined, seenCommit: string | null): Promise<void> {
   await changeRules(scope, async (change) => {
     const before = change.account.constitution;
     const homeRepositoryId = home?.id ?? before?.homeRepositoryId ?? null;

@@ -3,7 +3,6 @@ import type { Glimpse } from "../../github/issues/changed.js";
 import type { Comment, Issue } from "../../github/issues/read.js";
 import { IssueWriter } from "../../github/issues/write.js";
 import { isStateLabel, labelOf } from "../../governance/adoption.js";
-import { parseAdoptionRecord } from "../../governance/adoption-record.js";
 import { outsiderReply } from "../../governance/status/comment.js";
 import { replyMarker, STATUS_MARKER } from "../../governance/status/markers.js";
 import { hashOf } from "../../protocol/hash.js";
@@ -40,19 +39,6 @@ export class Docket {
   get statusComment(): Comment | undefined {
     const byId = this.own.find(({ fullDatabaseId }) => fullDatabaseId === this.stored.statusCommentId);
     return byId ?? this.own.find(({ body }) => body.startsWith(STATUS_MARKER));
-  }
-
-  /** Whether GitHub shows an adoption, whatever the store says. A record that someone else edited in is none. */
-  get showsAdoption(): boolean {
-    const closers = eventsOf(this.issue, "ClosedEvent")
-      .filter(({ stateReason }) => stateReason === "COMPLETED")
-      .map(({ actor }) => actor.id);
-    return this.own.some(({ body, author, editor, lastEditedAt }) => {
-      const isUntouched = lastEditedAt === null || editor.id === author.id;
-      return (
-        closers.includes(author.id) || (isUntouched && body.startsWith(STATUS_MARKER) && parseAdoptionRecord(body))
-      );
-    });
   }
 
   /** Appends those that the ledger lacks. */

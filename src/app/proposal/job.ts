@@ -19,6 +19,8 @@ import { readFacts } from "../../store/facts.js";
 import { readProposals, type StoredProposal, saveProposal, UNSEEN } from "../../store/proposals.js";
 import type { Repo } from "../accounts.js";
 import { LAG_MS } from "../gate/facts.js";
+import { holdFor } from "../recovery/compare.js";
+import { copyIn, isMissing } from "../recovery/copies.js";
 import type { Scope } from "../scope.js";
 import { jobFor, type Priority } from "../subjects.js";
 import { adopt } from "./adopt.js";
@@ -37,7 +39,10 @@ export async function settleProposal(scope: Scope, repository: Repo, number: num
   if (!issue) return settleMissing(scope, repository, number, stored);
 
   const docket = new Docket(scope, repository, issue, stored ?? UNSEEN);
-  if (stored?.ending || stored?.state === "adopted" || docket.showsAdoption) {
+  const isOver = stored?.ending || stored?.state === "adopted";
+  const copy = isOver ? undefined : copyIn(repository, issue, await scope.app.readLogin());
+  if (copy && isMissing(scope.account, copy)) return void (await holdFor(scope, copy));
+  if (isOver || copy) {
     await docket.save({ state: stored?.ending ? stored.state : "adopted" });
     return docket.showEnding();
   }

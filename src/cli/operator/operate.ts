@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { destination } from "pino";
 import { type Credentials, credentialsPath, loadCredentials } from "../../app/credentials.js";
 import { type Settings, SettingsError } from "../../app/settings.js";
@@ -13,7 +14,11 @@ import { type InputOf, type OperationName, type OutputOf, perform } from "./oper
 const ATTEMPTS = 15;
 
 /** Runs an operator's command: here, or in the server that holds the embedded store. */
-export async function operate<Name extends OperationName>(name: Name, input: InputOf<Name>): Promise<OutputOf<Name>> {
+export async function operate<Name extends OperationName>(
+  name: Name,
+  input: InputOf<Name>,
+  { createsStore = false } = {},
+): Promise<OutputOf<Name>> {
   const settings = loadSettings();
   const credentials = loadCredentials(settings);
   if (!credentials) {
@@ -22,7 +27,7 @@ export async function operate<Name extends OperationName>(name: Name, input: Inp
         "Set RELIC_DATA_DIR, or APP_ID, PRIVATE_KEY and WEBHOOK_SECRET, as for `relic serve`.",
     );
   }
-  if (!settings.databaseUrl && !existsSync(settings.dataDir)) {
+  if (!createsStore && !settings.databaseUrl && !existsSync(join(settings.dataDir, "store"))) {
     throw new SettingsError(
       `There is no store at ${settings.dataDir}. Set RELIC_DATA_DIR or DATABASE_URL as for \`relic serve\`.`,
     );

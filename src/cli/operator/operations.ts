@@ -21,6 +21,15 @@ const OPERATIONS = {
     }),
     (relic, input) => relic.rulesets(input),
   ),
+  backup: operation(z.object({ path: z.string() }), (relic, { path }) => relic.backUp(path)),
+  restore: operation(z.object({ path: z.string() }), (relic, { path }) => relic.restore(path)),
+  recover: operation(z.object({ account: z.string().optional(), acceptLoss: z.boolean().optional() }), (relic, input) =>
+    relic.recover(input),
+  ),
+  verifyLedger: operation(
+    z.object({ account: z.string().optional(), offline: z.boolean().optional() }),
+    (relic, input) => relic.verifyLedgers(input),
+  ),
 };
 
 export type OperationName = keyof typeof OPERATIONS;

@@ -12,6 +12,7 @@ export interface Driver extends Session {
   kind: "embedded" | "postgres";
   prisma: PrismaClient;
   transaction<T>(work: (tx: Prisma.TransactionClient) => Promise<T>): Promise<T>;
+  longTransaction<T>(work: (session: Session) => Promise<T>): Promise<T>;
   /** Tells the other processes on this database, if it can. */
   broadcast(topic: string): void;
   onBroadcast(listener: (topic: string) => void): Promise<void>;

@@ -13,7 +13,7 @@ export function startPglite(options: PGliteOptions, settings: string[] = []): Pr
   });
 }
 
-export function sessionOn(pglite: PGlite): Session {
+export function sessionOn(pglite: Pick<PGlite, "query" | "exec">): Session {
   return {
     query: async <Row>(sql: string, params: readonly unknown[] = []) =>
       (await pglite.query<Row>(sql, [...params])).rows,
@@ -51,6 +51,7 @@ export function driverOn(pglite: PGlite): Driver {
       await commit;
       return result;
     },
+    longTransaction: (work) => pglite.transaction((tx) => work(sessionOn(tx))),
     broadcast: () => {},
     onBroadcast: async () => {},
     // PGlite has no background processes, so nothing else vacuums or trims the write-ahead log.

@@ -43,6 +43,18 @@ export async function openPostgres(url: string): Promise<Driver> {
     kind: "postgres",
     prisma,
     transaction: (work) => prisma.$transaction(work),
+    async longTransaction(work) {
+      const client = await pool.connect();
+      try {
+        await client.query("BEGIN");
+        const result = await work(sessionOn(client));
+        await client.query("COMMIT");
+        return result;
+      } finally {
+        // Ending the connection rolls back whatever was not committed.
+        client.release(true);
+      }
+    },
     broadcast: (topic) => broadcasts.send(topic),
     onBroadcast: (listener) => broadcasts.listen(listener),
     // The server's autovacuum does it.

@@ -58,6 +58,11 @@ const SET_TIMER = `
     "dueAt" = LEAST(timer."dueAt", EXCLUDED."dueAt"),
     job = CASE WHEN timer.job::jsonb -> 'rank' > EXCLUDED.job::jsonb -> 'rank' THEN timer.job ELSE EXCLUDED.job END`;
 
+/** The waiting and running jobs, as rows of "Timer" that are long due. */
+export const JOBS_AS_TIMERS = `
+  SELECT singleton_key, ((data - 'queuedAt') || jsonb_build_object('rank', priority))::text, to_timestamp(0)
+  FROM ${JOBS} WHERE name = '${QUEUE}' AND state <= 'active'`;
+
 const SURVEY = `
   SELECT EXISTS (SELECT FROM ${JOBS} WHERE ${WAITING} AND priority > 0) AS live,
     EXISTS (SELECT FROM ${JOBS} WHERE ${WAITING} AND priority = 0) AS bulk,

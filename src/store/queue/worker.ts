@@ -158,7 +158,7 @@ export class Worker {
       const asked = askedRetryAt(err);
       // A time that has already come would have the job spin.
       run.retryAt = asked !== undefined && asked > now ? asked : now + backoff(attempt);
-      const fields = { err, key, delivery, attempt, retryInMs: run.retryAt - now };
+      const fields = { err, subject: key, delivery, attempt, retryInMs: run.retryAt - now };
       if (asked === undefined) this.log.warn(fields, "A job failed, and will run again");
       else this.log.debug(fields, "A job was put off");
     }
