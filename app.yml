@@ -5,10 +5,11 @@ public: false
 
 default_permissions:
   actions: read # which workflow, and which event, a check run came from
-  administration: write # keeps the rulesets; optional
+  administration: write # keeps the rulesets and the rules on environments; optional
   checks: write # the gate itself
   contents: read # the charter, diffs and pushes
-  issues: write # proposals: status comments, labels, closing
+  deployments: write # approves and rejects deployments
+  issues: write # proposals, and the issue of a held deployment
   members: read # who is in a team
   merge_queues: read # the groups of a merge queue
   metadata: read
@@ -18,6 +19,7 @@ default_permissions:
 default_events:
   - check_run
   - check_suite
+  - deployment_protection_rule
   - issue_comment
   - issues
   - member

@@ -8,6 +8,9 @@ import { afterBaseMoved, afterIssueChanged, afterMemberChanged, afterRulesChange
 import { settleRulesets } from "./account/rulesets.js";
 import { sweep } from "./account/sweep.js";
 import type { Repo } from "./accounts.js";
+import { afterChecksChanged, findDeployments } from "./deployment/discover.js";
+import { settleEnvironments } from "./deployment/environments.js";
+import { settleRun } from "./deployment/job.js";
 import { weighStart } from "./gate/foresight.js";
 import { recheckPull, settleHead } from "./gate/job.js";
 import { weighPush } from "./gate/merge.js";
@@ -63,6 +66,14 @@ function inRepository(
       return settleRulesets(scope, repository);
     case "issue":
       return settleProposal(scope, repository, subject.number);
+    case "deployment":
+      return settleRun(scope, repository, subject.run);
+    case "deployments":
+      return findDeployments(scope, repository);
+    case "deploying":
+      return afterChecksChanged(scope, repository, subject.sha);
+    case "environments":
+      return settleEnvironments(scope, repository);
     case "proposals":
       return findProposals(scope, repository);
   }

@@ -8,6 +8,7 @@ import { saveCursor } from "../store/inbox.js";
 import { rulesetsRemovedKey, settleInstallation } from "./account/installation.js";
 import { guardedBranches, settleRulesets } from "./account/rulesets.js";
 import { presentRepositories } from "./accounts.js";
+import { environmentStandings, settleEnvironments } from "./deployment/environments.js";
 import { scopeFor } from "./dispatch.js";
 import { settleRules } from "./recovery/compare.js";
 import type { Runtime, Scope } from "./scope.js";
@@ -112,6 +113,13 @@ export async function operateRulesets(
       for (const { check } of branches) {
         const why = unrequired.find((each) => each.check === check)?.why;
         lines.push({ repository: full, check, required: !why, says: why ?? "A ruleset requires this check." });
+      }
+      await patiently(runtime, () => settleEnvironments(scope, repository));
+      for (const { environment, rule, advice } of await patiently(runtime, () =>
+        environmentStandings(scope, repository),
+      )) {
+        const says = advice ?? "Deployments to this environment wait for Relic.";
+        lines.push({ repository: full, check: `environment ${environment}`, required: rule === "enabled", says });
       }
     }
   }

@@ -24,6 +24,12 @@ const SUBJECTS = {
   linked: inAccount.extend({ issue: id }),
   rulesets: inRepository,
   proposals: inRepository,
+  /** The deployments of one workflow run. */
+  deployment: inRepository.extend({ run: id }),
+  /** Whichever deployments are waiting, of any commit or of one. */
+  deployments: inRepository,
+  deploying: atCommit,
+  environments: inRepository,
   base: inRepository.extend({ branch: z.string() }),
   queue: inRepository.extend({ branch: z.string() }),
   push: atCommit.extend({ branch: z.string() }),

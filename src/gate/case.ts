@@ -1,5 +1,6 @@
 import { isTeam } from "../protocol/charter.js";
 import { CODEOWNER } from "../protocol/roles.js";
+import type { Deployment } from "./deployment/deployment.js";
 import { every, type Members, some, type Truth, truthOf } from "./members.js";
 import type { Repository } from "./rulebook.js";
 import { type Actor, distinctActors, type Listing, NOBODY, pathsOf, type Snapshot } from "./snapshot.js";
@@ -10,6 +11,8 @@ export type Independence = boolean | "opener";
 /** A pull request before the gate, with what several protocols would each have to work out. */
 export interface Case {
   pull: Snapshot;
+  /** Where the subject is a deployment. `pull` then holds only its commit, checks, people and commands. */
+  deployment?: Deployment;
   repository: Repository;
   members: Members;
   /** The changed files, under both their names. */

@@ -19,11 +19,12 @@ export interface Demand {
 
 export const USAGE = { attest: "/relic attest NAME SHA [note]", waive: "/relic waive ID SHA reason" } as const;
 
-function commitFault({ pull }: Case, { sha, commit, at }: Command): Reason | undefined {
+function commitFault({ pull, deployment }: Case, { sha, commit, at }: Command): Reason | undefined {
+  const head = deployment ? "deployed commit" : "head";
   if (!/^[0-9a-f]{7,64}$/.test(sha)) {
     return {
       why: "sha",
-      says: `${sha ? `${code(sha)} is not a SHA of 7 or more characters` : "it names no SHA"}. The head is ${code(pull.head)}`,
+      says: `${sha ? `${code(sha)} is not a SHA of 7 or more characters` : "it names no SHA"}. The ${head} is ${code(pull.head)}`,
     };
   }
   if (commit !== null && commit !== pull.head) return staleReason(commit, pull.head);
@@ -33,7 +34,7 @@ function commitFault({ pull }: Case, { sha, commit, at }: Command): Reason | und
       why: "sha",
       says: early
         ? "that commit was not the head then"
-        : `the SHA ${code(sha)} is not the head's, which is ${code(pull.head)}`,
+        : `the SHA ${code(sha)} is not the ${head}'s, which is ${code(pull.head)}`,
     };
   }
   return pull.retargetedAt !== null && at <= pull.retargetedAt ? RETARGETED : undefined;

@@ -2,6 +2,7 @@ import { type Binding, bindingSchema } from "../protocol/binding.js";
 import { type Charter as CharterOf, charterSchema, isTeam } from "../protocol/charter.js";
 import { code } from "../protocol/markdown.js";
 import { type Parsed, parseYaml } from "../protocol/yaml.js";
+import { misfits } from "./deployment/misfits.js";
 import type { Evidence } from "./evidence/evidence.js";
 import { evidence } from "./evidence/index.js";
 import { exemption, trigger } from "./triggers/index.js";
@@ -11,7 +12,12 @@ import type { Trigger } from "./triggers/trigger.js";
 export type Protocol = Binding<Trigger, Evidence>;
 export type Charter = CharterOf<Protocol>;
 
-export const { format: protocolFormat, written: protocolKeys } = bindingSchema({ trigger, exemption, evidence });
+export const { format: protocolFormat, written: protocolKeys } = bindingSchema({
+  trigger,
+  exemption,
+  evidence,
+  misfits,
+});
 export const charterFormat = charterSchema(protocolFormat);
 
 export const DEFAULT_CHARTER: Charter = charterFormat.parse({ version: 1 });

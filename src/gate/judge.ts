@@ -78,6 +78,7 @@ export type Replay = "held" | "passed" | "exempt" | "unknown";
 
 /** What a protocol would have made of a pull request, where doubt is told apart from a hold. */
 export function replay(protocol: Protocol, subject: Case): Replay {
+  if (protocol.environments) return "unknown";
   const verdict = judgeProtocol(protocol, subject);
   if (!verdict) return "exempt";
   if (verdict.presumed) return "unknown";

@@ -61,9 +61,18 @@ export function covers({ protocol, origin, since }: InForce, repository: Reposit
   return knownAs(repository, protocol.coversName, since);
 }
 
-export function protocolsFor(rulebook: Rulebook, repository: Repository): Protocol[] {
+function coveringAll(rulebook: Rulebook, repository: Repository): Protocol[] {
   if (!isGoverned(rulebook, repository)) return [];
   return rulebook.protocols.filter((each) => covers(each, repository)).map(({ protocol }) => protocol);
+}
+
+/** Those that judge its pull requests. */
+export function protocolsFor(rulebook: Rulebook, repository: Repository): Protocol[] {
+  return coveringAll(rulebook, repository).filter(({ environments }) => !environments);
+}
+
+export function deploymentProtocolsFor(rulebook: Rulebook, repository: Repository): Protocol[] {
+  return coveringAll(rulebook, repository).filter(({ environments }) => environments);
 }
 
 /** A first charter could switch off the protocols that votes have adopted, so those bring in the guard too. */

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { Arrival } from "../gate/deployment/lineage.js";
 import type { Push } from "../gate/provenance.js";
 import type { Listing } from "../gate/snapshot.js";
 import { restActor, time } from "./graphql.js";
@@ -13,25 +14,31 @@ const activity = z.array(
   z.object({ before: commitOrNone, after: commitOrNone, actor: restActor, timestamp: time, activity_type: z.string() }),
 );
 
-/** A branch's pushes, newest first, as far back as the first for which `isEnough` holds. */
-export async function listPushes(
+/** A branch's moves, newest first, as far back as the first for which `isEnough` holds. */
+export async function listArrivals(
   github: Installation,
   place: Place,
   branch: string,
   isEnough: (push: Push) => boolean,
-): Promise<Listing<Push>> {
-  const items: Push[] = [];
+): Promise<Listing<Arrival>> {
+  const items: Arrival[] = [];
   const parameters = { ...within(place), ref: `refs/heads/${branch}` };
   let pages = 0;
   for await (const { page, more } of github.pages("GET /repos/{owner}/{repo}/activity", parameters, activity)) {
     for (const { before, after, actor, timestamp, activity_type } of page) {
       if (after === null) continue;
       const push = { before, after, by: actor, at: timestamp, forced: activity_type === "force_push" };
-      items.push(push);
+      items.push({ ...push, branch, merged: ["pr_merge", "merge_queue_merge"].includes(activity_type) });
       if (isEnough(push)) return { items, complete: true };
     }
     pages += 1;
     if (more && pages === MOST_PAGES) return { items, complete: false };
   }
   return { items, complete: true };
+}
+
+/** The same, as the pushes that webhooks tell of. */
+export async function listPushes(...asked: Parameters<typeof listArrivals>): Promise<Listing<Push>> {
+  const { items, complete } = await listArrivals(...asked);
+  return { items: items.map(({ branch: _, merged: __, ...push }) => push), complete };
 }

@@ -35,7 +35,7 @@ function writeKindOf(route: string): WriteKind | undefined {
   if (route.startsWith("GET ") || route.endsWith("/access_tokens")) return undefined;
   if (route.endsWith("/attempts")) return "redelivery";
   if (route.includes("/check-runs")) return "checks";
-  return route.includes("/rulesets") ? "settings" : "content";
+  return /\/(rulesets|environments)\b/.test(route) ? "settings" : "content";
 }
 
 /** Calls GitHub within a budget, and parses every answer. It never retries a failure: the job runs again instead. */

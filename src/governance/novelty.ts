@@ -28,6 +28,7 @@ function appliesWherever(wide: Protocol, narrow: Protocol): boolean {
   const [keys, exemptions] = [keysOf(narrow.trigger), narrow.unless.map((each) => keysOf(each).join())];
   return (
     hasBase(wide) === hasBase(narrow) &&
+    !wide.environments === !narrow.environments &&
     keysOf(wide.trigger).every((key) => keys.includes(key)) &&
     wide.unless.every((each) => exemptions.includes(keysOf(each).join()))
   );

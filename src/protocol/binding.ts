@@ -26,6 +26,8 @@ export interface Binding<Trigger extends Clause = Clause, Evidence extends Claus
   why: string | undefined;
   repos: string[] | undefined;
   coversName: Matcher;
+  /** In lower case. A protocol that has them judges deployments, and never a pull request. */
+  environments: string[] | undefined;
   trigger: Trigger[];
   unless: Trigger[][];
   responsible: string;
@@ -109,6 +111,7 @@ export function bindingSchema<Trigger extends Clause, Evidence extends Clause>(
       requestReview,
       repos,
       coversName: compileGlobs(repos ?? []),
+      environments: z.array(z.string()).safeParse(trigger.find(({ kind }) => kind === "deployment")?.value).data,
       roles: [...needs.roles, { role: responsible, holders: 0 }],
       source,
       hash,
@@ -118,6 +121,8 @@ export function bindingSchema<Trigger extends Clause, Evidence extends Clause>(
 
   const format = z.unknown().transform((source, context) => {
     const protocol = delegate(written, source, context);
+    if (context.issues.length > 0) return z.NEVER;
+    for (const misfit of vocabulary.misfits(protocol)) context.addIssue({ code: "custom", ...misfit, continue: false });
     return context.issues.length > 0 ? z.NEVER : compile(protocol, source);
   });
   return { written, format: format.meta({ definition: "protocol" }) };
@@ -128,6 +133,10 @@ const CONSEQUENCES: Record<Consequence, string> = {
   advise: "It is advice: it is shown, and holds nothing.",
   shadow: "It runs in the shadow: it is recorded, and neither shown nor enforced.",
 };
+
+/** An item's words, for a protocol whose subject has no head. Names, which are code spans, stay as they are. */
+export const ofDeployment = (words: string) =>
+  words.replace(/(`+).*?\1|the head commit/g, (found, ticks) => (ticks ? found : "the deployed commit"));
 
 /** A protocol in plain words: Markdown sentences, in reading order. */
 export function describeBinding(binding: Binding): string[] {
@@ -140,16 +149,23 @@ export function describeBinding(binding: Binding): string[] {
   const where = binding.repos ? `in ${describeGlobs(binding.repos)}` : "in every governed repository";
   const into = binding.trigger.some((clause) => clause.kind === "base") ? "" : " into the default branch";
   const when = binding.trigger.length > 0 ? `, when ${all(binding.trigger)}` : "";
+  const deploys = binding.environments !== undefined;
   return [
-    sentence(`it applies to a pull request${into} ${where}${when}`),
+    sentence(`it applies to ${deploys ? `${all(binding.trigger)} ${where}` : `a pull request${into} ${where}${when}`}`),
     ...binding.unless.map((exemption) => sentence(`it is lifted when ${all(exemption)}`)),
-    ...binding.evidence.map(({ words }, index) => sentence(`it ${index > 0 ? "also " : ""}requires ${words}`)),
-    CONSEQUENCES[binding.consequence],
+    ...binding.evidence.map(({ words }, index) =>
+      sentence(`it ${index > 0 ? "also " : ""}requires ${deploys ? ofDeployment(words) : words}`),
+    ),
+    deploys && binding.consequence === "block"
+      ? "Until then, the deployment cannot start."
+      : CONSEQUENCES[binding.consequence],
     ...(binding.requestReview
       ? [`Relic asks ${binding.requestReview === "all" ? "all the" : "just enough"} eligible reviewers.`]
       : []),
     ...(binding.waiver
-      ? [`An independent holder of the role ${code(binding.waiver)} may waive it for one commit.`]
+      ? [
+          `An independent holder of the role ${code(binding.waiver)} may waive it for one ${deploys ? "deployment" : "commit"}.`,
+        ]
       : []),
   ];
 }

@@ -55,6 +55,22 @@ export interface Vocabulary<Trigger extends Clause, Evidence extends Clause> {
   trigger: z.ZodType<Trigger[]>;
   exemption: z.ZodType<Trigger[]>;
   evidence: z.ZodType<Evidence[]>;
+  /** What is well formed on its own, and makes no sense beside the rest. */
+  misfits(protocol: Parts<Trigger, Evidence>): Misfit[];
+}
+
+export interface Parts<Trigger, Evidence> {
+  trigger: Trigger[];
+  unless: Trigger[][];
+  evidence: Evidence[];
+  responsible: string;
+  request_review: boolean | "all";
+  waiver?: string | undefined;
+}
+
+export interface Misfit {
+  path: (string | number)[];
+  message: string;
 }
 
 export type ClauseNeeds = Pick<Clause, "topics" | "roles" | "checks">;

@@ -31,7 +31,7 @@ test.each([
   ["close: { pr: a, issue: b, by: bo }", "either `pr` or `issue`"],
   ["comment: { issue: a, by: bo }", "`body`: This key is required"],
   ["expect: { pr: a }", "This expects nothing"],
-  ["expect: { gate: pass }", "Write `pr`, `issue` or `protocols`"],
+  ["expect: { gate: pass }", "Write `pr`, `issue`, `deployment` or `protocols`"],
   ["expect: { pr: a, state: review }", "`state`: This does not go with `pr`"],
   ["expect: { protocols: [], says: [x] }", "`says`: This does not go with `protocols`"],
 ])("`%s` is refused at its line", (step, message) => {

@@ -10,6 +10,7 @@ import { hashOf } from "../../protocol/hash.js";
 import { readRepositories, updateRepository } from "../../store/accounts.js";
 import { notePulls, type OpenPull, openPulls, type Sighting } from "../../store/pulls.js";
 import { presentRepositories, type Repo } from "../accounts.js";
+import { deploymentWork } from "../deployment/discover.js";
 import { rulesDigest } from "../gate/surroundings.js";
 import { queuesToSweep } from "../queue/stir.js";
 import type { Scope } from "../scope.js";
@@ -132,6 +133,13 @@ export async function sweep(scope: Scope, from: number): Promise<void> {
       if (Date.parse(issuesSeen) < startedAt - 2 * SECOND) await updateRepository(tx, stored.id, { issuesSeen });
     }
     work.push(...(await queuesToSweep(scope, tx, repositories)));
+    work.push(
+      ...(await deploymentWork(
+        scope,
+        tx,
+        surveys.map(({ place }) => place),
+      )),
+    );
     await notePulls(tx, sightings);
     await defer(scope, tx, work);
     const next = ahead[surveys.length];

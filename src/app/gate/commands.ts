@@ -46,7 +46,7 @@ function commitNamed({ sha, at }: Posted, pull: PullRead, { own, arrivedAt }: Pr
 }
 
 /** Writers can edit other people's comments, so one that is first seen already edited gives no command. */
-export function commandsOf(pull: PullRead, facts: Facts, provenance: Provenance, until: number): Listing<Command> {
+export function postedOn(pull: Pick<PullRead, "number" | "comments">, facts: Facts): Posted[] {
   const told = facts.commands(pull.number);
   const unheard = (pull.comments?.items ?? [])
     .filter(
@@ -54,7 +54,11 @@ export function commandsOf(pull: PullRead, facts: Facts, provenance: Provenance,
         !lastEditedAt && !viewerDidAuthor && !told.some(({ id }) => id === fullDatabaseId),
     )
     .flatMap(({ fullDatabaseId: id, author: by, createdAt: at, body }) => postedIn({ id, by, at, body }));
-  const items = [...told, ...unheard].filter(({ at }) => at <= until).sort((a, b) => a.id - b.id);
+  return [...told, ...unheard].sort((a, b) => a.id - b.id);
+}
+
+export function commandsOf(pull: PullRead, facts: Facts, provenance: Provenance, until: number): Listing<Command> {
+  const items = postedOn(pull, facts).filter(({ at }) => at <= until);
   return {
     items: items.map((posted) => ({ ...posted, commit: commitNamed(posted, pull, provenance) })),
     complete: pull.comments?.complete ?? false,
@@ -67,7 +71,7 @@ const markerOf = ({ by, id }: Command) => `<!-- relic:reply ${by.id} ${id} -->`;
 export async function answerCommands(
   scope: Scope,
   repository: Repo,
-  heard: { pull: PullRead; subject: Case; applying: Protocol[]; facts: Facts },
+  heard: { pull: Pick<PullRead, "number" | "comments">; subject: Case; applying: Protocol[]; facts: Facts },
 ) {
   const { pull, subject, applying, facts } = heard;
   const now = scope.clock.now();

@@ -8,7 +8,7 @@ import type { Account, Repo } from "../accounts.js";
 import type { Scope } from "../scope.js";
 
 /** A protocol is adopted in the repository itself or in the home repository, so a link gives no other away. */
-function linkTo({ account, webUrl }: Scope, { origin }: InForce): string {
+export function linkTo({ account, webUrl }: Scope, { origin }: InForce): string {
   const where = account.repositories.get(origin.repositoryId);
   if (!where) return origin.by === "vote" ? "by vote" : "in the charter";
   const url = `${webUrl}/${where.owner}/${where.name}`;

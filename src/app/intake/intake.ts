@@ -7,6 +7,7 @@ import type { Runtime } from "../scope.js";
 import { jobFor } from "../subjects.js";
 import { ACCOUNT_ROUTES, installationJob } from "./accounts.js";
 import { CHECK_ROUTES } from "./checks.js";
+import { DEPLOYMENT_ROUTES } from "./deployments.js";
 import { issueRoutes } from "./issues.js";
 import { type Envelope, envelope } from "./payload.js";
 import { PULL_ROUTES } from "./pulls.js";
@@ -21,6 +22,7 @@ export const ROUTES: readonly Route[] = [
   ...QUEUE_ROUTES,
   pushRoute,
   ...issueRoutes,
+  ...DEPLOYMENT_ROUTES,
 ];
 
 const MOST_PER_TRANSACTION = 200;

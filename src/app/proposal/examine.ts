@@ -63,7 +63,7 @@ export async function examine(
   if (defects.length > 0) return { defects, parsed: { protocol, venue } };
 
   const { grounds } = survey.grounding;
-  const merged = await recentMerges(scope, covered, protocol.topics, BACKTEST_DEPTH);
+  const merged = protocol.environments ? [] : await recentMerges(scope, covered, protocol.topics, BACKTEST_DEPTH);
   const backtest = backtestOf(await replayAll(scope, protocol, members, merged), grounds);
   const score = scoreOf(protocol.consequence, grounds, backtest, votes);
   const pushers = await findDirectPushers(scope, protocol, asked);

@@ -17,7 +17,7 @@ export async function findDirectPushers(
   protocol: Protocol,
   { venue, covered, members }: { venue: Venue; covered: readonly Repo[]; members: Members },
 ): Promise<DirectPushers> {
-  if (protocol.consequence !== "block") return { named: [], elsewhere: 0, unchecked: 0 };
+  if (protocol.consequence !== "block" || protocol.environments) return { named: [], elsewhere: 0, unchecked: 0 };
   const { bypass } = venue.rulebook.charter;
   const bases = triggerGlobs(protocol, "base");
   const isGuarded = compileGlobs(bases ?? []);

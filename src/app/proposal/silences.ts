@@ -21,7 +21,8 @@ const absentFrom = (runs: readonly Reported[], items: readonly Evidence[]) =>
 /** The checks that the protocol names and that have not reported where it would apply. */
 export async function findSilences(scope: Scope, protocol: Protocol, covered: readonly Repo[]): Promise<Silence[]> {
   const items = leavesOf(protocol.evidence).filter(({ checks }) => checks.some(({ optional }) => !optional));
-  if (items.length === 0) return [];
+  // What a deployment waits for may never run on a pull request.
+  if (items.length === 0 || protocol.environments) return [];
   const { prisma } = scope.database;
   const github = covered.length > 1 ? scope.github.inLane("bulk") : scope.github;
 

@@ -5,6 +5,7 @@ import { attest } from "./attest.js";
 import { check } from "./check.js";
 import type { Evidence, EvidenceKind } from "./evidence.js";
 import { changed, unchanged } from "./files.js";
+import { gatedHistory } from "./gated-history.js";
 import { allOf, anyOf, combinations } from "./groups.js";
 import { label } from "./label.js";
 import { linkedIssue } from "./linked-issue.js";
@@ -18,7 +19,6 @@ import { body, title } from "./texts.js";
 import { threads } from "./threads.js";
 
 const MOST_COMBINATIONS = 256;
-const UNSUPPORTED = ["gated_history"];
 
 const item: z.ZodType<Evidence> = z
   .record(z.string(), z.unknown(), { error: "Write an item of evidence, such as `review: writer` or `check: test`." })
@@ -33,7 +33,7 @@ const item: z.ZodType<Evidence> = z
         ? `${names([kind.key, other.key])} are two items. Start each on its own line with \`- \`.`
         : stray === undefined
           ? `This item does not say what it asks for. Add ${names(kinds, "or", 30)}, or join it to the item above.`
-          : unknownKey(stray, kinds, UNSUPPORTED);
+          : unknownKey(stray, kinds);
     context.addIssue({ code: "custom", message });
     return z.NEVER;
   })
@@ -56,6 +56,7 @@ export const EVIDENCE: readonly EvidenceKind[] = [
   signed,
   soleAuthor,
   maxLines,
+  gatedHistory,
   anyOf(items),
   allOf(items),
   not(item),

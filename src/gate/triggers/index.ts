@@ -1,5 +1,6 @@
 import { mapping } from "../../protocol/fields.js";
 import { base } from "./base.js";
+import { deployment } from "./deployment.js";
 import { interfaceChanged } from "./interface-changed.js";
 import { labels } from "./labels.js";
 import { linesOver } from "./lines-over.js";
@@ -19,9 +20,10 @@ export const TRIGGERS = [
   title,
   linesOver,
   interfaceChanged,
+  deployment,
 ];
 
-const keys = mapping(Object.fromEntries(TRIGGERS.map(({ key, schema }) => [key, schema.optional()])), ["deployment"]);
+const keys = mapping(Object.fromEntries(TRIGGERS.map(({ key, schema }) => [key, schema.optional()])));
 
 export const trigger = keys.transform((written) => Object.values(written).filter((clause) => clause !== undefined));
 

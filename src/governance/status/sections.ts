@@ -123,6 +123,8 @@ export function groundsSection({ survey: { venue, grounding } }: Review): string
 }
 
 export function backtestSection({ backtest: { judged, held, unknowable }, survey, proposal }: Review): string[] {
+  if (proposal.protocol.environments)
+    return ["#### Backtest", "Unknown: it judges deployments, and Relic replays only pull requests."];
   const named = held.filter(({ repository }) => mayName(survey.venue, repository));
   const hidden = held.length - named.length;
   const which = [

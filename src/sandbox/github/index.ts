@@ -1,5 +1,6 @@
 import { accountActions } from "./actions/accounts.js";
 import { checkActions } from "./actions/checks.js";
+import { deploymentActions } from "./actions/deployments.js";
 import { installationActions } from "./actions/installations.js";
 import { issueActions } from "./actions/issues.js";
 import { pullActions } from "./actions/pulls.js";
@@ -35,6 +36,7 @@ export async function startGitHub(options: GitHubOptions): Promise<GitHub> {
     ...queueActions(world),
     ...issueActions(world),
     ...checkActions(world),
+    ...deploymentActions(world),
     ...views(world, directories),
   };
   const server = new ApiServer(world, actions);

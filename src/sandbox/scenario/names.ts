@@ -10,12 +10,32 @@ export interface Subject {
   /** Its body's two parts, so that an edit of one keeps the other. */
   prose: string;
   proposal: YamlDocument | null;
+  /** For a deployment's issue, the deployed commit. */
+  head?: string;
+}
+
+export interface Deployed {
+  repo: string;
+  run: number;
+  /** The newest issue that the app has opened for it. */
+  issue(): Subject | undefined;
 }
 
 /** What a scenario's names stand for. */
 export class Names {
   readonly #subjects: (Subject & { name: string })[] = [];
   readonly #comments = new Map<string, { id: number; on: Subject }>();
+  readonly #deployments = new Map<string, Deployed>();
+
+  addDeployment(name: string, deployed: Deployed): void {
+    this.#deployments.set(name, deployed);
+  }
+
+  deployment(name: string): Deployed {
+    const found = this.#deployments.get(name);
+    if (!found) throw new StepFailure(`No earlier step starts a deployment named "${name}".`);
+    return found;
+  }
 
   addSubject(name: string, number: number, subject: Omit<Subject, "ref">): void {
     this.#subjects.push({ ...subject, name, ref: { repo: fullName(subject.repoName), number } });
@@ -28,6 +48,12 @@ export class Names {
   subject({ pr, issue }: { pr?: string | undefined; issue?: string | undefined }): Subject {
     const [kind, name, noun] = pr === undefined ? ["issue", issue, "an issue"] : ["pr", pr, "a pull request"];
     const found = this.#subjects.findLast((subject) => subject.kind === kind && subject.name === name);
+    const deployed = found || issue === undefined ? undefined : this.#deployments.get(issue);
+    if (deployed) {
+      const held = deployed.issue();
+      if (!held) throw new StepFailure(`The app has opened no issue for the deployment "${name}".`);
+      return held;
+    }
     if (!found) throw new StepFailure(`No earlier step opens ${noun} named "${name}".`);
     return found;
   }

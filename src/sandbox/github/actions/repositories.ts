@@ -143,6 +143,8 @@ function newRepo(world: World, owner: Account, name: string, isPrivate: boolean,
     activity: [],
     suites: new Map(),
     statuses: new Map(),
+    environments: new Map(),
+    workflowRuns: new Map(),
   });
   owner.repos.add(repo);
   world.repos.set(repoKey(owner, name), repo);

@@ -45,6 +45,8 @@ export function views(world: World, directories: GitDirectories): Views {
 
     issue: (ref) => issueView(world.issue(ref)),
 
+    issues: (repo) => [...world.repo(repo).issues.values()].filter(({ kind }) => kind === "Issue").map(issueView),
+
     pull(ref) {
       const pull = world.pull(ref);
       const { base, branch, head, heads, draft, merge } = pull;

@@ -1,3 +1,4 @@
+import type { DeploymentActions } from "./deployments.js";
 import type {
   Access,
   CheckRunView,
@@ -181,6 +182,8 @@ export interface Views {
   checkRuns(repo: RepoRef, sha: string): CheckRunView[];
   rulesets(repo: RepoRef): Ruleset[];
   issue(issue: IssueRef): IssueView;
+  /** Oldest first, pull requests aside. */
+  issues(repo: RepoRef): IssueView[];
   pull(pull: IssueRef): PullView;
   /** The SHA at the tip of a branch; by default, of the default branch. */
   branchHead(repo: RepoRef, branch?: string): string;
@@ -197,4 +200,5 @@ export type WorldActions = AccountActions &
   QueueActions &
   IssueActions &
   CheckActions &
+  DeploymentActions &
   Views;

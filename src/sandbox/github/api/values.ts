@@ -62,7 +62,7 @@ export interface CheckRunView {
   appId: number;
   /** The slug of the app that made it. */
   app: string;
-  status: "queued" | "in_progress" | "completed";
+  status: "queued" | "waiting" | "in_progress" | "completed";
   conclusion: Conclusion | null;
   title: string | null;
   summary: string | null;

@@ -95,6 +95,19 @@ export const runFields: Fields<Run> = {
   summary: (run) => run.summary,
   text: (run) => run.text,
   checkSuite: (run) => run.suite,
+
+  deployment({ repo, suite, deployment }, _, scope) {
+    if (!deployment) return null;
+    need(scope, repo, "deployments");
+    const { id, environment, creator, createdAt } = deployment;
+    return {
+      databaseId: id,
+      originalEnvironment: environment.name,
+      commitOid: suite.commit.sha,
+      creator,
+      createdAt: iso(createdAt),
+    };
+  },
 };
 
 export const statusFields: Fields<Status> = {

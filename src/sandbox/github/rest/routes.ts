@@ -2,6 +2,7 @@ import { appRoutes } from "./apps.js";
 import type { Route } from "./call.js";
 import { checkRoutes } from "./checks.js";
 import { commitRoutes } from "./commits.js";
+import { deploymentRoutes } from "./deployments.js";
 import { issueRoutes } from "./issues.js";
 import { labelRoutes } from "./labels.js";
 import { peopleRoutes } from "./people.js";
@@ -15,6 +16,7 @@ export const ROUTES: Route[] = [
   ...checkRoutes,
   ...commitRoutes,
   ...rulesetRoutes,
+  ...deploymentRoutes,
   ...issueRoutes,
   ...labelRoutes,
   ...pullRoutes,

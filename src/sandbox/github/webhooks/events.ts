@@ -9,6 +9,7 @@ import type { World } from "../world/world.js";
 const PERMISSIONS = {
   check_run: "checks",
   check_suite: "checks",
+  deployment_protection_rule: "deployments",
   installation_target: "metadata",
   issue_comment: "issues",
   issues: "issues",

@@ -1,5 +1,6 @@
 import type { Access, AppPermissions, Conclusion, ReviewState, Ruleset } from "../api/values.js";
 import type { Commit } from "../storage/objects.js";
+import type { Deployment, Environment, WorkflowRun } from "./deployments.js";
 import type { QueueEntry } from "./queue.js";
 
 // Each `kind` is the thing's type in GitHub's GraphQL schema. Times are milliseconds, at whole seconds.
@@ -72,6 +73,9 @@ export interface Repo {
   activity: Activity[];
   suites: Map<string, Suite[]>;
   statuses: Map<string, Status[]>;
+  /** By lower-case name. */
+  environments: Map<string, Environment>;
+  workflowRuns: Map<number, WorkflowRun>;
 }
 
 export interface StoredRuleset extends Ruleset {
@@ -210,7 +214,8 @@ export interface Run {
   repo: Repo;
   suite: Suite;
   name: string;
-  status: "queued" | "in_progress" | "completed";
+  status: "queued" | "waiting" | "in_progress" | "completed";
+  deployment?: Deployment;
   conclusion: Conclusion | null;
   startedAt: number;
   completedAt: number | null;

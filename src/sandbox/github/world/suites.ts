@@ -52,12 +52,14 @@ export function stateOf(suite: Suite): Pick<Run, "status" | "conclusion"> {
 }
 
 export function suiteFor(world: World, repo: Repo, commit: Commit, app: App, workflow?: Suite["workflow"]): Suite {
-  const suites = suitesOf(repo, commit.sha);
-  const known = suites.find(
+  const known = suitesOf(repo, commit.sha).find(
     (suite) =>
       suite.app === app && suite.workflow?.path === workflow?.path && suite.workflow?.event === workflow?.event,
   );
-  if (known) return known;
+  return known ?? newSuite(world, repo, commit, app, workflow);
+}
+
+export function newSuite(world: World, repo: Repo, commit: Commit, app: App, workflow?: Suite["workflow"]): Suite {
   const suite = world.register<Suite>({
     kind: "CheckSuite",
     id: world.nextId(),
@@ -70,7 +72,7 @@ export function suiteFor(world: World, repo: Repo, commit: Commit, app: App, wor
     createdAt: world.now(),
     updatedAt: world.now(),
   });
-  repo.suites.set(commit.sha, [...suites, suite]);
+  repo.suites.set(commit.sha, [...suitesOf(repo, commit.sha), suite]);
   return suite;
 }
 

@@ -20,7 +20,8 @@ const CONCLUSIONS = [
 
 export const check = defineStep(
   mapping({
-    pr: name,
+    pr: name.optional(),
+    deployment: name.optional(),
     name: text(),
     conclusion: oneOf(CONCLUSIONS).default("success"),
     app: text().optional(),
@@ -28,17 +29,25 @@ export const check = defineStep(
     commit: commit.optional(),
     group: flag.default(false),
   })
+    .refine(
+      ({ pr, deployment }) => (pr === undefined) !== (deployment === undefined),
+      "Write either `pr` or `deployment`.",
+    )
+    .refine(
+      ({ deployment, commit, group }) => [deployment, commit, group].filter(Boolean).length < 2,
+      "Write only one of `commit`, `group` and `deployment`.",
+    )
     .refine(({ app, conclusion }) => app === "status" || conclusion !== "error", {
       path: ["conclusion"],
       error: "Only a commit status ends in `error`. Write `failure`, or add `app: status`.",
-    })
-    .refine(({ commit, group }) => commit === undefined || !group, "Write either `commit` or `group`."),
-  ({ pr, name, conclusion, app, workflow, commit, group }, { github, names }) => {
-    const pull = names.subject({ pr }).ref;
-    const target = { repo: pull.repo, sha: group ? groupOf(github, pull) : headOf(github, pull, commit) };
+    }),
+  ({ pr, deployment, name, conclusion, app, workflow, commit, group }, { github, names }) => {
+    const on = deployment === undefined ? names.subject({ pr }).ref : names.deployment(deployment);
+    const sha = "run" in on ? github.deployment(on).sha : group ? groupOf(github, on) : headOf(github, on, commit);
+    const target = { repo: on.repo, sha };
     if (conclusion === "awaiting_permission") github.holdWorkflow({ ...target, workflow });
     else if (app !== "status" && conclusion !== "error") {
-      github.check({ ...target, name, conclusion, app, workflow, ...(group && { event: "merge_group" }) });
+      github.check({ ...target, name, conclusion, app, workflow, event: group ? "merge_group" : deployment && "push" });
     } else {
       // A commit status has only these four states.
       const state =

@@ -5,6 +5,7 @@ import { anyListOf, logins, name, ORGANIZATION } from "../fields.js";
 import { readGate, readProposal, readReplies, unmetIn } from "../readings.js";
 import { hasText, hasWords } from "../rendered.js";
 import { defineStep, type Scene, StepFailure } from "../step.js";
+import { DECISIONS, readDeployment, TRACKING } from "./deployments.js";
 import { groupOf } from "./queue.js";
 
 const ids = anyListOf(identifier).optional();
@@ -21,6 +22,9 @@ const keys = mapping({
   state: oneOf(["invalid", "review", "adopted", "rejected", "withdrawn", "none"]).optional(),
   score: fraction.optional(),
   says: anyListOf(text(1024)).optional(),
+  deployment: name.optional(),
+  decision: oneOf(DECISIONS).optional(),
+  tracked: oneOf(TRACKING).optional(),
   protocols: ids,
 });
 type Expectation = z.output<typeof keys>;
@@ -28,17 +32,20 @@ type Expectation = z.output<typeof keys>;
 const ASKS = {
   pr: ["gate", "unmet", "advised", "says", "requested", "replies", "group", "queue"],
   issue: ["state", "score", "says"],
+  deployment: ["decision", "tracked", "says", "replies"],
 } as const;
 
 /** An expectation that checked nothing, or skipped a key, would pass for the wrong reason. */
 function checkKeys(expectation: Expectation, context: z.core.$RefinementCtx): void {
   const refuse = (message: string, ...path: string[]) => context.addIssue({ code: "custom", message, path });
   const has = (key: keyof Expectation) => expectation[key] !== undefined;
-  const [subject, second] = (["pr", "issue"] as const).filter(has);
+  const [subject, second] = (["pr", "issue", "deployment"] as const).filter(has);
   const allowed: readonly (keyof Expectation)[] = subject ? ASKS[subject] : [];
-  const stray = [...ASKS.pr, ...ASKS.issue].find((key) => has(key) && !allowed.includes(key));
-  if (second) refuse("Write either `pr` or `issue`.", second);
-  else if (!subject && !has("protocols")) refuse("Write `pr`, `issue` or `protocols`.");
+  const stray = Object.values(ASKS)
+    .flat()
+    .find((key) => has(key) && !allowed.includes(key));
+  if (second) refuse(`Write either \`${subject}\` or \`${second}\`.`, second);
+  else if (!subject && !has("protocols")) refuse("Write `pr`, `issue`, `deployment` or `protocols`.");
   else if (has("gate") && has("group")) refuse("Write `gate` and `group` in two expectations.", "group");
   else if (stray) refuse(`This does not go with \`${subject ?? "protocols"}\`.`, stray);
   else if (subject && !allowed.some(has)) refuse(`This expects nothing. Add ${spelled(allowed, "or")}.`);
@@ -47,6 +54,7 @@ function checkKeys(expectation: Expectation, context: z.core.$RefinementCtx): vo
 export const expect = defineStep(keys.superRefine(checkKeys), async (expected, scene) => {
   if (expected.pr !== undefined) expectOfPull(expected, scene);
   if (expected.issue !== undefined) expectOfIssue(expected, scene);
+  if (expected.deployment !== undefined) expectOfDeployment(expected.deployment, expected, scene);
   if (expected.protocols) {
     const inForce = (await scene.stage.relic.protocolsInForce(ORGANIZATION)).filter((id) => id !== "charter");
     failOn(differs("protocols", list(expected.protocols), list(inForce)));
@@ -88,6 +96,23 @@ function expectOfIssue({ issue, state, score, says = [] }: Expectation, { github
         .map((each) => `Expected the status to say "${each}".`),
     ],
     found.shown === undefined ? ["The issue has no status comment."] : ["The status comment:", ...quote(found.shown)],
+  );
+}
+
+function expectOfDeployment(
+  deployment: string,
+  { decision, tracked, says = [], replies }: Expectation,
+  scene: Scene,
+): void {
+  const found = readDeployment(scene, deployment);
+  failOn(
+    [
+      ...differs("decision", decision, found.decision),
+      ...differs("tracked", tracked, found.tracked),
+      ...(replies ? unlikeReplies(replies, found.replies) : []),
+      ...says.filter((each) => !hasText(found.shown, each)).map((each) => `Expected the app to say "${each}".`),
+    ],
+    quote(found.shown),
   );
 }
 

@@ -5,6 +5,7 @@ import { isMapping } from "../fields.js";
 import type { Action } from "../step.js";
 import { check } from "./check.js";
 import { github, restart, team, wait, webhooks } from "./conditions.js";
+import { deploy, environment, finish, force, rerun } from "./deployments.js";
 import { expect } from "./expect.js";
 import { close, comment, deleteComment, edit, editComment, issue } from "./issues.js";
 import { land, merge, open, push, ready, reset, stack, update } from "./pulls.js";
@@ -35,6 +36,11 @@ export const STEPS: ReadonlyMap<string, z.ZodType<Action>> = new Map(
     merge_queue: mergeQueue,
     enqueue,
     dequeue,
+    environment,
+    deploy,
+    finish,
+    rerun,
+    force,
     team,
     wait,
     webhooks,

@@ -22,7 +22,7 @@ function bodyOf({ prose, proposal }: Pick<Subject, "prose" | "proposal">, names:
 }
 
 function commentOn(subject: Subject, text: string, { github, names }: Scene): string {
-  return names.fill(text, subject.kind === "pr" ? github.pull(subject.ref).head : undefined);
+  return names.fill(text, subject.kind === "pr" ? github.pull(subject.ref).head : subject.head);
 }
 
 export const issue = defineStep(

@@ -77,16 +77,16 @@ export const stack = defineStep(mapping({ prs: anyListOf(name), by: login }), ({
 );
 
 export const land = defineStep(
-  mapping({ files: fileEdits, repo: repo.default("app"), branch: text().optional() }),
+  mapping({ files: fileEdits, repo: repo.default("app"), branch: text().optional(), by: login.default(OWNER) }),
   ({ repo, ...rest }, { github }) => {
-    github.land({ ...rest, by: OWNER, repo: fullName(repo) });
+    github.land({ ...rest, repo: fullName(repo) });
   },
 );
 
 export const merge = defineStep(
-  mapping({ ...acting, refused: flag.default(false) }),
-  ({ pr, by, refused }, { github, names }) => {
-    const result = github.merge({ by, pull: names.subject({ pr }).ref });
+  mapping({ ...acting, refused: flag.default(false), method: oneOf(["merge", "squash", "rebase"]).optional() }),
+  ({ pr, by, refused, method }, { github, names }) => {
+    const result = github.merge({ by, method, pull: names.subject({ pr }).ref });
     if (result.merged && refused) throw new StepFailure("Expected the merge to be refused, but it merged.");
     if (!result.merged && !refused) throw new StepFailure(`Expected a merge, but it was refused: ${result.message}`);
   },

@@ -1,0 +1,151 @@
+import type { History } from "../../gate/deployment/deployment.js";
+import { asksHistory, caseFor, type Release, type Ruling, rule } from "../../gate/deployment/ruling.js";
+import type { Protocol } from "../../gate/formats.js";
+import { deploymentProtocolsFor } from "../../gate/rulebook.js";
+import { distinctActors, UNREAD } from "../../gate/snapshot.js";
+import { readChecksWithout, readWorkflowRun, type WorkflowRun } from "../../github/deployments.js";
+import { readIssue } from "../../github/issues/read.js";
+import { needsOf } from "../../protocol/clause.js";
+import { MINUTE } from "../../protocol/duration.js";
+import { goesByPermission } from "../../protocol/roles.js";
+import { readDeployments } from "../../store/deployments.js";
+import { readFacts } from "../../store/facts.js";
+import type { Repo } from "../accounts.js";
+import { answerCommands, postedOn } from "../gate/commands.js";
+import { aboutPull, Facts } from "../gate/facts.js";
+import { readMembers } from "../roster.js";
+import type { Scope } from "../scope.js";
+import { jobFor } from "../subjects.js";
+import { type Docket, docketOf, succeededAt } from "./docket.js";
+import { askedSince, readHistory } from "./history.js";
+
+/** How long a check that may never report is given to. */
+const SETTLING_MS = 5 * MINUTE;
+const MOST_UNFINISHED = 10;
+const NO_PROTOCOL: Ruling = { decision: "approved", verdict: { number: 0, state: "met", protocols: [] } };
+
+/** The commit of the last deployment that came before Relic and then succeeded. Any writer can record others. */
+async function lastDeployed(
+  { database, github }: Scope,
+  repository: Repo,
+  { environment, run }: Docket,
+): Promise<string | null> {
+  let [last]: { sha: string; at: number }[] = await readDeployments(database.prisma, repository.id, {
+    environment,
+    states: ["succeeded"],
+    most: 1,
+  });
+  const unfinished = await readDeployments(database.prisma, repository.id, {
+    environment,
+    states: ["answered", "waiting"],
+    most: MOST_UNFINISHED,
+  });
+  for (const row of unfinished.filter((each) => each.run !== run)) {
+    const at = succeededAt(docketOf(row), await readWorkflowRun(github, repository, row.run));
+    if (at !== undefined && at > (last?.at ?? 0)) last = { sha: row.sha, at };
+  }
+  return last?.sha ?? null;
+}
+
+async function historiesFor(
+  scope: Scope,
+  repository: Repo,
+  docket: Docket,
+  run: WorkflowRun,
+  protocols: readonly Protocol[],
+) {
+  const histories = new Map<string, History>();
+  if (protocols.length === 0) return histories;
+  const span = { sha: docket.sha, ref: run.head_branch, baseline: await lastDeployed(scope, repository, docket) };
+  const bySince = new Map<number, History>();
+  for (const { id } of protocols) {
+    const since = askedSince(scope.account, id);
+    const history = bySince.get(since) ?? (await readHistory(scope, repository, { ...span, since }));
+    bySince.set(since, history);
+    histories.set(id, history);
+  }
+  return histories;
+}
+
+/** A job that deploys to this environment, or that waits beside it, could never pass before the decision. */
+async function checksFor(
+  scope: Scope,
+  repository: Repo,
+  docket: Docket,
+  run: WorkflowRun,
+): Promise<Pick<Release, "runs" | "workflows">> {
+  const { sha, environment } = docket;
+  const alike = await readDeployments(scope.database.prisma, repository.id, { sha, environment });
+  const waiting = run.jobs.filter(({ status }) => status === "WAITING").map(({ databaseId }) => databaseId);
+  const checks = await readChecksWithout(scope.github, repository, sha, [
+    ...waiting,
+    ...alike.flatMap((row) => docketOf(row).jobs),
+  ]);
+  const settlesAt = docket.at + SETTLING_MS;
+  return {
+    runs: checks?.runs ?? UNREAD,
+    workflows: checks ? { ...checks.workflows, settlesAt, settled: scope.clock.now() >= settlesAt } : null,
+  };
+}
+
+async function threadOf({ github, database }: Scope, repository: Repo, number: number) {
+  const comments = { items: (await readIssue(github, repository, number))?.comments ?? [], complete: true };
+  return {
+    pull: { number, comments },
+    facts: new Facts(await readFacts(database.prisma, repository.id, [aboutPull(number)])),
+  };
+}
+
+/** Reads what the protocols on its environment ask about, judges it, and answers the commands that do not count. */
+export async function hear(scope: Scope, repository: Repo, docket: Docket, run: WorkflowRun): Promise<Ruling> {
+  const { account, queue } = scope;
+  const { sha, environment, starters } = docket;
+  const applying = deploymentProtocolsFor(account.rulebook, repository).filter(({ environments }) =>
+    environments?.includes(environment),
+  );
+  const [first] = applying;
+  if (!first) return NO_PROTOCOL;
+  const needs = needsOf(applying);
+
+  const histories = await historiesFor(scope, repository, docket, run, applying.filter(asksHistory));
+  const thread = docket.issue === undefined ? undefined : await threadOf(scope, repository, docket.issue);
+  const posted = thread ? postedOn(thread.pull, thread.facts) : [];
+  const breaches = [...histories.values()].flatMap(({ breaches }) => breaches.items);
+  const people = distinctActors([...posted, ...breaches].flatMap(({ by }) => by ?? []));
+  const members = await readMembers(
+    scope,
+    repository,
+    needs.roles.some(({ role }) => goesByPermission(role)) ? people : [],
+  );
+  const release: Release = {
+    ...{ head: sha, environment: docket.name, starters, histories },
+    ...(needs.checks.length > 0 ? await checksFor(scope, repository, docket, run) : { runs: UNREAD, workflows: null }),
+    // The issue is about one commit, so a short SHA can mean no other.
+    commands: {
+      items: posted.map((each) => ({ ...each, commit: sha.startsWith(each.sha) ? sha : null })),
+      complete: true,
+    },
+  };
+
+  if (thread) {
+    // The protocol that a command names knows who its contributors are.
+    const named = posted.at(-1)?.name;
+    const protocol = applying.find(({ id }) => id === named) ?? applying.find(asksHistory) ?? first;
+    await answerCommands(scope, repository, {
+      ...thread,
+      subject: caseFor(protocol, release, repository, members),
+      applying,
+    });
+  }
+  const ruling = rule(applying, release, repository, members);
+  if (
+    ruling.decision === "held" &&
+    needs.checks.some(({ optional }) => optional) &&
+    release.workflows?.settled === false
+  )
+    await queue.schedule(
+      jobFor({ kind: "deployment", account: account.id, repository: repository.id, run: docket.run }),
+      release.workflows.settlesAt,
+    );
+  return ruling;
+}

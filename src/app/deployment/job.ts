@@ -1,0 +1,118 @@
+import { distinctActors } from "../../gate/snapshot.js";
+import { holding } from "../../gate/verdict.js";
+import { type Requested, readWorkflowRun, type WorkflowRun } from "../../github/deployments.js";
+import { Lagging } from "../../github/errors.js";
+import { readDeployments } from "../../store/deployments.js";
+import { type Fact, readFacts } from "../../store/facts.js";
+import type { Repo } from "../accounts.js";
+import { LAG_MS } from "../gate/facts.js";
+import type { Scope } from "../scope.js";
+import { type Docket, docketOf, jobsOf, succeededAt } from "./docket.js";
+import { isEnabledOn } from "./environments.js";
+import { aboutRun, requestsIn } from "./facts.js";
+import { hear } from "./hearing.js";
+import { Outcomes } from "./outcomes.js";
+
+/** Those whose job waits, and those that a webhook told of and the run's jobs do not show as started. */
+function waitingIn(run: WorkflowRun, told: readonly Fact<Requested>[]): Requested[] {
+  const shown = run.jobs.flatMap(({ status, deployment }) => (deployment && status === "WAITING" ? [deployment] : []));
+  const started = run.jobs
+    .filter(({ status }) => ["IN_PROGRESS", "COMPLETED"].includes(status))
+    .map(({ deployment }) => deployment?.id);
+  const unshown =
+    run.status === "completed" ? [] : told.map(({ data }) => data).filter(({ id }) => !started.includes(id));
+  return [...new Map([...shown, ...unshown].map((each) => [each.id, each])).values()];
+}
+
+function docketFor(run: WorkflowRun, first: Requested, all: readonly Requested[], known: Docket | undefined): Docket {
+  const { sha, at, environment: name } = first;
+  const docket: Docket = known ?? {
+    ...{ run: run.id, attempt: run.run_attempt, environment: name.toLowerCase(), sha, at, name, url: run.html_url },
+    ...{ state: "waiting", starters: [], deployments: [], answered: [], jobs: [], unmet: [] },
+  };
+  const starters = [...all.map(({ creator }) => creator), run.actor ?? [], run.triggering_actor ?? []].flat();
+  docket.starters = distinctActors([...docket.starters, ...starters]);
+  docket.deployments = [...new Set([...docket.deployments, ...all.map(({ id }) => id)])];
+  docket.jobs = jobsOf(docket, run).map(({ databaseId }) => databaseId);
+  return docket;
+}
+
+async function decide(
+  scope: Scope,
+  repository: Repo,
+  docket: Docket,
+  run: WorkflowRun,
+  asked: { ids: number[]; lately: boolean },
+) {
+  const outcomes = new Outcomes(scope, repository, docket);
+  await outcomes.save({ state: "waiting" });
+  // A store that is behind knows too few rules to approve anything.
+  if (scope.account.behind) return;
+  await outcomes.recallIssue();
+  const ruling = await hear(scope, repository, docket, run);
+  if (ruling.decision === "held" && scope.account.rulebook.charter.mode === "enforce") {
+    const untraced = holding(ruling.verdict).some(({ evidence }) =>
+      evidence.some(({ discounted }) => discounted?.some(({ why }) => why === "untraced")),
+    );
+    if (untraced && asked.lately) throw new Lagging("GitHub does not show how the commit arrived yet.");
+    if (await outcomes.hold(ruling)) return;
+  } else if (await outcomes.answer(ruling, asked.ids)) return;
+  if (asked.lately) throw new Lagging("GitHub does not take an answer on the deployment yet.");
+  await outcomes.abandon(false);
+}
+
+/** Closes what no longer waits, and notes how it ended: the next history starts at the last that succeeded. */
+async function follow(scope: Scope, repository: Repo, docket: Docket, run: WorkflowRun | null) {
+  const outcomes = new Outcomes(scope, repository, docket);
+  const jobs = jobsOf(docket, run);
+  if (docket.state === "waiting") {
+    if (jobs.some(({ status }) => ["QUEUED", "PENDING"].includes(status)) && !docket.sending) return;
+    await outcomes.recallIssue();
+    const ran = jobs.some(({ status, conclusion }) => status === "IN_PROGRESS" || conclusion === "SUCCESS");
+    await (docket.sending ? outcomes.conclude(docket.sending) : outcomes.abandon(ran));
+  }
+  if (docket.state !== "answered") return;
+  const at = succeededAt(docket, run);
+  if (at !== undefined) await outcomes.save({ state: "succeeded", at });
+  else if (!run || run.status === "completed" || run.run_attempt > docket.attempt)
+    await outcomes.save({ state: "failed" });
+}
+
+/** Answers, or holds, each deployment that a workflow run waits on. */
+export async function settleRun(scope: Scope, repository: Repo, id: number): Promise<void> {
+  const { prisma } = scope.database;
+  const told = requestsIn(await readFacts(prisma, repository.id, [aboutRun(id)]));
+  const recent = told.filter(({ at }) => scope.clock.now() - at < LAG_MS).map(({ data }) => data.id);
+  const run = await readWorkflowRun(scope.github, repository, id);
+  const dockets = (await readDeployments(prisma, repository.id, { run: id })).map(docketOf);
+  const isKnown = (deployment: number) =>
+    dockets.some(({ deployments }) => deployments.includes(deployment)) ||
+    run?.jobs.some((job) => job.deployment?.id === deployment);
+  if ((!run || run.status === "completed") && !recent.every(isKnown))
+    throw new Lagging("GitHub does not show the deployment yet.");
+
+  const done = dockets.flatMap(({ attempt, deployments, answered }) =>
+    attempt === run?.run_attempt ? answered : deployments,
+  );
+  const waiting = (run ? waitingIn(run, told) : []).filter((each) => !done.includes(each.id));
+  const environments = new Map(waiting.map((each) => [each.environment.toLowerCase(), each]));
+  const isCurrent = ({ attempt, environment }: Docket) => attempt === run?.run_attempt && environments.has(environment);
+  for (const docket of dockets.filter((each) => !isCurrent(each))) await follow(scope, repository, docket, run);
+  if (!run) return;
+
+  for (const [environment, first] of environments) {
+    const all = waiting.filter((each) => each.environment.toLowerCase() === environment);
+    const ids = all.map((each) => each.id);
+    const known = dockets.find((each) => isCurrent(each) && each.environment === environment);
+    // The sweep also finds runs that wait only for a reviewer, a timer or another App.
+    const isOurs =
+      known ||
+      told.some(({ data }) => ids.includes(data.id)) ||
+      (await isEnabledOn(scope, repository, first.environment));
+    if (isOurs)
+      await decide(scope, repository, docketFor(run, first, all, known), run, {
+        ids,
+        lately: ids.some((each) => recent.includes(each)),
+      });
+  }
+}

@@ -1,0 +1,26 @@
+import { exactText, listOf } from "../../protocol/fields.js";
+import { code } from "../../protocol/markdown.js";
+import { names } from "../../protocol/words.js";
+import { defineTrigger, NO, yes } from "./trigger.js";
+
+// GitHub ignores the case of an environment's name.
+const environment = exactText
+  .toLowerCase()
+  .refine(
+    (name) => !/^!|\*/.test(name),
+    "Patterns do not work here. Name each environment, such as `[staging, production]`.",
+  )
+  .refine((name) => !name.includes(","), "Write several environments as a list, such as `[staging, production]`.");
+
+export const deployment = defineTrigger({
+  key: "deployment",
+  schema: listOf(environment).transform((environments) => [...new Set(environments)].sort()),
+  topics: [],
+  describe: (environments) => `a deployment to ${names(environments, "or", 50)}`,
+  compile:
+    (environments) =>
+    ({ deployment }) =>
+      deployment && environments.includes(deployment.environment.toLowerCase())
+        ? yes(`this is a deployment to ${code(deployment.environment)}`)
+        : NO,
+});

@@ -1,0 +1,98 @@
+import type { DeploymentActions, DeploymentView } from "../api/deployments.js";
+import { Refusal, type RepoRef } from "../api/values.js";
+import { workflowRunUrl } from "../payloads/deployments.js";
+import { requireAccess } from "../world/access.js";
+import { commitAt } from "../world/commits.js";
+import { environmentNamed, startJobs, type WorkflowRun, waitingJobs, workflowRunIn } from "../world/deployments.js";
+import { createRun, newSuite, updateRun } from "../world/suites.js";
+import type { World } from "../world/world.js";
+
+const WORKFLOW = { path: ".github/workflows/deploy.yml", event: "push" };
+
+function stateOf({ jobs: [job] }: WorkflowRun): DeploymentView["state"] {
+  if (job?.status !== "completed") return job?.status === "waiting" ? "waiting" : "running";
+  if (job.conclusion === "failure") return job.deployment?.rejected ? "rejected" : "failed";
+  return job.conclusion === "success" ? "succeeded" : "cancelled";
+}
+
+export function deploymentActions(world: World): DeploymentActions {
+  const runOf = ({ repo, run }: { repo: RepoRef; run: number }) => workflowRunIn(world, world.repo(repo), run);
+  const actorOf = ({ repo, by }: { repo: RepoRef; by: string }, access: "write" | "admin") => {
+    requireAccess(world.repo(repo), world.account(by), access);
+    return world.account(by);
+  };
+
+  return {
+    setEnvironment({ gated, reviewed, ...input }) {
+      actorOf(input, "admin");
+      const environment = environmentNamed(world, world.repo(input.repo), input.environment);
+      if (gated !== undefined) environment.rule = gated ? (environment.rule ?? world.nextId()) : undefined;
+      environment.reviewed = reviewed ?? environment.reviewed;
+    },
+
+    deploy({ needs = [], jobs = ["deploy"], ...input }) {
+      const [repo, actor] = [world.repo(input.repo), actorOf(input, "write")];
+      const { ref = repo.defaultBranch } = input;
+      const suite = newSuite(world, repo, commitAt(repo, ref), world.appNamed("github-actions"), WORKFLOW);
+      const environment = environmentNamed(world, repo, input.environment);
+      const branch = repo.branches.has(ref) ? ref : null;
+      const run = {
+        id: suite.id,
+        suite,
+        branch,
+        actor,
+        triggeringActor: actor,
+        attempt: 1,
+        environment,
+        jobs: [],
+        reviews: [],
+      };
+      repo.workflowRuns.set(run.id, run);
+      for (const name of needs) createRun(world, suite, { name, conclusion: "success" });
+      startJobs(world, run, jobs);
+      return run.id;
+    },
+
+    redeploy(input) {
+      const run = runOf(input);
+      if (run.jobs.some(({ status }) => status !== "completed"))
+        throw new Refusal(403, "This workflow is already running");
+      Object.assign(run, { triggeringActor: actorOf(input, "write"), attempt: run.attempt + 1, reviews: [] });
+      startJobs(
+        world,
+        run,
+        run.jobs.map(({ name }) => name),
+      );
+    },
+
+    finishDeployment({ conclusion, ...input }) {
+      const ending = runOf(input).jobs.filter(
+        ({ status }) => status === "in_progress" || (status === "waiting" && conclusion === "cancelled"),
+      );
+      if (ending.length === 0) throw new Refusal(409, "The deployment is not running.");
+      for (const job of ending) updateRun(world, job, { conclusion });
+    },
+
+    forceDeployment(input) {
+      actorOf(input, "admin");
+      const waiting = waitingJobs(runOf(input));
+      if (waiting.length === 0) throw new Refusal(409, "The deployment is not waiting.");
+      for (const job of waiting) job.status = "in_progress";
+    },
+
+    deployment(input) {
+      const run = runOf(input);
+      const { suite, environment, reviews } = run;
+      return {
+        sha: suite.commit.sha,
+        environment: environment.name,
+        state: stateOf(run),
+        reviews: [...reviews],
+        url: workflowRunUrl(world, run),
+      };
+    },
+
+    gatedEnvironments: (repo) =>
+      [...world.repo(repo).environments.values()].filter(({ rule }) => rule !== undefined).map(({ name }) => name),
+  };
+}
