@@ -1,6 +1,6 @@
 import { stringify } from "yaml";
 import { CHARTER_PATH } from "../../src/protocol/charter.js";
-import type { GitHub, IssueRef } from "../../src/sandbox/github/index.js";
+import type { CheckRunView, GitHub, IssueRef } from "../../src/sandbox/github/index.js";
 import { range } from "../samples.js";
 import { ACCOUNT, type Rig, until } from "./rig.js";
 
@@ -72,10 +72,14 @@ export class Acme {
     this.github.review({ by: REVIEWER, pull, state: "approve" });
   }
 
-  /** The state of Relic's newest run on the head. */
-  verdict(pull: IssueRef): string | undefined {
+  /** Relic's newest run on the head. */
+  report(pull: IssueRef): CheckRunView | undefined {
     const { github } = this;
-    const run = github.checkRuns(pull.repo, github.pull(pull).head).findLast(({ appId }) => appId === github.app.id);
+    return github.checkRuns(pull.repo, github.pull(pull).head).findLast(({ appId }) => appId === github.app.id);
+  }
+
+  verdict(pull: IssueRef): string | undefined {
+    const run = this.report(pull);
     return run && (run.conclusion ?? run.status);
   }
 

@@ -26,8 +26,11 @@ function toRe2(glob: string): string {
   });
 }
 
+/** The texts between its wildcards. Whatever it matches contains them all. */
+const literalsOf = (glob: string) => glob.split(/\*\*\/|\*+|\?|\[[^\]/]+\]/);
+
 function compileOne(glob: string): Matcher {
-  const literals = glob.split(/\*\*\/|\*+|\?|\[[^\]/]+\]/);
+  const literals = literalsOf(glob);
   const [prefix = "", suffix = ""] = [literals[0], literals.at(-1)];
   if (literals.length === 1) return (path) => path === glob;
   // The two commonest shapes need no automaton, and the rest seldom get past their literal parts.
@@ -35,10 +38,10 @@ function compileOne(glob: string): Matcher {
   if (glob === `${prefix}**/*${suffix}` && /(^|\/)$/.test(prefix) && !suffix.includes("/")) {
     return (path) => path.endsWith(suffix) && path.startsWith(prefix);
   }
-  const longest = literals.reduce((a, b) => (b.length > a.length ? b : a));
+  const inner = literals.slice(1, -1).sort((a, b) => b.length - a.length);
   let compiled: RE2JS | undefined;
   return (path) => {
-    if (!path.startsWith(prefix) || !path.endsWith(suffix) || !path.includes(longest)) return false;
+    if (!inner.every((part) => path.includes(part)) || !path.endsWith(suffix) || !path.startsWith(prefix)) return false;
     compiled ??= RE2JS.compile(toRe2(glob), RE2JS.DOTALL);
     return compiled.testExact(path);
   };
@@ -64,6 +67,30 @@ export function compileGlobs(globs: readonly string[]): Matcher {
   if (excluded.length === 0) return includes;
   const excludes = anyOf(excluded);
   return (path) => includes(path) && !excludes(path);
+}
+
+const joined = new WeakMap<readonly string[], string>();
+
+/** Finds the first path that matches. One scan of all the paths as a single text rules most of them out. */
+export function compileSearch(globs: readonly string[]): (paths: readonly string[]) => string | undefined {
+  const matches = compileGlobs(globs);
+  const alternatives = splitGlobs(globs).included.flatMap(alternativesOf).map(literalsOf);
+  if (alternatives.length === 0) return (paths) => paths.find(matches);
+  return (paths) => {
+    const text = joined.get(paths) ?? paths.join("\n");
+    joined.set(paths, text);
+    let earliest = Number.POSITIVE_INFINITY;
+    for (const literals of alternatives) {
+      const places = literals.map((literal) => text.indexOf(literal));
+      if (!places.includes(-1)) earliest = Math.min(earliest, Math.max(...places));
+    }
+    if (earliest > text.length) return undefined;
+    let end = 0;
+    return paths.find((path) => {
+      end += path.length + 1;
+      return end > earliest && matches(path);
+    });
+  };
 }
 
 export function describeGlobs(globs: readonly string[]): string {

@@ -1,4 +1,4 @@
-import { compileGlobs, describeGlobs, pathGlobs } from "../../protocol/glob.js";
+import { compileSearch, describeGlobs, pathGlobs } from "../../protocol/glob.js";
 import { code } from "../../protocol/markdown.js";
 import { defineTrigger, FILES_CUT_SHORT, NO, yes } from "./trigger.js";
 
@@ -8,9 +8,9 @@ export const paths = defineTrigger({
   topics: ["files"],
   describe: (globs) => `it changes a file that matches ${describeGlobs(globs)}`,
   compile: (globs) => {
-    const matches = compileGlobs(globs);
+    const search = compileSearch(globs);
     return (subject) => {
-      const path = subject.paths.find(matches);
+      const path = search(subject.paths);
       if (path !== undefined) return yes(`it changes ${code(path)}`);
       return subject.pull.files.complete ? NO : FILES_CUT_SHORT;
     };

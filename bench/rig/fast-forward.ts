@@ -1,0 +1,61 @@
+import { ROUND_MS } from "../../src/app/rounds.js";
+import { DAY, SECOND } from "../../src/protocol/duration.js";
+import { openDatabase } from "../../src/store/database.js";
+import type { Options } from "../benchmark.js";
+import type { Server } from "../server.js";
+import { type Rig, until, withRig } from "./rig.js";
+
+const SKIPPING = new URL("skipping.js", import.meta.url).href;
+/** No bucket fills in less, so skipping by this much loses none of the budget. */
+const STEP_MS = 10 * SECOND;
+
+const WORK = `SELECT
+  EXISTS (SELECT FROM pgboss.job_common WHERE state <= 'active')
+    OR EXISTS (SELECT FROM "Timer" WHERE "dueAt" <= to_timestamp($1::float8 / 1000)) AS busy,
+  EXISTS (SELECT FROM "Backlog") OR EXISTS (SELECT FROM "Timer" WHERE key ~ '^(head|rulesets|sweep):') AS behind`;
+
+/** A rig on PostgreSQL whose clocks, the sandbox's and Relic's, can skip the hours that Relic waits for its budgets. */
+export interface FastForward extends Rig {
+  /** Resolves once Relic has done what fell due. */
+  skip(ms: number): Promise<void>;
+  /** Skips until a whole round finds nothing to do. Resolves to the time that the work took on Relic's clock. */
+  catchUp(): Promise<number>;
+}
+
+export function withFastForward<T>(options: Options, work: (rig: FastForward) => Promise<T>): Promise<T> {
+  let skipped = 0;
+  const now = () => Date.now() + skipped;
+  return withRig({ ...options, postgres: true, now }, async (rig) => {
+    const database = await openDatabase(rig.store);
+    let server: Server | undefined;
+    const state = async () => (await database.query<{ busy: boolean; behind: boolean }>(WORK, [now()]))[0];
+    const skip = async (ms: number) => {
+      skipped += ms;
+      server?.child.stdin?.write(`${ms}\n`);
+      await until("Relic to come to rest", async () => !(await state())?.busy, 10);
+      await rig.github.settled();
+    };
+
+    return work({
+      ...rig,
+      async serve() {
+        const started = await rig.serve(["--import", SKIPPING]);
+        server = started;
+        return started;
+      },
+      skip,
+      async catchUp() {
+        const startedAt = now();
+        let endedAt = startedAt;
+        for (await skip(0); (await state())?.behind; await skip(ROUND_MS)) {
+          while ((await state())?.behind) {
+            if (now() - startedAt > DAY) throw new Error("Relic has not caught up after a day on its clock.");
+            await skip(STEP_MS);
+          }
+          endedAt = now();
+        }
+        return endedAt - startedAt;
+      },
+    }).finally(() => database.close());
+  });
+}
