@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { compileGlobs, pathGlobs } from "../../src/protocol/glob.js";
+import { compileGlobs, compileSearch, pathGlobs } from "../../src/protocol/glob.js";
 
 const matches = (globs, path) => compileGlobs(pathGlobs.parse(globs))(path);
 
@@ -53,5 +53,16 @@ test("every glob agrees with a plain recursive matcher", () => {
       },
     ),
     { seed: 1, numRuns: 3000 },
+  );
+});
+
+test("a search finds the first path that the globs match", () => {
+  const text = (...units) => fc.string({ unit: fc.constantFrom(...units), minLength: 1, maxLength: 4 });
+  const glob = text("a", "b", "/", "*", "**/", "?", "[ab]", "{a,b/}", "!", "\n");
+  fc.assert(
+    fc.property(fc.array(glob, { maxLength: 3 }), fc.array(text("a", "b", "/", "\n")), (globs, paths) => {
+      expect(compileSearch(globs)(paths)).toBe(paths.find(compileGlobs(globs)));
+    }),
+    { seed: 1, numRuns: 2000 },
   );
 });

@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { z } from "zod";
 import { addFacts } from "../../store/facts.js";
 import { addToInbox } from "../../store/inbox.js";
@@ -97,6 +98,8 @@ export class Intake {
     if (this.committing) return;
     this.committing = true;
     while (this.waiting.length > 0) {
+      // PGlite commits without leaving the event loop, so nothing else could arrive in time to share a commit.
+      await setImmediate();
       const batch = this.waiting.splice(0, MOST_PER_TRANSACTION);
       const stored = await this.tryCommit(batch);
       // One delivery that the store refuses must not take the others with it.
