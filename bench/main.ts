@@ -15,6 +15,9 @@ const [name] = command.args;
 const { json, postgres, ...rest } = command.opts<{ json: boolean; postgres: boolean; profile?: string }>();
 const benchmark = BENCHMARKS.find((each) => each.name === name);
 
+// A signal's default action would skip the exit event, on which folders are removed.
+for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exit(1));
+
 if (benchmark) {
   const profile = rest.profile && resolve(process.env.INIT_CWD ?? "", rest.profile);
   if (profile) mkdirSync(profile, { recursive: true });

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ROUND_MS } from "../../src/app/rounds.js";
-import { HOUR } from "../../src/protocol/duration.js";
+import { HOUR, SECOND } from "../../src/protocol/duration.js";
 import type { IssueRef } from "../../src/sandbox/github/index.js";
 import { defineBenchmark, type Options } from "../benchmark.js";
 import { Acme, checkRule, TEAM_RULE } from "../rig/acme.js";
@@ -33,6 +33,8 @@ function measure(repositories: number, options: Options) {
     const stride = pulls.length / (2 * APPROVALS);
     const sampled = pulls.filter((_, index) => index % stride === 0);
     const approved = new Set(pulls.filter((_, index) => index % 2 === 1));
+    // With no webhook, an approval from the same second as a push cannot be placed after it.
+    await rig.skip(2 * SECOND);
     for (const pull of approved) acme.approve(pull);
     acme.install();
 

@@ -18,7 +18,7 @@ const WORK = `SELECT
 export interface FastForward extends Rig {
   /** Resolves once Relic has done what fell due. */
   skip(ms: number): Promise<void>;
-  /** Skips until a whole round finds nothing to do. Resolves to the time that the work took on Relic's clock. */
+  /** Skips until rounds find nothing to do. Resolves to the time that the work took on Relic's clock. */
   catchUp(): Promise<number>;
 }
 
@@ -31,7 +31,8 @@ export function withFastForward<T>(options: Options, work: (rig: FastForward) =>
     const state = async () => (await database.query<{ busy: boolean; behind: boolean }>(WORK, [now()]))[0];
     const skip = async (ms: number) => {
       skipped += ms;
-      server?.child.stdin?.write(`${ms}\n`);
+      if (!server) return;
+      server.child.stdin?.write(`${skipped}\n`);
       await until("Relic to come to rest", async () => !(await state())?.busy, 10);
       await rig.github.settled();
     };
@@ -41,18 +42,21 @@ export function withFastForward<T>(options: Options, work: (rig: FastForward) =>
       async serve() {
         const started = await rig.serve(["--import", SKIPPING]);
         server = started;
+        await skip(0);
         return started;
       },
       skip,
       async catchUp() {
         const startedAt = now();
         let endedAt = startedAt;
-        for (await skip(0); (await state())?.behind; await skip(ROUND_MS)) {
+        // The first round after the work confirms it, and may do so with no backlog.
+        for (let calmRounds = 0; calmRounds < 2; calmRounds++) {
           while ((await state())?.behind) {
             if (now() - startedAt > DAY) throw new Error("Relic has not caught up after a day on its clock.");
             await skip(STEP_MS);
+            [endedAt, calmRounds] = [now(), 0];
           }
-          endedAt = now();
+          await skip(ROUND_MS);
         }
         return endedAt - startedAt;
       },

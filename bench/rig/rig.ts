@@ -16,7 +16,7 @@ export const ACCOUNT = "acme";
 export const LATENCY_MS = 50;
 const QUIET_MS = 200;
 const PATIENCE_MS = 120_000;
-const WARN = 40;
+const ERROR = 50;
 
 /** The sandbox in this process, and a real `relic serve` with its default settings in another. */
 export interface Rig {
@@ -38,13 +38,14 @@ export async function withRig<T>(
   const { profile, say, now = Date.now } = options;
   const postgres = options.postgres ? await startPostgres() : undefined;
   const folder = mkdtempSync(join(tmpdir(), "relic-bench-"));
+  process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
   const github = await startGitHub({ now, manifest: readManifest(), latencyMs: LATENCY_MS });
   const servers: Server[] = [];
 
   const onLine = (line: string) => {
     if (profile) appendFileSync(join(profile, "relic.log"), `${line}\n`);
     const level = /^\{"level":(\d+)/.exec(line)?.[1];
-    if (!level || Number(level) >= WARN) say(`relic serve: ${line.slice(0, 500)}`);
+    if (!level || Number(level) >= ERROR) say(`relic serve: ${line.slice(0, 500)}`);
   };
   const rig: Rig = {
     github,
@@ -78,7 +79,6 @@ export async function withRig<T>(
     await Promise.all(servers.map((server) => stop(server, profile ? "SIGTERM" : "SIGKILL")));
     await github.close();
     await postgres?.stop();
-    rmSync(folder, { recursive: true, force: true });
   }
 }
 

@@ -1,4 +1,4 @@
-// Loaded into `relic serve` with --import. Each line of its input is a number of milliseconds for its clock to skip.
+// Loaded into `relic serve` with --import. Each line of its input says how many milliseconds its clock is ahead.
 import { createInterface } from "node:readline";
 import { systemClock, type Timeout } from "../../src/store/clock.js";
 
@@ -29,6 +29,6 @@ systemClock.clearTimeout = (timeout) => {
 };
 
 createInterface({ input: process.stdin }).on("line", (line) => {
-  skipped += Number(line);
+  skipped = Number(line);
   pending.forEach(arm);
 });

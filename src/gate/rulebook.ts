@@ -52,8 +52,12 @@ function knownAs(repository: Repository, matches: Matcher, since: number): boole
   return [repository.name, ...former].some((name) => matches(name.toLowerCase()));
 }
 
-export function isGoverned(rulebook: Rulebook, repository: Repository): boolean {
-  return knownAs(repository, compileGlobs(rulebook.charter.repos), rulebook.reposSince);
+const governing = new WeakMap<Charter, Matcher>();
+
+export function isGoverned({ charter, reposSince }: Rulebook, repository: Repository): boolean {
+  const governs = governing.get(charter) ?? compileGlobs(charter.repos);
+  governing.set(charter, governs);
+  return knownAs(repository, governs, reposSince);
 }
 
 export function covers({ protocol, origin, since }: InForce, repository: Repository): boolean {

@@ -33,7 +33,8 @@ function compileOne(glob: string): Matcher {
   const literals = literalsOf(glob);
   const [prefix = "", suffix = ""] = [literals[0], literals.at(-1)];
   if (literals.length === 1) return (path) => path === glob;
-  // The two commonest shapes need no automaton, and the rest seldom get past their literal parts.
+  if (glob === "*") return (path) => !path.includes("/");
+  // The commonest shapes need no automaton, and the rest seldom get past their literal parts.
   if (glob === `${prefix}**` && /(^|\/)$/.test(prefix)) return (path) => path.startsWith(prefix);
   if (glob === `${prefix}**/*${suffix}` && /(^|\/)$/.test(prefix) && !suffix.includes("/")) {
     return (path) => path.endsWith(suffix) && path.startsWith(prefix);

@@ -20,6 +20,8 @@ export interface Queue {
   schedule(job: Job, dueAt: number, tx?: Db): Promise<void>;
   /** Starts running jobs. One that throws runs again at its error's `retryAt`, or else after a backoff, without end. */
   work(handler: Handler): void;
+  /** Says how many deliveries shared a commit. Jobs give way to a flood of them. */
+  noteCommit(deliveries: number): void;
   /** Resolves when no job is running, waiting or due in any process, or when the queue stops. */
   idle(): Promise<void>;
   stats(): Promise<{ waiting: number; oldestAgeMs: number }>;
@@ -48,6 +50,7 @@ export async function openQueue(options: { database: Database; clock: Clock; log
       if (worker || stopped) throw new Error("A queue starts working once, before it stops.");
       worker = new Worker(table, handler, clock, log, database.kind === "embedded");
     },
+    noteCommit: (deliveries) => worker?.flood.noteCommit(deliveries),
     async idle() {
       for (let round = 0; ; round++) {
         await worker?.quiet();

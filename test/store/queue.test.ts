@@ -1,6 +1,7 @@
 import { pino } from "pino";
-import { afterAll, afterEach, beforeAll, beforeEach, expect, test, vi } from "vitest";
+import { afterAll, afterEach, beforeAll, beforeEach, expect, onTestFinished, test, vi } from "vitest";
 import { ManualClock } from "../../src/store/clock.js";
+import { Flood } from "../../src/store/queue/flood.js";
 import { type Job, openQueue, type Queue, type RunningJob } from "../../src/store/queue.js";
 import { freshDatabase } from "../support/database.js";
 
@@ -172,4 +173,30 @@ test("a graceful stop finishes the running jobs and starts no more", async () =>
   expect(keys()).toEqual(["a"]);
   await queue.prune();
   expect(await database.query("SELECT singleton_key AS key FROM pgboss.job")).toEqual([{ key: "b" }]);
+});
+
+test("only a few jobs may start during a flood of deliveries, and one burst is no flood", () => {
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+  const woken = vi.fn();
+  const flood = new Flood(woken);
+  flood.noteCommit(20);
+  expect(flood.allowance).toBe(Number.POSITIVE_INFINITY);
+  for (let commit = 0; commit < 10; commit++) flood.noteCommit(20);
+  expect(flood.allowance).toBe(4);
+  flood.allowance = 0;
+  vi.advanceTimersToNextTimer();
+  expect(flood.allowance).toBe(4);
+  vi.advanceTimersToNextTimer();
+  expect(flood.allowance).toBe(Number.POSITIVE_INFINITY);
+  expect(woken).toHaveBeenCalledTimes(2);
+});
+
+test("after a flood, every job that gave way runs, and the urgent ones ran first", async () => {
+  work();
+  queue.noteCommit(200);
+  await queue.enqueue([...many(30, "live"), job("pass", "urgent")]);
+  await queue.idle();
+  expect(keys()).toHaveLength(31);
+  expect(keys()[0]).toBe("pass");
 });

@@ -101,6 +101,7 @@ export class Intake {
       // PGlite commits without leaving the event loop, so nothing else could arrive in time to share a commit.
       await setImmediate();
       const batch = this.waiting.splice(0, MOST_PER_TRANSACTION);
+      this.runtime.queue.noteCommit(batch.length);
       const stored = await this.tryCommit(batch);
       // One delivery that the store refuses must not take the others with it.
       const alone =

@@ -1,6 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import type { Logger } from "pino";
 import type { Clock, Timeout } from "../clock.js";
+import { Flood } from "./flood.js";
 import { type Handler, LANES, type Lane } from "./job.js";
 import type { Claim, JobTable, Survey } from "./table.js";
 
@@ -23,6 +24,7 @@ interface Run extends Claim {
  * slot as it frees. One loop makes every change, so a burst of wakes or of finished jobs costs one statement.
  */
 export class Worker {
+  readonly flood = new Flood(() => this.#kick());
   readonly #runs = new Map<string, Run>();
   readonly #watchers: (() => void)[] = [];
   #finished: Run[] = [];
@@ -126,7 +128,7 @@ export class Worker {
   }
 
   #freeSlots(lane: Lane): number {
-    const free = SLOTS - this.#runs.size;
+    const free = Math.min(SLOTS - this.#runs.size, this.flood.allowance);
     if (lane === "live") return free;
     return Math.min(free, BULK_SLOTS - [...this.#runs.values()].filter((run) => run.job.priority === "bulk").length);
   }
@@ -137,6 +139,7 @@ export class Worker {
     this.#mayHaveJobs[lane] = false;
     const claims = await this.table.claim(lane, slots);
     if (this.#state === "stopped") return;
+    this.flood.allowance -= claims.length;
     if (claims.length === slots) this.#mayHaveJobs[lane] = true;
     for (const claim of claims) {
       const run = { ...claim, wakes };
