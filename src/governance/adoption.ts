@@ -12,9 +12,11 @@ export const isStateLabel = (label: string) => STATES.some((state) => labelOf(st
 /** The charter's numbers. Whatever raises them for one proposal does so before they get here. */
 export type Thresholds = Pick<Governance, "supporters" | "approvers" | "review_steps" | "step" | "min_score">;
 
+export const NEEDS = ["support", "majority", "approvals", "changes", "silenced", "score", "time"] as const;
+type Countable = "support" | "majority" | "approvals";
+
 /** One thing that stands between a valid proposal and its adoption. */
-export type Need =
-  { kind: "support" | "majority" | "approvals"; lacking: number } | { kind: "changes" | "silenced" | "score" | "time" };
+export type Need = { kind: Countable; lacking: number } | { kind: Exclude<(typeof NEEDS)[number], Countable> };
 
 /** When Relic last found a revision unfit for review, and when it next found it fit. */
 export interface Lapse {

@@ -11,6 +11,8 @@ import { type Citation, groundsFormat } from "./grounds.js";
 const MOST_PROTOCOL_BYTES = 16 * 1024;
 const HALF_A_CHARACTER = /\p{Surrogate}/u;
 
+export const INTENTS = ["adopt", "amend", "retire"] as const;
+
 export interface Proposal {
   propose: "adopt";
   grounds: Citation[];
@@ -28,7 +30,7 @@ const FORMATS: Partial<Record<string, z.ZodType<Proposal>>> = {
   }),
 };
 
-const intent = z.looseObject({ propose: oneOf(["adopt", "amend", "retire"]) });
+const intent = z.looseObject({ propose: oneOf(INTENTS) });
 
 const proposalFormat = z.unknown().transform((written, context): Proposal => {
   const refuse = (message: string, ...path: string[]) => {

@@ -32,6 +32,9 @@ export interface Tally {
   voided: number;
   /** Those who tried to vote, and are not members. */
   outsiders: Actor[];
+  /** The ids of the members who have voted on this revision, and when the last of them did. */
+  spoken: number[];
+  lastAt: number | null;
 }
 
 /** Counts the votes on the revision that stands. */
@@ -95,6 +98,8 @@ export function tally(thread: Thread, electorate: Electorate): Tally {
     uncounted,
     voided,
     outsiders: distinctActors(outsiders),
+    spoken: [...lastSpoke.keys()],
+    lastAt: lastSpoke.size > 0 ? Math.max(...lastSpoke.values()) : null,
   };
 }
 

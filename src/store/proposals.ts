@@ -1,7 +1,9 @@
 import { z } from "zod";
+import { type ProposalState, STATES } from "../governance/adoption.js";
+import { summarySchema } from "../governance/summary.js";
 import type { Db } from "./database.js";
 
-const stateSchema = z.enum(["invalid", "review", "adopted", "rejected", "withdrawn", "none"]);
+const stateSchema = z.enum([...STATES, "none"]);
 
 const recordSchema = z.object({
   /** What the sweep compares with GitHub's answer. */
@@ -18,6 +20,8 @@ const recordSchema = z.object({
   ledgered: z.array(z.string()).default([]),
   /** The last word on an adopted or rejected proposal. Relic closes the issue while it has had only `closings`. */
   ending: z.object({ comment: z.string(), closings: z.number() }).nullable().default(null),
+  /** Null for an issue that is no proposal, and for an adoption that `relic recover` put back. */
+  summary: summarySchema.nullable().default(null),
 });
 
 export type StoredProposal = z.infer<typeof recordSchema> & {
@@ -40,12 +44,37 @@ export async function readProposals(
   numbers: readonly number[],
 ): Promise<Map<number, StoredProposal>> {
   const rows = await db.proposal.findMany({ where: { repositoryId, number: { in: [...numbers] } } });
-  return new Map(
-    rows.map(({ number, state, protocolId, record }) => [
-      number,
-      { ...recordSchema.parse(JSON.parse(record)), state: stateSchema.parse(state), protocolId },
-    ]),
-  );
+  return new Map(rows.map((row) => [row.number, storedOf(row)]));
+}
+
+function storedOf(row: { state: string; protocolId: string | null; record: string }): StoredProposal {
+  const { state, protocolId, record } = row;
+  return { ...recordSchema.parse(JSON.parse(record)), state: stateSchema.parse(state), protocolId };
+}
+
+export interface ListedProposal extends Pick<StoredProposal, "protocolId" | "summary"> {
+  repositoryId: number;
+  number: number;
+  state: ProposalState;
+}
+
+/** An account's proposals, newest first, in every repository: the caller filters by what its reader can see. */
+export async function listProposals(
+  db: Db,
+  accountId: number,
+  { states = STATES, protocolId }: { states?: readonly ProposalState[]; protocolId?: string } = {},
+): Promise<ListedProposal[]> {
+  const rows = await db.proposal.findMany({
+    where: { accountId, state: { in: [...states] }, protocolId },
+    orderBy: [{ repositoryId: "asc" }, { number: "desc" }],
+  });
+  return rows
+    .flatMap((row) => {
+      const { state, protocolId, summary } = storedOf(row);
+      const place = { repositoryId: Number(row.repositoryId), number: row.number };
+      return state === "none" ? [] : [{ ...place, state, protocolId, summary }];
+    })
+    .sort((a, b) => (b.summary?.openedAt ?? 0) - (a.summary?.openedAt ?? 0));
 }
 
 export async function saveProposal(

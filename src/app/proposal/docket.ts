@@ -3,14 +3,17 @@ import type { Glimpse } from "../../github/issues/changed.js";
 import type { Comment, Issue } from "../../github/issues/read.js";
 import { IssueWriter } from "../../github/issues/write.js";
 import { isStateLabel, labelOf } from "../../governance/adoption.js";
+import { parseProposal } from "../../governance/proposal.js";
 import { outsiderReply } from "../../governance/status/comment.js";
 import { replyMarker, STATUS_MARKER } from "../../governance/status/markers.js";
+import { type Examination, summarize } from "../../governance/summary.js";
 import { hashOf } from "../../protocol/hash.js";
 import type { Db } from "../../store/database.js";
 import { appendToLedger, type NewEntry } from "../../store/ledger.js";
 import { type StoredProposal, saveProposal } from "../../store/proposals.js";
 import type { Repo } from "../accounts.js";
 import type { Scope } from "../scope.js";
+import type { Debate } from "./debate.js";
 import { eventsOf } from "./thread.js";
 
 /** Beyond this, the status comment alone tells outsiders why, so that a crowd cannot spend the account's budget. */
@@ -39,6 +42,16 @@ export class Docket {
   get statusComment(): Comment | undefined {
     const byId = this.own.find(({ fullDatabaseId }) => fullDatabaseId === this.stored.statusCommentId);
     return byId ?? this.own.find(({ body }) => body.startsWith(STATUS_MARKER));
+  }
+
+  /** What the row should say of the proposal after this look at it. */
+  summaryOf(debate: Debate, found: Pick<Examination, "defects" | "review"> = {}) {
+    const { issue, scope } = this;
+    const parsed = parseProposal(issue.body);
+    const written = parsed.ok ? parsed.value : undefined;
+    const thresholds = scope.account.rulebook.charter.governance;
+    const summary = summarize({ ...debate, ...found, at: scope.clock.now(), issue, written, thresholds });
+    return { protocolId: written?.protocol.id ?? null, summary };
   }
 
   /** Appends those that the ledger lacks. */

@@ -50,7 +50,7 @@ export async function settleProposal(scope: Scope, repository: Repo, number: num
   const debate = await readDebate(scope, repository, issue);
   if (!debate) {
     if (!stored && !docket.statusComment) return;
-    await docket.save({ state: "none", protocolId: null, lapse: null });
+    await docket.save({ state: "none", protocolId: null, lapse: null, summary: null });
     return docket.show(docket.statusComment && NO_BLOCK_COMMENT);
   }
 
@@ -91,14 +91,15 @@ async function settleMembers(scope: Scope, docket: Docket, debate: Debate): Prom
   const entries = entriesOf(repository, issue.number, debate, rejection);
   if (rejection) {
     const ending = { comment: rejectedComment(rejection), closings: thread.closings.length - (thread.open ? 0 : 1) };
-    await docket.save({ state: "rejected", ending }, entries);
+    await docket.save({ state: "rejected", ending, ...docket.summaryOf(debate) }, entries);
     return docket.showEnding();
   }
 
   const { by, revision } = thread.current;
   const admitted = electorate.isMember(by) ? revision : docket.stored.admitted;
   const lapsed = [...new Set([...earlier, ...lapsedRejections(thread, electorate)])];
-  await docket.save({ admitted, lapsedRejections: lapsed, ...(!thread.open && { state: "withdrawn" }) }, entries);
+  const closed = !thread.open && { state: "withdrawn" as const, ...docket.summaryOf(debate) };
+  await docket.save({ admitted, lapsedRejections: lapsed, ...closed }, entries);
   if (!thread.open) return docket.show(WITHDRAWN_COMMENT);
 
   const message = `${code(by.login)} wrote this block, and is not a member. ${HOW_TO_JOIN} Or a member can revise it.`;
@@ -109,7 +110,7 @@ async function settleMembers(scope: Scope, docket: Docket, debate: Debate): Prom
   if ("defects" in found) return settleInvalid(scope, docket, debate, found);
 
   const { review, lapse } = found;
-  await docket.save({ state: "review", protocolId: review.proposal.protocol.id, lapse });
+  await docket.save({ state: "review", lapse, ...docket.summaryOf(debate, { review }) });
   if (review.needs.length === 0) {
     if (await adopt(scope, docket, debate, review)) return docket.showEnding();
     return scope.queue.enqueue([jobAbout(scope, docket, "live")]);
@@ -129,7 +130,7 @@ async function settleInvalid(
 ): Promise<void> {
   const { thread, votes, electorate } = debate;
   const lapse = lapseAfter(docket.stored.lapse, thread, false, scope.clock.now());
-  await docket.save({ state: "invalid", protocolId: parsed?.protocol.id ?? null, lapse });
+  await docket.save({ state: "invalid", lapse, ...docket.summaryOf(debate, { defects }) });
   if (defects.every(({ test }) => test === "Grounded" || test === "Attachable"))
     await lookAgainLater(scope, docket, debate);
   const hasVotes = thread.ballots.some(({ commands }) => commands.length > 0);

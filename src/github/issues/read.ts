@@ -64,13 +64,15 @@ const EVENTS = list(
 );
 
 const ISSUE = `query($id: ID!, $number: Int!) { node(id: $id) { ... on Repository { issue(number: $number) {
-  id body closed createdAt updatedAt lastEditedAt author ${ACTOR} editor ${ACTOR}
+  id title body closed viewerDidAuthor createdAt updatedAt lastEditedAt author ${ACTOR} editor ${ACTOR}
   ${EDITS.select()} ${LABELS.select()} ${COMMENTS.select()} ${EVENTS.select()} } } } }`;
 
 const issue = z.object({
   id: z.string(),
+  title: z.string(),
   body: z.string(),
   closed: z.boolean(),
+  viewerDidAuthor: z.boolean(),
   createdAt: time,
   updatedAt: time,
   lastEditedAt: time.nullable(),
@@ -84,8 +86,10 @@ const issue = z.object({
 
 export interface Issue {
   number: number;
+  title: string;
   body: string;
   closed: boolean;
+  viewerDidAuthor: boolean;
   createdAt: number;
   updatedAt: number;
   lastEditedAt: number | null;

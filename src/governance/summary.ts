@@ -1,0 +1,102 @@
+import { z } from "zod";
+import { actorSchema } from "../gate/snapshot.js";
+import { NEEDS } from "./adoption.js";
+import type { Electorate } from "./electorate.js";
+import { INTENTS, type Proposal } from "./proposal.js";
+import type { Defect } from "./status/comment.js";
+import { describeNeed } from "./status/needs.js";
+import type { Review } from "./status/review.js";
+import type { Thread } from "./thread.js";
+import { TESTS } from "./validation.js";
+import type { Tally, Vote } from "./votes.js";
+
+const people = z.array(actorSchema);
+const pulls = z.array(z.object({ repositoryId: z.number(), number: z.number() }));
+
+/**
+ * A proposal as Relic last examined it. `message` and `says` are Markdown, and fit for whoever can read the issue.
+ * The backtest's pull requests are not: filter them by what the reader can see.
+ */
+export const summarySchema = z.object({
+  examinedAt: z.number(),
+  /** The issue's. */
+  title: z.string(),
+  openedAt: z.number(),
+  opener: actorSchema,
+  proposers: people,
+  /** Null, as `source` is, where the block cannot be read. */
+  kind: z.enum(INTENTS).nullable(),
+  revision: z.string(),
+  /** The protocol as the block has it. Null for a retirement. */
+  source: z.unknown(),
+  defects: z.array(z.object({ test: z.enum(TESTS), line: z.number(), message: z.string() })),
+  supporters: people,
+  opposers: people,
+  approvers: people,
+  changeRequesters: people,
+  lastVoteAt: z.number().nullable(),
+  /** `step` is in milliseconds. */
+  thresholds: z.object({
+    supporters: z.number(),
+    approvers: z.number(),
+    review_steps: z.number(),
+    step: z.number(),
+    min_score: z.number(),
+  }),
+  /** Empty, and the two times null, unless it is in review. */
+  needs: z.array(z.object({ kind: z.enum(NEEDS), lacking: z.number().optional(), says: z.string() })),
+  earliest: z.number().nullable(),
+  /** When Relic will supply the missing approvals, if nobody votes first. */
+  topUpAt: z.number().nullable(),
+  /** A retirement's has only its backing. */
+  score: z
+    .object({ value: z.number(), backing: z.number(), relevance: z.number().optional(), burden: z.number().optional() })
+    .nullable(),
+  /** For an amendment, `held` is what it would newly have held. A retirement has no backtest. */
+  backtest: z.object({ judged: z.number(), unknowable: z.number(), held: pulls }).nullable(),
+});
+export type Summary = z.infer<typeof summarySchema>;
+
+export interface Examination {
+  at: number;
+  issue: { title: string; createdAt: number };
+  thread: Thread;
+  electorate: Electorate;
+  votes: Tally;
+  /** Absent where the block cannot be read. */
+  written: Proposal | undefined;
+  thresholds: Summary["thresholds"];
+  defects?: readonly Defect[];
+  review?: Review;
+}
+
+const voters = (votes: readonly Vote[]) => votes.map(({ by }) => by);
+
+export function summarize(examination: Examination): Summary {
+  const { at, issue, thread, electorate, votes, written, thresholds, defects = [], review } = examination;
+  const backtest = review?.backtest;
+  return summarySchema.parse({
+    examinedAt: at,
+    title: issue.title,
+    openedAt: issue.createdAt,
+    opener: thread.opener,
+    proposers: electorate.proposers,
+    kind: written?.propose ?? null,
+    revision: thread.current.revision,
+    source: written?.protocol.source ?? null,
+    defects: [...defects],
+    supporters: voters(votes.supporters),
+    opposers: voters(votes.opposers),
+    approvers: voters(votes.approvals),
+    changeRequesters: voters(votes.changeRequests),
+    lastVoteAt: votes.lastAt,
+    thresholds,
+    needs: review?.needs.map((need) => ({ ...need, says: describeNeed(need, review) })) ?? [],
+    earliest: review?.needs.length ? review.earliest : null,
+    topUpAt: null,
+    score: review?.score ?? null,
+    backtest: backtest
+      ? { ...backtest, held: backtest.held.map(({ repository, number }) => ({ repositoryId: repository.id, number })) }
+      : null,
+  } satisfies Summary);
+}
