@@ -74,7 +74,9 @@ test("only named checks cost requests, and a pass lasts no longer than Relic can
     { review: { pr: "b", by: "bo", state: "dismiss" } },
     { webhooks: "normal" },
   );
-  const pass = github.checkRuns("acme/app", github.queueStanding(story.pull("b")).commit).at(-1);
+  const pass = github
+    .checkRuns("acme/app", github.queueStanding(story.pull("b")).commit)
+    .findLast(({ name }) => name === "relic");
   await play({ expect: { pr: "b", group: "pass" } });
   github.rerequestCheck({ by: "ana", repo: "acme/app", run: pass.id });
   await play({ wait: "1s" }, { expect: { pr: "b", group: "fail", queue: "out" } });
