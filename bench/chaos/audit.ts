@@ -5,12 +5,10 @@ import type { Chronicle } from "./chronicle.js";
 import { type Fault, storyOfHead } from "./diagnosis.js";
 import { type Account, latest, type Proposal } from "./model/history.js";
 import { adoptableBetween, standing } from "./model/proposal.js";
-import { CHECK_NAMES, STATES, sits, strictest, verdict } from "./model/verdict.js";
+import { atEnd, CHECK_NAMES, END, STATES, sits, strictest, verdict } from "./model/verdict.js";
 import type { Enacted, Records } from "./records.js";
 import type { Watch } from "./watch.js";
 
-const END = Number.POSITIVE_INFINITY;
-const atEnd = (lean: "lax" | "strict") => ({ seq: END, pullSeq: END, knownSeq: END, lean });
 const requiredChecks = z.object({ required_status_checks: z.array(z.object({ context: z.string() })) });
 
 /** Compares all that GitHub and the store show, once the faults have stopped, with the model. */

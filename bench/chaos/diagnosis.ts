@@ -13,6 +13,10 @@ export function storyOfHead(chronicle: Chronicle, account: Account, sha: string,
   const pulls = account.pulls.filter(({ pushes }) => pushes.some(({ commit }) => commit.sha === sha));
   const judged = pulls
     .filter(({ states }) => states.some(({ seq }) => seq <= view.pullSeq))
-    .flatMap((pull) => findings(account, pull, view).map(({ item, state }) => `    #${pull.number} ${state}: ${item}`));
+    .flatMap((pull) =>
+      findings(account, pull, view).map(
+        ({ protocol, item, state }) => `    #${pull.number} ${state}: ${protocol} ${JSON.stringify(item)}`,
+      ),
+    );
   return [...judged, chronicle.tell(account, [sha, ...pulls.map(({ number }) => `#${number}`)])].join("\n");
 }

@@ -52,7 +52,6 @@ export class Run {
   readonly #watch: Watch;
   #restarts = 0;
   #restarting = Promise.resolve();
-  #quotaBackAt = 0;
 
   static async start(plan: Plan): Promise<Run> {
     const postgres = await startPostgres();
@@ -93,9 +92,9 @@ export class Run {
 
     for (let event = 0, spellEnds = 0, dueAt = 0; event < plan.events; event++) {
       if (event >= spellEnds) {
-        const hourToSpare = (plan.events - event) * MEAN_GAP_MS > 25 * MINUTE;
-        spellEnds = event + this.#weather.turn({ hourToSpare });
-        if (this.#weather.spell === "exhausted") this.#quotaBackAt = chronicle.now() + 60 * MINUTE;
+        // A spent quota would otherwise stall the accounts for the rest of the history.
+        if (this.#weather.spell === "exhausted") await this.#waitOutQuota();
+        spellEnds = event + this.#weather.turn();
       }
       // Accounts fall quiet one by one, in the midst of the faults, with no later event to put them right.
       const due = Math.floor(event / EVENTS_PER_ACCOUNT) + ACCOUNTS_AT_ONCE;
@@ -120,9 +119,10 @@ export class Run {
   /** Ends the faults and leaves Relic to itself, until all has been right for a while or the time is up. */
   async converge() {
     const { github, chronicle } = this;
+    if (this.#weather.spell === "exhausted") await this.#waitOutQuota();
     this.#weather.heal();
     const healedAt = chronicle.now();
-    const deadline = Math.max(healedAt, this.#quotaBackAt) + MOST_MINUTES_TO_CONVERGE * MINUTE;
+    const deadline = healedAt + MOST_MINUTES_TO_CONVERGE * MINUTE;
     let audit: Audit;
     let rightSince: number | undefined;
     do {
@@ -164,6 +164,13 @@ export class Run {
       const wait = Math.min(dueAt, until) - chronicle.now();
       if (wait > 0) this.#fleet.skip(Math.max(wait, LEAST_SKIP_MS));
     }
+  }
+
+  async #waitOutQuota(): Promise<void> {
+    this.#weather.heal();
+    this.#fleet.skip(60 * MINUTE);
+    // No webhook may reach a process before the new time does.
+    await sleep(1000);
   }
 
   /** Half of the kills wait for Relic to create a comment or a ruleset, and land before it hears the answer. */

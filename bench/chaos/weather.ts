@@ -63,16 +63,16 @@ export class Weather {
     private readonly chance: Chance,
   ) {}
 
-  /** Starts the next spell, and gives its length in events. A spent quota stalls an account for up to an hour. */
-  turn({ hourToSpare }: { hourToSpare: boolean }): number {
+  /** Starts the next spell, and gives its length in events. */
+  turn(): number {
     if (this.#deck.length === 0) {
       this.#deck = [...(Object.keys(SPELLS) as Spell[]), "usual", "usual", "lagging"];
       this.github.expireTokens();
     }
     const [spell = "usual"] = this.#deck.splice(this.chance.below(this.#deck.length), 1);
-    this.spell = spell === "exhausted" && !(hourToSpare && this.chance.chance(0.3)) ? "usual" : spell;
+    this.spell = spell;
     this.#set({ ...USUAL, ...SPELLS[this.spell] });
-    return this.spell === "exhausted" ? 2 : 15 + this.chance.below(30);
+    return 15 + this.chance.below(30);
   }
 
   heal(): void {

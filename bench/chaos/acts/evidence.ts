@@ -1,22 +1,39 @@
-import { latest, MAINTAINERS, type Run } from "../model/history.js";
+import { type Conclusion, latest, MAINTAINERS, type Pull, type Review, type Run } from "../model/history.js";
+import { atEnd, findings } from "../model/verdict.js";
 import { change, headOf, onPull, refTo } from "./pulls.js";
 import { type Act, OWNER, REVIEWERS, type Scene } from "./scene.js";
 
-const outcome = ({ chance }: Scene) => chance.weighted({ success: 14, failure: 2, skipped: 1 });
+const outcome = ({ chance }: Scene) => chance.weighted({ success: 8, failure: 2, skipped: 1 });
 
-export const review = onPull((scene, pull) => {
-  const { github, chance } = scene;
-  const objector = pull.reviews.findLast(({ by }) => by === chance.any(pull.reviews)?.by);
-  const asked = chance.chance(latest(pull.bases).branch === "release" ? 0.7 : 0.2) ? MAINTAINERS : REVIEWERS;
-  const by = objector?.state === "request_changes" ? objector.by : chance.one(asked);
+function submit(scene: Scene, pull: Pull, { by, state, commit }: Pick<Review, "by" | "state" | "commit">): boolean {
   if (by === pull.opener) return false;
-  const state = chance.weighted({ approve: 12, request_changes: 1, comment: 1 });
-  const commit = chance.chance(0.1) ? chance.one(pull.pushes).commit : headOf(pull);
   const [moment] = change(scene, pull, `${by} reviews ${commit.sha.slice(0, 7)}: ${state}`, () =>
-    github.review({ by, state, pull: refTo(scene, pull), commit: commit.sha }),
+    scene.github.review({ by, state, pull: refTo(scene, pull), commit: commit.sha }),
   );
   pull.reviews.push({ ...moment, by, state, commit });
   return true;
+}
+
+export const review = onPull((scene, pull) => {
+  const { chance } = scene;
+  const earlier = chance.any(pull.reviews)?.by;
+  const objector = pull.reviews.findLast(({ by }) => by === earlier);
+  const asked = chance.chance(latest(pull.bases).branch === "release" ? 0.7 : 0.2) ? MAINTAINERS : REVIEWERS;
+  const by = objector?.state === "request_changes" ? objector.by : chance.one(asked);
+  const state = chance.weighted({ approve: 8, request_changes: 1, comment: 1 });
+  return submit(scene, pull, { by, state, commit: chance.chance(0.2) ? chance.one(pull.pushes).commit : headOf(pull) });
+});
+
+/** Offers something that the head lacks. Left to chance, few heads would come near a pass, where a false one is likeliest. */
+export const supply = onPull((scene, pull) => {
+  const { chance, account } = scene;
+  const lacking = findings(account, pull, atEnd("lax")).filter(({ state }) => state !== "success");
+  const item = chance.any(lacking)?.item;
+  if (!item) return false;
+  if ("check" in item)
+    return start(scene, pull, { name: item.check, workflow: "ci", event: "pull_request" }, "success");
+  const by = chance.one(item.review === "maintainer" ? MAINTAINERS : latest(account.rosters).teams.core);
+  return submit(scene, pull, { by, state: "approve", commit: headOf(pull) });
 });
 
 export const dismiss = onPull((scene, pull) => {
@@ -31,20 +48,29 @@ export const dismiss = onPull((scene, pull) => {
   return true;
 });
 
-export const check = onPull((scene, pull) => {
-  const { github, chronicle, chance, account } = scene;
+function start(
+  scene: Scene,
+  pull: Pull,
+  source: Pick<Run, "name" | "workflow" | "event">,
+  conclusion: Conclusion | "pending",
+) {
+  const { github, chronicle, account } = scene;
   const { sha } = headOf(pull);
-  const name = chance.weighted({ test: 6, build: 3, lint: 1 });
-  const workflow = `.github/workflows/${chance.weighted({ ci: 12, extra: 1 })}.yml`;
-  const event = chance.weighted({ pull_request: 15, workflow_dispatch: 1 });
-  const conclusion = chance.chance(0.25) ? "pending" : outcome(scene);
-  const says = `${name} from ${workflow.split("/").at(-1)} on ${event}: ${conclusion}`;
-  const [moment, id] = chronicle.act(account, sha, says, () =>
-    github.check({ repo: account.repo, sha, name, workflow, event, conclusion }),
+  const { name, workflow, event } = source;
+  const [moment, id] = chronicle.act(account, sha, `${name} from ${workflow} on ${event}: ${conclusion}`, () =>
+    github.check({ repo: account.repo, sha, name, workflow: `.github/workflows/${workflow}.yml`, event, conclusion }),
   );
-  const run: Run = { ...moment, id, sha, name, workflow, event };
+  const run: Run = { ...moment, ...source, id, sha };
   account.runs.push(conclusion === "pending" ? run : { ...run, end: { ...moment, conclusion } });
   return true;
+}
+
+export const check = onPull((scene, pull) => {
+  const { chance } = scene;
+  const name = chance.weighted({ test: 6, build: 3, lint: 1 });
+  const workflow = chance.weighted({ ci: 8, extra: 1 });
+  const event = chance.weighted({ pull_request: 8, workflow_dispatch: 1 });
+  return start(scene, pull, { name, workflow, event }, chance.chance(0.35) ? "pending" : outcome(scene));
 });
 
 export const finishCheck: Act = (scene) => {

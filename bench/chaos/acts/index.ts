@@ -1,5 +1,5 @@
 import { changeTeam, deleteRuleset, moveBase } from "./accounts.js";
-import { askAgain, check, dismiss, finishCheck, review } from "./evidence.js";
+import { askAgain, check, dismiss, finishCheck, review, supply } from "./evidence.js";
 import { closeOrReopen, propose, revise, tamper, vote } from "./proposals.js";
 import { close, merge, open, openTwin, push, reopen, reset, retarget, update } from "./pulls.js";
 import type { Act, Scene } from "./scene.js";
@@ -7,23 +7,24 @@ import type { Act, Scene } from "./scene.js";
 const WEIGHTS: [Act, number][] = [
   [open, 8],
   [openTwin, 2],
-  [push, 8],
+  [push, 14],
   [update, 6],
   [reset, 3],
   [retarget, 3],
   [close, 3],
   [reopen, 2],
-  [merge, 10],
-  [review, 54],
+  [merge, 5],
+  [review, 20],
+  [supply, 70],
   [dismiss, 8],
-  [check, 44],
+  [check, 18],
   [finishCheck, 14],
   [askAgain, 2],
   [moveBase, 5],
   [changeTeam, 6],
   [deleteRuleset, 1],
   [propose, 2],
-  [vote, 36],
+  [vote, 28],
   [revise, 1],
   [closeOrReopen, 3],
   [tamper, 3],

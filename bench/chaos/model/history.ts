@@ -53,13 +53,15 @@ export interface Pull {
   changes: (Moment & { hiddenUntil: number })[];
 }
 
+export type Conclusion = "success" | "failure" | "skipped";
+
 export interface Run extends Moment {
   id: number;
   sha: string;
   name: string;
   workflow: string;
   event: string;
-  end?: Moment & { conclusion: "success" | "failure" | "skipped" };
+  end?: Moment & { conclusion: Conclusion };
 }
 
 export type Role = "reviewer" | "maintainer";

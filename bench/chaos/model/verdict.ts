@@ -39,6 +39,10 @@ export interface View {
   lean: "lax" | "strict";
 }
 
+export const END = Number.POSITIVE_INFINITY;
+/** After all that has happened so far. */
+export const atEnd = (lean: View["lean"]): View => ({ seq: END, pullSeq: END, knownSeq: END, lean });
+
 interface Case extends View {
   account: Account;
   pull: Pull;
@@ -61,7 +65,11 @@ export function sits(pull: Pull, sha: string, check: string, seq: number): boole
 }
 
 /** The state of each item of each protocol that applies. */
-export function findings(account: Account, pull: Pull, view: View): { item: string; state: State }[] {
+export function findings(
+  account: Account,
+  pull: Pull,
+  view: View,
+): { protocol: string; item: Evidence; state: State }[] {
   const { branch } = latest(pull.bases, view.pullSeq);
   const head = latest(pull.pushes, view.pullSeq).commit;
   const base = latest(account.branches[branch], view.seq).tip;
@@ -71,7 +79,8 @@ export function findings(account: Account, pull: Pull, view: View): { item: stri
     .filter((protocol) => protocol.base === branch && (!protocol.folder || touches(files, protocol)))
     .flatMap((protocol) =>
       protocol.evidence.map((item) => ({
-        item: `${protocol.id} ${JSON.stringify(item)}`,
+        protocol: protocol.id,
+        item,
         state: "review" in item ? reviewed(subject, item) : checked(subject, item, protocol),
       })),
     );
