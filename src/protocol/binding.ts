@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { type Clause, needsOf, type Vocabulary } from "./clause.js";
+import { DAY, duration } from "./duration.js";
 import { checkedBy, delegate, flagOr, identifier, listOf, mapping, oneOf, section, text, whole } from "./fields.js";
 import { compileGlobs, describeGlobs, repositoryGlobs } from "./glob.js";
 import { hashOf } from "./hash.js";
@@ -37,6 +38,8 @@ export interface Binding<Trigger extends Clause = Clause, Evidence extends Claus
   /** The role that may waive it. */
   waiver: string | undefined;
   amendment: Amendment;
+  /** How long it may apply to nothing before Relic proposes to retire it. Null is never. */
+  idleAfter: number | null;
   /** The protocol as it was written. Compiling this again gives the same binding. */
   source: unknown;
   /** Of what it does: equal for two protocols that differ only in their names and prose. */
@@ -49,6 +52,14 @@ export const protocolId = identifier.refine(
   (id) => id !== CHARTER_PROTOCOL,
   "`charter` is the built-in protocol. Choose another id.",
 );
+
+const NEVER = "never";
+const USUAL_IDLE = 90 * DAY;
+const isNever = (value: unknown) => typeof value === "string" && value.trim().toLowerCase() === NEVER;
+const idle = z
+  .string()
+  .transform((written, context) => (isNever(written) ? null : delegate(duration, written, context)))
+  .default(USUAL_IDLE);
 
 const valuesOf = (clauses: readonly Clause[]) => clauses.map(({ kind, value }) => hashOf([kind, value])).sort();
 
@@ -75,8 +86,8 @@ export function bindingSchema<Trigger extends Clause, Evidence extends Clause>(
           review_steps: whole(0, 10_000).optional(),
         }),
       ),
+      retirement: z.preprocess((value) => (isNever(value) ? { idle: value } : value), section(mapping({ idle }))).meta({ or: NEVER }),
     },
-    ["retirement"],
   );
 
   const compile = (protocol: z.output<typeof written>, source: unknown): Binding<Trigger, Evidence> => {
@@ -109,13 +120,14 @@ export function bindingSchema<Trigger extends Clause, Evidence extends Clause>(
       why,
       waiver,
       requestReview,
+      idleAfter: protocol.retirement.idle,
       repos,
       coversName: compileGlobs(repos ?? []),
       environments: z.array(z.string()).safeParse(trigger.find(({ kind }) => kind === "deployment")?.value).data,
       roles: [...needs.roles, { role: responsible, holders: 0 }],
       source,
       hash,
-      textHash: hashOf({ hash, id, title, why, responsible, amendment, requestReview }),
+      textHash: hashOf({ hash, id, title, why, responsible, amendment, requestReview, idle: protocol.retirement.idle }),
     };
   };
 

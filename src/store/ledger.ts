@@ -70,6 +70,11 @@ export async function ledgerHead(db: Db, accountId: number): Promise<LedgerHead>
   return head ?? EMPTY_LEDGER;
 }
 
+export async function readEntry(db: Db, accountId: number, key: string): Promise<{ data: unknown } | undefined> {
+  const row = await db.ledgerEntry.findUnique({ where: { accountId_key: { accountId, key } }, select: { data: true } });
+  return row ? { data: JSON.parse(row.data) } : undefined;
+}
+
 /** Oldest first. `after` is a `seq`. With no `limit`, all of them. */
 export async function readLedger(
   db: Db,

@@ -13,7 +13,7 @@ import { checkInGroup } from "./queued.js";
 import { staleness } from "./staleness.js";
 
 const CONCLUSIONS = ["success", "neutral", "skipped", "failure", "cancelled", "timed_out", "action_required"] as const;
-const FAILED = ["failure", "timed_out", "startup_failure"];
+export const FAILED = ["failure", "timed_out", "startup_failure"];
 export const STATUS_APP = "status";
 const INTERFACES = "interfaces";
 
@@ -63,7 +63,7 @@ function sourceFault(item: Item, run: Source): string | undefined {
   return run.event === "workflow_dispatch" ? "it was dispatched by hand" : undefined;
 }
 
-function newestOfEach(runs: readonly Run[]): Run[] {
+export function newestOfEach<Each extends Run>(runs: readonly Each[]): Each[] {
   const oldestFirst = runs.toSorted((a, b) => a.id - b.id);
   return [
     ...new Map(oldestFirst.map((run) => [JSON.stringify([run.name, run.app, run.workflow, run.event]), run])).values(),

@@ -1,0 +1,75 @@
+import { covers, isGoverned, type Rulebook } from "../../gate/rulebook.js";
+import { BACKTEST_DEPTH } from "../../governance/score.js";
+import { type Draft, draftsFor } from "../../learning/drafts.js";
+import { type Pattern, patternsOf } from "../../learning/patterns.js";
+import { fenced } from "../../protocol/markdown.js";
+import { readEpisodes, type StoredEpisode } from "../../store/episodes.js";
+import type { Account, Repo } from "../accounts.js";
+import type { Runtime } from "../scope.js";
+import { type Backtest, backtest } from "./backtest.js";
+
+/** Patterns are looked for among the newest episodes alone, so that old ones fade. */
+export const MOST_EPISODES = 1000;
+
+export interface PlacedDraft extends Draft {
+  /** Where its issue is to be opened: an amendment goes where the protocol was adopted. */
+  venue: Repo;
+}
+
+export interface PlacedPattern extends Pattern<StoredEpisode> {
+  repository: Repo;
+  /** None where the protocols in force answer it. */
+  drafts: PlacedDraft[];
+}
+
+/** The role that the account already turns to for reviews. */
+function reviewerIn({ charter, protocols }: Rulebook): string {
+  const asked = protocols.flatMap(({ protocol }) => protocol.evidence).filter(({ kind }) => kind === "review");
+  const roles = ["reviewer", ...asked.flatMap((item) => item.roles.map(({ role }) => role))];
+  return roles.find((role) => charter.roles.get(role)?.length) ?? "writer";
+}
+
+/** The episodes of these repositories, newest first, and their patterns with drafts, the largest first. */
+export async function frictionIn({ database }: Runtime, account: Account, repositories: readonly Repo[]) {
+  const { rulebook } = account;
+  const repositoryIds = repositories.map(({ id }) => id);
+  const episodes = await readEpisodes(database.prisma, account.id, { repositoryIds, limit: MOST_EPISODES });
+  const troubled = new Set(episodes.map(({ repositoryId }) => repositoryId));
+
+  const patterns = repositories.filter(({ id }) => troubled.has(id)).flatMap((repository) => {
+    const inForce = rulebook.protocols.filter((each) => covers(each, repository));
+    const situation = {
+      ...{ repository: repository.name, inForce, reviewer: reviewerIn(rulebook) },
+      takenIds: rulebook.protocols.map(({ protocol }) => protocol.id),
+      waiver: rulebook.charter.governance.approver_role,
+      cite: ({ id }: StoredEpisode) => [id],
+    };
+    const venueOf = ({ propose, protocol }: Draft) => {
+      const adoptedIn = inForce.find((each) => each.protocol.id === protocol.id)?.origin.repositoryId;
+      return propose === "adopt" ? repository : account.repositories.get(adoptedIn ?? 0);
+    };
+    return patternsOf(episodes.filter(({ repositoryId }) => repositoryId === repository.id)).map((pattern): PlacedPattern => {
+      const drafts = (isGoverned(rulebook, repository) ? draftsFor(pattern, situation) : []).flatMap((draft) => {
+        const venue = venueOf(draft);
+        // The titles in its body are not for another repository's readers.
+        return venue ? [{ ...draft, venue, ...(venue !== repository && repository.private && { body: blockOf(draft) }) }] : [];
+      });
+      return { ...pattern, repository, drafts };
+    });
+  });
+  return { episodes, patterns: patterns.sort((a, b) => b.episodes.length - a.episodes.length) };
+}
+
+const blockOf = ({ yaml }: Draft) => fenced("yaml", yaml);
+
+/** Each draft's backtest over the last merges of its pattern's repository. */
+export async function backtestDrafts(runtime: Runtime, account: Account, patterns: readonly PlacedPattern[]) {
+  const results = new Map<Draft, Backtest | undefined>();
+  for (const repository of new Set(patterns.map((pattern) => pattern.repository))) {
+    const drafts = patterns.filter((pattern) => pattern.repository === repository).flatMap((pattern) => pattern.drafts);
+    const protocols = drafts.map(({ protocol }) => protocol);
+    const found = drafts.length > 0 ? await backtest(runtime, account, protocols, { repositories: [repository], depth: BACKTEST_DEPTH }) : [];
+    for (const [index, draft] of drafts.entries()) results.set(draft, found[index]);
+  }
+  return results;
+}

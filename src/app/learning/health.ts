@@ -1,0 +1,76 @@
+import { z } from "zod";
+import { settingOf } from "../../gate/judge.js";
+import { covers, type InForce } from "../../gate/rulebook.js";
+import type { Kind } from "../../learning/episode.js";
+import { type Diagnosis, STUCK_STEPS, standingsOf, type Tally, untried } from "../../learning/health.js";
+import { kindsAnsweredBy } from "../../learning/remedies.js";
+import { type Gap, gapSchema } from "../../learning/repairs.js";
+import { readTallies, tallyCourses } from "../../store/courses.js";
+import { readEpisodes, type StoredEpisode } from "../../store/episodes.js";
+import { readMemos } from "../../store/memos.js";
+import { countMerges } from "../../store/merges.js";
+import type { Account, Repo } from "../accounts.js";
+import type { Runtime } from "../scope.js";
+
+export const GAPS = "gaps:";
+
+export interface Health {
+  inForce: InForce;
+  /** Of the version in force, and of each version that has applied to something, oldest first. */
+  tally: Tally;
+  versions: Tally[];
+  gaps: Gap[];
+  standings: Diagnosis[];
+}
+
+/** Each protocol in force that covers one of these repositories, as their records show it. It costs no request. */
+export async function healthIn(
+  { database, clock }: Runtime,
+  account: Account,
+  { repositories, protocolId }: { repositories: readonly Repo[]; protocolId?: string },
+): Promise<Health[]> {
+  const now = clock.now();
+  const { step } = account.rulebook.charter.governance;
+  await tallyCourses(database, account.id);
+  const repositoryIds = repositories.map(({ id }) => id);
+  const filter = { repositoryIds, protocolId, now, stuckBefore: now - STUCK_STEPS * step };
+  const tallies = await readTallies(database.prisma, account.id, filter);
+  const found = await readMemos(database.prisma, account.id, GAPS, z.array(gapSchema));
+
+  return account.rulebook.protocols
+    .filter((each) => (protocolId ?? each.protocol.id) === each.protocol.id && repositories.some((one) => covers(each, one)))
+    .map((inForce) => {
+      const { protocol, version } = inForce;
+      const versions = tallies.filter((each) => each.protocolId === protocol.id);
+      const tally = versions.find((each) => each.version === version) ?? untried(protocol.id, version);
+      const gaps = found.get(`${protocol.id}:${version}`) ?? [];
+      return { inForce, tally, versions, gaps, standings: standingsOf(inForce, tally, { gaps, step, now }) };
+    });
+}
+
+export interface Effect {
+  kinds: Kind[];
+  adoptedAt: number;
+  /** The episodes of those kinds in the paths that it admits, newest first. */
+  episodes: StoredEpisode[];
+  before: { episodes: number; merges: number };
+  after: { episodes: number; merges: number };
+}
+
+/** The friction that a protocol is meant to lessen, on both sides of its adoption. It shows no cause. */
+export async function effectOf({ database }: Runtime, account: Account, inForce: InForce, repositories: readonly Repo[]): Promise<Effect> {
+  const { protocol } = inForce;
+  const acts = account.acts.filter(({ protocolId }) => protocolId === protocol.id);
+  const adoptedAt = acts[acts.findLastIndex((act) => act.protocol === null) + 1]?.at ?? inForce.since;
+  const repositoryIds = repositories.filter((each) => covers(inForce, each)).map(({ id }) => id);
+  const kinds = kindsAnsweredBy(protocol);
+  const all = await readEpisodes(database.prisma, account.id, { repositoryIds, kinds });
+  const episodes = all.filter(({ paths }) => paths.some(settingOf(protocol).admits));
+  const merges = await countMerges(database.prisma, repositoryIds, adoptedAt);
+  const earlier = episodes.filter(({ at }) => at < adoptedAt).length;
+  return {
+    ...{ kinds, adoptedAt, episodes },
+    before: { episodes: earlier, merges: merges.before },
+    after: { episodes: episodes.length - earlier, merges: merges.after },
+  };
+}

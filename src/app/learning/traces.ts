@@ -1,0 +1,30 @@
+import { createHash } from "node:crypto";
+import { z } from "zod";
+import { readPullLines } from "../../github/diffs.js";
+import { namesAdded } from "../../learning/collisions.js";
+import { markOf } from "../../learning/quick-fixes.js";
+import { dialectOf } from "../../syntax/languages.js";
+import type { Repo } from "../accounts.js";
+import { once } from "../gate/diff.js";
+import type { Scope } from "../scope.js";
+
+const words = z.array(z.string());
+const traceSchema = z.array(
+  z.object({ path: z.string(), previousPath: z.string().optional(), added: words, removed: words, names: words }),
+);
+
+/** Lines are only ever compared, so the store need not hold anyone's code. */
+const digests = (lines: readonly string[]) =>
+  lines.flatMap((line) => markOf(line) ?? []).map((mark) => createHash("sha256").update(mark).digest("base64").slice(0, 10));
+
+/** For each file of a pull request, the lines that it changes and the names that it uses more. */
+export function traceOf(scope: Scope, repository: Repo, { number, head }: { number: number; head: string }) {
+  return once(scope, repository, `trace:${number}:${head}`, traceSchema, async () =>
+    (await readPullLines(scope.github, repository, number)).map(({ added, removed, ...file }) => ({
+      ...file,
+      added: digests(added),
+      removed: digests(removed),
+      names: dialectOf(file.path) ? namesAdded(added, removed) : [],
+    })),
+  );
+}

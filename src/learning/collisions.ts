@@ -1,0 +1,39 @@
+import type { InterfaceChange } from "../gate/snapshot.js";
+
+/** The names that a pull request writes more often than before, in one source file. */
+export interface Uses {
+  path: string;
+  names: string[];
+}
+
+const NAME = /[\p{L}_$][\p{L}\p{N}_$]*/gu;
+const NOT_CODE = /"[^"\n]*"|'[^'\n]*'|(?:\/\/|#\s|^\s*\/?\*).*/g;
+/** Shorter names, such as `get`, belong to too many things. */
+const SHORTEST_MEMBER = 5;
+
+const namesIn = (lines: readonly string[]) =>
+  lines.flatMap((line) => line.slice(0, 400).replace(NOT_CODE, " ").match(NAME) ?? []);
+
+export function namesAdded(added: readonly string[], removed: readonly string[]): string[] {
+  const balance = new Map<string, number>();
+  for (const name of namesIn(added)) balance.set(name, (balance.get(name) ?? 0) + 1);
+  for (const name of namesIn(removed)) balance.set(name, (balance.get(name) ?? 0) - 1);
+  return [...balance].filter(([, more]) => more > 0).map(([name]) => name);
+}
+
+const languageOf = (path: string) => path.replace(/.*\./, "").replace(/^[cm]?[jt]sx?$/, "js").replace("pyi", "py");
+
+/** The first declaration that one pull request changed and another adds a use of. Uses go by name, not by import. */
+export function collisionOf(
+  changes: readonly InterfaceChange[],
+  uses: readonly Uses[],
+): { change: InterfaceChange; usedIn: string[] } | undefined {
+  for (const change of changes.filter(({ fault }) => !fault)) {
+    const parts = change.name.match(NAME) ?? [];
+    const name = parts.at(-1) ?? "";
+    if (["default", "constructor"].includes(name) || (parts.length > 1 && name.length < SHORTEST_MEMBER)) continue;
+    const users = uses.filter(({ path, names }) => languageOf(path) === languageOf(change.path) && names.includes(name));
+    if (users.length > 0) return { change, usedIn: users.map(({ path }) => path) };
+  }
+  return undefined;
+}

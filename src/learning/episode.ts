@@ -1,0 +1,100 @@
+import { z } from "zod";
+import { code, prose } from "../protocol/markdown.js";
+import { count, names } from "../protocol/words.js";
+
+export const KINDS = [
+  "revert",
+  "broken_base",
+  "interface_collision",
+  "quick_fix",
+  "stale_approval",
+  "unreviewed",
+  "red_merge",
+  "bypass",
+  "reported",
+] as const;
+export type Kind = (typeof KINDS)[number];
+
+export const MOST_PATHS = 200;
+
+/** What was seen, as GitHub or git gave it. Each kind has a few of these. */
+const factsSchema = z
+  .object({
+    /** Of the change that caused it, and of the revert or fix that followed. */
+    title: z.string(),
+    sequel: z.string(),
+    check: z.string(),
+    app: z.string(),
+    /** The title of the failing check's output. */
+    output: z.string(),
+    declaration: z.string(),
+    before: z.string().nullable(),
+    after: z.string().nullable(),
+    lines: z.number(),
+    protocols: z.array(z.string()),
+    by: z.string(),
+    text: z.string(),
+  })
+  .partial();
+
+/** One thing that went wrong. */
+export const sightingSchema = z.object({
+  kind: z.enum(KINDS),
+  /** Names it within its repository and kind, so that seeing it twice makes one episode. */
+  key: z.string(),
+  at: z.number(),
+  /** What caused it comes first in both. */
+  pulls: z.array(z.number()),
+  commits: z.array(z.string()),
+  /** Those of its pull requests that caused it. A revert or a fix did not. */
+  causes: z.array(z.number()),
+  paths: z.array(z.string()),
+  facts: factsSchema,
+});
+export type Sighting = z.infer<typeof sightingSchema>;
+
+export interface Episode extends Sighting {
+  /** Such as `F-12`. */
+  id: string;
+}
+
+export const frictionId = (number: number) => `F-${number}`;
+
+/** What several of a kind are called. */
+export const NOUNS: Record<Kind, [one: string, several: string]> = {
+  revert: ["revert", "reverts"],
+  broken_base: ["merge that broke the base", "merges that broke the base"],
+  interface_collision: ["collision at an interface", "collisions at an interface"],
+  quick_fix: ["quick fix", "quick fixes"],
+  stale_approval: ["merge on a stale approval", "merges on a stale approval"],
+  unreviewed: ["unreviewed merge", "unreviewed merges"],
+  red_merge: ["merge with a failed check", "merges with a failed check"],
+  bypass: ["merge past the gate", "merges past the gate"],
+  reported: ["member's report", "members' reports"],
+};
+
+/** One Markdown sentence, with the raw facts in it. */
+export function describeEpisode({ kind, facts }: Sighting): string {
+  const change = facts.title === undefined ? "A change" : `“${prose(facts.title, 120)}”`;
+  const check = `${code(facts.check ?? "")}${facts.output ? ` (${prose(facts.output, 200)})` : ""}`;
+  switch (kind) {
+    case "revert":
+      return `${change} was reverted.`;
+    case "broken_base":
+      return `${change} passed on its own, and then ${check} failed on the commit that merged it.`;
+    case "interface_collision":
+      return `${change} changed ${code(facts.declaration ?? "")} while “${prose(facts.sequel ?? "", 120)}” added a use of it.`;
+    case "quick_fix":
+      return `“${prose(facts.sequel ?? "", 120)}” rewrote ${count(facts.lines ?? 0, "line")} that ${change} had just added.`;
+    case "stale_approval":
+      return `${change} merged with approvals of an earlier diff only.`;
+    case "unreviewed":
+      return `${change} merged with no independent approval.`;
+    case "red_merge":
+      return `${change} merged while ${check} had failed.`;
+    case "bypass":
+      return `${change} merged without meeting ${names(facts.protocols ?? [])}.`;
+    case "reported":
+      return `${code(facts.by ?? "")} reported: ${prose(facts.text ?? "")}`;
+  }
+}

@@ -1,0 +1,86 @@
+import type { InForce } from "../gate/rulebook.js";
+import { describeDuration } from "../protocol/duration.js";
+import { code } from "../protocol/markdown.js";
+import { count } from "../protocol/words.js";
+import type { Gap } from "./repairs.js";
+
+export const STANDINGS = ["sustained", "evidenced", "harmful", "idle", "unfillable"] as const;
+export type Standing = (typeof STANDINGS)[number];
+
+export const STUCK_STEPS = 24;
+const SUSTAINED_STEPS = 48;
+
+/** What one version of a protocol has done, over some repositories. A use is a merge that it applied to. */
+export interface Tally {
+  protocolId: string;
+  version: number;
+  uses: number;
+  authors: number;
+  lastUseAt: number | null;
+  /** The open pull requests that it applies to, and when it last applied to anything. */
+  open: number;
+  lastAt: number | null;
+  holds: number;
+  followed: number;
+  waivers: number;
+  bypasses: number;
+  mended: number;
+  /** The time for which it alone held pull requests: in all, and the median of those that it so held. */
+  taxMs: number;
+  medianTaxMs: number;
+  /** Those that it alone has now held for over `STUCK_STEPS`, and its uses since the first of these holds began. */
+  stuck: number;
+  usesSinceStuck: number;
+}
+
+export const untried = (protocolId: string, version: number): Tally => ({
+  ...{ protocolId, version, uses: 0, authors: 0, lastUseAt: null, open: 0, lastAt: null, holds: 0, followed: 0 },
+  ...{ waivers: 0, bypasses: 0, mended: 0, taxMs: 0, medianTaxMs: 0, stuck: 0, usesSinceStuck: 0 },
+});
+
+export interface Diagnosis {
+  standing: Standing;
+  /** Markdown. It gives counts and names no pull request, so it can be shown wherever the protocol can. */
+  says: string;
+}
+
+/** Each standing that holds, those that call for something first. */
+export function standingsOf(
+  { protocol, since }: Pick<InForce, "protocol" | "since">,
+  tally: Tally,
+  { gaps, step, now }: { gaps: readonly Gap[]; step: number; now: number },
+): Diagnosis[] {
+  const { uses, authors, waivers, bypasses, stuck, usesSinceStuck, mended } = tally;
+  const escapes = waivers + bypasses;
+  const quietSince = Math.max(since, tally.lastAt ?? 0);
+  const sustained = authors > 1 && (tally.lastUseAt ?? 0) - since >= SUSTAINED_STEPS * step;
+  const lacks = (gap: Gap) =>
+    "role" in gap ? `The role ${code(gap.role)} has too few holders.` : `The check ${code(gap.check)} has stopped reporting.`;
+  const found: [Standing, boolean, string][] = [
+    ["unfillable", gaps.length > 0, gaps.map(lacks).join(" ")],
+    [
+      "harmful",
+      escapes >= 4 && 2 * escapes >= uses,
+      `It has had ${count(waivers, "waiver")} and ${count(bypasses, "bypass", "bypasses")} in ${count(uses, "use")}.`,
+    ],
+    [
+      "harmful",
+      stuck >= 3 && stuck > usesSinceStuck,
+      `It alone has held ${count(stuck, "pull request")} for over ${describeDuration(STUCK_STEPS * step)}, while ${usesSinceStuck} merged.`,
+    ],
+    [
+      "idle",
+      protocol.idleAfter !== null && tally.open === 0 && now - quietSince >= protocol.idleAfter,
+      `It has applied to nothing for ${describeDuration(protocol.idleAfter ?? 0)} or more.`,
+    ],
+    [
+      "evidenced",
+      sustained && mended > 0,
+      `In ${count(mended, "pull request")}, it held a commit with a failing check that passed before the merge.`,
+    ],
+    ["sustained", sustained, `It has had ${count(uses, "use")}, by ${count(authors, "author")}.`],
+  ];
+  return found.filter(([, holds]) => holds).map(([standing, , says]) => ({ standing, says }));
+}
+
+export const needsAttention = ({ standing }: Diagnosis) => ["unfillable", "harmful", "idle"].includes(standing);

@@ -1,0 +1,62 @@
+import type { Case } from "../gate/case.js";
+import { FAILED, newestOfEach } from "../gate/evidence/check.js";
+import { standingReviews } from "../gate/evidence/standing.js";
+import type { Run } from "../gate/snapshot.js";
+import { MOST_PATHS, type Sighting } from "./episode.js";
+
+export type Outcome = Run & { output?: string | undefined };
+
+/** A pull request as it stood at its merge, and what came of it. */
+export interface Merge {
+  subject: Case;
+  at: number;
+  commit: string | null;
+  /** The runs on the commit that merged it, and on that commit's first parent. */
+  landed: Outcome[];
+  parent: Outcome[];
+  /** The titles of the output of the head's runs, by id. */
+  outputs: ReadonlyMap<number, string>;
+  /** The protocols that held it when it merged. */
+  bypassed: string[];
+}
+
+type Found = Pick<Sighting, "kind" | "facts">;
+
+const failed = ({ conclusion }: Run) => FAILED.includes(conclusion ?? "");
+const standing = <Each extends Run>(runs: readonly Each[]) =>
+  newestOfEach(runs.filter(({ event }) => event !== "workflow_dispatch"));
+
+/** A workflow runs for another event on the base than on a pull request, so that is not compared. */
+function passedIn(runs: readonly Run[], { name, app }: Run): boolean {
+  const same = standing(runs).filter((run) => run.name === name && run.app === app);
+  return same.length > 0 && same.every(({ conclusion }) => conclusion === "success");
+}
+
+/** What history cannot tell is no friction. */
+function ofReviews(subject: Case): Found[] {
+  const { reviews, head } = subject.pull;
+  if (!reviews.complete) return [];
+  const approvals = standingReviews(subject).filter(
+    ({ verdict, by }) => verdict === "approved" && subject.contributed(by) !== "yes",
+  );
+  if (approvals.length === 0) return [{ kind: "unreviewed", facts: {} }];
+  const stale = approvals.every(({ commit, sameDiff }) => commit !== head && sameDiff === false);
+  return stale ? [{ kind: "stale_approval", facts: {} }] : [];
+}
+
+/** The friction that one merge shows by itself. */
+export function frictionAt({ subject, at, commit, landed, parent, outputs, bypassed }: Merge): Sighting[] {
+  const { number, title, head, runs } = subject.pull;
+  const [red] = standing(runs.items).filter(failed);
+  const [broken] = standing(landed).filter((run) => failed(run) && passedIn(runs.items, run) && passedIn(parent, run));
+  const about = ({ name, app }: Run, output: string | undefined) => ({ check: name, app, output });
+  const found: (Found | undefined)[] = [
+    ...ofReviews(subject),
+    red && { kind: "red_merge", facts: about(red, outputs.get(red.id)) },
+    broken && { kind: "broken_base", facts: about(broken, broken.output) },
+    bypassed.length > 0 ? { kind: "bypass", facts: { protocols: bypassed } } : undefined,
+  ];
+  const pull = { key: `#${number}`, at, pulls: [number], causes: [number], commits: [commit ?? head] };
+  const paths = subject.paths.slice(0, MOST_PATHS);
+  return found.flatMap((each) => (each ? [{ ...pull, paths, kind: each.kind, facts: { title, ...each.facts } }] : []));
+}

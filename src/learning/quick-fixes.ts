@@ -1,0 +1,62 @@
+import { DAY } from "../protocol/duration.js";
+
+export const QUICK_MS = 2 * DAY;
+
+/** One file's changed lines, each as its mark. */
+export interface Patch {
+  path: string;
+  previousPath?: string | undefined;
+  added: string[];
+  removed: string[];
+}
+
+/** A change as it reached the branch. */
+export interface Landing {
+  at: number;
+  patches: Patch[];
+}
+
+const FIX = /^(?:\S+:? )?(?:hot|bug)?fix(?:e[sd]|ing|up)?\b|^(?:hot|bug)?fix[(!]|\b(?:regression|oops)\b/i;
+const COSMETIC = /\b(?:typos?|spelling|wording|grammar|lint(?:ing|er)?|format(?:ting)?|whitespace|comments?|docs?|readme|changelog)\b/i;
+const NOT_CODE = /\.(?:md|mdx|rst|txt|lock|sum|snap|svg|map)$|(?:^|\/)(?:package-lock\.json|pnpm-lock\.yaml|changelog[^/]*)$/i;
+const SAYS_LITTLE = /^(?:\/\/|\/\*|\*|#|<!--|import |from \S+ import |use )|^\W*\w{0,6}\W*$/;
+
+export function callsItselfAFix(title: string): boolean {
+  return FIX.test(title) && !COSMETIC.test(title) && !/^revert\b/i.test(title);
+}
+
+/** A line as it is compared. Nothing for one that many changes could have written, or that does nothing. */
+export function markOf(line: string): string | undefined {
+  const mark = line.slice(0, 400).trim().replace(/\s+/g, " ");
+  return SAYS_LITTLE.test(mark) ? undefined : mark;
+}
+
+/** A line that a change both removes and adds has only moved. */
+const without = (lines: readonly string[], others: readonly string[]) => {
+  const moved = new Set(others);
+  return lines.filter((line) => !moved.has(line));
+};
+
+/** Of the changes that landed in the two days before a fix, the one whose added lines it rewrote most. */
+export function rewrittenBy<Earlier extends Landing>(
+  fix: Landing,
+  earlier: readonly Earlier[],
+): { cause: Earlier; paths: string[]; lines: number } | undefined {
+  const newestFirst = earlier.filter(({ at }) => at <= fix.at && fix.at - at <= QUICK_MS).sort((a, b) => b.at - a.at);
+  const kept = fix.patches.flatMap(({ added }) => added);
+  const found = new Map<Earlier, { cause: Earlier; paths: string[]; lines: number }>();
+
+  for (const { path, previousPath = path, removed } of fix.patches.filter(({ path }) => !NOT_CODE.test(path))) {
+    let unclaimed = without(removed, kept);
+    for (const cause of newestFirst) {
+      const patch = cause.patches.find((each) => each.path === previousPath);
+      if (!patch) continue;
+      const rest = without(unclaimed, without(patch.added, cause.patches.flatMap((each) => each.removed)));
+      if (rest.length === unclaimed.length) continue;
+      const { paths = [], lines = 0 } = found.get(cause) ?? {};
+      found.set(cause, { cause, paths: [...paths, path], lines: lines + unclaimed.length - rest.length });
+      unclaimed = rest;
+    }
+  }
+  return [...found.values()].sort((a, b) => b.lines - a.lines)[0];
+}
