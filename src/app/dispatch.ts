@@ -14,6 +14,10 @@ import { settleRun } from "./deployment/job.js";
 import { weighStart } from "./gate/foresight.js";
 import { recheckPull, settleHead } from "./gate/job.js";
 import { weighPush } from "./gate/merge.js";
+import { checkUp } from "./learning/checkup.js";
+import { readHistory } from "./learning/history.js";
+import { studyRevert } from "./learning/sequels.js";
+import { studyFailure, studyMerge } from "./learning/study.js";
 import { findProposals } from "./proposal/discover.js";
 import { settleProposal } from "./proposal/job.js";
 import { settleQueue } from "./queue/job.js";
@@ -58,6 +62,12 @@ function inRepository(
       return settleQueue(scope, repository, subject.branch, job.attempt);
     case "pull":
       return recheckPull(scope, repository, subject.number);
+    case "study":
+      return studyMerge(scope, repository, subject);
+    case "failure":
+      return studyFailure(scope, repository, subject.sha);
+    case "revert":
+      return studyRevert(scope, repository, subject.sha);
     case "base":
       return afterBaseMoved(scope, repository, subject.branch);
     case "push":
@@ -97,6 +107,10 @@ async function inAccount(
       return afterIssueChanged(scope, subject.issue);
     case "sweep":
       return sweep(scope, subject.from);
+    case "history":
+      return readHistory(scope, job.attempt);
+    case "checkup":
+      return checkUp(scope);
     case "backlog":
       return releaseBacklog(scope);
     default: {

@@ -38,6 +38,7 @@ export interface RelicOptions {
 }
 
 export interface Relic {
+  readonly runtime: Runtime;
   receive(webhook: Webhook): Promise<Receipt>;
   /** Whether a delivery could be stored now. GitHub's being away does not stop that. */
   ready(): Promise<boolean>;
@@ -82,6 +83,7 @@ export async function startRelic(options: RelicOptions): Promise<Relic> {
   }
 
   return {
+    runtime,
     async receive(webhook) {
       const receipt = await intake.receive(webhook);
       metrics.answered(receipt.status);

@@ -17,6 +17,8 @@ const SUBJECTS = {
   /** `from` is the lowest repository id that is still to be swept. */
   sweep: inAccount.extend({ from: id }),
   backlog: inAccount,
+  history: inAccount,
+  checkup: inAccount,
   /** The account's rules, teams or repositories changed. */
   rules: inAccount,
   member: inAccount.extend({ person: id }),
@@ -35,6 +37,10 @@ const SUBJECTS = {
   push: atCommit.extend({ branch: z.string() }),
   head: atCommit,
   started: atCommit,
+  /** These three look for friction: around a merge, in a check that failed on a commit, and in a pushed revert. */
+  study: inRepository.extend({ number: id }),
+  failure: atCommit,
+  revert: atCommit,
   pull: inRepository.extend({ number: id }),
   issue: inRepository.extend({ number: id }),
 };

@@ -82,14 +82,22 @@ export async function listCommitFiles(github: Installation, place: Place, sha: s
   return { items, complete: items.length < MOST_FILES };
 }
 
-const patched = z.object({ filename: z.string(), previous_filename: z.string().optional(), patch: z.string().default("") });
+const patched = z.object({
+  filename: z.string(),
+  previous_filename: z.string().optional(),
+  patch: z.string().default(""),
+});
 
 /** The added and removed lines of a pull request's first hundred files. */
 export async function readPullLines(github: Installation, place: Place, number: number) {
   const route = "GET /repos/{owner}/{repo}/pulls/{pull_number}/files";
   const files = await github.rest(route, { ...within(place), pull_number: number, per_page: 100 }, z.array(patched));
   return files.map(({ filename: path, previous_filename: previousPath, patch }) => {
-    const signed = (sign: string) => patch.split("\n").filter((line) => line.startsWith(sign)).map((line) => line.slice(1));
+    const signed = (sign: string) =>
+      patch
+        .split("\n")
+        .filter((line) => line.startsWith(sign))
+        .map((line) => line.slice(1));
     return { path, previousPath, added: signed("+"), removed: signed("-") };
   });
 }

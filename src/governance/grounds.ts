@@ -5,12 +5,14 @@ const MOST_GROUNDS = 50;
 const LARGEST_NUMBER = 2 ** 31 - 1;
 
 /** Something that a proposal cites. Without a `repository`, it is in the proposal's own. */
-export type Citation = {
+export type Reference = {
   written: string;
   host?: string | undefined;
   owner?: string | undefined;
   repository?: string | undefined;
 } & ({ number: number } | { commit: string });
+
+export type Citation = Reference | { written: string; friction: number };
 
 const PLACE = String.raw`(?:(?<owner>[\w-]+)/)?(?<repository>[\w.-]+)`;
 const NUMBER = String.raw`(?<number>\d{1,10})`;
@@ -26,6 +28,8 @@ const FORMS = [
 
 function cite(written: string): Citation | undefined {
   const lowered = written.toLowerCase();
+  const friction = /^f-(\d{1,9})$/.exec(lowered)?.[1];
+  if (friction) return { written, friction: Number(friction) };
   const parts = written.length > 500 ? undefined : FORMS.map((form) => form.exec(lowered)?.groups).find(Boolean);
   if (!parts) return undefined;
   const place = { written, host: parts.host, owner: parts.owner, repository: parts.repository };
@@ -33,7 +37,7 @@ function cite(written: string): Citation | undefined {
   return Number(parts.number) <= LARGEST_NUMBER ? { ...place, number: Number(parts.number) } : undefined;
 }
 
-const EXAMPLES = 'Write `"#12"`, `api#12`, a commit\'s SHA, or a URL.';
+const EXAMPLES = 'Write `"#12"`, `api#12`, a commit\'s SHA, a URL, or a friction id such as `F-12`.';
 
 const ground = z.unknown().transform((written, context): Citation => {
   const citation = typeof written === "string" ? cite(written.trim()) : undefined;

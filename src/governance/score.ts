@@ -21,7 +21,8 @@ export interface Replayed {
 export type Ground =
   | ({ kind: "pull" } & Replayed)
   | { kind: "issue"; repository: Repository; number: number }
-  | { kind: "commit"; repository: Repository; sha: string };
+  | { kind: "commit"; repository: Repository; sha: string }
+  | { kind: "report"; repository: Repository; id: string };
 
 export interface Backtest {
   /** The merged pull requests that could be judged, the grounds aside. */
@@ -38,7 +39,7 @@ export interface Score {
 }
 
 export function keyOf(thing: Ground | Replayed): string {
-  return `${thing.repository.id}:${"sha" in thing ? thing.sha : thing.number}`;
+  return `${thing.repository.id}:${"sha" in thing ? thing.sha : "id" in thing ? thing.id : thing.number}`;
 }
 
 export function backtestOf(merged: readonly Replayed[], grounds: readonly Ground[]): Backtest {

@@ -21,7 +21,11 @@ export function namesAdded(added: readonly string[], removed: readonly string[])
   return [...balance].filter(([, more]) => more > 0).map(([name]) => name);
 }
 
-const languageOf = (path: string) => path.replace(/.*\./, "").replace(/^[cm]?[jt]sx?$/, "js").replace("pyi", "py");
+const languageOf = (path: string) =>
+  path
+    .replace(/.*\./, "")
+    .replace(/^[cm]?[jt]sx?$/, "js")
+    .replace("pyi", "py");
 
 /** The first declaration that one pull request changed and another adds a use of. Uses go by name, not by import. */
 export function collisionOf(
@@ -32,7 +36,9 @@ export function collisionOf(
     const parts = change.name.match(NAME) ?? [];
     const name = parts.at(-1) ?? "";
     if (["default", "constructor"].includes(name) || (parts.length > 1 && name.length < SHORTEST_MEMBER)) continue;
-    const users = uses.filter(({ path, names }) => languageOf(path) === languageOf(change.path) && names.includes(name));
+    const users = uses.filter(
+      ({ path, names }) => languageOf(path) === languageOf(change.path) && names.includes(name),
+    );
     if (users.length > 0) return { change, usedIn: users.map(({ path }) => path) };
   }
   return undefined;

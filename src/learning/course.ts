@@ -35,13 +35,22 @@ export function rulingOf(
 ): Ruling {
   const runs = newestOfEach(snapshot.runs.items);
   const endedAs = (conclusions: readonly string[]) =>
-    runs.filter(({ conclusion }) => conclusions.includes(conclusion ?? "")).map(({ name }) => name).sort().slice(0, MOST_CHECKS);
+    runs
+      .filter(({ conclusion }) => conclusions.includes(conclusion ?? ""))
+      .map(({ name }) => name)
+      .sort()
+      .slice(0, MOST_CHECKS);
   const versionOf = (id: string) => rulebook.protocols.find(({ protocol }) => protocol.id === id)?.version ?? 0;
   return {
     ...moment,
     head: snapshot.head,
     binding: rulebook.charter.mode === "enforce" && !snapshot.draft,
-    protocols: verdict.protocols.map(({ id, consequence, state }) => ({ id, version: versionOf(id), consequence, state })),
+    protocols: verdict.protocols.map(({ id, consequence, state }) => ({
+      id,
+      version: versionOf(id),
+      consequence,
+      state,
+    })),
     failed: endedAs(FAILED),
     passed: moment.pull === "merged" ? endedAs(["success"]) : [],
   };
@@ -80,7 +89,9 @@ export function usesOf(course: readonly Ruling[]): Use[] {
   const merge = course.find(({ pull }) => pull === "merged");
   const before = course.filter(({ pull, at }) => pull !== "merged" && at <= (merge?.at ?? at) + 999);
   const rulings = merge ? [...before, merge] : before;
-  const applied = new Map(rulings.flatMap(({ protocols }) => protocols.map((each) => [`${each.id}:${each.version}`, each])));
+  const applied = new Map(
+    rulings.flatMap(({ protocols }) => protocols.map((each) => [`${each.id}:${each.version}`, each])),
+  );
 
   return [...applied.values()].map(({ id, version }): Use => {
     const isIt = (each: Ruling["protocols"][number]) => each.id === id && each.version === version;
@@ -97,7 +108,8 @@ export function usesOf(course: readonly Ruling[]): Use[] {
       if (alone) aloneSince ??= ruling.at;
       else if (aloneSince !== null) [aloneMs, aloneSince] = [aloneMs + Math.max(ruling.at - aloneSince, 0), null];
     }
-    const turnedGreen = ({ head, failed }: Ruling) => head !== merged?.head && failed.some((name) => merged?.passed.includes(name));
+    const turnedGreen = ({ head, failed }: Ruling) =>
+      head !== merged?.head && failed.some((name) => merged?.passed.includes(name));
     return {
       ...{ protocolId: id, version, aloneMs, aloneSince, bypassed },
       lastAt: Math.max(...own.map(({ at }) => at)),

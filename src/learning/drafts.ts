@@ -39,7 +39,13 @@ export function draftOf(propose: Draft["propose"], protocol: Protocol, grounds: 
   const source = propose === "retire" ? { id: protocol.id } : protocol.source;
   const yaml = stringify({ propose, ...(grounds.length > 0 && { grounds }), protocol: source }, { lineWidth: 0 });
   const verb = { adopt: "Adopt", amend: "Amend", retire: "Retire" }[propose];
-  return { propose, protocol, yaml, title: `${verb} ${protocol.id}`, body: [...reasons, fenced("yaml", yaml)].join("\n\n") };
+  return {
+    propose,
+    protocol,
+    yaml,
+    title: `${verb} ${protocol.id}`,
+    body: [...reasons, fenced("yaml", yaml)].join("\n\n"),
+  };
 }
 
 function applies(protocol: Protocol, { kind, episodes }: Pattern, remedy: Remedy): boolean {
@@ -48,12 +54,18 @@ function applies(protocol: Protocol, { kind, episodes }: Pattern, remedy: Remedy
   return (
     protocol.consequence === "block" &&
     protocol.trigger.every((key) => keys.includes(key.kind)) &&
-    episodes.every(({ paths }) => paths.length === 0 || (kind === "interface_collision" ? paths.every(admits) : paths.some(admits)))
+    episodes.every(
+      ({ paths }) => paths.length === 0 || (kind === "interface_collision" ? paths.every(admits) : paths.some(admits)),
+    )
   );
 }
 
 function freeId(wanted: string, taken: readonly string[]): string {
-  const stem = wanted.toLowerCase().replace(/[^a-z0-9]+/g, "-").slice(0, 58).replace(/-$/, "");
+  const stem = wanted
+    .toLowerCase()
+    .replace(/[^a-z0-9]+/g, "-")
+    .slice(0, 58)
+    .replace(/-$/, "");
   let id = stem;
   for (let nth = 2; taken.includes(id); nth++) id = `${stem}-${nth}`;
   return id;
@@ -68,7 +80,10 @@ function globsOf({ kind, place, episodes }: Pattern): string[] {
 
 function adoption(pattern: Pattern, remedy: Remedy, situation: Omit<Situation, "cite">): Protocol | undefined {
   const { check: name, app = "" } = pattern.episodes.find(({ facts }) => facts.check)?.facts ?? {};
-  const evidence = remedy.evidence({ reviewer: situation.reviewer, check: name === undefined ? undefined : { name, app } });
+  const evidence = remedy.evidence({
+    reviewer: situation.reviewer,
+    check: name === undefined ? undefined : { name, app },
+  });
   const answered = situation.inForce.some(
     ({ protocol }) => applies(protocol, pattern, remedy) && remedies(protocol, remedy, pattern.about),
   );
@@ -77,7 +92,10 @@ function adoption(pattern: Pattern, remedy: Remedy, situation: Omit<Situation, "
   const trigger = { ...(paths.length > 0 && { paths }), ...remedy.trigger };
   const where = paths.length === 1 ? ` for ${paths[0]}` : "";
   return protocolFormat.safeParse({
-    id: freeId([remedy.name, pattern.about, pattern.place || situation.repository].filter(Boolean).join("-"), situation.takenIds),
+    id: freeId(
+      [remedy.name, pattern.about, pattern.place || situation.repository].filter(Boolean).join("-"),
+      situation.takenIds,
+    ),
     title: clip(`${remedy.title}${where}`, 200),
     why: `There have been ${count(pattern.episodes.length, ...NOUNS[pattern.kind])} here.`,
     ...(situation.repository !== undefined && { repos: [situation.repository] }),
@@ -105,6 +123,10 @@ export function draftsFor<Each extends Episode>(pattern: Pattern<Each>, situatio
     return amended ? [draftOf("amend", amended, grounds, reasons)] : [];
   }
   const own = written(pattern, situation.takenIds);
-  const offered = REMEDIES.filter(({ kind }) => kind === pattern.kind).map((each) => adoption(pattern, each, situation));
-  return (own ? [own] : offered).flatMap((protocol) => (protocol ? [draftOf("adopt", protocol, grounds, reasons)] : []));
+  const offered = REMEDIES.filter(({ kind }) => kind === pattern.kind).map((each) =>
+    adoption(pattern, each, situation),
+  );
+  return (own ? [own] : offered).flatMap((protocol) =>
+    protocol ? [draftOf("adopt", protocol, grounds, reasons)] : [],
+  );
 }

@@ -22,7 +22,8 @@ function gapsIn(item: Evidence, supply: Supply): Gap[] {
     ({ optional, matches }) =>
       !optional &&
       supply.heads.some(
-        (heads) => heads.length >= SILENT_HEADS && heads.every(({ runs }) => runs.complete && !runs.items.some(matches)),
+        (heads) =>
+          heads.length >= SILENT_HEADS && heads.every(({ runs }) => runs.complete && !runs.items.some(matches)),
       ),
   );
   return [...short.map(({ role }) => ({ role })), ...silent.map(({ name }) => ({ check: name }))];

@@ -55,7 +55,9 @@ export function standingsOf(
   const quietSince = Math.max(since, tally.lastAt ?? 0);
   const sustained = authors > 1 && (tally.lastUseAt ?? 0) - since >= SUSTAINED_STEPS * step;
   const lacks = (gap: Gap) =>
-    "role" in gap ? `The role ${code(gap.role)} has too few holders.` : `The check ${code(gap.check)} has stopped reporting.`;
+    "role" in gap
+      ? `The role ${code(gap.role)} has too few holders.`
+      : `The check ${code(gap.check)} has stopped reporting.`;
   const found: [Standing, boolean, string][] = [
     ["unfillable", gaps.length > 0, gaps.map(lacks).join(" ")],
     [

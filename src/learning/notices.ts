@@ -18,10 +18,15 @@ export function noticeFor(
   const name = `The protocol ${code(id)} (${prose(protocol.title)})`;
   const idle = standings.find(({ standing }) => standing === "idle");
   if (idle) {
-    const { title, body } = draftOf("retire", protocol, [], [
-      `${name} is idle. ${idle.says}`,
-      "Relic takes no side: only a vote retires it. To keep it, close this issue. To stop the question for good, amend it with `retirement: never`.",
-    ]);
+    const { title, body } = draftOf(
+      "retire",
+      protocol,
+      [],
+      [
+        `${name} is idle. ${idle.says}`,
+        "Relic takes no side: only a vote retires it. To keep it, close this issue. To stop the question for good, amend it with `retirement: never`.",
+      ],
+    );
     return { kind: "retirement", title, body: `${noticeMarker("retirement", id)}\n\n${body}` };
   }
 
@@ -34,8 +39,12 @@ export function noticeFor(
     noticeMarker("repair", id),
     `${name} is ${[...new Set(faults.map(({ standing }) => standing))].join(" and ")}.`,
     faults.map(({ says }) => `- ${says}`).join("\n"),
-    gaps.length > 0 ? "Mend the cause if you can: add to the role, or bring the check back." : "These are observations, and prove no cause.",
-    ...(draft ? ["To propose this amendment, copy it into a new issue here, and change what you would have otherwise.", draft] : []),
+    gaps.length > 0
+      ? "Mend the cause if you can: add to the role, or bring the check back."
+      : "These are observations, and prove no cause.",
+    ...(draft
+      ? ["To propose this amendment, copy it into a new issue here, and change what you would have otherwise.", draft]
+      : []),
   ];
   return { kind: "repair", title: `Repair ${id}`, body: body.join("\n\n") };
 }

@@ -19,7 +19,9 @@ const HABITS: readonly Kind[] = ["unreviewed", "stale_approval", "red_merge", "b
 
 /** Every place that holds one of its files, the file itself included. */
 function placesOf({ paths }: Episode): Set<string> {
-  return new Set(paths.flatMap((path) => [path, ...[...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index + 1))]));
+  return new Set(
+    paths.flatMap((path) => [path, ...[...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index + 1))]),
+  );
 }
 
 const folderOf = (path: string) => path.slice(0, path.lastIndexOf("/") + 1) || path;
@@ -40,7 +42,9 @@ function gather<Each extends Episode>(episodes: readonly Each[]): { place: strin
   for (const placesFor of [(each: Each) => new Set(each.paths.map(folderOf)), placesOf]) {
     for (;;) {
       const byPlace = groupedBy(rest, (each) => [...placesFor(each)]);
-      const [busiest] = [...byPlace].sort(([a, some], [b, others]) => others.length - some.length || deepestFirst(a, b));
+      const [busiest] = [...byPlace].sort(
+        ([a, some], [b, others]) => others.length - some.length || deepestFirst(a, b),
+      );
       if (!busiest || busiest[1].length < 2) break;
       const [place, gathered] = busiest;
       groups.push({ place: sharedPlace(gathered, place), episodes: gathered });
@@ -71,9 +75,7 @@ export function patternsOf<Each extends Episode>(episodes: readonly Each[]): Pat
       return groups.map((group) => ({ kind, about: subject || undefined, ...group }));
     });
   });
-  return patterns
-    .filter(({ episodes }) => episodes.length > 1)
-    .sort((a, b) => b.episodes.length - a.episodes.length);
+  return patterns.filter(({ episodes }) => episodes.length > 1).sort((a, b) => b.episodes.length - a.episodes.length);
 }
 
 /** The narrowest glob that takes in a place. Nothing for the whole repository. */

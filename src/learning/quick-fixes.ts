@@ -17,8 +17,10 @@ export interface Landing {
 }
 
 const FIX = /^(?:\S+:? )?(?:hot|bug)?fix(?:e[sd]|ing|up)?\b|^(?:hot|bug)?fix[(!]|\b(?:regression|oops)\b/i;
-const COSMETIC = /\b(?:typos?|spelling|wording|grammar|lint(?:ing|er)?|format(?:ting)?|whitespace|comments?|docs?|readme|changelog)\b/i;
-const NOT_CODE = /\.(?:md|mdx|rst|txt|lock|sum|snap|svg|map)$|(?:^|\/)(?:package-lock\.json|pnpm-lock\.yaml|changelog[^/]*)$/i;
+const COSMETIC =
+  /\b(?:typos?|spelling|wording|grammar|lint(?:ing|er)?|format(?:ting)?|whitespace|comments?|docs?|readme|changelog)\b/i;
+const NOT_CODE =
+  /\.(?:md|mdx|rst|txt|lock|sum|snap|svg|map)$|(?:^|\/)(?:package-lock\.json|pnpm-lock\.yaml|changelog[^/]*)$/i;
 const SAYS_LITTLE = /^(?:\/\/|\/\*|\*|#|<!--|import |from \S+ import |use )|^\W*\w{0,6}\W*$/;
 
 export function callsItselfAFix(title: string): boolean {
@@ -51,7 +53,13 @@ export function rewrittenBy<Earlier extends Landing>(
     for (const cause of newestFirst) {
       const patch = cause.patches.find((each) => each.path === previousPath);
       if (!patch) continue;
-      const rest = without(unclaimed, without(patch.added, cause.patches.flatMap((each) => each.removed)));
+      const rest = without(
+        unclaimed,
+        without(
+          patch.added,
+          cause.patches.flatMap((each) => each.removed),
+        ),
+      );
       if (rest.length === unclaimed.length) continue;
       const { paths = [], lines = 0 } = found.get(cause) ?? {};
       found.set(cause, { cause, paths: [...paths, path], lines: lines + unclaimed.length - rest.length });

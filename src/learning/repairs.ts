@@ -19,7 +19,8 @@ export function loosened(protocol: Protocol, waiver: string): Protocol | undefin
 
 /** Asks a writer in place of a role that is short, and lets a silent check be absent. */
 export function bridged(protocol: Protocol, gaps: readonly Gap[]): Protocol | undefined {
-  const isShort = (role: unknown) => gaps.some((gap) => "role" in gap && `@${role}`.toLowerCase().endsWith(`@${gap.role}`));
+  const isShort = (role: unknown) =>
+    gaps.some((gap) => "role" in gap && `@${role}`.toLowerCase().endsWith(`@${gap.role}`));
   const mend = (written: unknown): unknown => {
     if (Array.isArray(written)) return written.map(mend);
     const item = keys.safeParse(written).data;

@@ -10,7 +10,9 @@ const PULL = /^Reverts (?:([\w.-]+\/[\w.-]+))?#(\d{1,9})\b/gim;
 
 /** `repository` is `owner/name`. Another repository's pull requests are left out. */
 export function revertedBy(message: string, repository = ""): Reverted {
-  const here = [...message.matchAll(PULL)].filter(([, named]) => (named ?? repository).toLowerCase() === repository.toLowerCase());
+  const here = [...message.matchAll(PULL)].filter(
+    ([, named]) => (named ?? repository).toLowerCase() === repository.toLowerCase(),
+  );
   return {
     commits: [...new Set([...message.matchAll(COMMIT)].map(([, sha = ""]) => sha.toLowerCase()))],
     pulls: [...new Set(here.map(([, , number]) => Number(number)))],

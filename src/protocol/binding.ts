@@ -66,29 +66,29 @@ const valuesOf = (clauses: readonly Clause[]) => clauses.map(({ kind, value }) =
 export function bindingSchema<Trigger extends Clause, Evidence extends Clause>(
   vocabulary: Vocabulary<Trigger, Evidence>,
 ) {
-  const written = mapping(
-    {
-      id: protocolId,
-      title: text(200),
-      why: text(2000).optional(),
-      repos: repositoryGlobs.optional(),
-      trigger: section(vocabulary.trigger),
-      unless: listOf(vocabulary.exemption, { least: 0 }).default([]),
-      responsible: identifier.default("author"),
-      evidence: vocabulary.evidence,
-      consequence: oneOf(["block", "advise", "shadow"]).default("block"),
-      request_review: flagOr("all").default(false),
-      waiver: identifier.superRefine(checkedBy(approverFault)).optional(),
-      amendment: section(
-        mapping({
-          approvers: whole(1, 100).optional(),
-          supporters: whole(1, 100).optional(),
-          review_steps: whole(0, 10_000).optional(),
-        }),
-      ),
-      retirement: z.preprocess((value) => (isNever(value) ? { idle: value } : value), section(mapping({ idle }))).meta({ or: NEVER }),
-    },
-  );
+  const written = mapping({
+    id: protocolId,
+    title: text(200),
+    why: text(2000).optional(),
+    repos: repositoryGlobs.optional(),
+    trigger: section(vocabulary.trigger),
+    unless: listOf(vocabulary.exemption, { least: 0 }).default([]),
+    responsible: identifier.default("author"),
+    evidence: vocabulary.evidence,
+    consequence: oneOf(["block", "advise", "shadow"]).default("block"),
+    request_review: flagOr("all").default(false),
+    waiver: identifier.superRefine(checkedBy(approverFault)).optional(),
+    amendment: section(
+      mapping({
+        approvers: whole(1, 100).optional(),
+        supporters: whole(1, 100).optional(),
+        review_steps: whole(0, 10_000).optional(),
+      }),
+    ),
+    retirement: z
+      .preprocess((value) => (isNever(value) ? { idle: value } : value), section(mapping({ idle })))
+      .meta({ or: NEVER }),
+  });
 
   const compile = (protocol: z.output<typeof written>, source: unknown): Binding<Trigger, Evidence> => {
     const { id, title, why, repos, trigger, unless, responsible, evidence, consequence, amendment } = protocol;

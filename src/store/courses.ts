@@ -7,11 +7,21 @@ const PAGE = 500;
 
 const parse = (rulings: string) => rulings.split("\n").map((line) => rulingSchema.parse(JSON.parse(line)));
 
-export async function addRuling(db: Db, place: PullPlace, pull: { number: number; authorId: number }, ruling: Ruling): Promise<void> {
+/** One that says what the last one did is left out. */
+export async function addRuling(
+  db: Db,
+  place: PullPlace,
+  pull: { number: number; authorId: number },
+  ruling: Ruling,
+): Promise<void> {
+  const { at, ...rest } = ruling;
+  const line = JSON.stringify({ at, ...rest });
+  const said = line.slice(line.indexOf(","));
   await db.$executeRaw`
     INSERT INTO "Course" AS course ("accountId", "repositoryId", number, "authorId", rulings, tallied)
-    VALUES (${place.accountId}, ${place.repositoryId}, ${pull.number}, ${pull.authorId}, ${JSON.stringify(ruling)}, false)
-    ON CONFLICT ("repositoryId", number) DO UPDATE SET rulings = course.rulings || chr(10) || excluded.rulings, tallied = false`;
+    VALUES (${place.accountId}, ${place.repositoryId}, ${pull.number}, ${pull.authorId}, ${line}, false)
+    ON CONFLICT ("repositoryId", number) DO UPDATE SET rulings = course.rulings || chr(10) || excluded.rulings, tallied = false
+    WHERE right(course.rulings, length(${said}::text)) <> ${said}::text`;
 }
 
 /** Oldest first. */
@@ -28,7 +38,9 @@ export async function tallyCourses(database: Database, accountId: number): Promi
         SELECT "repositoryId", number FROM "Course" WHERE "accountId" = ${accountId} AND NOT tallied
         LIMIT ${PAGE} FOR UPDATE SKIP LOCKED)
       RETURNING "repositoryId"::float8, number, "authorId"::float8, rulings`;
-    const uses = courses.flatMap(({ rulings, ...pull }) => usesOf(parse(rulings)).map((use) => ({ accountId, ...pull, ...use })));
+    const uses = courses.flatMap(({ rulings, ...pull }) =>
+      usesOf(parse(rulings)).map((use) => ({ accountId, ...pull, ...use })),
+    );
     if (uses.length === 0) return courses.length;
     await tx.$executeRaw`
       INSERT INTO "Use" SELECT * FROM json_populate_recordset(NULL::"Use", ${JSON.stringify(uses)}::text::json)
@@ -71,7 +83,12 @@ export function readTallies(db: Db, accountId: number, filter: TallyFilter): Pro
 }
 
 /** The snapshots of the last few pull requests that a protocol applied to, in the 20 repositories where it did so last. */
-export function lastApplied(db: Db, accountId: number, protocolId: string, { before, most }: { before: number; most: number }) {
+export function lastApplied(
+  db: Db,
+  accountId: number,
+  protocolId: string,
+  { before, most }: { before: number; most: number },
+) {
   return db.$queryRaw<{ repositoryId: number; snapshot: string }[]>`
     SELECT "repositoryId"::float8, snapshot FROM (
       SELECT "repositoryId", number, row_number() OVER (PARTITION BY "repositoryId" ORDER BY number DESC) AS nth,

@@ -6,7 +6,11 @@ import type { PullPlace } from "./pulls.js";
 export type StoredEpisode = Episode & { repositoryId: number };
 
 /** Gives each new one the account's next id, and resolves to the ids of all. */
-export async function addEpisodes(database: Database, place: PullPlace, sightings: readonly Sighting[]): Promise<string[]> {
+export async function addEpisodes(
+  database: Database,
+  place: PullPlace,
+  sightings: readonly Sighting[],
+): Promise<string[]> {
   if (sightings.length === 0) return [];
   const { accountId, repositoryId } = place;
   return database.transaction(async (tx) => {

@@ -2,13 +2,23 @@ import type { z } from "zod";
 import type { Db } from "./database.js";
 
 /** Those whose keys start so, by the rest of the key. */
-export async function readMemos<T>(db: Db, accountId: number, prefix: string, schema: z.ZodType<T>): Promise<Map<string, T>> {
+export async function readMemos<T>(
+  db: Db,
+  accountId: number,
+  prefix: string,
+  schema: z.ZodType<T>,
+): Promise<Map<string, T>> {
   const rows = await db.$queryRaw<{ key: string; data: string }[]>`
     SELECT key, data FROM "Memo" WHERE "accountId" = ${accountId} AND starts_with(key, ${prefix})`;
   return new Map(rows.map(({ key, data }) => [key.slice(prefix.length), schema.parse(JSON.parse(data))]));
 }
 
-export async function saveMemos(db: Db, accountId: number, prefix: string, memos: Iterable<readonly [string | number, unknown]>): Promise<void> {
+export async function saveMemos(
+  db: Db,
+  accountId: number,
+  prefix: string,
+  memos: Iterable<readonly [string | number, unknown]>,
+): Promise<void> {
   const rows = [...new Map(memos)].map(([key, value]) => ({ key: `${prefix}${key}`, data: JSON.stringify(value) }));
   if (rows.length === 0) return;
   await db.$executeRaw`

@@ -5,6 +5,7 @@ import { actorSchema, distinctActors } from "../../gate/snapshot.js";
 import { hasStatus } from "../../github/errors.js";
 import { readFingerprints, type Survey, type Surveyed } from "../../github/fingerprints.js";
 import { hintOf } from "../../github/pulls/read.js";
+import { teamsOf } from "../../protocol/charter.js";
 import { SECOND } from "../../protocol/duration.js";
 import { hashOf } from "../../protocol/hash.js";
 import { readRepositories, updateRepository } from "../../store/accounts.js";
@@ -12,6 +13,7 @@ import { notePulls, type OpenPull, openPulls, type Sighting } from "../../store/
 import { presentRepositories, type Repo } from "../accounts.js";
 import { deploymentWork } from "../deployment/discover.js";
 import { rulesDigest } from "../gate/surroundings.js";
+import { keepLearning } from "../learning/upkeep.js";
 import { queuesToSweep } from "../queue/stir.js";
 import type { Scope } from "../scope.js";
 import { jobFor } from "../subjects.js";
@@ -80,10 +82,12 @@ function differences(scope: Scope, { place, known }: Planned, found: Surveyed, t
 async function survey(
   scope: Scope,
   surveys: Planned[],
+  moreTeams: readonly string[],
 ): Promise<{ surveys: Planned[] } & Awaited<ReturnType<typeof readFingerprints>>> {
   const teams = [
     ...new Set(
       surveys.flatMap(({ place, known }) => [
+        ...moreTeams,
         ...needsIn(scope.account.rulebook, place).teams,
         ...known.flatMap(ownerTeamsOf),
       ]),
@@ -94,7 +98,7 @@ async function survey(
   } catch (error) {
     const lighter = surveys.slice(0, 1).map((each) => ({ ...each, most: 20 }));
     if (!hasStatus(error, 502, 504) || surveys[0]?.most) throw error;
-    return survey(scope, lighter);
+    return survey(scope, lighter, moreTeams);
   }
 }
 
@@ -109,7 +113,8 @@ export async function sweep(scope: Scope, from: number): Promise<void> {
     candidates.map(({ id }) => id),
   );
   const startedAt = clock.now();
-  const { surveys, repositories, teams } = await survey(scope, plan(scope, candidates, open));
+  const everyTeam = from === 0 ? teamsOf(account.rulebook.charter) : [];
+  const { surveys, repositories, teams } = await survey(scope, plan(scope, candidates, open), everyTeam);
 
   await database.transaction(async (tx) => {
     const work: Bulk[] = [];
@@ -141,6 +146,7 @@ export async function sweep(scope: Scope, from: number): Promise<void> {
       )),
     );
     await notePulls(tx, sightings);
+    if (from === 0) await keepLearning(scope, tx, everyTeam, teams);
     await defer(scope, tx, work);
     const next = ahead[surveys.length];
     if (next) await scope.queue.enqueue([jobFor({ kind: "sweep", account: account.id, from: next.id }, "bulk")], tx);

@@ -3,7 +3,9 @@ import { z } from "zod";
 import { ownerTeamsIn } from "../../gate/case.js";
 import { holding } from "../../gate/verdict.js";
 import { hintOf } from "../../github/pulls/read.js";
+import { departure, rulingOf } from "../../learning/course.js";
 import { parseJson } from "../../store/accounts.js";
+import { addRuling } from "../../store/courses.js";
 import { appendToLedger } from "../../store/ledger.js";
 import { readPulls, saveReading } from "../../store/pulls.js";
 import type { Repo } from "../accounts.js";
@@ -48,6 +50,8 @@ export async function keep(
     const same = before?.kept && isDeepStrictEqual({ ...before.kept, readAt: kept.readAt }, JSON.parse(snapshot));
     if (same && !heard && before.verdict === reading.verdict) continue;
     if (account.rulebook.charter.mode === "enforce") await recordVerdict(scope, repository, { pull, verdict }, before);
+    const ruling = rulingOf(account.rulebook, kept.snapshot, verdict, { at: scope.clock.now(), pull: "open" });
+    await addRuling(database.prisma, place, { number: pull.number, authorId: pull.author.id }, ruling);
     const [other] = before ? [] : await readPulls(database.prisma, repository.id, [pull.number]);
     await saveReading(database.prisma, place, { ...reading, snapshot }, other?.head ?? sha);
   }
@@ -57,6 +61,8 @@ export async function keep(
     const state = moved ? "open" : pull.state === "OPEN" ? "ungoverned" : "closed";
     await database.transaction(async (tx) => {
       await saveReading(tx, place, { ...hintOf(pull), state }, sha);
+      const author = { number: pull.number, authorId: pull.author.id };
+      if (!moved && known(pull.number)?.kept) await addRuling(tx, place, author, departure(sha, scope.clock.now()));
       const next = { kind: "head", account: account.id, repository: repository.id, sha: pull.headRefOid } as const;
       if (moved) await scope.queue.enqueue([jobFor(next)], tx);
     });

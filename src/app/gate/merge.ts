@@ -6,7 +6,9 @@ import { holding, type Verdict } from "../../gate/verdict.js";
 import { Lagging } from "../../github/errors.js";
 import { pullMergedAs } from "../../github/pulls/merges.js";
 import { readRoster } from "../../github/roster.js";
+import { rulingOf } from "../../learning/course.js";
 import { MINUTE, SECOND } from "../../protocol/duration.js";
+import { addRuling } from "../../store/courses.js";
 import { readFacts } from "../../store/facts.js";
 import { appendToLedger } from "../../store/ledger.js";
 import { isMergeCommit } from "../../store/pulls.js";
@@ -55,11 +57,14 @@ export async function recordMerge(
       commit: mergeCommit?.oid ?? null,
       ...(snapshot.group && { group: snapshot.group.head }),
     };
+    const place = { accountId: account.id, repositoryId: repository.id };
     const unmet = rulebook.charter.mode === "enforce" ? holding(verdict).map(({ id }) => id) : [];
     await scope.database.transaction(async (tx) => {
       const key = `${repository.id}:${number}`;
       const data = { ...commits, mode: rulebook.charter.mode, verdict };
       const { appended } = await appendToLedger(tx, account.id, { ...entry, key: `merge:${key}`, kind: "merge", data });
+      const pull = { number, authorId: snapshot.opener.id };
+      if (appended) await addRuling(tx, place, pull, rulingOf(rulebook, snapshot, verdict, { at, pull: "merged" }));
       if (!appended || unmet.length === 0) return;
       await appendToLedger(tx, account.id, {
         ...entry,
@@ -70,6 +75,9 @@ export async function recordMerge(
     });
   }
   await saveMerged(scope, repository, read.pull, { snapshot, topics }, verdict);
+  await scope.queue.enqueue([
+    jobFor({ kind: "study", account: account.id, repository: repository.id, number }, "bulk"),
+  ]);
   return verdict;
 }
 

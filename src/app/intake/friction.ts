@@ -13,10 +13,18 @@ function study(kind: "failure" | "revert", { accountId, repositoryId }: Origin, 
 
 const runEvent = z.object({
   action: z.literal("completed"),
-  check_run: z.object({ head_sha: sha, conclusion: z.enum(FAILED), check_suite: z.object({ head_branch: z.string().nullable() }) }),
+  check_run: z.object({
+    head_sha: sha,
+    conclusion: z.enum(FAILED),
+    check_suite: z.object({ head_branch: z.string().nullable() }),
+  }),
 });
 
-const statusEvent = z.object({ sha, state: z.enum(["failure", "error"]), branches: z.array(z.object({ name: z.string() })) });
+const statusEvent = z.object({
+  sha,
+  state: z.enum(["failure", "error"]),
+  branches: z.array(z.object({ name: z.string() })),
+});
 
 const pushEvent = z.object({ ref: z.string(), commits: z.array(z.object({ id: sha, message: z.string() })) });
 
@@ -26,11 +34,17 @@ export const FRICTION_ROUTES = [
     run.check_suite.head_branch === origin.repository?.defaultBranch ? study("failure", origin, [run.head_sha]) : {},
   ),
   defineRoute("status", statusEvent, (status, origin) =>
-    status.branches.some(({ name }) => name === origin.repository?.defaultBranch) ? study("failure", origin, [status.sha]) : {},
+    status.branches.some(({ name }) => name === origin.repository?.defaultBranch)
+      ? study("failure", origin, [status.sha])
+      : {},
   ),
   defineRoute("push", pushEvent, ({ ref, commits }, origin) => {
     if (ref !== `refs/heads/${origin.repository?.defaultBranch}`) return {};
     const reverts = commits.filter(({ message }) => revertedBy(message).commits.length > 0);
-    return study("revert", origin, reverts.slice(0, MOST_REVERTS).map(({ id }) => id));
+    return study(
+      "revert",
+      origin,
+      reverts.slice(0, MOST_REVERTS).map(({ id }) => id),
+    );
   }),
 ];

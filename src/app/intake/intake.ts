@@ -9,6 +9,7 @@ import { jobFor } from "../subjects.js";
 import { ACCOUNT_ROUTES, installationJob } from "./accounts.js";
 import { CHECK_ROUTES } from "./checks.js";
 import { DEPLOYMENT_ROUTES } from "./deployments.js";
+import { FRICTION_ROUTES } from "./friction.js";
 import { issueRoutes } from "./issues.js";
 import { type Envelope, envelope } from "./payload.js";
 import { PULL_ROUTES } from "./pulls.js";
@@ -20,6 +21,7 @@ export const ROUTES: readonly Route[] = [
   ...ACCOUNT_ROUTES,
   ...PULL_ROUTES,
   ...CHECK_ROUTES,
+  ...FRICTION_ROUTES,
   ...QUEUE_ROUTES,
   pushRoute,
   ...issueRoutes,

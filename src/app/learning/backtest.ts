@@ -39,14 +39,21 @@ export async function backtest(
 ): Promise<Backtest[]> {
   const trials = protocols.map((protocol) => ({
     protocol,
-    covered: new Map(repositories.filter(({ name }) => protocol.coversName(name.toLowerCase())).map((each) => [each.id, each])),
+    covered: new Map(
+      repositories.filter(({ name }) => protocol.coversName(name.toLowerCase())).map((each) => [each.id, each]),
+    ),
     result: { counts: { held: 0, passed: 0, exempt: 0, unknown: 0 }, pulls: [] } as Backtest,
   }));
   const repositoryIds = [...new Set(trials.flatMap(({ covered }) => [...covered.keys()]))];
   const membersIn = await rememberedMembers(database.prisma, account);
   const caused = new Map<string, Replayed["friction"]>();
-  for (const { id, kind, repositoryId, causes } of await readEpisodes(database.prisma, account.id, { repositoryIds, kinds: LATER, limit: depth })) {
-    for (const key of causes.map((number) => `${repositoryId}#${number}`)) caused.set(key, [...(caused.get(key) ?? []), { id, kind }]);
+  for (const { id, kind, repositoryId, causes } of await readEpisodes(database.prisma, account.id, {
+    repositoryIds,
+    kinds: LATER,
+    limit: depth,
+  })) {
+    for (const key of causes.map((number) => `${repositoryId}#${number}`))
+      caused.set(key, [...(caused.get(key) ?? []), { id, kind }]);
   }
 
   for (let offset = 0, more = true; more && offset < depth; offset += PAGE) {

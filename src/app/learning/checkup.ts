@@ -26,8 +26,13 @@ async function findGaps(scope: Scope, inForce: InForce): Promise<Gap[]> {
   const { database, account, clock } = scope;
   const { charter, pins } = account.rulebook;
   const { protocol } = inForce;
-  const rows = await lastApplied(database.prisma, account.id, protocol.id, { before: clock.now() - HOUR, most: SILENT_HEADS });
-  const used = presentRepositories(account).filter((each) => covers(inForce, each) && rows.some(({ repositoryId }) => repositoryId === each.id));
+  const rows = await lastApplied(database.prisma, account.id, protocol.id, {
+    before: clock.now() - HOUR,
+    most: SILENT_HEADS,
+  });
+  const used = presentRepositories(account).filter(
+    (each) => covers(inForce, each) && rows.some(({ repositoryId }) => repositoryId === each.id),
+  );
   const teams = await rememberedTeams(database.prisma, account.id);
   const members = new Members(charter, pins, { teams, permissions: new Map() });
   const byPermission = protocol.roles.some(({ role, holders }) => holders > 0 && goesByPermission(role));
@@ -36,12 +41,20 @@ async function findGaps(scope: Scope, inForce: InForce): Promise<Gap[]> {
   return gapsOf(protocol, {
     holders(role) {
       const known = charter.roles.get(role)?.every((entry) => !isTeam(entry) || teams.has(entry));
-      const lists = goesByPermission(role) ? used.map((each) => holdersIn(staff, role, each)) : known ? [members.holders(role)] : [];
-      const counts = lists.flatMap((list) => (list ? [new Set(list.map((actor) => members.principal(actor))).size] : []));
+      const lists = goesByPermission(role)
+        ? used.map((each) => holdersIn(staff, role, each))
+        : known
+          ? [members.holders(role)]
+          : [];
+      const counts = lists.flatMap((list) =>
+        list ? [new Set(list.map((actor) => members.principal(actor))).size] : [],
+      );
       return counts.length > 0 ? Math.min(...counts) : undefined;
     },
     heads: used.map(({ id }) =>
-      rows.filter(({ repositoryId }) => repositoryId === id).map((row) => keptSchema.parse(JSON.parse(row.snapshot)).snapshot),
+      rows
+        .filter(({ repositoryId }) => repositoryId === id)
+        .map((row) => keptSchema.parse(JSON.parse(row.snapshot)).snapshot),
     ),
   });
 }
@@ -57,8 +70,8 @@ async function giveNotice(scope: Scope, { inForce, standings, gaps }: Health): P
   const key = `${kind}:${protocol.id}`;
   const since = clock.now() - QUIET_MS;
   if (((await readMemos(database.prisma, account.id, NOTICE, z.number())).get(key) ?? 0) > since) return;
-  const marked = { login: await scope.app.login(), marker: noticeMarker(kind, protocol.id), since };
-  if ((await findMarkedIssue(github, venue, marked)) === undefined) await openIssue(github, venue, text);
+  const marked = { login: await scope.app.readLogin(), marker: noticeMarker(kind, protocol.id), since };
+  if (!(await findMarkedIssue(github, venue, marked))) await openIssue(github, venue, text);
   await saveMemos(database.prisma, account.id, NOTICE, [[key, clock.now()]]);
 }
 
@@ -69,7 +82,8 @@ export async function checkUp(scope: Scope): Promise<void> {
   if (rulebook.protocols.length === 0 || account.behind) return;
   await tallyCourses(database, account.id);
   const gaps: [string, Gap[]][] = [];
-  for (const each of rulebook.protocols) gaps.push([`${each.protocol.id}:${each.version}`, await findGaps(scope, each)]);
+  for (const each of rulebook.protocols)
+    gaps.push([`${each.protocol.id}:${each.version}`, await findGaps(scope, each)]);
   await saveMemos(database.prisma, account.id, GAPS, gaps);
   if (rulebook.charter.mode === "observe") return;
   const repositories = presentRepositories(account).filter((each) => isGoverned(rulebook, each));

@@ -14,11 +14,13 @@ import { traceOf } from "./traces.js";
 /** Each costs a request or two, so only the newest of the merged and of the open are compared. */
 const MOST_NEIGHBOURS = 10;
 
-const mayTouch = ({ files }: Snapshot, test: (path: string) => unknown) => !files.complete || pathsOf(files.items).some(test);
+const mayTouch = ({ files }: Snapshot, test: (path: string) => unknown) =>
+  !files.complete || pathsOf(files.items).some(test);
 
 async function collide(scope: Scope, repository: Repo, changer: Merged, user: Merged): Promise<Sighting[]> {
   if (!mayTouch(changer.snapshot, isSource) || !mayTouch(user.snapshot, dialectOf)) return [];
-  const changes = (await pullAsItStood(scope, repository, changer.snapshot, ["interfaces"]))?.snapshot.interfaces.items ?? [];
+  const changes =
+    (await pullAsItStood(scope, repository, changer.snapshot, ["interfaces"]))?.snapshot.interfaces.items ?? [];
   const found = changes.length > 0 ? collisionOf(changes, await traceOf(scope, repository, user.snapshot)) : undefined;
   if (!found) return [];
   const { path, name: declaration, before, after } = found.change;
@@ -41,18 +43,33 @@ async function stillOpen(scope: Scope, repository: Repo, { at, snapshot }: Merge
   if (scope.clock.now() - at > HOUR) return [];
   const db = scope.database.prisma;
   const open = (await openPulls(db, [repository.id])).filter(({ base }) => base === snapshot.base);
-  const newest = open.map(({ number }) => number).sort((a, b) => b - a).slice(0, MOST_NEIGHBOURS);
+  const newest = open
+    .map(({ number }) => number)
+    .sort((a, b) => b - a)
+    .slice(0, MOST_NEIGHBOURS);
   const kept = (await readPulls(db, repository.id, newest)).flatMap((row) => knownFrom(row).kept ?? []);
   return kept.map((each) => ({ snapshot: each.snapshot, at, commit: each.snapshot.head }));
 }
 
 /** Compares a merge, both ways, with those that merged while it was open, and its changes with those still open. */
-export async function findCollisions(scope: Scope, repository: Repo, merge: Merged, openedAt: number): Promise<Sighting[]> {
+export async function findCollisions(
+  scope: Scope,
+  repository: Repo,
+  merge: Merged,
+  openedAt: number,
+): Promise<Sighting[]> {
   if (!mayTouch(merge.snapshot, dialectOf)) return [];
   const found: Sighting[] = [];
-  for (const other of await mergedBefore(scope, repository, merge, { from: openedAt + 1, limit: MOST_NEIGHBOURS + 1 })) {
-    found.push(...(await collide(scope, repository, other, merge)), ...(await collide(scope, repository, merge, other)));
+  for (const other of await mergedBefore(scope, repository, merge, {
+    from: openedAt + 1,
+    limit: MOST_NEIGHBOURS + 1,
+  })) {
+    found.push(
+      ...(await collide(scope, repository, other, merge)),
+      ...(await collide(scope, repository, merge, other)),
+    );
   }
-  for (const other of await stillOpen(scope, repository, merge)) found.push(...(await collide(scope, repository, merge, other)));
+  for (const other of await stillOpen(scope, repository, merge))
+    found.push(...(await collide(scope, repository, merge, other)));
   return found;
 }

@@ -36,27 +36,33 @@ export async function frictionIn({ database }: Runtime, account: Account, reposi
   const episodes = await readEpisodes(database.prisma, account.id, { repositoryIds, limit: MOST_EPISODES });
   const troubled = new Set(episodes.map(({ repositoryId }) => repositoryId));
 
-  const patterns = repositories.filter(({ id }) => troubled.has(id)).flatMap((repository) => {
-    const inForce = rulebook.protocols.filter((each) => covers(each, repository));
-    const situation = {
-      ...{ repository: repository.name, inForce, reviewer: reviewerIn(rulebook) },
-      takenIds: rulebook.protocols.map(({ protocol }) => protocol.id),
-      waiver: rulebook.charter.governance.approver_role,
-      cite: ({ id }: StoredEpisode) => [id],
-    };
-    const venueOf = ({ propose, protocol }: Draft) => {
-      const adoptedIn = inForce.find((each) => each.protocol.id === protocol.id)?.origin.repositoryId;
-      return propose === "adopt" ? repository : account.repositories.get(adoptedIn ?? 0);
-    };
-    return patternsOf(episodes.filter(({ repositoryId }) => repositoryId === repository.id)).map((pattern): PlacedPattern => {
-      const drafts = (isGoverned(rulebook, repository) ? draftsFor(pattern, situation) : []).flatMap((draft) => {
-        const venue = venueOf(draft);
-        // The titles in its body are not for another repository's readers.
-        return venue ? [{ ...draft, venue, ...(venue !== repository && repository.private && { body: blockOf(draft) }) }] : [];
-      });
-      return { ...pattern, repository, drafts };
+  const patterns = repositories
+    .filter(({ id }) => troubled.has(id))
+    .flatMap((repository) => {
+      const inForce = rulebook.protocols.filter((each) => covers(each, repository));
+      const situation = {
+        ...{ repository: repository.name, inForce, reviewer: reviewerIn(rulebook) },
+        takenIds: rulebook.protocols.map(({ protocol }) => protocol.id),
+        waiver: rulebook.charter.governance.approver_role,
+        cite: ({ id }: StoredEpisode) => [id],
+      };
+      const venueOf = ({ propose, protocol }: Draft) => {
+        const adoptedIn = inForce.find((each) => each.protocol.id === protocol.id)?.origin.repositoryId;
+        return propose === "adopt" ? repository : account.repositories.get(adoptedIn ?? 0);
+      };
+      return patternsOf(episodes.filter(({ repositoryId }) => repositoryId === repository.id)).map(
+        (pattern): PlacedPattern => {
+          const drafts = (isGoverned(rulebook, repository) ? draftsFor(pattern, situation) : []).flatMap((draft) => {
+            const venue = venueOf(draft);
+            // The titles in its body are not for another repository's readers.
+            return venue
+              ? [{ ...draft, venue, ...(venue !== repository && repository.private && { body: blockOf(draft) }) }]
+              : [];
+          });
+          return { ...pattern, repository, drafts };
+        },
+      );
     });
-  });
   return { episodes, patterns: patterns.sort((a, b) => b.episodes.length - a.episodes.length) };
 }
 
@@ -68,7 +74,10 @@ export async function backtestDrafts(runtime: Runtime, account: Account, pattern
   for (const repository of new Set(patterns.map((pattern) => pattern.repository))) {
     const drafts = patterns.filter((pattern) => pattern.repository === repository).flatMap((pattern) => pattern.drafts);
     const protocols = drafts.map(({ protocol }) => protocol);
-    const found = drafts.length > 0 ? await backtest(runtime, account, protocols, { repositories: [repository], depth: BACKTEST_DEPTH }) : [];
+    const found =
+      drafts.length > 0
+        ? await backtest(runtime, account, protocols, { repositories: [repository], depth: BACKTEST_DEPTH })
+        : [];
     for (const [index, draft] of drafts.entries()) results.set(draft, found[index]);
   }
   return results;

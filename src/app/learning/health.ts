@@ -38,7 +38,9 @@ export async function healthIn(
   const found = await readMemos(database.prisma, account.id, GAPS, z.array(gapSchema));
 
   return account.rulebook.protocols
-    .filter((each) => (protocolId ?? each.protocol.id) === each.protocol.id && repositories.some((one) => covers(each, one)))
+    .filter(
+      (each) => (protocolId ?? each.protocol.id) === each.protocol.id && repositories.some((one) => covers(each, one)),
+    )
     .map((inForce) => {
       const { protocol, version } = inForce;
       const versions = tallies.filter((each) => each.protocolId === protocol.id);
@@ -58,7 +60,12 @@ export interface Effect {
 }
 
 /** The friction that a protocol is meant to lessen, on both sides of its adoption. It shows no cause. */
-export async function effectOf({ database }: Runtime, account: Account, inForce: InForce, repositories: readonly Repo[]): Promise<Effect> {
+export async function effectOf(
+  { database }: Runtime,
+  account: Account,
+  inForce: InForce,
+  repositories: readonly Repo[],
+): Promise<Effect> {
   const { protocol } = inForce;
   const acts = account.acts.filter(({ protocolId }) => protocolId === protocol.id);
   const adoptedAt = acts[acts.findLastIndex((act) => act.protocol === null) + 1]?.at ?? inForce.since;

@@ -36,7 +36,12 @@ async function begin({ github, database, account }: Scope, repositories: readonl
   const merges = latest ? await listMerges(github, chosen, BACKTEST_DEPTH) : [];
   // Oldest first, since a fix or a collision is found from the later of its two merges.
   const left = merges.toReversed().map(({ number, head }) => ({ number, head }));
-  await saveMemos(database.prisma, account.id, UNSTUDIED, chosen.map(({ id }) => [id, left]));
+  await saveMemos(
+    database.prisma,
+    account.id,
+    UNSTUDIED,
+    chosen.map(({ id }) => [id, left]),
+  );
 }
 
 /** Takes one step through the merges from before Relic governed each repository, and queues the next. */
@@ -56,6 +61,10 @@ export async function readHistory(scope: Scope, attempt: number): Promise<void> 
       scope.log.warn({ err: error, pull: next.number }, "Left a merged pull request out of the history");
     });
     await saveMemos(database.prisma, account.id, UNSTUDIED, [[begun.repository.id, left]]);
-  } else await begin(scope, unread.slice(0, PROBED_AT_ONCE).map(({ repository }) => repository));
+  } else
+    await begin(
+      scope,
+      unread.slice(0, PROBED_AT_ONCE).map(({ repository }) => repository),
+    );
   await queue.enqueue([again]);
 }

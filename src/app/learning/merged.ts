@@ -18,7 +18,12 @@ export const mergedFrom = (row: MergedRow): Merged => ({
 });
 
 /** The others that merged into the same branch from a time until this one did, newest first. */
-export async function mergedBefore({ database }: Runtime, repository: Repo, { snapshot, at }: Merged, filter: Pick<MergeFilter, "from" | "limit">) {
+export async function mergedBefore(
+  { database }: Runtime,
+  repository: Repo,
+  { snapshot, at }: Merged,
+  filter: Pick<MergeFilter, "from" | "limit">,
+) {
   const rows = await readMerges(database.prisma, { ...filter, repositoryIds: [repository.id], to: at });
   return rows.filter(({ number, base }) => number !== snapshot.number && base === snapshot.base).map(mergedFrom);
 }

@@ -11,10 +11,20 @@ const permission = z.enum(["admin", "write", "read", "none"]);
 
 /** A team that was asked about and that GitHub does not show is remembered as having nobody. */
 export function rememberTeams(db: Db, accountId: number, asked: readonly string[], teams: Roster["teams"]) {
-  return saveMemos(db, accountId, TEAM, asked.map((team) => [team, teams.get(team) ?? []]));
+  return saveMemos(
+    db,
+    accountId,
+    TEAM,
+    [...asked, ...teams.keys()].map((team) => [team, teams.get(team) ?? []]),
+  );
 }
 
-export function rememberPermissions(db: Db, accountId: number, repositoryId: number, permissions: Roster["permissions"]) {
+export function rememberPermissions(
+  db: Db,
+  accountId: number,
+  repositoryId: number,
+  permissions: Roster["permissions"],
+) {
   return saveMemos(db, accountId, `${PERMISSION}${repositoryId}:`, permissions);
 }
 
@@ -32,5 +42,6 @@ export async function rememberedMembers(db: Db, account: Account): Promise<(repo
     permissions.set(repositoryId, (permissions.get(repositoryId) ?? new Map()).set(person, level));
   }
   const { charter, pins } = account.rulebook;
-  return (repositoryId) => new Members(charter, pins, { teams, permissions: permissions.get(repositoryId) ?? new Map() });
+  return (repositoryId) =>
+    new Members(charter, pins, { teams, permissions: permissions.get(repositoryId) ?? new Map() });
 }

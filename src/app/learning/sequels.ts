@@ -34,7 +34,11 @@ async function revertsBy(scope: Scope, repository: Repo, sequel: Sequel): Promis
     const number = found?.pull?.number;
     // A pull request may undo one of its own commits before it merges.
     if (!found || (number !== undefined && number === sequel.number)) continue;
-    causes.set(number ? `#${number}` : found.sha, { number, commit: found.sha, title: found.pull?.title ?? headline(found.message) });
+    causes.set(number ? `#${number}` : found.sha, {
+      number,
+      commit: found.sha,
+      title: found.pull?.title ?? headline(found.message),
+    });
   }
   for (const number of named.pulls.filter((each) => !causes.has(`#${each}`)).slice(0, MOST_REVERTED)) {
     const past = number === sequel.number ? null : await pullAsItStood(scope, repository, { number }, []);
@@ -49,7 +53,12 @@ async function revertsBy(scope: Scope, repository: Repo, sequel: Sequel): Promis
   }));
 }
 
-export function findReverts(scope: Scope, repository: Repo, { snapshot, at, commit }: Merged, messages: readonly string[]) {
+export function findReverts(
+  scope: Scope,
+  repository: Repo,
+  { snapshot, at, commit }: Merged,
+  messages: readonly string[],
+) {
   const { number, title, body, files } = snapshot;
   const text = [body, ...messages].join("\n");
   return revertsBy(scope, repository, { number, title, at, commit, text, paths: pathsOf(files.items) });
@@ -60,7 +69,14 @@ export async function studyRevert(scope: Scope, repository: Repo, sha: string): 
   const found = await readLanded(scope.github, repository, sha);
   if (!found || found.pull) return;
   const paths = pathsOf((await listCommitFiles(scope.github, repository, sha)).items);
-  const sequel = { number: undefined, commit: sha, title: headline(found.message), at: found.at, paths, text: found.message };
+  const sequel = {
+    number: undefined,
+    commit: sha,
+    title: headline(found.message),
+    at: found.at,
+    paths,
+    text: found.message,
+  };
   const place = { accountId: scope.account.id, repositoryId: repository.id };
   await addEpisodes(scope.database, place, await revertsBy(scope, repository, sequel));
 }

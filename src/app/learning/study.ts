@@ -17,7 +17,11 @@ import { findQuickFix, findReverts } from "./sequels.js";
 const bypass = z.object({ unmet: z.array(z.string()) });
 
 /** Looks for every kind of friction around one merged pull request. Running it again finds only what is new. */
-export async function studyMerge(scope: Scope, repository: Repo, pull: { number: number; head?: string }): Promise<void> {
+export async function studyMerge(
+  scope: Scope,
+  repository: Repo,
+  pull: { number: number; head?: string },
+): Promise<void> {
   const { database, account, github } = scope;
   const past = await pullAsItStood(scope, repository, pull, ["diffs"]);
   if (!past?.mergedAt) return;

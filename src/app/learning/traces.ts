@@ -15,7 +15,9 @@ const traceSchema = z.array(
 
 /** Lines are only ever compared, so the store need not hold anyone's code. */
 const digests = (lines: readonly string[]) =>
-  lines.flatMap((line) => markOf(line) ?? []).map((mark) => createHash("sha256").update(mark).digest("base64").slice(0, 10));
+  lines
+    .flatMap((line) => markOf(line) ?? [])
+    .map((mark) => createHash("sha256").update(mark).digest("base64").slice(0, 10));
 
 /** For each file of a pull request, the lines that it changes and the names that it uses more. */
 export function traceOf(scope: Scope, repository: Repo, { number, head }: { number: number; head: string }) {

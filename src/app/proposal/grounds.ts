@@ -3,12 +3,13 @@ import type { Actor } from "../../gate/snapshot.js";
 import { lookUp } from "../../github/issues/grounds.js";
 import { readRoster } from "../../github/roster.js";
 import { mayName, type Venue } from "../../governance/coverage.js";
-import type { Citation } from "../../governance/grounds.js";
+import type { Reference } from "../../governance/grounds.js";
 import type { Proposal } from "../../governance/proposal.js";
 import { type Ground, keyOf } from "../../governance/score.js";
 import type { Grounding } from "../../governance/validation.js";
 import type { Repo } from "../accounts.js";
 import { type PastPull, pullAsItStood } from "../history.js";
+import { unfold } from "../learning/citations.js";
 import type { Scope } from "../scope.js";
 import { replayAll } from "./replays.js";
 
@@ -23,20 +24,27 @@ interface Asked {
 /** Finds what a proposal cites, and tries its protocol on the pull requests among them. */
 export async function readGrounds(scope: Scope, proposal: Proposal, asked: Asked): Promise<Grounding> {
   const { venue, covered } = asked;
-  const places = new Map(proposal.grounds.map((citation) => [citation, repositoryOf(scope, venue, citation)]));
-  const found = new Set<Citation>();
+  const { references, reports } = await unfold(scope, proposal.grounds);
+  const places = new Map(
+    [...references, ...reports].map((citation) => [citation, repositoryOf(scope, venue, citation)]),
+  );
+  const found = new Set<string>();
   const grounds = new Map<string, Ground>();
   const pulls: PastPull[] = [];
   let citesItself = false;
 
   for (const repository of new Set(places.values())) {
     if (!repository || !(mayName(venue, repository) || (await canRead(scope, repository, asked)))) continue;
-    const citations = proposal.grounds.filter((citation) => places.get(citation) === repository);
+    for (const { written, id } of reports.filter((report) => places.get(report) === repository)) {
+      found.add(written);
+      grounds.set(id, { kind: "report", repository, id });
+    }
+    const citations = references.filter((citation) => places.get(citation) === repository);
     const things = await lookUp(scope.github, repository, citations);
     for (const [index, citation] of citations.entries()) {
       const thing = things[index];
       if (!thing) continue;
-      found.add(citation);
+      found.add(citation.written);
       const ground: Ground =
         thing.kind === "pull"
           ? { kind: "pull", repository, number: thing.number, outcome: "exempt" }
@@ -53,10 +61,18 @@ export async function readGrounds(scope: Scope, proposal: Proposal, asked: Asked
   for (const replayed of await replayAll(scope, proposal.protocol, asked.members, pulls)) {
     grounds.set(keyOf(replayed), { ...replayed, kind: "pull" });
   }
-  return { grounds: [...grounds.values()], unfound: proposal.grounds.filter((each) => !found.has(each)), citesItself };
+  return {
+    grounds: [...grounds.values()],
+    unfound: proposal.grounds.filter((each) => !found.has(each.written)),
+    citesItself,
+  };
 }
 
-function repositoryOf(scope: Scope, venue: Venue<Repo>, { host, owner, repository: name }: Citation): Repo | undefined {
+function repositoryOf(
+  scope: Scope,
+  venue: Venue<Repo>,
+  { host, owner, repository: name }: Pick<Reference, "host" | "owner" | "repository">,
+): Repo | undefined {
   const isHere = host === undefined || host === "github.com" || host === new URL(scope.webUrl).host;
   if (!isHere || (owner !== undefined && owner !== scope.account.login.toLowerCase())) return undefined;
   if (name === undefined) return venue.repository;

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Citation } from "../../governance/grounds.js";
+import type { Reference } from "../../governance/grounds.js";
 import { Variables } from "../graphql.js";
 import type { Installation, Place } from "../installation.js";
 import { aliased } from "../roster.js";
@@ -20,7 +20,7 @@ export type Cited =
 export async function lookUp(
   github: Installation,
   place: Place,
-  citations: readonly Citation[],
+  citations: readonly Reference[],
 ): Promise<(Cited | null)[]> {
   const variables = new Variables();
   const fields = citations.map((citation, index) =>

@@ -15,7 +15,9 @@ const AFTERMATH = `query($id: ID!, $number: Int!, $head: GitObjectID!) { node(id
 
 const output = z.object({ databaseId: z.number(), title: z.string().nullable() });
 const withOutputs = z.object({
-  outputs: z.object({ nodes: nodesOf(z.object({ checkRuns: z.object({ nodes: nodesOf(output) }).nullable() })) }).nullable(),
+  outputs: z
+    .object({ nodes: nodesOf(z.object({ checkRuns: z.object({ nodes: nodesOf(output) }).nullable() })) })
+    .nullable(),
 });
 const checked = checksAnswer.extend({ oid: z.string() });
 
@@ -26,21 +28,34 @@ const answer = z.object({
       .object({
         createdAt: time,
         commits: z.object({ nodes: nodesOf(z.object({ commit: z.object({ message: z.string() }) })) }),
-        mergeCommit: checked.extend({ ...withOutputs.shape, parents: z.object({ nodes: nodesOf(checked) }) }).nullable(),
+        mergeCommit: checked
+          .extend({ ...withOutputs.shape, parents: z.object({ nodes: nodesOf(checked) }) })
+          .nullable(),
       })
       .nullable(),
   }),
 });
 
 /** What a merged pull request's snapshot does not hold: its commits' messages, and how the base fared around it. */
-export async function readAftermath(github: Installation, place: Place, { number, head }: { number: number; head: string }) {
+export async function readAftermath(
+  github: Installation,
+  place: Place,
+  { number, head }: { number: number; head: string },
+) {
   const { node } = await github.graphql(AFTERMATH, { id: place.nodeId, number, head }, answer, 2);
   if (!node.pullRequest) return undefined;
   const { createdAt, commits, mergeCommit } = node.pullRequest;
-  const failures = [node.head, mergeCommit].flatMap((commit) => commit?.outputs?.nodes ?? []).flatMap(({ checkRuns }) => checkRuns?.nodes ?? []);
+  const failures = [node.head, mergeCommit]
+    .flatMap((commit) => commit?.outputs?.nodes ?? [])
+    .flatMap(({ checkRuns }) => checkRuns?.nodes ?? []);
   const outputs = new Map(failures.flatMap(({ databaseId, title }) => (title ? [[databaseId, title]] : [])));
   const runsOn = async (commit: z.infer<typeof checked> | null | undefined): Promise<Outcome[]> =>
-    commit ? (await completeChecks(github, place, commit.oid, commit)).runs.items.map((run) => ({ ...run, output: outputs.get(run.id) })) : [];
+    commit
+      ? (await completeChecks(github, place, commit.oid, commit)).runs.items.map((run) => ({
+          ...run,
+          output: outputs.get(run.id),
+        }))
+      : [];
   return {
     openedAt: createdAt,
     commit: mergeCommit?.oid ?? null,
@@ -58,7 +73,9 @@ const commitAnswer = z.object({
   oid: z.string(),
   message: z.string(),
   committedDate: time,
-  associatedPullRequests: z.object({ nodes: nodesOf(z.object({ number: z.number(), title: z.string(), mergeCommit: commitId.nullable() })) }).nullable(),
+  associatedPullRequests: z
+    .object({ nodes: nodesOf(z.object({ number: z.number(), title: z.string(), mergeCommit: commitId.nullable() })) })
+    .nullable(),
 });
 
 /** A commit by the start of its SHA, with the merged pull request that brought it, if one did. */

@@ -34,6 +34,7 @@ export const bullets = (lines: readonly string[], most = 3000) =>
 
 /** In a code span, so that it leaves no mention on what it names. */
 function refer(thing: Ground | Replayed): string {
+  if ("id" in thing) return code(thing.id);
   return code(`${thing.repository.name}${"sha" in thing ? `@${shortSha(thing.sha)}` : `#${thing.number}`}`);
 }
 
@@ -110,7 +111,9 @@ export function groundsSection({ survey: { venue, grounding } }: Review): string
   const named = grounding.grounds.filter(({ repository }) => mayName(venue, repository));
   const hidden = grounding.grounds.length - named.length;
   const about = (ground: Ground) =>
-    ground.kind === "pull" ? OUTCOMES[ground.outcome] : ground.kind === "issue" ? "an issue" : "a commit";
+    ground.kind === "pull"
+      ? OUTCOMES[ground.outcome]
+      : { issue: "an issue", commit: "a commit", report: "a member's report" }[ground.kind];
   return [
     "#### Validation",
     "It is well formed, grounded, attachable and new. Its grounds:",
