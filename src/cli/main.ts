@@ -42,6 +42,13 @@ program
   .action(async (file, options) => (await import("./validate/command.js")).validate(file, options));
 
 program
+  .command("friction")
+  .description("find what went wrong, where it gathers, and a draft protocol for each place")
+  .requiredOption("--git <dir>", "read a local clone, with no server and no token")
+  .option("--json", "print the result as JSON")
+  .action(async (options) => (await import("./friction/clone.js")).frictionInClone(options.git, options));
+
+program
   .command("schema")
   .description("print the charter's JSON Schema, for editors")
   .addHelpText("after", "\nExample:\n  relic schema > .github/relic.schema.json")

@@ -114,7 +114,7 @@ function written({ episodes }: Pattern, takenIds: readonly string[]): Protocol |
 /** None, for a pattern that the protocols in force answer. */
 export function draftsFor<Each extends Episode>(pattern: Pattern<Each>, situation: Situation<Each>): Draft[] {
   const cited = pattern.episodes.slice(0, MOST_GROUNDS);
-  const grounds = [...new Set(cited.flatMap(situation.cite))];
+  const grounds = [...new Set(cited.flatMap(situation.cite))].slice(0, MOST_GROUNDS);
   const reasons = [`${describePattern(pattern)}:`, cited.map((each) => `- ${describeEpisode(each)}`).join("\n")];
   if (pattern.kind === "bypass") {
     const passed = situation.inForce.find(({ protocol }) => protocol.id === pattern.about);

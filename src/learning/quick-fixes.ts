@@ -16,21 +16,23 @@ export interface Landing {
   patches: Patch[];
 }
 
-const FIX = /^(?:\S+:? )?(?:hot|bug)?fix(?:e[sd]|ing|up)?\b|^(?:hot|bug)?fix[(!]|\b(?:regression|oops)\b/i;
-const COSMETIC =
-  /\b(?:typos?|spelling|wording|grammar|lint(?:ing|er)?|format(?:ting)?|whitespace|comments?|docs?|readme|changelog)\b/i;
-const NOT_CODE =
-  /\.(?:md|mdx|rst|txt|lock|sum|snap|svg|map)$|(?:^|\/)(?:package-lock\.json|pnpm-lock\.yaml|changelog[^/]*)$/i;
-const SAYS_LITTLE = /^(?:\/\/|\/\*|\*|#|<!--|import |from \S+ import |use )|^\W*\w{0,6}\W*$/;
+/** The word leads the title, or follows a scope such as `api:` or `[api]`. */
+const FIX = /^(?:[^:\s]+: |\[[^\]]*\] ?){0,2}(?:hot|bug)?[ -]?fix(?:e[sd]|ing|up)?\b(?!-)/i;
+const COSMETIC = /\b(?:typos?|spelling|wording|grammar|lint(?:ing|er)?|formatting|whitespace|changelog)\b/i;
+/** Tools rewrite these with every change. */
+const GENERATED =
+  /\.(?:lock|sum|snap|map|min\.js)$|(?:^|\/)(?:package-lock\.json|pnpm-lock\.yaml|(?:changelog|changes)[^/]*)$/i;
+const SAYS_NOTHING =
+  /^(?:\/\/|\/\*|\* |# |<!--)|^[^\p{L}\p{N}]*(?:else|end|return|break|continue|try|pass|fi|done)?[^\p{L}\p{N}]*$/u;
 
 export function callsItselfAFix(title: string): boolean {
-  return FIX.test(title) && !COSMETIC.test(title) && !/^revert\b/i.test(title);
+  return FIX.test(title) && !COSMETIC.test(title);
 }
 
 /** A line as it is compared. Nothing for one that many changes could have written, or that does nothing. */
 export function markOf(line: string): string | undefined {
   const mark = line.slice(0, 400).trim().replace(/\s+/g, " ");
-  return SAYS_LITTLE.test(mark) ? undefined : mark;
+  return SAYS_NOTHING.test(mark) ? undefined : mark;
 }
 
 /** A line that a change both removes and adds has only moved. */
@@ -48,7 +50,7 @@ export function rewrittenBy<Earlier extends Landing>(
   const kept = fix.patches.flatMap(({ added }) => added);
   const found = new Map<Earlier, { cause: Earlier; paths: string[]; lines: number }>();
 
-  for (const { path, previousPath = path, removed } of fix.patches.filter(({ path }) => !NOT_CODE.test(path))) {
+  for (const { path, previousPath = path, removed } of fix.patches.filter(({ path }) => !GENERATED.test(path))) {
     let unclaimed = without(removed, kept);
     for (const cause of newestFirst) {
       const patch = cause.patches.find((each) => each.path === previousPath);

@@ -4,14 +4,14 @@ export interface Reverted {
   pulls: number[];
 }
 
-// Git writes the first, with a comma for a merge, and GitHub's button the second. A squash may indent or bullet them.
-const COMMIT = /^[ \t*-]*This reverts commit ([0-9a-f]{7,64})\b/gim;
+// Git writes the first, and GitHub's button the second.
+const COMMIT = /\bThis reverts commit\s+([0-9a-f]{7,64})\b/gi;
 const PULL = /^Reverts (?:([\w.-]+\/[\w.-]+))?#(\d{1,9})\b/gim;
 
-/** `repository` is `owner/name`. Another repository's pull requests are left out. */
-export function revertedBy(message: string, repository = ""): Reverted {
+/** Given a `repository`, as `owner/name`, another's pull requests are left out. */
+export function revertedBy(message: string, repository?: string): Reverted {
   const here = [...message.matchAll(PULL)].filter(
-    ([, named]) => (named ?? repository).toLowerCase() === repository.toLowerCase(),
+    ([, named]) => !named || named.toLowerCase() === (repository ?? named).toLowerCase(),
   );
   return {
     commits: [...new Set([...message.matchAll(COMMIT)].map(([, sha = ""]) => sha.toLowerCase()))],

@@ -1,0 +1,133 @@
+import { Clone, GitError } from "../../git/clone.js";
+import { readCommits, readPatches } from "../../git/log.js";
+import { History } from "../../learning/commits.js";
+import { type Draft, draftsFor } from "../../learning/drafts.js";
+import { describeEpisode, type Episode, frictionId, NOUNS } from "../../learning/episode.js";
+import { describePattern, type Pattern, patternsOf } from "../../learning/patterns.js";
+import type { Patch } from "../../learning/quick-fixes.js";
+import { count, shortSha } from "../../protocol/words.js";
+import { plain, printable } from "../terminal.js";
+
+const DEPTH = 2000;
+const BATCH = 100;
+const PATTERNS_SHOWN = 3;
+const EPISODES_SHOWN = 3;
+
+type Drafted = Pattern & { drafts: Draft[] };
+
+const day = (at: number) => new Date(at).toISOString().slice(0, 10);
+
+/** On a terminal, one line that is rewritten. Elsewhere, a line for each quarter. */
+function showProgress(done: number, total: number): void {
+  const line = `Reading changes: ${done} of ${total}`;
+  if (process.stderr.isTTY) process.stderr.write(`\r\u001b[K${done < total ? line : ""}`);
+  else if (Math.floor((4 * done) / total) > Math.floor((4 * (done - BATCH)) / total)) console.error(line);
+}
+
+async function episodesIn(clone: Clone, history: History): Promise<Episode[]> {
+  const wanted = history.wanted();
+  const patches = new Map<string, Patch[]>();
+  for (let from = 0; from < wanted.length; from += BATCH) {
+    const shas = wanted.slice(from, from + BATCH);
+    const read = await readPatches(clone, shas);
+    for (const [index, sha] of shas.entries()) patches.set(sha, read[index] ?? []);
+    showProgress(from + shas.length, wanted.length);
+  }
+  return history
+    .sightings(patches)
+    .map((sighting, index, all) => ({ ...sighting, id: frictionId(all.length - index) }));
+}
+
+/** The ids here are not the server's, so a draft cites commits. */
+function draftedFrom(episodes: readonly Episode[]): Drafted[] {
+  const takenIds: string[] = [];
+  const cite = ({ commits }: Episode) => commits.slice(-2).map((sha) => sha.slice(0, 12));
+  return patternsOf(episodes).map((pattern) => {
+    const drafts = draftsFor(pattern, {
+      repository: undefined,
+      inForce: [],
+      takenIds,
+      reviewer: "writer",
+      waiver: "admin",
+      cite,
+    });
+    takenIds.push(...drafts.map(({ protocol }) => protocol.id));
+    return { ...pattern, drafts };
+  });
+}
+
+function episodeLines(episodes: readonly Episode[]): string[] {
+  return episodes
+    .slice(0, EPISODES_SHOWN)
+    .map((each) => `  ${day(each.at)} ${shortSha(each.commits.at(-1) ?? "")}  ${plain(describeEpisode(each))}`);
+}
+
+function report(
+  commits: number,
+  episodes: readonly Episode[],
+  patterns: readonly Drafted[],
+  since: number | undefined,
+): string[] {
+  const tally = (kind: "revert" | "quick_fix") =>
+    count(episodes.filter((each) => each.kind === kind).length, ...NOUNS[kind]);
+  const heading = [
+    `${tally("revert")} and ${tally("quick_fix")} in ${count(commits, "commit")}.`,
+    ...(since === undefined
+      ? []
+      : [`Quick fixes and places are from the last ${count(DEPTH, "change")} to the branch, since ${day(since)}.`]),
+  ];
+  const draft = patterns[0]?.drafts[0];
+  if (!draft)
+    return episodes.length === 0
+      ? heading
+      : [...heading, "No two of a kind share a place.", "", ...episodeLines(episodes)];
+  const more = patterns.length - PATTERNS_SHOWN;
+  return [
+    ...heading,
+    ...patterns
+      .slice(0, PATTERNS_SHOWN)
+      .flatMap((pattern) => ["", plain(describePattern(pattern)), ...episodeLines(pattern.episodes)]),
+    "",
+    "A draft for the first. To propose it, open an issue with this in a yaml block:",
+    "",
+    ...draft.yaml
+      .trimEnd()
+      .split("\n")
+      .map((line) => `  ${printable(line)}`),
+    "",
+    `With --json you get every episode and draft${more > 0 ? `, and ${count(more, "more place")}` : ""}.`,
+  ];
+}
+
+/** `relic friction --git DIR` */
+export async function frictionInClone(directory: string, { json }: { json?: boolean }): Promise<void> {
+  const clone = await Clone.open(directory);
+  const [shallow, commits] = [await clone.isShallow(), await readCommits(clone)];
+  const cut = `This clone is shallow: it has only ${count(commits.length, "commit")}. Run \`git fetch --unshallow\` in it to see all.`;
+  if (shallow && commits.length === 1) throw new GitError(cut);
+  if (shallow) console.error(cut);
+  console.error(`Looking through ${count(commits.length, "commit")}`);
+
+  const history = new History(commits, { depth: DEPTH, shallow });
+  const episodes = await episodesIn(clone, history);
+  const since = history.mainline[DEPTH]?.at;
+  const patterns = draftedFrom(episodes.filter(({ at }) => at >= (since ?? at)));
+  if (!json) return console.log(report(commits.length, episodes, patterns, since).join("\n"));
+  const shown = {
+    ...{ commits: commits.length, shallow },
+    episodes: episodes.map(({ id, kind, at, commits, pulls, paths, facts }) => ({
+      id,
+      kind,
+      at: new Date(at),
+      commits,
+      pulls,
+      paths,
+      facts,
+    })),
+    patterns: patterns.map(({ kind, place, episodes, drafts }) => ({
+      ...{ kind, place, episodes: episodes.map(({ id }) => id) },
+      drafts: drafts.map(({ title, body, yaml }) => ({ title, body, yaml })),
+    })),
+  };
+  console.log(JSON.stringify(shown, null, 2));
+}

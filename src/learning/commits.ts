@@ -1,0 +1,120 @@
+import { MOST_PATHS, type Sighting } from "./episode.js";
+import { callsItselfAFix, type Patch, QUICK_MS, rewrittenBy } from "./quick-fixes.js";
+import { revertedBy } from "./reverts.js";
+
+export interface Commit {
+  sha: string;
+  parents: string[];
+  /** When it was committed, which for a merge or a squash is when it landed. */
+  at: number;
+  message: string;
+}
+
+const MERGE = /^Merge (?:pull request #(\d+)|(?:remote-tracking )?branch|PR)\b/;
+
+const subjectOf = ({ message }: Commit) => message.split("\n", 1)[0]?.trim() ?? "";
+
+function pullOf(commit: Commit | undefined): number[] {
+  const subject = commit ? subjectOf(commit) : "";
+  const number = MERGE.exec(subject)?.[1] ?? /\(#(\d{1,9})\)$/.exec(subject)?.[1];
+  return number ? [Number(number)] : [];
+}
+
+/** The friction that a clone's commits show. They are given newest first, the tip foremost. */
+export class History {
+  /** What landed on the branch itself, newest first. */
+  readonly mainline: Commit[] = [];
+  readonly #bySha: Map<string, Commit>;
+  readonly #reverts: { revert: Commit; undone: Commit[]; named: string[] }[];
+  readonly #fixes: { fix: Commit; earlier: Commit[] }[];
+
+  /** Quick fixes are looked for in the last `depth` landings. The first commit of a shallow clone shows no change. */
+  constructor(
+    private readonly commits: readonly Commit[],
+    { depth, shallow }: { depth: number; shallow: boolean },
+  ) {
+    this.#bySha = new Map(commits.map((commit) => [commit.sha, commit]));
+    for (let commit = commits[0]; commit; commit = this.#bySha.get(commit.parents[0] ?? "")) this.mainline.push(commit);
+    this.#reverts = commits.flatMap((revert) => this.#undoneBy(revert));
+    const landings = this.mainline.slice(0, depth).filter(({ parents }) => !shallow || parents.length > 0);
+    this.#fixes = landings.flatMap((fix, index) => {
+      if (!callsItselfAFix(this.#titleOf(fix)) || this.#reverts.some(({ revert }) => revert === fix)) return [];
+      // A merge of a whole branch, such as a release line, is not one change.
+      const earlier = landings
+        .slice(index + 1)
+        .filter((each) => Math.abs(fix.at - each.at) <= QUICK_MS && !MERGE.test(this.#titleOf(each)));
+      return earlier.length > 0 ? [{ fix, earlier }] : [];
+    });
+  }
+
+  /** The commits whose patches `sightings` needs. */
+  wanted(): string[] {
+    const fixes = this.#fixes.flatMap(({ fix, earlier }) => [fix, ...earlier]);
+    return [...new Set([...this.#reverts.map(({ revert }) => revert), ...fixes].map(({ sha }) => sha))];
+  }
+
+  /** Newest first. */
+  sightings(patches: ReadonlyMap<string, Patch[]>): Sighting[] {
+    const landing = (commit: Commit) => ({ commit, at: commit.at, patches: patches.get(commit.sha) ?? [] });
+    const after = (sequel: Commit, cause: Commit | undefined) => ({
+      ...{ key: sequel.sha, at: sequel.at, pulls: [...pullOf(cause), ...pullOf(sequel)], causes: pullOf(cause) },
+      facts: { title: cause && this.#titleOf(cause), sequel: this.#titleOf(sequel) },
+    });
+    const reverts = this.#reverts.map(
+      ({ revert, undone, named }): Sighting => ({
+        ...after(revert, undone[0]),
+        kind: "revert",
+        commits: [...undone.map(({ sha }) => sha), ...named, revert.sha],
+        paths: landing(revert)
+          .patches.map(({ path }) => path)
+          .slice(0, MOST_PATHS),
+      }),
+    );
+    const fixes = this.#fixes.flatMap(({ fix, earlier }): Sighting[] => {
+      const found = rewrittenBy(landing(fix), earlier.map(landing));
+      if (!found) return [];
+      const {
+        cause: { commit },
+        paths,
+        lines,
+      } = found;
+      const { facts, ...rest } = after(fix, commit);
+      return [{ ...rest, kind: "quick_fix", commits: [commit.sha, fix.sha], paths, facts: { ...facts, lines } }];
+    });
+    return [...reverts, ...fixes].sort((a, b) => b.at - a.at);
+  }
+
+  /** GitHub puts a merged pull request's title on the next line. A merge of one commit goes by that commit's. */
+  #titleOf(commit: Commit): string {
+    const subject = subjectOf(commit);
+    if (commit.parents.length < 2 || !MERGE.test(subject)) return subject;
+    const title =
+      MERGE.exec(subject)?.[1] &&
+      commit.message
+        .split("\n")
+        .slice(1)
+        .find((line) => line.trim());
+    const merged = this.#bySha.get(commit.parents[1] ?? "");
+    const forkedAt = this.#bySha.get(merged?.parents[0] ?? "");
+    return (
+      title ||
+      (merged?.parents.length === 1 && forkedAt && this.mainline.includes(forkedAt) ? subjectOf(merged) : subject)
+    );
+  }
+
+  /** `named` are the commits that it names and the clone lacks. */
+  #undoneBy(revert: Commit) {
+    if (!/revert/i.test(revert.message)) return [];
+    const { commits, pulls } = revertedBy(revert.message);
+    const quoted = /^Revert "(.+)"/.exec(subjectOf(revert))?.[1];
+    if (commits.length + pulls.length === 0 && quoted === undefined) return [];
+    const find = (sha: string) => this.#bySha.get(sha) ?? this.commits.find((each) => each.sha.startsWith(sha));
+    const isMeant = (each: Commit) =>
+      each !== revert &&
+      each.at <= revert.at &&
+      (subjectOf(each) === quoted || pullOf(each).some((number) => pulls.includes(number)));
+    const found = commits.flatMap((sha) => find(sha) ?? []);
+    const undone = found.length > 0 ? found : this.commits.filter(isMeant).slice(0, 1);
+    return [{ revert, undone, named: undone.length > 0 ? [] : commits }];
+  }
+}

@@ -1,0 +1,64 @@
+import { join } from "node:path";
+import { afterAll, expect, test } from "vitest";
+import { parseProposal } from "../../src/governance/proposal.js";
+import { callsItselfAFix } from "../../src/learning/quick-fixes.js";
+import { makeClone } from "../support/clone.js";
+import { openShell } from "../support/command.js";
+
+const shell = openShell();
+afterAll(() => shell.close());
+const friction = (folder, ...flags) => shell.run(["friction", "--git", folder, ...flags]);
+
+test("a clone's reverts and quick fixes are found, with a draft where they gather, and strange names stay text", async () => {
+  const { git, commit } = makeClone(join(shell.cwd, "shop"));
+  const odd = 'pay/a "b"\t*é.ts';
+  commit("Start", { "old.ts": "const limit = 1;\n" });
+  const first = commit("Add \u001b[31mtax", { [odd]: "const rate = 2;\r\n" }, 100);
+  const firstFix = commit("fix(pay): the rate", { [odd]: "const rate = 0.2;\r\n" });
+  commit("Fix an old line", { "old.ts": "const limit = 2;\n" });
+  commit("Raise the limit", { "old.ts": "const limit = 3;\n" });
+  commit("Fix it days later", { "old.ts": "const limit = 4;\n" }, 49);
+
+  const second = commit("Add fees (#7)", { "pay/fee.ts": "const fee = 1;\n" });
+  git("checkout", "-b", "mend");
+  commit("One more", { "pay/fee.ts": "const fee = 2;\n" });
+  git("checkout", "main");
+  git("merge", "--no-ff", "mend", "-m", "Merge pull request #8 from acme/mend\n\nFix the fee");
+  const secondFix = git("rev-parse", "HEAD");
+  const mistake = commit("Add a banner", { "web/banner.ts": "show();\n" });
+  git("revert", "--no-edit", mistake);
+  const revert = git("rev-parse", "HEAD");
+  commit("Explain how to revert", { "notes.md": "Use git.\n" });
+
+  const { episodes, patterns } = JSON.parse((await friction("shop", "--json")).stdout);
+  expect(episodes).toMatchObject([
+    { kind: "revert", commits: [mistake, revert], paths: ["web/banner.ts"] },
+    { kind: "quick_fix", commits: [second, secondFix], pulls: [7, 8] },
+    { kind: "quick_fix", commits: [first, firstFix], paths: [odd] },
+  ]);
+  expect(patterns).toMatchObject([{ kind: "quick_fix", place: "pay/" }]);
+  expect(parseProposal(patterns[0].drafts[0].body).value.grounds).toHaveLength(4);
+
+  const { code, stdout } = await friction("shop");
+  expect([code, stdout.split("\n")[0]]).toEqual([0, "1 revert and 2 quick fixes in 12 commits."]);
+  expect(stdout).not.toContain("\u001b");
+
+  git("clone", "--depth=3", `file://${shell.cwd}/shop`, "../cut");
+  expect(await friction("cut")).toMatchObject({ code: 0, stderr: expect.stringContaining("git fetch --unshallow") });
+});
+
+test("a folder that is missing, no repository or empty gets a clear message", async () => {
+  makeClone(join(shell.cwd, "empty"));
+  expect(await Promise.all(["absent", ".", "empty"].map((folder) => friction(folder)))).toMatchObject(
+    ["There is no folder", "is not a git repository", "has no commits yet"].map((words) => ({
+      code: 2,
+      stderr: expect.stringContaining(words),
+    })),
+  );
+});
+
+test("a fix is a title that leads with the word, and is about more than looks", () => {
+  const fixes = ["Fix the rate", "fix(api)!: rate", "api: fixed a crash", "[ui] Hotfix for login", "fixup! Add tax"];
+  const others = ["Add a fixture", "Prefix the names", "Add fixed-point sums", "Fix a typo", 'Revert "Fix the rate"'];
+  expect([...fixes, ...others].filter(callsItselfAFix)).toEqual(fixes);
+});
