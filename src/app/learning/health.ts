@@ -11,6 +11,7 @@ import { readMemos } from "../../store/memos.js";
 import { countMerges } from "../../store/merges.js";
 import type { Account, Repo } from "../accounts.js";
 import type { Runtime } from "../scope.js";
+import { deploymentTallies } from "./deployments.js";
 
 export const GAPS = "gaps:";
 
@@ -34,7 +35,10 @@ export async function healthIn(
   await tallyCourses(database, account.id);
   const repositoryIds = repositories.map(({ id }) => id);
   const filter = { repositoryIds, protocolId, now, stuckBefore: now - STUCK_STEPS * step };
-  const tallies = await readTallies(database.prisma, account.id, filter);
+  const tallies = [
+    ...(await readTallies(database.prisma, account.id, filter)),
+    ...(await deploymentTallies(database.prisma, account.id, account.rulebook.protocols, repositoryIds)),
+  ];
   const found = await readMemos(database.prisma, account.id, GAPS, z.array(gapSchema));
 
   return account.rulebook.protocols

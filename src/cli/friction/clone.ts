@@ -38,6 +38,15 @@ async function episodesIn(clone: Clone, history: History): Promise<Episode[]> {
     .map((sighting, index, all) => ({ ...sighting, id: frictionId(all.length - index) }));
 }
 
+const folderOf = (path: string) => path.slice(0, path.lastIndexOf("/") + 1);
+
+/** A rule for a folder that is gone would guard nothing. */
+async function inLivingFolders(clone: Clone, episodes: readonly Episode[]): Promise<Episode[]> {
+  const files = (await clone.git("ls-tree", "-r", "-z", "--name-only", "--full-tree", "HEAD")).split("\0");
+  const living = new Set(files.map(folderOf));
+  return episodes.map((each) => ({ ...each, paths: each.paths.filter((path) => living.has(folderOf(path))) }));
+}
+
 /** The ids here are not the server's, so a draft cites commits. */
 function draftedFrom(episodes: readonly Episode[]): Drafted[] {
   const takenIds: string[] = [];
@@ -111,7 +120,12 @@ export async function frictionInClone(directory: string, { json }: { json?: bool
   const history = new History(commits, { depth: DEPTH, shallow });
   const episodes = await episodesIn(clone, history);
   const since = history.mainline[DEPTH]?.at;
-  const patterns = draftedFrom(episodes.filter(({ at }) => at >= (since ?? at)));
+  const patterns = draftedFrom(
+    await inLivingFolders(
+      clone,
+      episodes.filter(({ at }) => at >= (since ?? at)),
+    ),
+  );
   if (!json) return console.log(report(commits.length, episodes, patterns, since).join("\n"));
   const shown = {
     ...{ commits: commits.length, shallow },
