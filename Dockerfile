@@ -18,6 +18,7 @@ COPY --from=build /app/node_modules node_modules
 COPY --from=build /app/dist dist
 COPY --from=build /app/bin bin
 COPY package.json app.yml ./
+COPY packs packs
 COPY prisma prisma
 COPY --from=build --chown=1000:1000 /app/data /data
 ENV NODE_ENV=production HOST=0.0.0.0 PORT=3000 RELIC_DATA_DIR=/data PATH=/app/bin:$PATH

@@ -1,7 +1,9 @@
 import { LRUCache } from "lru-cache";
-import { DEFAULT_CHARTER, parseCharter, protocolFormat } from "../gate/formats.js";
-import type { InForce, Rulebook } from "../gate/rulebook.js";
+import { DEFAULT_CHARTER, protocolFormat } from "../gate/formats.js";
+import { readCharter } from "../gate/packs/read.js";
+import type { InForce, Origin, Rulebook } from "../gate/rulebook.js";
 import type { Place } from "../github/installation.js";
+import { CHARTER_PATH } from "../protocol/charter.js";
 import { describeProblem } from "../protocol/yaml.js";
 import {
   type AccountRecord,
@@ -29,6 +31,12 @@ export function presentRepositories(account: Account): Repo[] {
   return [...account.repositories.values()].filter(({ present }) => present);
 }
 
+/** The proposal or the charter that made an act. `where` is the origin's repository. */
+export function originUrl(webUrl: string, where: Repo, origin: Origin): string {
+  const page = origin.by === "vote" ? `issues/${origin.issue}` : `blob/${origin.commit}/${CHARTER_PATH}`;
+  return `${webUrl}/${where.owner}/${where.name}/${page}`;
+}
+
 function inForce(acts: readonly Act[]): InForce[] {
   const standing = [...new Map(acts.map((act) => [act.protocolId, act])).values()];
   return standing.flatMap(({ protocol, version, at, origin }) =>
@@ -37,13 +45,15 @@ function inForce(acts: readonly Act[]): InForce[] {
 }
 
 function rulebookOf({ login, constitution }: AccountRecord, acts: readonly Act[]): Rulebook {
-  const parsed = constitution?.charter && parseCharter(constitution.charter.text);
+  const packs = new Map(constitution?.charter?.packs?.map(([name, text]) => [name, { text }]));
+  const parsed = constitution?.charter && readCharter(constitution.charter.text, (name) => packs.get(name));
   if (parsed && !parsed.ok)
     throw new Error(`The stored charter is unreadable. ${parsed.problems.map(describeProblem)}`);
   return {
     account: login,
     charter: parsed ? parsed.value : DEFAULT_CHARTER,
     chartered: Boolean(parsed),
+    awaited: constitution?.awaited ?? [],
     pins: new Map(constitution?.pins),
     reposSince: constitution?.reposSince ?? 0,
     homeRepositoryId: constitution?.homeRepositoryId ?? null,

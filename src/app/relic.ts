@@ -1,5 +1,6 @@
 import { setTimeout } from "node:timers/promises";
 import type { Logger } from "pino";
+import type { Exported } from "../gate/packs/export.js";
 import { type Credentials, GitHubApp } from "../github/app.js";
 import { readAccounts } from "../store/accounts.js";
 import { backUp } from "../store/backup/backup.js";
@@ -14,6 +15,7 @@ import { runJob } from "./dispatch.js";
 import { Intake, type Receipt, type Webhook } from "./intake/intake.js";
 import { Metrics } from "./metrics.js";
 import { operateRulesets, type RulesetLine, type RulesetRequest } from "./operator.js";
+import { type ExportRequest, exportAccount } from "./pack-export.js";
 import { doubtAfterPause } from "./recovery/compare.js";
 import { type Recovery, type RecoveryRequest, recover } from "./recovery/recover.js";
 import { type Verification, type VerifyRequest, verifyLedgers } from "./recovery/verify.js";
@@ -46,6 +48,7 @@ export interface Relic {
   idle(): Promise<void>;
   protocolsInForce(account: string): Promise<string[]>;
   rulesets(request: RulesetRequest): Promise<RulesetLine[]>;
+  exportPack(request: ExportRequest): Promise<Exported>;
   metrics(): Promise<{ contentType: string; text: string }>;
   backUp(path: string): Promise<Contents>;
   restore(path: string): Promise<Contents>;
@@ -102,6 +105,7 @@ export async function startRelic(options: RelicOptions): Promise<Relic> {
       return account?.rulebook.protocols.map(({ protocol }) => protocol.id).sort() ?? [];
     },
     rulesets: (request) => operateRulesets(runtime, request),
+    exportPack: (request) => exportAccount(runtime, request),
     metrics: async () => metrics.scrape(await ready()),
     backUp: (path) => backUp(database, path, clock.now()),
     async restore(path) {

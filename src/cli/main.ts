@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { readFileSync } from "node:fs";
 import { Argument, Command, CommanderError } from "commander";
+import { packCommand } from "./pack/command.js";
 import { storeCommands } from "./store-commands.js";
 import { testCommand } from "./test.js";
 
@@ -34,7 +35,7 @@ Settings come from the environment, or from .env:
 
 program
   .command("validate")
-  .description("check a charter, a protocol or a proposal, offline")
+  .description("check a charter, a pack, a protocol or a proposal, offline")
   .argument("<file>", "YAML, or an issue's body in Markdown; - reads standard input")
   .option("--charter <file>", "also check a protocol's roles and numbers against this charter")
   .option("--json", "print the result as JSON")
@@ -67,6 +68,8 @@ program
   .action(async (action, options) => (await import("./rulesets.js")).rulesets(action, options));
 
 for (const command of storeCommands()) program.addCommand(command.exitOverride());
+
+program.addCommand(packCommand());
 
 program.addCommand(testCommand().exitOverride());
 

@@ -22,7 +22,7 @@ export const charterFormat = charterSchema(protocolFormat);
 
 export const DEFAULT_CHARTER: Charter = charterFormat.parse({ version: 1 });
 
-/** With the `account` whose charter it is, a team of any other is an error too. */
+/** Leaves its packs unread. With the `account` whose charter it is, a team of any other is an error too. */
 export function parseCharter(text: string, account?: string): Parsed<Charter> {
   const parsed = parseYaml(text, charterFormat);
   if (!parsed.ok || account === undefined) return parsed;

@@ -6,7 +6,7 @@ type Json = z.core.JSONSchema.JSONSchema;
 
 /** Rewrites what zod says of a parsed value into what people may write. */
 function asWritten(schema: Json): Json {
-  const { definition, section, or, pattern: _ignoresCase, $schema: _, ...rest } = schema;
+  const { definition, section, or, shorthand, pattern: _ignoresCase, $schema: _, ...rest } = schema;
   if (definition) return { $ref: `#/definitions/${definition}` };
   const { properties, additionalProperties: values, items, anyOf, required = [] } = rest;
   const isSchema = (value: unknown): value is Json => typeof value === "object" && !Array.isArray(value);
@@ -23,6 +23,7 @@ function asWritten(schema: Json): Json {
     const item = asWritten(items);
     return { anyOf: [item, { ...rest, items: item }, ...(rest.minItems ? [] : [{ type: "null" as const }])] };
   }
+  if (shorthand) return { anyOf: [{ type: "string" }, rest] };
   return section ? { anyOf: [rest, { type: "null" }, ...(typeof or === "string" ? [{ enum: [or] }] : [])] } : rest;
 }
 

@@ -1,4 +1,3 @@
-import { CHARTER_PATH } from "../protocol/charter.js";
 import { compileGlobs } from "../protocol/glob.js";
 import { type Case, openCase } from "./case.js";
 import { judgeCharterChange } from "./charter-change.js";
@@ -67,9 +66,8 @@ export function judge(rulebook: Rulebook, repository: Repository, pull: Snapshot
   const guarded = guardsCharter(rulebook, repository) && pull.base === repository.defaultBranch;
   const charter = guarded ? judgeCharterChange(rulebook, subject) : undefined;
   // A bad rule must not be able to block its own repair.
-  const repairOnly = charter && pull.files.complete && subject.paths.every((path) => path === CHARTER_PATH);
-  const others = repairOnly ? [] : protocolsFor(rulebook, repository).map((each) => judgeProtocol(each, subject));
-  const protocols = [charter, ...others].filter((verdict) => verdict !== undefined);
+  const others = charter?.alone ? [] : protocolsFor(rulebook, repository).map((each) => judgeProtocol(each, subject));
+  const protocols = [charter?.verdict, ...others].filter((verdict) => verdict !== undefined);
   const state = worstOf(protocols.filter(({ consequence }) => consequence === "block"));
   return { number: pull.number, state, protocols };
 }

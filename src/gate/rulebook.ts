@@ -1,5 +1,7 @@
 import { z } from "zod";
+import { CHARTER_PATH } from "../protocol/charter.js";
 import { compileGlobs } from "../protocol/glob.js";
+import { isBuiltIn } from "../protocol/inherit.js";
 import type { Matcher } from "../protocol/pattern.js";
 import type { Charter, Protocol } from "./formats.js";
 import type { Pins } from "./members.js";
@@ -15,7 +17,7 @@ export interface Repository {
 
 /** Where a protocol was adopted, amended or retired. */
 export const originSchema = z.discriminatedUnion("by", [
-  z.object({ by: z.literal("charter"), repositoryId: z.number(), commit: z.string() }),
+  z.object({ by: z.literal("charter"), repositoryId: z.number(), commit: z.string(), pack: z.string().optional() }),
   z.object({
     by: z.literal("vote"),
     repositoryId: z.number(),
@@ -39,6 +41,8 @@ export interface Rulebook {
   /** The defaults, until there is a charter. */
   charter: Charter;
   chartered: boolean;
+  /** The packs that a refused charter names. A change to one of them may put it in force. */
+  awaited?: readonly string[];
   pins: Pins;
   /** When the charter's `repos` last changed. */
   reposSince: number;
@@ -82,6 +86,12 @@ export function deploymentProtocolsFor(rulebook: Rulebook, repository: Repositor
 /** A first charter could switch off the protocols that votes have adopted, so those bring in the guard too. */
 export function guardsCharter(rulebook: Rulebook, repository: Repository): boolean {
   return repository.id === rulebook.homeRepositoryId && (rulebook.chartered || rulebook.protocols.length > 0);
+}
+
+/** The files of the home repository that the built-in protocol guards. */
+export function guardedPaths({ charter, awaited = [] }: Rulebook): string[] {
+  const packs = [...charter.packs.map(({ name }) => name), ...awaited].filter((name) => !isBuiltIn(name));
+  return [...new Set([CHARTER_PATH, ...packs])];
 }
 
 /** Works something out once for each repository under one edition of the rules. */

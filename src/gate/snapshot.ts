@@ -125,6 +125,10 @@ export const UNREAD_EXTRAS = {
 } satisfies Partial<Snapshot>;
 
 /** All that the gate may know of a pull request. What was not read is an incomplete list, and so holds the gate. */
+/** A charter's or a pack's text, or why there is none. */
+export const ruleFileSchema = z.union([z.object({ text: z.string() }), z.object({ fault: z.string() })]);
+export type RuleFile = z.infer<typeof ruleFileSchema>;
+
 export const snapshotSchema = z.object({
   number: z.number(),
   title: z.string(),
@@ -170,8 +174,9 @@ export const snapshotSchema = z.object({
   /** The exported declarations that it changes, and those that the base has changed since the branch left it. */
   interfaces: listing(interfaceChangeSchema),
   baseInterfaces: listing(interfaceChangeSchema),
-  /** The charter as its head has it. Only for a change to the charter. */
-  charter: z.union([z.object({ text: z.string() }), z.object({ fault: z.string() })]).optional(),
+  /** The charter and the packs that it names, as the merge would leave them. Only for a change to one of them. */
+  charter: ruleFileSchema.optional(),
+  packs: z.array(z.tuple([z.string(), ruleFileSchema])).optional(),
 });
 export type Snapshot = z.infer<typeof snapshotSchema>;
 

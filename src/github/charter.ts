@@ -1,5 +1,7 @@
 import { z } from "zod";
-import { CHARTER_DELETED, type CharterFile } from "../gate/charter-change.js";
+import { CHARTER_DELETED } from "../gate/charter-change.js";
+import { NO_SUCH_PACK } from "../gate/packs/read.js";
+import type { RuleFile } from "../gate/snapshot.js";
 import { CHARTER_PATH } from "../protocol/charter.js";
 import { LIMITS, NOT_UTF8, TOO_LARGE } from "../protocol/yaml.js";
 import { Lagging } from "./errors.js";
@@ -18,20 +20,19 @@ export async function readDefaultTip(github: Installation, place: Place) {
   return ref ? { branch: ref.name, commit: ref.target } : null;
 }
 
-/** The id of the charter's blob at each commit, or null where it has none. */
-export async function charterBlobs(github: Installation, place: Place, commits: readonly string[]) {
+/** The id of the blob at each `COMMIT:PATH`, or null where there is none. */
+export async function blobsAt(github: Installation, place: Place, expressions: readonly string[]) {
   const blobs = new Map<string, string | null>();
-  for (const group of chunks(commits, 100)) {
+  for (const group of chunks(expressions, 100)) {
     const variables = new Variables();
     const fields = group.map(
-      (commit, index) =>
-        `at${index}: object(expression: ${variables.add("String!", `${commit}:${CHARTER_PATH}`)}) { oid }`,
+      (each, index) => `at${index}: object(expression: ${variables.add("String!", each)}) { oid }`,
     );
     const query = variables.query(
       `node(id: ${variables.add("ID!", place.nodeId)}) { ... on Repository { ${fields.join(" ")} } }`,
     );
     const { node } = await github.graphql(query, variables.values, z.object({ node: aliased }));
-    for (const [index, commit] of group.entries()) blobs.set(commit, commitId.nullable().parse(node[`at${index}`]));
+    for (const [index, each] of group.entries()) blobs.set(each, commitId.nullable().parse(node[`at${index}`]));
   }
   return blobs;
 }
@@ -48,10 +49,11 @@ const file = z.object({
   }),
 });
 
-export async function readCharterAt(github: Installation, place: Place, sha: string): Promise<CharterFile> {
-  const { node } = await github.graphql(FILE, { id: place.nodeId, sha, path: `${sha}:${CHARTER_PATH}` }, file);
+/** The charter, or a pack. */
+export async function readRuleFileAt(github: Installation, place: Place, sha: string, path: string): Promise<RuleFile> {
+  const { node } = await github.graphql(FILE, { id: place.nodeId, sha, path: `${sha}:${path}` }, file);
   if (!node.commit) throw new Lagging("GitHub does not show the commit yet.");
-  if (node.file?.byteSize === undefined) return { fault: CHARTER_DELETED };
+  if (node.file?.byteSize === undefined) return { fault: path === CHARTER_PATH ? CHARTER_DELETED : NO_SUCH_PACK };
   if (node.file.byteSize > LIMITS.bytes || node.file.isTruncated) return { fault: TOO_LARGE };
   return typeof node.file.text === "string" ? { text: node.file.text } : { fault: NOT_UTF8 };
 }

@@ -15,15 +15,17 @@ import {
   whole,
 } from "./fields.js";
 import { repositoryGlobs } from "./glob.js";
+import { type Inheritance, inherit } from "./inherit.js";
 import { code } from "./markdown.js";
 import { approverFault, BUILT_IN_ROLES, CODEOWNER, roleFault } from "./roles.js";
 import type { Path } from "./yaml.js";
 
 export const CHARTER_PATH = ".github/relic.yml";
-const MOST_PROTOCOLS = 500;
+export const MOST_PROTOCOLS = 500;
+export const TOO_MANY_PROTOCOLS = `This is over the limit of ${MOST_PROTOCOLS} protocols. Merge or remove some.`;
 
 /** A Map, since the keys are the user's words and may be `constructor`. */
-function named<Value extends z.ZodType>(key: z.ZodType<string>, value: Value) {
+export function named<Value extends z.ZodType>(key: z.ZodType<string>, value: Value) {
   return section(z.record(z.string(), value)).transform((entries, context) => {
     const map = new Map<string, z.output<Value>>();
     for (const [written, entry] of Object.entries(entries)) {
@@ -68,29 +70,31 @@ export interface Charter<Protocol extends Binding = Binding> {
   rulesets: "managed" | "manual";
   bypass: string[];
   checks: "combined" | "per_protocol";
+  inherit: Inheritance[];
+  /** Its own and, once `readCharter` has read its packs, theirs. */
   protocols: Protocol[];
+  /** The packs that have been read, each with the ids of its protocols. */
+  packs: { name: string; text: string; hash: string; ids: string[] }[];
 }
 
 export function charterSchema<Protocol extends Binding>(binding: z.ZodType<Protocol>): z.ZodType<Charter<Protocol>> {
-  const tooMany = `This is over the limit of ${MOST_PROTOCOLS} protocols. Merge or remove some.`;
-  const written = mapping(
-    {
-      version: z.literal([1, "1", "1.0"], { error: "Write `version: 1`." }),
-      roles: named(roleName, listOf(loginOrTeam, { least: 0 })),
-      agents: named(login, agent),
-      governance: section(governance),
-      repos: repositoryGlobs.default(["*"]),
-      mode: oneOf(["enforce", "observe"]).default("enforce"),
-      rulesets: oneOf(["managed", "manual"]).default("managed"),
-      bypass: listOf(loginOrTeam, { least: 0 }).default(["owners"]),
-      checks: oneOf(["combined", "per_protocol"]).default("combined"),
-      protocols: listOf(binding, { least: 0 })
-        .refine((protocols) => protocols.length <= MOST_PROTOCOLS, tooMany)
-        .default([]),
-    },
-    ["inherit"],
-  );
-  return section(written).transform((charter, context) => {
+  const written = mapping({
+    version: z.literal([1, "1", "1.0"], { error: "Write `version: 1`." }),
+    roles: named(roleName, listOf(loginOrTeam, { least: 0 })),
+    agents: named(login, agent),
+    governance: section(governance),
+    repos: repositoryGlobs.default(["*"]),
+    mode: oneOf(["enforce", "observe"]).default("enforce"),
+    rulesets: oneOf(["managed", "manual"]).default("managed"),
+    bypass: listOf(loginOrTeam, { least: 0 }).default(["owners"]),
+    checks: oneOf(["combined", "per_protocol"]).default("combined"),
+    inherit,
+    protocols: listOf(binding, { least: 0 })
+      .refine((protocols) => protocols.length <= MOST_PROTOCOLS, TOO_MANY_PROTOCOLS)
+      .default([]),
+  });
+  return section(written).transform((keys, context) => {
+    const charter = { ...keys, packs: [] };
     for (const { path, message } of crossFaults(charter)) {
       context.addIssue({ code: "custom", path: [...path], message });
     }
@@ -118,7 +122,7 @@ export function faultsUnder(charter: Charter, protocol: Binding): Fault[] {
   return [...roles, ...lowered];
 }
 
-function pathTo(role: string, source: unknown): Path | undefined {
+export function pathTo(role: string, source: unknown): Path | undefined {
   if (typeof source === "string") return identifier.safeParse(source).data === role ? [] : undefined;
   if (typeof source !== "object" || source === null) return undefined;
   for (const [key, value] of Object.entries(source)) {
@@ -138,12 +142,17 @@ function* crossFaults(charter: Charter): Generator<Fault> {
     yield { path: ["agents", name, "operator"], message };
   }
 
-  const ids = new Set<string>();
+  yield* repeatedIds(charter.protocols);
   for (const [index, protocol] of charter.protocols.entries()) {
-    const at = (fault: Fault) => ({ ...fault, path: ["protocols", index, ...fault.path] });
-    if (ids.has(protocol.id)) yield at({ path: ["id"], message: `${code(protocol.id)} is used twice. Rename one.` });
-    ids.add(protocol.id);
-    yield* faultsUnder(charter, protocol).map(at);
+    yield* faultsUnder(charter, protocol).map((fault) => ({ ...fault, path: ["protocols", index, ...fault.path] }));
+  }
+}
+
+export function* repeatedIds(protocols: readonly Binding[]): Generator<Fault> {
+  const ids = new Set<string>();
+  for (const [index, { id }] of protocols.entries()) {
+    if (ids.has(id)) yield { path: ["protocols", index, "id"], message: `${code(id)} is used twice. Rename one.` };
+    ids.add(id);
   }
 }
 

@@ -6,8 +6,14 @@ const constitutionSchema = z.object({
   homeRepositoryId: z.number().nullable(),
   /** The last commit of the home repository that was looked at, whatever came of it. */
   seenCommit: z.string().nullable(),
-  /** The last good charter. */
-  charter: z.object({ text: z.string(), commit: z.string() }).nullable(),
+  /** The last good charter, and the text of each pack that it inherits, the built-in ones included. */
+  charter: z
+    .object({ text: z.string(), commit: z.string(), packs: z.array(z.tuple([z.string(), z.string()])).optional() })
+    .nullable(),
+  /** The packs that a charter has named since, without taking effect. */
+  awaited: z.array(z.string()).optional(),
+  /** The files whose last change neither passed the built-in protocol nor was an admin's. */
+  unvouched: z.array(z.string()).optional(),
   pins: z.array(z.tuple([z.string(), z.number()])),
   reposSince: z.number(),
 });

@@ -61,7 +61,7 @@ test.each([
   [edited("  reviewer:", "  admin:"), 3, "built in"],
   [`${CLEAN}roles: {}\n`, 13, "given twice"],
   [`${CLEAN}---\nversion: 1\n`, 13, "second document"],
-  [`${CLEAN}inherit: relic:core\n`, 13, "does not support `inherit`"],
+  [`${CLEAN}inherit: relic:cor\n`, 13, "Did you mean `relic:core`?"],
   [`${CLEAN}    amendment: { approvers: 1 }\n`, 13, "may only raise"],
   [`${CLEAN}governance: { step: 60 }\n`, 13, "with its unit"],
   [`${CLEAN}governance: { min_score: "0,6" }\n`, 13, "such as `0.6`"],

@@ -1,27 +1,29 @@
-import { actsOf, readCharterFile } from "../../gate/charter-change.js";
+import { actsOf, readCharterFiles } from "../../gate/charter-change.js";
 import type { Charter } from "../../gate/formats.js";
+import { packOf } from "../../gate/packs/read.js";
 import type { Push } from "../../gate/provenance.js";
 import { charterInForce, charterRefused, charterUnvouched } from "../../gate/report/charter.js";
 import type { Report } from "../../gate/report/report.js";
-import { guardsCharter } from "../../gate/rulebook.js";
+import { guardedPaths, guardsCharter } from "../../gate/rulebook.js";
 import type { Actor } from "../../gate/snapshot.js";
 import { isMet } from "../../gate/verdict.js";
 import { listPushes } from "../../github/activity.js";
-import { charterBlobs, readDefaultTip } from "../../github/charter.js";
+import { blobsAt, readDefaultTip } from "../../github/charter.js";
 import { writeCheckRun } from "../../github/check-runs.js";
 import { Lagging } from "../../github/errors.js";
 import { findTeamIds, findUserId } from "../../github/installations.js";
 import { CHARTER_PROTOCOL } from "../../protocol/binding.js";
-import { loginsOf, teamsOf } from "../../protocol/charter.js";
+import { CHARTER_PATH, loginsOf, teamsOf } from "../../protocol/charter.js";
 import { hashOf } from "../../protocol/hash.js";
 import type { Constitution } from "../../store/accounts.js";
 import { readFacts } from "../../store/facts.js";
 import { appendToLedger } from "../../store/ledger.js";
 import { presentRepositories, type Repo } from "../accounts.js";
 import { changeRules, enact } from "../enact.js";
+import { charterFilesAt } from "../gate/charter-files.js";
 import { aboutBranch, Facts, LAG_MS } from "../gate/facts.js";
 import { recordMergeAt } from "../gate/merge.js";
-import { charterAt } from "../gate/snapshot.js";
+import { newerEditions } from "../pack-files.js";
 import { splitBatches } from "../queue/merged.js";
 import { readMembers } from "../roster.js";
 import type { Scope } from "../scope.js";
@@ -92,12 +94,17 @@ interface Change {
   by: Actor | null;
   /** When it happened, if that is not now. */
   at?: number;
+  /** Those of the charter and its packs that it changed. Left out where the whole commit is vouched for. */
+  paths?: readonly string[];
 }
+
+const packTexts = ({ packs }: Charter) => packs.map(({ name, text }): [string, string] => [name, text]);
 
 async function record(
   scope: Scope,
   { home, commit, by, at }: Change,
   data: object,
+  pending: Pick<Constitution, "awaited" | "unvouched">,
   next?: { text: string; charter: Charter; pins: Map<string, number> },
 ) {
   return changeRules(scope, async (change) => {
@@ -113,14 +120,19 @@ async function record(
       data,
     });
     const origin = { by: "charter", repositoryId: home.id, commit } as const;
-    for (const protocol of acts.adopted) await enact(change, { id: protocol.id, protocol, origin, actor: by });
+    for (const protocol of acts.adopted) {
+      const pack = next && packOf(next.charter, protocol.id);
+      await enact(change, { id: protocol.id, protocol, origin: pack ? { ...origin, pack } : origin, actor: by });
+    }
     for (const id of acts.retired) await enact(change, { id, protocol: null, origin, actor: by });
 
-    change.changed = next !== undefined || account.constitution === null;
-    change.constitution = { ...before, homeRepositoryId: home.id, seenCommit: commit };
+    const samePending =
+      hashOf(pending) === hashOf({ awaited: before.awaited ?? [], unvouched: before.unvouched ?? [] });
+    change.changed = next !== undefined || account.constitution === null || !samePending;
+    change.constitution = { ...before, ...pending, homeRepositoryId: home.id, seenCommit: commit };
     if (next) {
       const sameRepos = hashOf(next.charter.repos) === hashOf(account.rulebook.charter.repos);
-      const charter = { text: next.text, commit };
+      const charter = { text: next.text, commit, packs: packTexts(next.charter) };
       change.constitution = {
         ...change.constitution,
         charter,
@@ -134,14 +146,20 @@ async function record(
 
 /** Puts the charter at a commit in force, or says on that commit why it is not. */
 async function consider(scope: Scope, change: Change, vouched: boolean): Promise<void> {
-  const { home, commit } = change;
-  const { rulebook } = scope.account;
+  const { home, commit, paths } = change;
+  const { rulebook, constitution } = scope.account;
   const say = (report: Report) => writeCheckRun(scope.github, home, { head: commit, name: CHARTER_CHECK, report });
-  const file = await charterAt(scope, home, commit);
-  const parsed = readCharterFile(file, scope.account.login);
+  const files = await charterFilesAt(scope, home, commit, paths);
+  const file = files.charter;
+  const parsed = readCharterFiles(files, rulebook);
   if (!parsed.ok || !vouched || !("text" in file)) {
     await say(parsed.ok ? charterUnvouched(rulebook) : charterRefused(rulebook, parsed.problems));
-    await record(scope, change, { inForce: false, problems: parsed.ok ? [] : parsed.problems, vouched });
+    const earlier = (constitution?.unvouched ?? []).filter((path) => paths && !paths.includes(path));
+    const pending = {
+      awaited: files.packs.map(([name]) => name),
+      unvouched: vouched ? earlier : [...earlier, ...(paths ?? [])],
+    };
+    await record(scope, change, { inForce: false, problems: parsed.ok ? [] : parsed.problems, vouched }, pending);
     return;
   }
   const charter = parsed.value;
@@ -151,9 +169,10 @@ async function consider(scope: Scope, change: Change, vouched: boolean): Promise
     ...loginsOf(charter).filter((login) => !pins.has(login)),
     ...teamsOf(charter).filter((team) => !teams.has(team)),
   ];
-  const acts = await record(scope, change, { inForce: true, text: file.text }, { text: file.text, charter, pins });
+  const data = { inForce: true, text: file.text, ...(charter.packs.length > 0 && { packs: packTexts(charter) }) };
+  const acts = await record(scope, change, data, { awaited: [], unvouched: [] }, { text: file.text, charter, pins });
   // The charter is in force either way, and the job would not come back to this commit.
-  await say(charterInForce(acts, unknown)).catch((error) =>
+  await say(charterInForce(acts, unknown, newerEditions(charter))).catch((error) =>
     scope.log.warn({ err: error }, "Could not write the charter's check"),
   );
 }
@@ -194,21 +213,26 @@ export async function settleCharter(first: Scope): Promise<void> {
 
   if (!familiar) {
     // Whoever put the repository in the installation is an admin of it, and vouches for what it holds.
-    const present = (await charterBlobs(first.github, home, [tip.commit])).get(tip.commit);
+    const [present] = (await blobsAt(first.github, home, [`${tip.commit}:${CHARTER_PATH}`])).values();
     return present ? consider(first, { home, commit: tip.commit, by: null }, true) : markSeen(first, home, tip.commit);
   }
 
   const pushes = await splitBatches(first, home, await pushesSince(first, home, tip, seen, told));
   const commits = [seen, ...pushes.map(({ after }) => after)];
-  const blobs = await charterBlobs(
-    first.github,
-    home,
-    commits.filter((commit) => commit !== null),
-  );
-  const blobAt = (commit: string | null | undefined) => (commit ? (blobs.get(commit) ?? null) : null);
+  const blobs = new Map<string, string | null>();
+  const blobAt = (commit: string | null | undefined, path: string) => blobs.get(`${commit}:${path}`) ?? null;
   let scope = first;
-  for (const push of pushes.filter(({ after }, index) => blobAt(after) !== blobAt(commits[index]))) {
-    await consider(scope, { home, commit: push.after, by: push.by }, await isVouchedFor(scope, home, tip.branch, push));
+  for (const [index, push] of pushes.entries()) {
+    // Each push may change which files are packs.
+    const guarded = guardedPaths(scope.account.rulebook);
+    const unread = guarded
+      .filter((path) => !blobs.has(`${tip.commit}:${path}`))
+      .flatMap((path) => commits.slice(index).flatMap((commit) => (commit ? [`${commit}:${path}`] : [])));
+    for (const [at, blob] of await blobsAt(scope.github, home, unread)) blobs.set(at, blob);
+    const paths = guarded.filter((path) => blobAt(push.after, path) !== blobAt(commits[index], path));
+    if (paths.length === 0) continue;
+    const vouched = await isVouchedFor(scope, home, tip.branch, push);
+    await consider(scope, { home, commit: push.after, by: push.by, paths }, vouched);
     scope = { ...scope, account: (await scope.accounts.get(scope.database.prisma, scope.account.id)) ?? scope.account };
   }
   if (scope.account.constitution?.seenCommit !== tip.commit) await markSeen(scope, home, tip.commit);

@@ -1,27 +1,24 @@
 import { z } from "zod";
 import type { Needs } from "../../gate/needs.js";
 import { reviewedCommit } from "../../gate/provenance.js";
-import { guardsCharter } from "../../gate/rulebook.js";
 import {
   distinctActors,
   type LabelChange,
   NOBODY,
-  pathsOf,
   type Review,
   type Snapshot,
   snapshotSchema,
   UNREAD,
 } from "../../gate/snapshot.js";
-import { readCharterAt } from "../../github/charter.js";
 import type { Checks } from "../../github/pulls/checks.js";
 import { hintOf, type PullRead } from "../../github/pulls/read.js";
-import { CHARTER_PATH } from "../../protocol/charter.js";
 import { TOPICS, type Topic } from "../../protocol/clause.js";
 import { DAY } from "../../protocol/duration.js";
 import type { Repo } from "../accounts.js";
 import type { Scope } from "../scope.js";
+import { proposedCharter } from "./charter-files.js";
 import { contributorsOf } from "./contributors.js";
-import { behindOf, once, retargetOf } from "./diff.js";
+import { behindOf, retargetOf } from "./diff.js";
 import { extrasOf } from "./extras.js";
 import type { Facts } from "./facts.js";
 import { type Provenance, provenanceOf } from "./pushers.js";
@@ -120,10 +117,6 @@ export async function snapshotOf(
   const assigned = pull.timeline.items.flatMap((event) =>
     event.__typename === "AssignedEvent" ? [event.assignee] : [],
   );
-  const mayChangeCharter =
-    guardsCharter(scope.account.rulebook, repository) &&
-    files &&
-    (!files.complete || pathsOf(files.items).includes(CHARTER_PATH));
   const retargetedAt = wants("reviews", "checks", "commands")
     ? await retargetOf(scope, repository, { pull, facts, diff })
     : null;
@@ -155,13 +148,8 @@ export async function snapshotOf(
     retargetedAt,
     ...(pull.isInMergeQueue && pull.state === "OPEN" && { queued: true }),
     ...(await extrasOf(scope, repository, { ...read, topics, diffs, provenance, retargetedAt, parses })),
-    charter: mayChangeCharter ? await charterAt(scope, repository, pull.headRefOid) : undefined,
+    ...(files && (await proposedCharter(scope, repository, pull, files))),
   };
-}
-
-export function charterAt(scope: Scope, repository: Repo, sha: string) {
-  const file = snapshotSchema.shape.charter.unwrap();
-  return once(scope, repository, `charter:${sha}`, file, () => readCharterAt(scope.github, repository, sha));
 }
 
 /** What is kept of an open pull request between two reads. */

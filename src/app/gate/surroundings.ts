@@ -1,20 +1,21 @@
 import { protocolOfCheck } from "../../gate/branches.js";
 import { plainReport, type Report, reportOf } from "../../gate/report/report.js";
-import { covers, guardsCharter, type InForce, isGoverned } from "../../gate/rulebook.js";
+import { covers, guardedPaths, guardsCharter, type InForce, isGoverned } from "../../gate/rulebook.js";
 import { narrowedTo, type Verdict } from "../../gate/verdict.js";
-import { CHARTER_PATH } from "../../protocol/charter.js";
 import { hashOf } from "../../protocol/hash.js";
-import type { Account, Repo } from "../accounts.js";
+import { isBuiltIn } from "../../protocol/inherit.js";
+import { code } from "../../protocol/markdown.js";
+import { type Account, originUrl, type Repo } from "../accounts.js";
 import type { Scope } from "../scope.js";
 
 /** A protocol is adopted in the repository itself or in the home repository, so a link gives no other away. */
 export function linkTo({ account, webUrl }: Scope, { origin }: InForce): string {
   const where = account.repositories.get(origin.repositoryId);
-  if (!where) return origin.by === "vote" ? "by vote" : "in the charter";
-  const url = `${webUrl}/${where.owner}/${where.name}`;
-  return origin.by === "vote"
-    ? `[by vote](${url}/issues/${origin.issue})`
-    : `[in the charter](${url}/blob/${origin.commit}/${CHARTER_PATH})`;
+  const pack = origin.by === "charter" ? origin.pack : undefined;
+  const how = origin.by === "vote" ? "by vote" : "in the charter";
+  // A path in the home repository is not for another repository's readers.
+  const from = pack === undefined ? "" : isBuiltIn(pack) ? `, from the pack ${code(pack)}` : ", from a pack";
+  return `${where ? `[${how}](${originUrl(webUrl, where, origin)})` : how}${from}`;
 }
 
 export function reportFor(
@@ -40,7 +41,7 @@ export function reportFor(
 const digests = new WeakMap<Repo, string>();
 
 /** Changes whenever the rules could change a verdict, or its report, in this repository. */
-export function rulesDigest({ rulebook, behind }: Account, repository: Repo): string {
+export function rulesDigest({ rulebook, behind, constitution }: Account, repository: Repo): string {
   const known = digests.get(repository);
   if (known) return known;
   const { roles, agents, mode, governance, protocols } = rulebook.charter;
@@ -51,6 +52,7 @@ export function rulesDigest({ rulebook, behind }: Account, repository: Repo): st
     protocols: covering.map(({ protocol, origin }) => [protocol.textHash, origin]),
     guard: guarded && [
       governance,
+      [guardedPaths(rulebook), constitution?.charter?.commit, constitution?.unvouched],
       protocols.map(({ textHash }) => textHash),
       rulebook.protocols.map(({ protocol }) => protocol.textHash),
     ],

@@ -1,4 +1,4 @@
-import { readCharterFile } from "../../gate/charter-change.js";
+import { readCharterFiles } from "../../gate/charter-change.js";
 import { judge } from "../../gate/judge.js";
 import type { Group } from "../../gate/snapshot.js";
 import type { Verdict } from "../../gate/verdict.js";
@@ -10,7 +10,8 @@ import type { Repo } from "../accounts.js";
 import { aboutCommit, aboutPull } from "../gate/facts.js";
 import { factsAbout, knownFrom } from "../gate/foresight.js";
 import { hear } from "../gate/hearing.js";
-import { charterAt, type Kept } from "../gate/snapshot.js";
+import { charterFilesAt } from "../gate/charter-files.js";
+import type { Kept } from "../gate/snapshot.js";
 import { rulesDigest } from "../gate/surroundings.js";
 import type { Scope } from "../scope.js";
 import { jobFor } from "../subjects.js";
@@ -32,10 +33,10 @@ export class Queued {
     for (const member of members) {
       const { snapshot, teams, permissions } = this.kept.get(member.number) ?? (await this.recall(member));
       // Two changes to the charter that are each valid may not be so together.
-      const joint = snapshot.charter && (await charterAt(scope, repository, member.head));
-      const charter = joint && !readCharterFile(joint, scope.account.login).ok ? joint : snapshot.charter;
+      const joint = snapshot.charter && (await charterFilesAt(scope, repository, member.head));
+      const broken = joint && !readCharterFiles(joint, scope.account.rulebook).ok ? joint : undefined;
       const roster = { teams: new Map(teams), permissions: new Map(permissions) };
-      verdicts.push(judge(scope.account.rulebook, repository, { ...snapshot, charter, group }, roster));
+      verdicts.push(judge(scope.account.rulebook, repository, { ...snapshot, ...broken, group }, roster));
     }
     return verdicts;
   }

@@ -21,6 +21,10 @@ const OPERATIONS = {
     }),
     (relic, input) => relic.rulesets(input),
   ),
+  exportPack: operation(
+    z.object({ account: z.string(), repo: z.string(), name: z.string(), keepRepos: z.boolean() }).partial(),
+    (relic, input) => relic.exportPack(input),
+  ),
   backup: operation(z.object({ path: z.string() }), (relic, { path }) => relic.backUp(path)),
   restore: operation(z.object({ path: z.string() }), (relic, { path }) => relic.restore(path)),
   recover: operation(z.object({ account: z.string().optional(), acceptLoss: z.boolean().optional() }), (relic, input) =>

@@ -1,5 +1,7 @@
 import { z } from "zod";
-import { type Charter, type Protocol, parseCharter, protocolFormat } from "../../gate/formats.js";
+import { packsBeside } from "../../app/pack-files.js";
+import { type Charter, type Protocol, protocolFormat } from "../../gate/formats.js";
+import { type Pack, parsePack, readCharter, undefinedRoles } from "../../gate/packs/read.js";
 import { findBlock } from "../../governance/block.js";
 import { parseProposal } from "../../governance/proposal.js";
 import { faultsUnder } from "../../protocol/charter.js";
@@ -9,13 +11,16 @@ import { isIssueBody, type Kind, kindOfYaml } from "./kind.js";
 const NO_BLOCK =
   "This holds no proposal. Write it in a fenced `yaml` block that has the line `propose: adopt`, outside any quote.";
 const NO_KIND =
-  "This is not a charter, a protocol or a proposal. Start a charter with `version: 1`, a protocol with `id:`, " +
-  "or a proposal with `propose: adopt`.";
+  "This is not a charter, a protocol or a proposal, nor a pack. Start a charter with `version: 1`, a protocol with " +
+  "`id:`, a proposal with `propose: adopt`, or a pack with `pack:`.";
 
 export interface Checked {
   kind: Kind | null;
   problems: Problem[];
   protocols: Protocol[];
+  pack?: Pack;
+  /** The pack that a charter has each inherited protocol from, by id. */
+  inherited?: ReadonlyMap<string, string>;
 }
 
 /** `charter` is the one under which a protocol or a proposal would stand. */
@@ -27,9 +32,13 @@ export function check(name: string, text: string, charter?: Charter): Checked {
     return refused(null, parsed.ok ? [{ line: 1, message: NO_KIND }] : parsed.problems);
   }
   if (kind === "charter") {
-    const parsed = parseCharter(text);
-    return parsed.ok ? { kind, problems: [], protocols: parsed.value.protocols } : refused(kind, parsed.problems);
+    const parsed = readCharter(text, packsBeside(name));
+    if (!parsed.ok) return refused(kind, parsed.problems);
+    const { protocols, packs } = parsed.value;
+    const inherited = new Map(packs.flatMap((pack) => pack.ids.map((id) => [id, pack.name])));
+    return { kind, problems: [], protocols, inherited };
   }
+  if (kind === "pack") return checkPack(text, charter);
   if (inIssue && !findBlock(text)) return refused(kind, [missingBlock(name, text)]);
 
   const parsed = kind === "protocol" ? parseYaml(text, protocolFormat) : proposedProtocol(text);
@@ -40,6 +49,15 @@ export function check(name: string, text: string, charter?: Charter): Checked {
 }
 
 export const refused = (kind: Kind | null, problems: Problem[]): Checked => ({ kind, problems, protocols: [] });
+
+function checkPack(text: string, charter: Charter | undefined): Checked {
+  const parsed = parsePack(text);
+  if (!parsed.ok) return refused("pack", parsed.problems);
+  const pack = parsed.value;
+  const message = charter && undefinedRoles(pack, charter);
+  if (message) return refused("pack", [{ line: parsed.lineOf(["roles"]), message }]);
+  return { kind: "pack", problems: [], protocols: pack.protocols, pack };
+}
 
 function proposedProtocol(text: string): Parsed<Protocol> {
   const parsed = parseProposal(text);

@@ -1,14 +1,9 @@
-import { createReadStream } from "node:fs";
-import type { Readable } from "node:stream";
-import { getSystemErrorMap } from "node:util";
-import { type Charter, parseCharter } from "../../gate/formats.js";
+import type { Charter } from "../../gate/formats.js";
 import { describeBinding } from "../../protocol/binding.js";
-import { count } from "../../protocol/words.js";
-import { LIMITS, TOO_LARGE } from "../../protocol/yaml.js";
+import { count, names } from "../../protocol/words.js";
+import { loadCharter, problemLines, readRuleFile } from "../rule-files.js";
 import { plain, printable } from "../terminal.js";
 import { type Checked, check, refused } from "./check.js";
-
-const OVERSIZED = [{ line: 1, message: TOO_LARGE }];
 
 interface Options {
   charter?: string;
@@ -25,64 +20,53 @@ export async function validate(file: string, options: Options): Promise<void> {
 type Report = Checked & { file: string };
 
 async function checkFile(file: string, charterFile: string | undefined): Promise<Report> {
-  const text = await readWithinLimit(file);
+  const read = await readRuleFile(file);
   let charter: Charter | undefined;
   if (charterFile !== undefined) {
-    const written = await readWithinLimit(charterFile);
-    const parsed = written === undefined ? undefined : parseCharter(written);
-    if (!parsed?.ok) return { file: charterFile, ...refused("charter", parsed?.problems ?? OVERSIZED) };
+    const parsed = await loadCharter(charterFile);
+    if (!parsed.ok) return { file: charterFile, ...refused("charter", parsed.problems) };
     charter = parsed.value;
   }
-  const checked = text === undefined ? refused(null, OVERSIZED) : check(file, text, charter);
+  const checked = "fault" in read ? refused(null, [{ line: 1, message: read.fault }]) : check(file, read.text, charter);
   if (charter && checked.kind === "charter") {
     throw new Error(`${printable(file)} is a charter itself. Leave out --charter.`);
   }
   return { file, ...checked };
 }
 
-/** Undefined as soon as it passes the limit. */
-async function readWithinLimit(file: string): Promise<string | undefined> {
-  const stream: Readable = file === "-" ? process.stdin : createReadStream(file);
-  const chunks: Buffer[] = [];
-  let size = 0;
-  try {
-    for await (const chunk of stream) {
-      size += chunk.length;
-      if (size > LIMITS.bytes) return undefined;
-      chunks.push(chunk);
-    }
-  } catch (error) {
-    const { errno = 0, message } = error as NodeJS.ErrnoException;
-    throw new Error(printable(`Cannot read ${file}: ${getSystemErrorMap().get(errno)?.[1] ?? message}.`));
-  }
-  return Buffer.concat(chunks).toString();
-}
-
-function asJson({ file, kind, problems, protocols }: Report) {
+function asJson({ file, kind, problems, protocols, pack, inherited }: Report) {
   return {
     file,
     kind,
     valid: problems.length === 0,
+    ...(pack && { hash: pack.hash, roles: pack.roles }),
     problems: problems.map(({ line, message }) => ({ line, message: plain(message) })),
     protocols: protocols.map((protocol) => {
       const { id, title, hash } = protocol;
-      return { id, title, hash, words: describeBinding(protocol).map(plain) };
+      return { id, title, hash, pack: inherited?.get(id), words: describeBinding(protocol).map(plain) };
     }),
   };
 }
 
-function asLines({ file, kind, problems, protocols }: Report, options: Options): string[] {
+function asLines({ file, kind, problems, protocols, pack, inherited }: Report, options: Options): string[] {
   const name = printable(file);
-  if (problems.length > 0) return problems.map(({ line, message }) => `${name}:${line}: ${plain(message)}`);
+  if (problems.length > 0) return problemLines(file, problems);
   const unchecked = [
-    kind !== "charter" && options.charter === undefined && "Its roles were not checked. Add --charter FILE for that.",
+    pack !== undefined &&
+      pack.roles.length > 0 &&
+      `A charter that inherits it must define ${names(pack.roles, "and", 100)}.`,
+    kind !== "charter" &&
+      !pack &&
+      options.charter === undefined &&
+      "Its roles were not checked. Add --charter FILE for that.",
     kind === "proposal" && "Relic checks its grounds and its checks against GitHub once the issue is open.",
   ].filter((note) => note !== false);
   return [
-    `${name} is a valid ${kind}${kind === "charter" ? `, with ${count(protocols.length, "protocol")}` : ""}.`,
+    `${name} is a valid ${kind}${kind === "charter" || pack ? `, with ${count(protocols.length, "protocol")}` : ""}.`,
     ...protocols.flatMap((protocol) => [
       "",
       `${protocol.id}: ${printable(protocol.title)}`,
+      ...(inherited?.has(protocol.id) ? [printable(`  It is inherited from ${inherited.get(protocol.id)}.`)] : []),
       ...describeBinding(protocol).map((sentence) => `  ${plain(sentence)}`),
     ]),
     ...(unchecked.length > 0 ? ["", ...unchecked] : []),

@@ -3,13 +3,14 @@ import { z } from "zod";
 import { findBlock } from "../../governance/block.js";
 import { parseYaml } from "../../protocol/yaml.js";
 
-export type Kind = "charter" | "protocol" | "proposal";
+export type Kind = "charter" | "protocol" | "proposal" | "pack";
 
-/** The top-level keys that only one kind has. */
+/** The top-level keys that tell a kind. A pack shares some with a charter, which wins a tie. */
 const TELLING_KEYS: [Kind, string[]][] = [
   ["charter", ["version", "roles", "agents", "governance", "mode", "rulesets", "bypass", "inherit", "protocols"]],
   ["protocol", ["id", "title", "why", "trigger", "unless", "responsible", "evidence", "consequence", "amendment"]],
   ["proposal", ["propose", "grounds", "protocol"]],
+  ["pack", ["pack", "about", "hash", "origins", "version", "roles", "protocols"]],
 ];
 
 export function isIssueBody(name: string, text: string): boolean {

@@ -25,10 +25,11 @@ export function charterUnvouched(rulebook: Rulebook): Report {
   return plainReport("failure", "This change to the charter is not in force", `${why} ${standing(rulebook)} ${advice}`);
 }
 
-/** `unknown` are the logins and teams that GitHub does not show. */
+/** `unknown` are the logins and teams that GitHub does not show, and `newer` the built-in packs that have changed. */
 export function charterInForce(
   acts: { adopted: readonly Protocol[]; retired: readonly string[] },
   unknown: readonly string[],
+  newer: readonly { name: string; hash: string }[],
 ): Report {
   const lines = [
     acts.adopted.length > 0
@@ -42,6 +43,10 @@ export function charterInForce(
     unknown.length > 0
       ? `GitHub does not know ${names(unknown, "or", 30)}, so nobody holds a role by that name. Check the spelling.`
       : "",
+    ...newer.map(
+      ({ name, hash }) =>
+        `This release of Relic has another edition of ${code(name)}, which is not in force. Read it with ${code(`relic pack render ${name}`)}. To take it, write ${code(`{ pack: "${name}", hash: ${hash} }`)} under \`inherit\`.`,
+    ),
   ];
   const title = `The charter is in force${unknown.length > 0 ? `, with ${count(unknown.length, "unknown name")}` : ""}`;
   return plainReport("success", title, lines.filter(Boolean).join("\n\n") || "It changes no protocol.");

@@ -1,5 +1,8 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { packRoot, packsBeside } from "../../app/pack-files.js";
+import { packsNamedIn } from "../../gate/packs/read.js";
+import { isBuiltIn } from "../../protocol/inherit.js";
 import { parseScenarios, type Scenario } from "./format.js";
 
 const REASONS: Record<string, string> = {
@@ -25,8 +28,10 @@ export function loadScenarios(paths: string[], charterFile?: string): { scenario
   const readText = (path: string) => attempt(path, () => readFileSync(path, "utf8"));
 
   const charter = charterFile === undefined ? undefined : readText(charterFile);
-  // The charter may well sit in the folder of its scenarios.
-  const isScenarios = (file: string) => charterFile === undefined || resolve(file) !== resolve(charterFile);
+  const packs = charterFile !== undefined && charter !== undefined ? packFilesOf(charterFile, charter) : undefined;
+  // The charter and its packs may well sit in the folder of their scenarios.
+  const rules = charterFile === undefined ? [] : [resolve(charterFile), ...Object.keys(packs ?? {}).map((path) => join(packRoot(charterFile), path))];
+  const isScenarios = (file: string) => !rules.includes(resolve(file));
   const files = paths.flatMap((path) => {
     const found = attempt(path, () => (statSync(path).isDirectory() ? filesUnder(path).filter(isScenarios) : [path]));
     if (found?.length === 0) errors.push(`${path}: This folder has no scenario files (.yml or .yaml).`);
@@ -36,11 +41,22 @@ export function loadScenarios(paths: string[], charterFile?: string): { scenario
   for (const file of new Set(files)) {
     const written = readText(file);
     if (written === undefined) continue;
-    const parsed = parseScenarios(file, written, charter);
+    const parsed = parseScenarios(file, written, charter, packs);
     if (parsed.ok) scenarios.push(...parsed.scenarios);
     else errors.push(...new Set(parsed.problems.map(({ line, message }) => `${file}:${line}: ${message}`)));
   }
   return { scenarios, errors };
+}
+
+/** One that cannot be read is left out, so that the app refuses the charter as it would on GitHub. */
+function packFilesOf(charterFile: string, text: string): Record<string, string> {
+  const paths = packsNamedIn({ text }).filter((name) => !isBuiltIn(name));
+  return Object.fromEntries(
+    paths.flatMap((path) => {
+      const file = packsBeside(charterFile)(path);
+      return file && "text" in file ? [[path, file.text]] : [];
+    }),
+  );
 }
 
 function filesUnder(folder: string): string[] {

@@ -18,11 +18,12 @@ const fileFormat = mapping({
     .min(1, "Write at least one scenario."),
 });
 
-/** `charter` serves a file that has none. */
+/** `charter` and its `packs` serve a file that has none. */
 export function parseScenarios(
   file: string,
   written: string,
   charter?: string,
+  packs?: World["packs"],
 ): { ok: true; scenarios: Scenario[] } | { ok: false; problems: Problem[] } {
   const parsed = parseYaml(written, fileFormat);
   if (!parsed.ok) return parsed;
@@ -32,7 +33,7 @@ export function parseScenarios(
     scenarios: scenarios.map(({ name, steps, ...own }, index) => ({
       file,
       name,
-      world: { ...shared, charter: shared.charter ?? charter, ...own },
+      world: { ...(packs && { packs }), ...shared, charter: shared.charter ?? charter, ...own },
       steps: steps.map((step, at) => ({ ...step, line: parsed.lineOf(["scenarios", index, "steps", at]) })),
     })),
   };

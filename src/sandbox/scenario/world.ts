@@ -21,6 +21,7 @@ export const worldKeys = {
     .nullable()
     .transform((charter) => (charter === null ? null : toYaml(charter)))
     .optional(),
+  packs: section(z.record(z.string(), z.string())).optional(),
   teams: section(z.record(z.string(), teamMembers)).optional(),
   admins: logins.optional(),
   outsiders: logins.optional(),
@@ -32,7 +33,7 @@ export type World = z.output<typeof worldFormat>;
 
 /** Makes the organization and installs the app on it. `cast` are the logins that steps will name. */
 export function buildWorld(github: GitHub, world: World, cast: readonly string[]): void {
-  const { charter, teams = {}, admins = [], outsiders = [], files, branches = [] } = world;
+  const { charter, packs, teams = {}, admins = [], outsiders = [], files, branches = [] } = world;
   const by = OWNER;
   const charterRead = typeof charter === "string" ? parseCharter(charter) : undefined;
   const named = [OWNER, ...cast, ...admins, ...outsiders, ...Object.values(teams).flat()];
@@ -47,7 +48,7 @@ export function buildWorld(github: GitHub, world: World, cast: readonly string[]
   github.createRepository({
     by,
     repo: fullName(HOME),
-    files: typeof charter === "string" ? { [CHARTER_PATH]: charter } : {},
+    files: { ...packs, ...(typeof charter === "string" && { [CHARTER_PATH]: charter }) },
   });
   for (const branch of branches) github.createBranch({ by, repo: fullName("app"), branch });
 

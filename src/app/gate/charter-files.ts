@@ -1,0 +1,62 @@
+import { isDeepStrictEqual } from "node:util";
+import type { CharterFiles } from "../../gate/charter-change.js";
+import { packsNamedIn } from "../../gate/packs/read.js";
+import { guardedPaths, guardsCharter } from "../../gate/rulebook.js";
+import { pathsOf, type RuleFile, ruleFileSchema, type Snapshot } from "../../gate/snapshot.js";
+import { readRuleFileAt } from "../../github/charter.js";
+import type { PullRead } from "../../github/pulls/read.js";
+import { CHARTER_PATH } from "../../protocol/charter.js";
+import { isBuiltIn } from "../../protocol/inherit.js";
+import { code } from "../../protocol/markdown.js";
+import type { Repo } from "../accounts.js";
+import { builtInPack } from "../pack-files.js";
+import type { Scope } from "../scope.js";
+import { baseTipOf, once } from "./diff.js";
+
+function fileAt(scope: Scope, home: Repo, sha: string, path: string): Promise<RuleFile> {
+  return once(scope, home, `rules:${sha}:${path}`, ruleFileSchema, () => readRuleFileAt(scope.github, home, sha, path));
+}
+
+function isInForce({ account: { constitution } }: Scope, path: string, file: RuleFile): boolean {
+  const kept = constitution?.charter;
+  return "text" in file && file.text === (path === CHARTER_PATH ? kept?.text : new Map(kept?.packs).get(path));
+}
+
+/** A file that a change leaves alone. Approving a change to one file vouches for nothing that was slipped into another. */
+async function untouchedAt(scope: Scope, home: Repo, sha: string, path: string): Promise<RuleFile> {
+  const file = await fileAt(scope, home, sha, path);
+  if (!scope.account.constitution?.unvouched?.includes(path) || isInForce(scope, path, file)) return file;
+  return {
+    fault: `The last change to ${code(path)} did not pass the built-in protocol \`charter\`, and was not pushed by an admin. Revert it, or change that file too.`,
+  };
+}
+
+async function withPacks(read: (path: string) => Promise<RuleFile>): Promise<Required<CharterFiles>> {
+  const charter = await read(CHARTER_PATH);
+  const packs: [string, RuleFile][] = [];
+  for (const name of packsNamedIn(charter)) packs.push([name, isBuiltIn(name) ? builtInPack(name) : await read(name)]);
+  return { charter, packs };
+}
+
+/** The charter and its packs at a commit, after a push that `changed` these of them or else just as they are. */
+export function charterFilesAt(scope: Scope, home: Repo, sha: string, changed?: readonly string[]) {
+  return withPacks((path) => (!changed || changed.includes(path) ? fileAt : untouchedAt)(scope, home, sha, path));
+}
+
+/** The charter and its packs as a pull request would leave them, if it may change any. */
+export async function proposedCharter(scope: Scope, home: Repo, pull: PullRead, files: Snapshot["files"]) {
+  const { rulebook } = scope.account;
+  if (!guardsCharter(rulebook, home)) return undefined;
+  const paths = pathsOf(files.items);
+  const changes = (path: string) => !files.complete || paths.includes(path);
+  if (!guardedPaths(rulebook).some(changes)) return undefined;
+
+  return withPacks(async (path) => {
+    if (changes(path)) return fileAt(scope, home, pull.headRefOid, path);
+    const onBase = await untouchedAt(scope, home, baseTipOf(pull), path);
+    if ("fault" in onBase || isInForce(scope, path, onBase)) return onBase;
+    // Nothing guards a pack until it is inherited, so what comes into force must be what the approvers had before them.
+    if (isDeepStrictEqual(onBase, await fileAt(scope, home, pull.headRefOid, path))) return onBase;
+    return { fault: `${code(path)} has changed on the base since this branch left it. Update the branch.` };
+  });
+}

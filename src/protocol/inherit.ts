@@ -1,0 +1,48 @@
+import { z } from "zod";
+import { checkedBy, exactText, listOf, mapping, oneOf, suggest } from "./fields.js";
+import { repositoryGlobs } from "./glob.js";
+import { code } from "./markdown.js";
+
+export const BUILT_IN_PACKS: readonly string[] = ["relic:core", "relic:guards"];
+const MOST_PACKS = 20;
+
+export const isBuiltIn = (name: string) => /^relic:/i.test(name);
+
+export function packNameFault(name: string): string | undefined {
+  if (BUILT_IN_PACKS.includes(name)) return undefined;
+  if (isBuiltIn(name)) return `${code(name)} is not a built-in pack. ${suggest(name, BUILT_IN_PACKS)}`;
+  if (name.includes("\\")) return `Separate folders with \`/\`: ${code(name.replaceAll("\\", "/"))}.`;
+  if (name.includes("://")) return "Relic fetches no pack. Commit it to the home repository, and write its path.";
+  const stray = name.split("/").some((part) => ["", ".", ".."].includes(part)) || /[\p{Cc}*:]/u.test(name);
+  if (!stray && /\.ya?ml$/i.test(name)) return undefined;
+  return "Write `relic:core`, `relic:guards`, or one file's path from the home repository's root, such as `packs/ours.yml`.";
+}
+
+const packName = exactText
+  .overwrite((name) => (isBuiltIn(name) ? name.toLowerCase() : name.replace(/^\.?\//, "")))
+  .superRefine(checkedBy(packNameFault));
+
+export const packHash = z
+  .string()
+  .trim()
+  .toLowerCase()
+  .regex(/^[0-9a-f]{64}$/, "Write the pack's whole hash, which is 64 letters and digits.");
+
+const inheritance = z
+  .preprocess(
+    (entry) => (typeof entry === "string" ? { pack: entry } : entry),
+    mapping({
+      pack: packName,
+      repos: repositoryGlobs.optional(),
+      consequence: oneOf(["block", "advise", "shadow"]).optional(),
+      hash: packHash.optional(),
+    }),
+  )
+  .meta({ shorthand: true });
+
+/** One entry of a charter's `inherit`. */
+export type Inheritance = z.output<typeof inheritance>;
+
+export const inherit = listOf(inheritance, { least: 0 })
+  .refine((packs) => packs.length <= MOST_PACKS, `This is over the limit of ${MOST_PACKS} packs. Merge some.`)
+  .default([]);
