@@ -6,6 +6,9 @@ function inert(text: string, most: number): string {
   return clip(line, most).replaceAll("<!--", `<${WORD_JOINER}!--`);
 }
 
+/** For where a mention calls nobody: a file, or a terminal. */
+export const withoutJoiners = (markdown: string) => markdown.replaceAll(WORD_JOINER, "");
+
 export function clip(text: string, most: number): string {
   return text.length <= most ? text : `${text.slice(0, most - 1).replace(/[\ud800-\udbff]$/, "")}…`;
 }

@@ -22,6 +22,9 @@ export const NOT_UTF8 = "This is not UTF-8 text. Save it as UTF-8.";
 const TOO_DEEP = `This nests deeper than the limit of ${LIMITS.depth} levels. Flatten it.`;
 const MOST_PROBLEMS = 20;
 
+/** The library's options under which every scalar but null is text. */
+export const AS_TEXT = { schema: "failsafe", customTags: ["null" as const] };
+
 /** `message` is Markdown in which everything that the user wrote stands in code spans. */
 export interface Problem {
   line: number;
@@ -90,7 +93,7 @@ function compose(text: string, typed: boolean): Document | undefined {
   tokens.push(...parser.end());
 
   // The library's own test for repeated keys is quadratic; `measure` does it instead.
-  const scalars = typed ? {} : { schema: "failsafe", customTags: ["null" as const] };
+  const scalars = typed ? {} : AS_TEXT;
   const documents = [...new Composer({ ...scalars, merge: true, uniqueKeys: false }).compose(tokens)];
   // A warning is an error here: an unquoted `!docs/**` is an unknown tag, and would be read as nothing.
   const [fault] = documents.flatMap((each) => [...each.errors, ...each.warnings]).sort((a, b) => a.pos[0] - b.pos[0]);
