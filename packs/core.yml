@@ -1,6 +1,7 @@
 pack: core
 version: 1
 about: A start for any repository. It needs no role to be defined.
+hash: d09d747a4416850417e6bbde261428b0fc5a8fba6baa95566e5998f875b4caf6
 protocols:
   - id: core-review
     title: Every change has an independent reviewer

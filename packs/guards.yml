@@ -1,6 +1,7 @@
 pack: guards
 version: 1
 about: Strict rules for a repository in which several agents work at once. It needs no role to be defined.
+hash: 3b83d1e55b0fc883ce02f28133a73f0836043745eec0e5701233d1d263ed80a4
 protocols:
   - id: guard-owned-issue
     title: A change closes an issue that somebody owns

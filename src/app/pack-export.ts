@@ -44,12 +44,16 @@ export async function exportAccount(runtime: Runtime, request: ExportRequest): P
   }
   const scope = await currentScope(runtime, id);
   const { account } = scope;
-  if (account.behind) throw new OperatorError("The store lacks some of this account's rules. Run `relic recover` first.");
+  if (account.behind)
+    throw new OperatorError("The store lacks some of this account's rules. Run `relic recover` first.");
   const only = presentRepositories(account).find(({ name }) => name.toLowerCase() === repo);
   if (repo !== undefined && !only)
     throw new OperatorError(`The App is not installed on a repository named ${code(`${account.login}/${repo}`)}.`);
 
   const chosen = account.rulebook.protocols.filter((each) => !only || covers(each, only));
   const name = request.name ?? account.login.toLowerCase();
-  return exportPack(chosen.map((each) => exportOf(scope, each)), { name, keepRepos: request.keepRepos });
+  return exportPack(
+    chosen.map((each) => exportOf(scope, each)),
+    { name, keepRepos: request.keepRepos },
+  );
 }

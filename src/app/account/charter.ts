@@ -100,6 +100,13 @@ interface Change {
 
 const packTexts = ({ packs }: Charter) => packs.map(({ name, text }): [string, string] => [name, text]);
 
+const NOTHING_PENDING = { awaited: [], unvouched: [] };
+
+/** What the ledger keeps of a charter that takes effect. */
+function entryFor({ text, charter }: { text: string; charter: Charter }) {
+  return { inForce: true, text, ...(charter.packs.length > 0 && { packs: packTexts(charter) }) };
+}
+
 async function record(
   scope: Scope,
   { home, commit, by, at }: Change,
@@ -169,8 +176,8 @@ async function consider(scope: Scope, change: Change, vouched: boolean): Promise
     ...loginsOf(charter).filter((login) => !pins.has(login)),
     ...teamsOf(charter).filter((team) => !teams.has(team)),
   ];
-  const data = { inForce: true, text: file.text, ...(charter.packs.length > 0 && { packs: packTexts(charter) }) };
-  const acts = await record(scope, change, data, { awaited: [], unvouched: [] }, { text: file.text, charter, pins });
+  const next = { text: file.text, charter, pins };
+  const acts = await record(scope, change, entryFor(next), NOTHING_PENDING, next);
   // The charter is in force either way, and the job would not come back to this commit.
   await say(charterInForce(acts, unknown, newerEditions(charter))).catch((error) =>
     scope.log.warn({ err: error }, "Could not write the charter's check"),
@@ -179,11 +186,11 @@ async function consider(scope: Scope, change: Change, vouched: boolean): Promise
 
 /** Puts back a charter that Relic's own check shows to have been in force. */
 export async function reinstateCharter(scope: Scope, home: Repo, commit: string, at: number): Promise<void> {
-  const file = await charterAt(scope, home, commit);
-  const parsed = readCharterFile(file, scope.account.login);
-  if (!parsed.ok || !("text" in file)) return;
-  const next = { text: file.text, charter: parsed.value, pins: await pinsFor(scope, parsed.value) };
-  await record(scope, { home, commit, by: null, at }, { inForce: true, text: file.text, recovered: true }, next);
+  const files = await charterFilesAt(scope, home, commit);
+  const parsed = readCharterFiles(files, scope.account.rulebook);
+  if (!parsed.ok || !("text" in files.charter)) return;
+  const next = { text: files.charter.text, charter: parsed.value, pins: await pinsFor(scope, parsed.value) };
+  await record(scope, { home, commit, by: null, at }, { ...entryFor(next), recovered: true }, NOTHING_PENDING, next);
 }
 
 export async function markSeen(scope: Scope, home: Repo | undefined, seenCommit: string | null): Promise<void> {

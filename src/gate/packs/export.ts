@@ -43,7 +43,10 @@ export function exportPack(given: readonly Export[], { name, keepRepos = false }
     const { repos: _, id, title, ...rest } = Object(each.protocol.source);
     return { id, title, ...(keepRepos && isConfined(each) && { repos: each.repos }), ...rest };
   });
-  const origins = all.map((each) => [each.protocol.id, { ...each.origin, scoped: (isConfined(each) && !keepRepos) || undefined }]);
+  const origins = all.map((each) => [
+    each.protocol.id,
+    { ...each.origin, scoped: (isConfined(each) && !keepRepos) || undefined },
+  ]);
   const roles = rolesNeeded(all.map(({ protocol }) => protocol));
   const content = asText({ roles, protocols, origins: Object.fromEntries(origins) });
   const head = { pack: name, version: "1" };
@@ -74,7 +77,12 @@ function toYaml(values: object): string {
       if (/[\p{Cc}\p{Z}\uFEFF]/u.test(String(scalar.value).replaceAll(" ", ""))) scalar.type = "QUOTE_DOUBLE";
     },
   });
-  return document.toString({ lineWidth: 0, singleQuote: false, doubleQuotedAsJSON: true, flowCollectionPadding: false });
+  return document.toString({
+    lineWidth: 0,
+    singleQuote: false,
+    doubleQuotedAsJSON: true,
+    flowCollectionPadding: false,
+  });
 }
 
 function notesOn(all: readonly Export[], roles: readonly string[], keepRepos: boolean): string[] {

@@ -30,7 +30,10 @@ export function loadScenarios(paths: string[], charterFile?: string): { scenario
   const charter = charterFile === undefined ? undefined : readText(charterFile);
   const packs = charterFile !== undefined && charter !== undefined ? packFilesOf(charterFile, charter) : undefined;
   // The charter and its packs may well sit in the folder of their scenarios.
-  const rules = charterFile === undefined ? [] : [resolve(charterFile), ...Object.keys(packs ?? {}).map((path) => join(packRoot(charterFile), path))];
+  const rules =
+    charterFile === undefined
+      ? []
+      : [resolve(charterFile), ...Object.keys(packs ?? {}).map((path) => join(packRoot(charterFile), path))];
   const isScenarios = (file: string) => !rules.includes(resolve(file));
   const files = paths.flatMap((path) => {
     const found = attempt(path, () => (statSync(path).isDirectory() ? filesUnder(path).filter(isScenarios) : [path]));
