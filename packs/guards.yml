@@ -1,7 +1,7 @@
 pack: guards
 version: 1
 about: Strict rules for a repository in which several agents work at once. It needs no role to be defined.
-hash: 3b83d1e55b0fc883ce02f28133a73f0836043745eec0e5701233d1d263ed80a4
+hash: ed87e1c7d4fb2c52fc68158fbdc0f28738ba13eea0d01a34465cae03755ed716
 protocols:
   - id: guard-owned-issue
     title: A change closes an issue that somebody owns
@@ -26,3 +26,11 @@ protocols:
     why: An approval says nothing of what was pushed after it.
     evidence:
       - review: writer
+  - id: guard-release
+    title: A release holds only work that passed the gate
+    why: A direct push or a bypass would otherwise reach users with nobody having looked at it.
+    trigger:
+      deployment: production
+    evidence:
+      - gated_history: true
+    waiver: admin

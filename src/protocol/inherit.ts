@@ -8,13 +8,15 @@ const MOST_PACKS = 20;
 
 export const isBuiltIn = (name: string) => /^relic:/i.test(name);
 
+export const mayBePack = (path: string) => /\.ya?ml$/i.test(path);
+
 export function packNameFault(name: string): string | undefined {
   if (BUILT_IN_PACKS.includes(name)) return undefined;
   if (isBuiltIn(name)) return `${code(name)} is not a built-in pack. ${suggest(name, BUILT_IN_PACKS)}`;
   if (name.includes("\\")) return `Separate folders with \`/\`: ${code(name.replaceAll("\\", "/"))}.`;
   if (name.includes("://")) return "Relic fetches no pack. Commit it to the home repository, and write its path.";
   const stray = name.split("/").some((part) => ["", ".", ".."].includes(part)) || /[\p{Cc}*:]/u.test(name);
-  if (!stray && /\.ya?ml$/i.test(name)) return undefined;
+  if (!stray && mayBePack(name)) return undefined;
   return "Write `relic:core`, `relic:guards`, or one file's path from the home repository's root, such as `packs/ours.yml`.";
 }
 

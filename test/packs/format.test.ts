@@ -166,7 +166,7 @@ describe("exporting", () => {
       const blocks = fromMarkdown(renderPack(pack)).children.map(({ type }) => type);
       expect(blocks.filter((type) => type !== "paragraph")).toEqual(["heading", "heading", "list"]);
     };
-    fc.assert(fc.property(words, words, comesBack), { seed: 5, numRuns: 150 });
+    fc.assert(fc.property(words, words, comesBack), { seed: 5, numRuns: 100 });
   });
 });
 

@@ -98,6 +98,19 @@ test("a change to one file vouches for nothing that was slipped into another", a
   );
 });
 
+test("`relic:guards` passes sound work whatever its checks are called", async () => {
+  const { play } = await begin({ charter: charter(["relic:guards"]) });
+  await play(
+    { issue: { issue: "i", by: "bo", title: "A task", assignees: ["ana"] } },
+    { open: { pr: "a", by: "ana", body: "Fixes {i}", files: { "a.txt": "one" } } },
+    { review: { pr: "a", by: "bo", state: "approve" } },
+    { check: { pr: "a", name: "build / unit", conclusion: "failure" } },
+    { expect: { pr: "a", gate: "hold", unmet: ["guard-fresh-checks"] } },
+    { check: { pr: "a", name: "build / unit" } },
+    { expect: { pr: "a", gate: "pass" } },
+  );
+});
+
 test("another release's edition of a built-in pack waits until the charter names it", async () => {
   const { play, github, stage } = await begin({ charter: charter(["relic:core"]) });
   await play(

@@ -4,6 +4,7 @@ import { followsBase, needsIn } from "../../gate/needs.js";
 import { commitOrNone } from "../../github/activity.js";
 import { restActor } from "../../github/graphql.js";
 import { SECOND } from "../../protocol/duration.js";
+import { mayBePack } from "../../protocol/inherit.js";
 import { isSource } from "../../syntax/languages.js";
 import { aboutBase, aboutBranch, aboutCommit, newsFact, pushFact } from "../gate/facts.js";
 import { branchName, sha } from "./payload.js";
@@ -40,8 +41,8 @@ export const pushRoute = defineRoute("push", pushEvent, (event, origin): Effects
   const isHome =
     repositoryId === account?.rulebook.homeRepositoryId ||
     event.repository.name.toLowerCase() === origin.homeRepo.toLowerCase();
-  if (isHome && branch === event.repository.default_branch)
-    jobs.push({ subject: { kind: "charter", account: accountId } });
+  const holdsRules = isHome && branch === event.repository.default_branch;
+  if (holdsRules) jobs.push({ subject: { kind: "charter", account: accountId } });
 
   const checks = account && repository ? checksFor(account.rulebook, repository, branch) : [];
   if (!account || !repository || checks.length === 0) return { facts, jobs };
@@ -58,10 +59,12 @@ export const pushRoute = defineRoute("push", pushEvent, (event, origin): Effects
   const watched = touched.filter(needs.watches);
   const declares = needs.topics.includes("base-interfaces") && touched.some(isSource);
   const unlisted = commits.length >= MOST_COMMITS || touched.length === 0;
+  // An open change to the charter may inherit any such file, though none is guarded yet.
+  const packs = holdsRules && (unlisted || touched.some(mayBePack));
   if (followsBase(needs.topics))
     facts.push(newsFact(aboutBase(branch), "landing", { before, after, paths: watched.slice(0, MOST_PATHS_KEPT) }));
   // A force push can change what every pull request's diff holds.
-  if (forced || watched.length > 0 || declares || (unlisted && followsBase(needs.topics)))
+  if (forced || watched.length > 0 || declares || packs || (unlisted && followsBase(needs.topics)))
     jobs.push({ subject: { kind: "base", ...about }, priority: "retraction" });
   return { facts, jobs };
 });

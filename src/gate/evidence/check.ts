@@ -146,7 +146,9 @@ export const check = defineEvidence({
       ? ` to ${watchesInterfaces(item) ? "exported declarations" : describeGlobs(item.watch)}`
       : "";
     const fresh = item.fresh === "base" ? `, which must contain the base's latest changes${watched}` : "";
-    return `the ${noun} ${code(item.check)}${source ? ` from ${code(source)}` : ""} ${ending} on the head commit${item.if_absent === "pass" ? " if it runs at all" : ""}${fresh}`;
+    const every = item.check === "*";
+    const absent = item.if_absent === "pass" ? (every ? " if any runs" : " if it runs at all") : "";
+    return `${every ? `every ${noun}` : `the ${noun} ${code(item.check)}`}${source ? ` from ${code(source)}` : ""} ${ending} on the head commit${absent}${fresh}`;
   },
   compile: (item) => {
     const named = nameMatcher(item);

@@ -7,7 +7,7 @@ import type { Pack } from "./read.js";
 const LONGEST_PROSE = 2000;
 
 const LEAD =
-  "Relic checks these rules before a change merges. The head commit is a pull request's latest, so a push needs fresh " +
+  "Relic checks these rules before a change merges or is deployed. The head commit is a pull request's latest, so a push needs fresh " +
   "checks and approvals. An approval is independent when it comes from no contributor, and from nobody who operates " +
   "one or shares an operator with one.";
 
@@ -29,7 +29,7 @@ function sectionOn(protocol: Protocol, { origins }: Pack): string[] {
 export function renderPack(pack: Pack): string {
   const shown = pack.protocols.filter(({ consequence }) => consequence !== "shadow");
   const blocks = [
-    `## Merge rules from the pack ${code(pack.name)}`,
+    `## Rules from the pack ${code(pack.name)}`,
     ...(pack.about ? [prose(pack.about, LONGEST_PROSE)] : []),
     shown.length > 0 ? LEAD : "Its protocols all run in the shadow, so it asks nothing of a change.",
     ...(pack.roles.length > 0 ? [`The charter says who holds ${names(pack.roles, "and", 100)}.`] : []),
