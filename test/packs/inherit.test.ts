@@ -102,7 +102,7 @@ test("`relic:guards` passes sound work whatever its checks are called", async ()
   const { play } = await begin({ charter: charter(["relic:guards"]) });
   await play(
     { issue: { issue: "i", by: "bo", title: "A task", assignees: ["ana"] } },
-    { open: { pr: "a", by: "ana", body: "Fixes {i}", files: { "a.txt": "one" } } },
+    { open: { pr: "a", by: "ana", body: "Fixes acme/{i}", files: { "a.txt": "one" } } },
     { review: { pr: "a", by: "bo", state: "approve" } },
     { check: { pr: "a", name: "build / unit", conclusion: "failure" } },
     { expect: { pr: "a", gate: "hold", unmet: ["guard-fresh-checks"] } },
