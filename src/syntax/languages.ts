@@ -20,7 +20,7 @@ interface Language {
 const folderOf = (path: string) => path.slice(0, path.lastIndexOf("/") + 1);
 
 const script = {
-  tests: /\.(test|spec)\.\w+$|(^|\/)__tests__\//,
+  tests: /\.(test|spec|test-d|tst)\.\w+$|(^|\/)__tests__\//,
   exportsAll: /\.d\.[cm]?ts$/,
   module: (path: string) => `js:${path.replace(/(?:\/index)?(?:\.d)?\.([cm]?)[jt]sx?$/, ".$1")}`,
 };

@@ -29,7 +29,11 @@ const MASKS: Partial<Record<Grammar, Mask[]>> = {
   javascript: JSX,
   // `new(1 + 2)`
   go: [[/\bnew(?=\([^*[])/g, name]],
-  rust: [[/\bsafe (?=fn |static )/g, blank]],
+  rust: [
+    [/\bsafe (?=fn |static )/g, blank],
+    // A macro with the name of a primitive type
+    [/\b(str|char|bool)(?=![[({])/g, name],
+  ],
 };
 
 /**

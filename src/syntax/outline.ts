@@ -1,7 +1,7 @@
 import { z } from "zod";
 
 /** Outlines are stored under this number. Raise it with any change to what is read from a file. */
-export const OUTLINE_VERSION = 1;
+export const OUTLINE_VERSION = 2;
 
 /** GitHub cuts a blob's text short at 512,000 bytes. */
 export const MOST_SOURCE_BYTES = 500_000;

@@ -1,3 +1,4 @@
+import { groupBy } from "./groups.js";
 import type { Dialect } from "./languages.js";
 import type { Outline } from "./outline.js";
 import { Signatures } from "./signature.js";
@@ -111,6 +112,13 @@ export function readPython(root: Syntax, { exportsAll }: Dialect): Outline {
     if (node.is("import_statement", "import_from_statement")) addImport(out, node, listed, exportsAll);
     else addStatement(out, node, { shows });
   }
+  // A private class is still part of the classes that extend it and the signatures that name it.
+  const classes = groupBy(statements, (node) => {
+    const definition = node.field("definition") ?? node;
+    return (definition.is("class_definition") && definition.field("name")?.text) || "";
+  });
+  for (const name of out.mentioned)
+    if (!shows(name)) for (const node of classes.get(name) ?? []) addStatement(out, node, { shows: () => true });
   for (const name of listed) out.add(`__all__.${name}`, `"${name}" in __all__`);
   return { declarations: out.declarations };
 }

@@ -3,7 +3,7 @@ import { clip } from "../protocol/markdown.js";
 import type { Declaration } from "./outline.js";
 import { Syntax } from "./tree.js";
 
-const MOST_TEXT = 2000;
+const MOST_TEXT = 20_000;
 const MOST_NAME = 300;
 const MOST_TOKENS = 1_000_000;
 
@@ -12,6 +12,8 @@ interface Token {
   spaced: boolean;
   /** Shown, but not compared. */
   remark?: true;
+  /** No space follows it. */
+  opens?: true;
   /** The type of its node. */
   type?: string;
 }
@@ -23,6 +25,7 @@ export type Part = Syntax | Token | string | undefined | false | Part[];
 export type Respell = (node: Syntax) => Part[] | undefined;
 
 export const remark = (text: string): Token => ({ text, spaced: true, remark: true });
+export const label = (text: string): Token => ({ ...remark(text), opens: true });
 export const tight = (text: string): Token => ({ text, spaced: false });
 export const separated = (parts: Part[], separator: string): Part[] =>
   parts.flatMap((part, index) => (index > 0 ? [tight(separator), part] : [part]));
@@ -31,6 +34,8 @@ const LITERAL = /^(string|template_string|template_literal_type|regex)$|(string|
 const CLOSER = /^[)\]}>]$/;
 /** Parents in which parentheses group nothing. */
 const WHOLE = /^(type|type_annotation|type_arguments|(typed_)?default_parameter)$/;
+/** What means the same in parentheses, wherever it stands. */
+const ATOM = /^(subscript|attribute|call|string|(type_)?identifier|generic_type)$/;
 
 function requoted(literal: string): string {
   const [, prefix, , content] = /^(\w*)(["'])(.*)\2$/s.exec(literal) ?? [];
@@ -39,19 +44,22 @@ function requoted(literal: string): string {
 
 const unescapeQuote = (sequence: string, character: string) => (`"'`.includes(character) ? character : sequence);
 
+const isIdle = (node: Syntax, parent: Syntax) =>
+  node.type.startsWith("parenthesized_") && (WHOLE.test(parent.type) || ATOM.test(node.named[0]?.type ?? ""));
+
 function withoutLayout(node: Syntax): Syntax[] {
   const { children } = node;
   const commaMakesTuple = node.is("tuple", "tuple_type") && node.named.length === 1 && children[0]?.is("(");
   return children
     .filter((child, index) => !child.is(",") || commaMakesTuple || !CLOSER.test(children[index + 1]?.type ?? ")"))
-    .flatMap((child) => (WHOLE.test(node.type) && child.type.startsWith("parenthesized_") ? child.named : [child]));
+    .flatMap((child) => (isIdle(child, node) ? child.named : [child]));
 }
 
 function lineOf(tokens: Token[]): string {
   const words = tokens.map(({ text, spaced }, index) => {
     const before = tokens[index - 1]?.text ?? "(";
-    const apart = /^[,;|]$/.test(before) || (spaced && !/^[([<]$/.test(before) && !/^[)\]>,]$/.test(text));
-    return apart ? ` ${text}` : text;
+    const apart = /^[,;:|]$/.test(before) || (spaced && !/^[([<]$/.test(before) && !/^[)\]>,]$/.test(text));
+    return apart && !tokens[index - 1]?.opens ? ` ${text}` : text;
   });
   return words.join("").replace(/\s+/g, " ");
 }

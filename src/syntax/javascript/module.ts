@@ -41,6 +41,8 @@ class Module {
   private readonly bindings: Map<string, Binding[]>;
   private readonly assignments: Map<string, Assignment[]>;
   private readonly exported = new Set<string>();
+  /** What `export =` names. */
+  private whole: string | undefined;
   /** The names being followed, since `a.self = a` is a circle. */
   private readonly following = new Set<string>();
 
@@ -49,6 +51,7 @@ class Module {
     body: Syntax | undefined,
     private readonly dialect: Dialect,
     private readonly owner?: string,
+    private readonly outer?: Module,
   ) {
     this.statements = statementsOf(body);
     this.bindings = groupBy(this.statements.flatMap(bindingsOf), ({ name }) => name);
@@ -65,7 +68,7 @@ class Module {
       else if (isExport || augments || (this.dialect.exportsAll && !statement.is("import_statement")))
         for (const { name } of bindingsOf(statement)) names.add(name);
     }
-    for (const name of names) this.addLocal(name, { name, owner });
+    for (const name of names) if (name !== this.whole) this.addLocal(name, { name, owner });
     for (const { path, value } of this.assignments.get("exports") ?? []) {
       if (path.length === 1) this.addValue(value, { name: DEFAULT, owner });
       else if (path[1] !== "__esModule") this.addValue(value, { name: path.slice(1).join("."), owner });
@@ -100,6 +103,7 @@ class Module {
     } else {
       const [declared] = bindingsOf(statement);
       const value = statement.field("declaration") ?? statement.field("value") ?? statement.named[0];
+      if (statement.child("=")) this.whole = value?.text;
       if (declared) this.addLocal(declared.name, { name: DEFAULT, owner });
       else this.addValue(value, { name: DEFAULT, owner });
     }
@@ -113,7 +117,7 @@ class Module {
   }
 
   private addLocal(local: string, place: Place, typeOnly = false): void {
-    const bindings = this.bindings.get(local) ?? [{ name: local }];
+    const bindings = this.bindings.get(local) ?? this.outer?.bindings.get(local) ?? [{ name: local }];
     if (this.following.has(local)) {
       this.out.add(place.name, remark(local), place);
       return;
@@ -182,9 +186,9 @@ class Module {
     else if (node.is("import_alias")) out.add(place.name, node.named[1], place);
     else if (node.is(...FUNCTIONS)) out.add(place.name, callable(`function ${label.text}`, node), place);
     else if (node.is(...NAMESPACES, "ambient_declaration")) {
-      const owner = out.add(place.name, [remark("namespace"), label], place);
+      out.add(place.name, [remark("namespace"), label], place);
       const exportsAll = this.dialect.exportsAll || !node.is("internal_module") || this.isAmbient(nameOf(node));
-      new Module(out, body, { ...this.dialect, exportsAll }, owner).read();
+      new Module(out, body, { ...this.dialect, exportsAll }, this.ownerAt(place), this).read();
     } else if (node.is("type_alias_declaration")) {
       const value = node.field("value");
       const members = value?.is("object_type") && !value.descendants("mapped_type_clause").length;

@@ -1,4 +1,4 @@
-import { type Part, remark, type Signatures, separated, type Traits, tight } from "../signature.js";
+import { label, type Part, remark, type Signatures, separated, type Traits, tight } from "../signature.js";
 import type { Syntax } from "../tree.js";
 import { assignedBy, FUNCTIONS, unquoted } from "./bindings.js";
 
@@ -6,7 +6,7 @@ const METHODS = ["method_definition", "method_signature", "abstract_method_signa
 const FELT = ["static", "abstract", "readonly", "get", "set"];
 
 export function respell(node: Syntax): Part[] | undefined {
-  if (node.is("object_type")) return ["{", separated(node.named, ";"), "}"];
+  if (node.is("object_type")) return node.named.length > 0 ? ["{", separated(node.named, ";"), "}"] : ["{}"];
   if (node.is("union_type", "intersection_type") && node.named.length === 1) return node.named;
   if (node.is("statement_block", "class_body")) return ["{…}"];
   if (node.is("decorator", "accessibility_modifier", "override_modifier")) return [];
@@ -26,20 +26,20 @@ export function unwrapped(value: Syntax | undefined): Syntax | undefined {
 }
 
 /** The same for a function, an arrow and a method, so that to turn one into another changes nothing. */
-export function callable(label: string, node: Syntax): Part {
+export function callable(name: string, node: Syntax): Part {
   const returns = node.field("return_type");
   // A declared return type says all that `async` or `*` would.
   const kind = node.all("async", "*").map(({ text }) => (returns ? remark(text) : text));
   const parameters = node.field("parameters") ?? [tight("("), node.field("parameter"), ")"];
-  return [kind, remark(label), node.child("?"), node.field("type_parameters"), parameters, returns];
+  return [kind, label(name), node.child("?"), node.field("type_parameters"), parameters, returns];
 }
 
 /** What a variable's or a property's own text says of its type. Its value says nothing, unless it is a function. */
-export function typed(label: string, holder: Syntax | undefined, initial: Syntax | undefined): Part {
+export function typed(name: string, holder: Syntax | undefined, initial: Syntax | undefined): Part {
   const [declared, value] = [holder?.field("type"), unwrapped(initial)];
-  const start = [remark(label), holder?.child("?")];
+  const start = [remark(name), holder?.child("?")];
   if (declared) return [start, declared];
-  if (value?.is(...FUNCTIONS)) return callable(label, value);
+  if (value?.is(...FUNCTIONS)) return callable(name, value);
   if (value?.is("as_expression")) return [start, tight(":"), value.named[1]];
   const typeArguments = value?.is("call_expression", "new_expression") && value.field("type_arguments");
   return [start, typeArguments && [remark("= …"), typeArguments]];
