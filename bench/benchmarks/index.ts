@@ -2,8 +2,9 @@ import type { Benchmark } from "../benchmark.js";
 import { burst } from "./burst.js";
 import { evaluate } from "./evaluate.js";
 import { ingest } from "./ingest.js";
+import { interfaces } from "./interfaces.js";
 import { latency } from "./latency.js";
 import { scale } from "./scale.js";
 import { storm } from "./storm.js";
 
-export const BENCHMARKS: readonly Benchmark[] = [latency, burst, storm, ingest, evaluate, scale];
+export const BENCHMARKS: readonly Benchmark[] = [latency, burst, storm, ingest, evaluate, interfaces, scale];

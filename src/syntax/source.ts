@@ -9,8 +9,8 @@ const MOST_MS = 5000;
 const MOST_HEAP_MB = 256;
 /** WebAssembly's memory never shrinks, so the thread ends when it has no work. */
 const IDLE_MS = 30_000;
-/** Node runs only compiled code in a thread, so this names the same file from `src` and from `dist`. */
-const SCRIPT = new URL("../../dist/syntax/worker.js", import.meta.url);
+/** A thread runs only compiled code, even where this file is run as TypeScript. */
+const SCRIPT = new URL(import.meta.url.endsWith(".ts") ? "../../dist/syntax/worker.js" : "worker.js", import.meta.url);
 
 const inTurn = pLimit(1);
 let thread: Worker | undefined;
