@@ -3,7 +3,7 @@ import { Acme, AUTHOR, OWNER, TEAM_RULE } from "../rig/acme.js";
 import { until, withRig } from "../rig/rig.js";
 import { median, range, rounded, spread } from "../samples.js";
 
-const [FILES, FUNCTIONS, ROUNDS] = [100, 40, 7];
+const [FILES, FUNCTIONS, ROUNDS] = [100, 40, 5];
 const RULE = { ...TEAM_RULE, trigger: { paths: ["src/**"], interface_changed: true } };
 
 const SUM = "total = total + weigh(items[limit - 1], limit) * 2";

@@ -8,6 +8,7 @@ const nameOf = (node: Syntax) => node.field("name")?.text ?? "";
 const baseName = (type: Syntax | undefined) => type?.descendants("type_identifier")[0]?.text ?? "";
 
 function respell(node: Syntax): Part[] | undefined {
+  if (node.is("method_elem", "function_type")) return [node.children[0], callable(node)];
   if (node.is("field_declaration_list")) return ["{", separated(node.named, ";"), "}"];
   if (node.is("interface_type"))
     return node.named.length > 0 ? ["interface", "{", separated(node.named, ";"), "}"] : ["any"];
@@ -18,7 +19,20 @@ function respell(node: Syntax): Part[] | undefined {
   );
 }
 
-const callable = (node: Syntax) => ["type_parameters", "parameters", "result"].map((field) => node.field(field));
+/** The names of results concern the body alone. */
+function resultsOf(result: Syntax | undefined): Part {
+  if (!result?.is("parameter_list")) return result;
+  const types = result.named.flatMap(
+    (each) => Array(each.fields("name").length || 1).fill(each.field("type")) as Part[],
+  );
+  return types.length > 1 ? ["(", separated(types, ","), ")"] : [remark(""), types];
+}
+
+const callable = (node: Syntax) => [
+  node.field("type_parameters"),
+  node.field("parameters"),
+  resultsOf(node.field("result")),
+];
 
 function addField(out: Signatures, field: Syntax, owner: string): void {
   const [names, type, tag] = [field.fields("name"), field.field("type"), field.field("tag")];

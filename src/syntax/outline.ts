@@ -1,21 +1,7 @@
 import { z } from "zod";
 
 /** Outlines are stored under this number. Raise it with any change to what is read from a file. */
-export const OUTLINE_VERSION = 2;
-
-/** GitHub cuts a blob's text short at 512,000 bytes. */
-export const MOST_SOURCE_BYTES = 500_000;
-
-export const FAULTS = {
-  large: "is over 500 kB",
-  binary: "is not text",
-  link: "is a symbolic link",
-  missing: "cannot be found on GitHub",
-  syntax: "cannot be parsed",
-  complex: "is too complex to parse",
-  slow: "took too long to parse",
-  late: "was not reached in the time allowed for parsing",
-} as const;
+export const OUTLINE_VERSION = 3;
 
 const declarationSchema = z.object({
   /** With its owners, as in `Store.get`. Overloads share a name. */
@@ -40,5 +26,3 @@ export const outlineSchema = z.object({
   fault: z.string().optional(),
 });
 export type Outline = z.infer<typeof outlineSchema>;
-
-export const unreadable = (fault: string): Outline => ({ declarations: [], fault });

@@ -1,8 +1,9 @@
+import { FAULTS, unreadable } from "./faults.js";
 import { readGo } from "./go.js";
 import { readJava } from "./java.js";
 import { readJavaScript } from "./javascript/module.js";
 import type { Dialect, Grammar } from "./languages.js";
-import { FAULTS, type Outline, unreadable } from "./outline.js";
+import type { Outline } from "./outline.js";
 import { type Parse, parserFor } from "./parse.js";
 import { readPython } from "./python.js";
 import { readRust } from "./rust.js";

@@ -1,5 +1,9 @@
 import type { Node } from "@vscode/tree-sitter-wasm";
 
+const IGNORED = new Set(["comment", "line_comment", "block_comment", "html_comment", "line_continuation"]);
+/** Punctuation and names. Each question to the tree is a call into WebAssembly, and most nodes are these. */
+const LEAF = /^\W|^((type|field|property)_)?identifier$/;
+
 /** A node of a syntax tree, without comments. Its text is the file's own, even where the parser saw it masked. */
 export class Syntax {
   readonly type: string;
@@ -25,7 +29,7 @@ export class Syntax {
   }
 
   get children(): Syntax[] {
-    this.listed ??= this.wrap(this.node.children).filter(({ type }) => !/comment$|^line_continuation$/.test(type));
+    this.listed ??= LEAF.test(this.type) ? [] : this.wrap(this.node.children).filter(({ type }) => !IGNORED.has(type));
     return this.listed;
   }
 
@@ -47,7 +51,8 @@ export class Syntax {
   }
 
   field(name: string): Syntax | undefined {
-    return this.wrap([this.node.childForFieldName(name)])[0];
+    const node = this.node.childForFieldName(name);
+    return node ? new Syntax(node, this.source) : undefined;
   }
 
   fields(name: string): Syntax[] {

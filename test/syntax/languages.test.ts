@@ -133,6 +133,8 @@ cases("a/__init__.py", { imports: ["from .x import a«, b¦»\n«from .y import 
 cases("a.go", {
   functions: ["package a\nfunc A(x «int¦uint») {}\nfunc b(«¦x int») {}\nfunc É() «¦error» {}", "A", "É"],
   layout: ["package a\nfunc («s¦t» *S) A(«a, b int, c interface{}¦\na int,\nb int,\nc any,\n») { «¦x()» }"],
+  "the names of results": ["package a\nfunc A() «(s string)¦string» {}\nfunc B() («a, b int¦int, int») {}"],
+  "the types of results": ["package a\nfunc A() (a«, b¦» int) {}\ntype F func() (int, «A¦B»)", "A", "F"],
   "a receiver": ["package a\nfunc (s «¦*»S) A() {}", "S.A"],
   fields: ['package a\ntype S struct { A, b «int¦uint»; C int `json:"«c¦d»"`; «E¦F int» }', "S.A", "S.C", "S.E"],
   interfaces: ["package a\ntype I interface { A()«¦; B(); io.Closer» }", "I.B", "I.io.Closer"],

@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import { z } from "zod";
 import { type ChangedFile, type InterfaceChange, interfaceChangeSchema } from "../../gate/snapshot.js";
 import { batchesOf, readTexts } from "../../github/blobs.js";
@@ -5,22 +6,17 @@ import { type Entry, readEntries } from "../../github/trees.js";
 import { hashOf } from "../../protocol/hash.js";
 import { keepContents, readContents } from "../../store/contents.js";
 import { changesIn } from "../../syntax/changes.js";
+import { FAULTS, MOST_SOURCE_BYTES, unreadable } from "../../syntax/faults.js";
 import { dialectOf, isSource } from "../../syntax/languages.js";
-import {
-  FAULTS,
-  MOST_SOURCE_BYTES,
-  OUTLINE_VERSION,
-  type Outline,
-  outlineSchema,
-  unreadable,
-} from "../../syntax/outline.js";
+import { OUTLINE_VERSION, type Outline, outlineSchema } from "../../syntax/outline.js";
 import { outlineOf } from "../../syntax/source.js";
+import { THREADS } from "../../syntax/threads.js";
 import type { Repo } from "../accounts.js";
 import type { Scope } from "../scope.js";
 import { once } from "./diff.js";
 
 /** For all the files of one change. */
-const MOST_PARSING_MS = 30_000;
+const MOST_READING_MS = 60_000;
 const LINK_MODE = 0o120000;
 /** A folder or a submodule can be called `chart.js`. */
 const OTHER_MODES = [0o040000, 0o160000];
@@ -48,24 +44,22 @@ async function outlinesOf(scope: Scope, repository: Repo, sources: Source[]): Pr
   const place = { accountId: scope.account.id, repositoryId: repository.id, now: scope.clock.now() };
   const distinct = new Map(sources.map((source) => [source.key, source]));
   const outlines = await readContents(prisma, place, [...distinct.keys()], outlineSchema);
-  let spentMs = 0;
+  const deadline = performance.now() + MOST_READING_MS;
+  const isLate = () => performance.now() > deadline;
   for (const batch of batchesOf([...distinct.values()].filter(({ key }) => !outlines.has(key)))) {
-    if (spentMs > MOST_PARSING_MS) break;
-    const texts = await readTexts(
-      scope.github,
-      repository,
-      batch.map(({ oid }) => oid),
-    );
+    if (isLate()) break;
+    const oids = batch.map(({ oid }) => oid);
+    const texts = await readTexts(scope.github, repository, oids);
     const lasting = new Map<string, Outline>();
-    for (const [index, { key, path }] of batch.entries()) {
-      if (spentMs > MOST_PARSING_MS) break;
-      const [text, startedAt] = [texts[index], performance.now()];
+    // No more are sent than there are threads, so that other changes get their turns.
+    await pLimit(THREADS).map(batch, async ({ key, path }, index) => {
+      if (isLate()) return;
+      const text = texts[index];
       const outline = typeof text === "string" ? await outlineOf(path, text) : unreadable(FAULTS.binary);
-      spentMs += performance.now() - startedAt;
       outlines.set(key, outline);
       // Slowness may be the machine's, so the next head tries again.
       if (outline.fault !== FAULTS.slow) lasting.set(key, outline);
-    }
+    });
     await keepContents(prisma, place, lasting);
   }
   return outlines;
