@@ -16,13 +16,16 @@ const inTurn = pLimit(THREADS);
 /** Each resting thread, and the timer that will end it. */
 const resting = new Map<Worker, NodeJS.Timeout>();
 
-function take(): Worker {
+async function take(): Promise<Worker> {
   const [thread, timer] = [...resting].at(-1) ?? [];
   clearTimeout(timer);
   if (thread && resting.delete(thread)) return thread;
   const started = new Worker(SCRIPT, { execArgv: [], resourceLimits: { maxOldGenerationSizeMb: MOST_HEAP_MB } });
   // A thread that is being ended may still fail, when nobody waits for it.
-  return started.on("error", () => resting.delete(started));
+  started.on("error", () => resting.delete(started));
+  // The time that a busy machine takes to start it is not the file's.
+  await once(started, "message");
+  return started;
 }
 
 function end(thread: Worker): void {
@@ -38,7 +41,8 @@ const isExhaustion = (error: unknown) =>
 /** Anyone can write the text, so it is parsed in a thread that can be ended. A string is the reason for no answer. */
 export function askThread(request: Request): Promise<unknown> {
   return inTurn(async () => {
-    const [thread, signal] = [take(), AbortSignal.timeout(MOST_MS)];
+    const thread = await take();
+    const signal = AbortSignal.timeout(MOST_MS);
     try {
       thread.ref();
       thread.postMessage(request);

@@ -15,3 +15,4 @@ export interface Request {
 parentPort?.on("message", async ({ task, dialect, text }: Request) => {
   parentPort?.postMessage(await TASKS[task](dialect, text));
 });
+parentPort?.postMessage("ready");
