@@ -16,7 +16,6 @@ export const ACCOUNT = "acme";
 export const LATENCY_MS = 50;
 const QUIET_MS = 200;
 const PATIENCE_MS = 120_000;
-const ERROR = 50;
 
 /** The sandbox in this process, and a real `relic serve` with its default settings in another. */
 export interface Rig {
@@ -44,8 +43,8 @@ export async function withRig<T>(
 
   const onLine = (line: string) => {
     if (profile) appendFileSync(join(profile, "relic.log"), `${line}\n`);
-    const level = /^\{"level":(\d+)/.exec(line)?.[1];
-    if (!level || Number(level) >= ERROR) say(`relic serve: ${line.slice(0, 500)}`);
+    const routine = /^\{"level":[123]0,/.test(line) || line.includes('"type":"Lagging"');
+    if (!routine) say(`relic serve: ${line.slice(0, 500)}`);
   };
   const rig: Rig = {
     github,

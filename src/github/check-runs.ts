@@ -3,6 +3,8 @@ import type { Report } from "../gate/report/report.js";
 import { type Installation, type Place, within } from "./installation.js";
 import type { OwnRun } from "./pulls/checks.js";
 
+const written = z.object({ id: z.number() });
+
 /** A completed run cannot be reopened, so a report goes in a new run unless one that is `unfinished` is given. */
 export async function writeCheckRun(
   github: Installation,
@@ -18,7 +20,6 @@ export async function writeCheckRun(
     output: { title, summary, text },
     ...(finished ? { status: "completed", conclusion: state } : { status: state }),
   };
-  const written = z.object({ id: z.number() });
   const { id } = await (unfinished === undefined
     ? github.rest("POST /repos/{owner}/{repo}/check-runs", { ...fields, name, head_sha: head }, written)
     : github.rest(

@@ -46,6 +46,8 @@ const surveyed = z.looseObject({
   issues: z.object({ nodes: nodesOf(z.object({ updatedAt: z.string() })) }),
 });
 
+const page = z.object({ node: surveyed.pick({ pullRequests: true }) });
+
 function selectPulls({ topics }: Survey, stack: string, size: number, after?: string): string {
   const fields = `number updatedAt title headRefOid headRefName baseRefName additions deletions changedFiles
     isDraft isInMergeQueue ${stack} ${followsBase(topics) ? "baseRef { target { oid } }" : ""} autoMergeRequest { enabledAt } ${topics.map((topic) => BY_TOPIC[topic] ?? "").join(" ")}`;
@@ -82,7 +84,6 @@ export async function readFingerprints(github: Installation, surveys: readonly S
     const found = surveyed.nullable().parse(answer[`repository${index}`]);
     if (!found) continue;
     const further = `query($id: ID!, $after: String!) { node(id: $id) { ... on Repository { ${selectPulls(survey, stack, survey.most ?? 100, "$after")} } } }`;
-    const page = z.object({ node: surveyed.pick({ pullRequests: true }) });
     const readPage = async (after: string) =>
       (await github.graphql(further, { id: survey.place.nodeId, after }, page, points(100 * listsPerPull(survey)))).node
         .pullRequests;

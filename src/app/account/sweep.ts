@@ -26,8 +26,8 @@ const REPOSITORIES_PER_QUERY = 50;
 /** How many open pull requests the last sweep found, those that get no check included. */
 const lastCount = new WeakMap<Repo, number>();
 
-const reliedOn = (pull: OpenPull | undefined) =>
-  z.array(z.union([actorSchema, z.string()])).parse(JSON.parse(pull?.people ?? "[]"));
+const peopleAndTeams = z.array(z.union([actorSchema, z.string()]));
+const reliedOn = (pull: OpenPull | undefined) => peopleAndTeams.parse(JSON.parse(pull?.people ?? "[]"));
 const peopleOf = (pull: OpenPull | undefined) => reliedOn(pull).filter((each) => typeof each !== "string");
 const ownerTeamsOf = (pull: OpenPull | undefined) => reliedOn(pull).filter((each) => typeof each === "string");
 

@@ -65,6 +65,8 @@ export const answeredFact = (number: number, comment: number): NewFact => ({
   data: comment,
 });
 
+const [aString, aNumber, commandsSchema] = [z.string(), z.number(), z.array(commandSchema)];
+
 /** The facts about a head and its pull requests, by kind. */
 export class Facts {
   constructor(readonly all: readonly Fact[]) {}
@@ -78,7 +80,7 @@ export class Facts {
   }
 
   traced(number: number): string[] {
-    return this.of([aboutPull(number)], "traced", z.string());
+    return this.of([aboutPull(number)], "traced", aString);
   }
 
   retargets(number: number) {
@@ -86,15 +88,15 @@ export class Facts {
   }
 
   commands(number: number) {
-    return this.of([aboutPull(number)], "commands", z.array(commandSchema)).flat();
+    return this.of([aboutPull(number)], "commands", commandsSchema).flat();
   }
 
   answered(number: number): number[] {
-    return this.of([aboutPull(number)], "answered", z.number());
+    return this.of([aboutPull(number)], "answered", aNumber);
   }
 
   rerunAskedAt(sha: string): number {
-    return Math.max(0, ...this.of([aboutCommit(sha)], "rerun", z.number()));
+    return Math.max(0, ...this.of([aboutCommit(sha)], "rerun", aNumber));
   }
 
   /** What Relic has learned since a time. */

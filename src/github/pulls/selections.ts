@@ -21,7 +21,7 @@ const gitActor = z.object({ email: z.string().nullable(), user: actor }).transfo
 });
 
 // GitHub charges a point for each hundred lists that a query could fetch. These page sizes keep a read at one.
-export const commitList = (signatures: boolean) =>
+const commitsWith = (signatures: boolean) =>
   list(
     "commits",
     "first: 50",
@@ -43,6 +43,10 @@ export const commitList = (signatures: boolean) =>
         authors: { items: authors.nodes, complete: authors.nodes.length >= authors.totalCount },
       })),
   );
+
+// Zod compiles a schema when it is first used, so one that is made for each read is slow every time.
+const COMMITS = { plain: commitsWith(false), signed: commitsWith(true) };
+export const commitList = (signatures: boolean) => (signatures ? COMMITS.signed : COMMITS.plain);
 
 export const REVIEWS = list(
   "reviews",
