@@ -42,7 +42,8 @@ function compileOne(glob: string): Matcher {
   const inner = literals.slice(1, -1).sort((a, b) => b.length - a.length);
   let compiled: RE2JS | undefined;
   return (path) => {
-    if (!inner.every((part) => path.includes(part)) || !path.endsWith(suffix) || !path.startsWith(prefix)) return false;
+    for (const part of inner) if (!path.includes(part)) return false;
+    if (!path.endsWith(suffix) || !path.startsWith(prefix)) return false;
     compiled ??= RE2JS.compile(toRe2(glob), RE2JS.DOTALL);
     return compiled.testExact(path);
   };
@@ -70,22 +71,40 @@ export function compileGlobs(globs: readonly string[]): Matcher {
   return (path) => includes(path) && !excludes(path);
 }
 
-const joined = new WeakMap<readonly string[], string>();
+/** Paths as one text, which remembers where each literal first occurs in it. */
+class Haystack {
+  readonly #places = new Map<string, number>();
 
-/** Finds the first path that matches. One scan of all the paths as a single text rules most of them out. */
+  constructor(private readonly text: string) {}
+
+  /** The offset before which no path holds all of these. Infinite if one is missing. */
+  earliest(literals: readonly string[]): number {
+    let latest = 0;
+    for (const literal of literals) {
+      const place = this.#places.get(literal) ?? this.text.indexOf(literal);
+      this.#places.set(literal, place);
+      if (place === -1) return Number.POSITIVE_INFINITY;
+      latest = Math.max(latest, place);
+    }
+    return latest;
+  }
+}
+
+const haystacks = new WeakMap<readonly string[], Haystack>();
+
+/** Finds the first path that matches. A scan of all the paths as one text rules most of them out. */
 export function compileSearch(globs: readonly string[]): (paths: readonly string[]) => string | undefined {
   const matches = compileGlobs(globs);
   const alternatives = splitGlobs(globs).included.flatMap(alternativesOf).map(literalsOf);
   if (alternatives.length === 0) return (paths) => paths.find(matches);
   return (paths) => {
-    const text = joined.get(paths) ?? paths.join("\n");
-    joined.set(paths, text);
-    let earliest = Number.POSITIVE_INFINITY;
-    for (const literals of alternatives) {
-      const places = literals.map((literal) => text.indexOf(literal));
-      if (!places.includes(-1)) earliest = Math.min(earliest, Math.max(...places));
-    }
-    if (earliest > text.length) return undefined;
+    const haystack = haystacks.get(paths) ?? new Haystack(paths.join("\n"));
+    haystacks.set(paths, haystack);
+    const earliest = alternatives.reduce(
+      (least, each) => Math.min(least, haystack.earliest(each)),
+      Number.POSITIVE_INFINITY,
+    );
+    if (!Number.isFinite(earliest)) return undefined;
     let end = 0;
     return paths.find((path) => {
       end += path.length + 1;
