@@ -1,6 +1,6 @@
 # Copy this file to .github/ISSUE_TEMPLATE/ in each repository where members should be offered the form.
 name: Propose a protocol
-description: Turn something that keeps going wrong into a rule for pull requests.
+description: Turn something that keeps going wrong into a rule for pull requests, or change or retire a rule.
 title: "Protocol: "
 body:
   - type: markdown
@@ -8,6 +8,9 @@ body:
       value: |
         Relic validates the proposal, tries it on merged pull requests, and keeps one comment up to date with
         what it still needs. Members vote by commenting `/relic support` and `/relic approve`.
+
+        To change a protocol, write `propose: amend` and the whole of its new text. To end one, write
+        `propose: retire` and only its `id`. Use the home repository, unless it was adopted in this one.
   - type: textarea
     id: reason
     attributes:
@@ -19,7 +22,7 @@ body:
     id: proposal
     attributes:
       label: Proposal
-      description: Cite at least two pull requests, issues or commits, and keep the quotes. Any later change here voids the votes.
+      description: To adopt, cite at least two pull requests, issues or commits, and keep the quotes. Any later change here voids the votes.
       render: yaml
       value: |
         propose: adopt

@@ -24,6 +24,12 @@ export const originSchema = z.discriminatedUnion("by", [
     issue: z.number(),
     /** Proposed outside the home repository, so it covers that repository alone. */
     local: z.boolean(),
+    /** The one repository that it still covers, after the home repository amended what was adopted there. */
+    confinedTo: z.number().optional(),
+    /** For an amendment that kept an earlier version's `repos`: when those were written. */
+    reposSince: z.number().optional(),
+    /** How many of its approvals Relic supplied. */
+    toppedUp: z.number().optional(),
   }),
 ]);
 export type Origin = z.infer<typeof originSchema>;
@@ -64,9 +70,16 @@ export function isGoverned({ charter, reposSince }: Rulebook, repository: Reposi
   return knownAs(repository, governs, reposSince);
 }
 
-export function covers({ protocol, origin, since }: InForce, repository: Repository): boolean {
-  if (origin.by === "vote" && origin.local) return origin.repositoryId === repository.id;
-  return knownAs(repository, protocol.coversName, since);
+/** The id of the one repository that a protocol belongs to, if it does. */
+export function confinementOf(origin: Origin): number | undefined {
+  if (origin.by !== "vote") return undefined;
+  return origin.local ? origin.repositoryId : origin.confinedTo;
+}
+
+export function covers({ protocol, origin, since }: Omit<InForce, "version">, repository: Repository): boolean {
+  const confinedTo = confinementOf(origin);
+  if (confinedTo !== undefined) return confinedTo === repository.id;
+  return knownAs(repository, protocol.coversName, origin.by === "vote" ? (origin.reposSince ?? since) : since);
 }
 
 function coveringAll(rulebook: Rulebook, repository: Repository): Protocol[] {

@@ -3,13 +3,13 @@ import { originSchema } from "../gate/rulebook.js";
 
 const sha256 = z.string().regex(/^[0-9a-f]{64}$/);
 
-/** GitHub's copy of an adoption: enough to put it back into a store that has lost it. */
+/** GitHub's copy of an adoption, an amendment or a retirement: enough to put it back into a store that has lost it. */
 const schema = z.object({
   id: z.string(),
   version: z.int().positive(),
-  /** The protocol as it was written. */
-  source: z.record(z.string(), z.unknown()),
-  hash: sha256,
+  /** The protocol as it came into force. Null, as its hash is, for a retirement. */
+  source: z.record(z.string(), z.unknown()).nullable(),
+  hash: sha256.nullable(),
   origin: originSchema,
   at: z.number(),
   ledger: z.object({ seq: z.int(), hash: sha256 }),

@@ -1,3 +1,4 @@
+import type { Amendment } from "../protocol/binding.js";
 import type { Governance } from "../protocol/charter.js";
 import { reaches, type Score } from "./score.js";
 import { type Thread, votingSince } from "./thread.js";
@@ -9,8 +10,20 @@ export type ProposalState = (typeof STATES)[number];
 export const labelOf = (state: ProposalState) => `relic:${state}`;
 export const isStateLabel = (label: string) => STATES.some((state) => labelOf(state) === label.toLowerCase());
 
-/** The charter's numbers. Whatever raises them for one proposal does so before they get here. */
 export type Thresholds = Pick<Governance, "supporters" | "approvers" | "review_steps" | "step" | "min_score">;
+
+/** The charter's numbers, raised by those of the version in force. What a proposal itself asks binds only later ones. */
+export function thresholdsOf(governance: Governance, raised: Amendment = {}): Thresholds {
+  const higher = (key: keyof Amendment) => Math.max(governance[key], raised[key] ?? 0);
+  const { step, min_score } = governance;
+  return {
+    supporters: higher("supporters"),
+    approvers: higher("approvers"),
+    review_steps: higher("review_steps"),
+    step,
+    min_score,
+  };
+}
 
 export const NEEDS = ["support", "majority", "approvals", "changes", "silenced", "score", "time"] as const;
 type Countable = "support" | "majority" | "approvals";
@@ -33,9 +46,12 @@ export function lapseAfter(earlier: Lapse | null, thread: Thread, valid: boolean
 }
 
 /** By GitHub's times wherever it has them, so that a late webhook or a restart moves nothing. */
+export function inReviewSince(thread: Thread, lapse: Lapse | null): number {
+  return Math.max(votingSince(thread), thread.reopenedAt ?? 0, lapse?.endedAt ?? 0);
+}
+
 export function earliestAdoption(thread: Thread, lapse: Lapse | null, thresholds: Thresholds): number {
-  const inReviewSince = Math.max(votingSince(thread), thread.reopenedAt ?? 0, lapse?.endedAt ?? 0);
-  return inReviewSince + thresholds.review_steps * thresholds.step;
+  return inReviewSince(thread, lapse) + thresholds.review_steps * thresholds.step;
 }
 
 /** A valid proposal is adopted when this is empty. */

@@ -1,10 +1,12 @@
 import { z } from "zod";
-import { type Protocol, protocolFormat } from "../gate/formats.js";
+import { type Protocol, protocolFormat, protocolKeys } from "../gate/formats.js";
+import type { InForce } from "../gate/rulebook.js";
+import { protocolId } from "../protocol/binding.js";
 import { delegate, mapping, oneOf } from "../protocol/fields.js";
 import { hashOf } from "../protocol/hash.js";
-import { code } from "../protocol/markdown.js";
 import { type Parsed, parseYaml } from "../protocol/yaml.js";
 import { type Block, type Found, findBlock } from "./block.js";
+import type { Reach } from "./coverage.js";
 import { type Citation, groundsFormat } from "./grounds.js";
 
 /** The adopted protocol has to fit into one comment twice: once to read, and once to recover from. */
@@ -13,37 +15,57 @@ const HALF_A_CHARACTER = /\p{Surrogate}/u;
 
 export const INTENTS = ["adopt", "amend", "retire"] as const;
 
-export interface Proposal {
-  propose: "adopt";
+export type Intent = (typeof INTENTS)[number];
+
+interface Asking<Asked extends Intent, Subject> {
+  propose: Asked;
   grounds: Citation[];
-  protocol: Protocol;
+  protocol: Subject;
+}
+export type Amending = Asking<"amend", Protocol>;
+
+/** What a block says. */
+export type Written = Asking<"adopt", Protocol> | Amending | Asking<"retire", { id: string }>;
+
+/** A block joined to the rules in force. `protocol` is what would come into force or, for a retirement, leave it. */
+export interface Proposal extends Asking<Intent, Protocol> {
+  /** The version that it amends or retires. */
+  before?: InForce;
+  /** Set where an amendment takes its repositories from that version. */
+  kept?: Reach;
 }
 
-const FORMATS: Partial<Record<string, z.ZodType<Proposal>>> = {
-  adopt: mapping({
-    propose: oneOf(["adopt"]),
-    grounds: groundsFormat,
-    protocol: protocolFormat.refine(
-      ({ source }) => Buffer.byteLength(JSON.stringify(source)) <= MOST_PROTOCOL_BYTES,
-      "A proposed protocol has a limit of 16 KB. Split it, or add it to the charter.",
-    ),
-  }),
+export const TOO_LONG = "A proposed protocol has a limit of 16 KB. Split it, or add it to the charter.";
+export const isRecordable = ({ source }: Protocol) => Buffer.byteLength(JSON.stringify(source)) <= MOST_PROTOCOL_BYTES;
+
+const whole = protocolFormat.refine(isRecordable, TOO_LONG);
+
+/** People paste the whole protocol, or write its id alone. */
+const named = z.preprocess(
+  (written) => (typeof written === "string" ? { id: written } : written),
+  mapping({
+    ...Object.fromEntries(Object.keys(protocolKeys.shape).map((key) => [key, z.unknown().optional()])),
+    id: protocolId,
+  }).transform(({ id }) => ({ id })),
+);
+
+const FORMATS: Record<Intent, z.ZodType<Written>> = {
+  adopt: mapping({ propose: oneOf(["adopt"]), grounds: groundsFormat, protocol: whole }),
+  amend: mapping({ propose: oneOf(["amend"]), grounds: groundsFormat, protocol: whole }),
+  retire: mapping({ propose: oneOf(["retire"]), grounds: groundsFormat, protocol: named }),
 };
 
 const intent = z.looseObject({ propose: oneOf(INTENTS) });
 
-const proposalFormat = z.unknown().transform((written, context): Proposal => {
+const proposalFormat = z.unknown().transform((written, context): Written => {
   const refuse = (message: string, ...path: string[]) => {
     context.addIssue({ code: "custom", path, message });
     return z.NEVER;
   };
   if (!isWhole(written)) return refuse("An escape here gives half of a character. Write the character itself.");
   const asked = intent.safeParse(written);
-  if (!asked.success) return refuse("Write `propose: adopt`.", "propose");
-  const format = FORMATS[asked.data.propose];
-  if (format) return delegate(format, written, context);
-  const unsupported = `This version of Relic does not support ${code(asked.data.propose)} by vote.`;
-  return refuse(`${unsupported} Change the charter instead, in a pull request.`, "propose");
+  if (!asked.success) return refuse("Write `propose: adopt`, `propose: amend` or `propose: retire`.", "propose");
+  return delegate(FORMATS[asked.data.propose], written, context);
 });
 
 function isWhole(value: unknown): boolean {
@@ -52,11 +74,11 @@ function isWhole(value: unknown): boolean {
 }
 
 /** Reads an issue's body, or a proposal's YAML alone. Lines count from the top of the whole text. */
-export function parseProposal(text: string): Parsed<Proposal> {
+export function parseProposal(text: string): Parsed<Written> {
   return parseFound(findBlock(text) ?? { yaml: text, linesBefore: 0 });
 }
 
-function parseFound(found: Found): Parsed<Proposal> {
+function parseFound(found: Found): Parsed<Written> {
   if ("problem" in found) return { ok: false, problems: [found.problem] };
   const parsed = parseYaml(found.yaml, proposalFormat);
   if (parsed.ok) return { ...parsed, lineOf: (path) => parsed.lineOf(path) + found.linesBefore };

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { actorSchema } from "../gate/snapshot.js";
 import { NEEDS } from "./adoption.js";
 import type { Electorate } from "./electorate.js";
-import { INTENTS, type Proposal } from "./proposal.js";
+import { INTENTS, type Written } from "./proposal.js";
 import type { Defect } from "./status/comment.js";
 import { describeNeed } from "./status/needs.js";
 import type { Review } from "./status/review.js";
@@ -48,6 +48,8 @@ export const summarySchema = z.object({
   earliest: z.number().nullable(),
   /** When Relic will supply the missing approvals, if nobody votes first. */
   topUpAt: z.number().nullable(),
+  /** How many approvals Relic supplied. */
+  toppedUp: z.number().default(0),
   /** A retirement's has only its backing. */
   score: z
     .object({ value: z.number(), backing: z.number(), relevance: z.number().optional(), burden: z.number().optional() })
@@ -64,7 +66,7 @@ export interface Examination {
   electorate: Electorate;
   votes: Tally;
   /** Absent where the block cannot be read. */
-  written: Proposal | undefined;
+  written: Written | undefined;
   thresholds: Summary["thresholds"];
   defects?: readonly Defect[];
   review?: Review;
@@ -83,7 +85,7 @@ export function summarize(examination: Examination): Summary {
     proposers: electorate.proposers,
     kind: written?.propose ?? null,
     revision: thread.current.revision,
-    source: written?.protocol.source ?? null,
+    source: written && written.propose !== "retire" ? written.protocol.source : null,
     defects: [...defects],
     supporters: voters(votes.supporters),
     opposers: voters(votes.opposers),
@@ -93,7 +95,8 @@ export function summarize(examination: Examination): Summary {
     thresholds,
     needs: review?.needs.map((need) => ({ ...need, says: describeNeed(need, review) })) ?? [],
     earliest: review?.needs.length ? review.earliest : null,
-    topUpAt: null,
+    topUpAt: review?.needs.length ? (review.stall?.topUpAt ?? null) : null,
+    toppedUp: review?.toppedUp ?? 0,
     score: review?.score ?? null,
     backtest: backtest
       ? { ...backtest, held: backtest.held.map(({ repository, number }) => ({ repositoryId: repository.id, number })) }

@@ -15,6 +15,8 @@ export type Ballot = z.infer<typeof ballotSchema>;
 /** All that has happened on a proposal's issue, whatever order Relic learned it in. */
 export interface Thread {
   opener: Actor;
+  /** Whether the opener is Relic itself, which has no vote. */
+  byRelic: boolean;
   /** Each change to the block, oldest first. The first is the body as it was opened. */
   changes: Version[];
   /** The block as it stands, since when, and who wrote it. */

@@ -2,6 +2,7 @@ import type { Repository } from "../gate/rulebook.js";
 import { type Fault, faultsUnder } from "../protocol/charter.js";
 import { code } from "../protocol/markdown.js";
 import { count } from "../protocol/words.js";
+import { changesNothing } from "./amendment.js";
 import { type Silence, type Staff, silenceFaults, staffingFaults } from "./attachment.js";
 import { coverageFaults, type Venue } from "./coverage.js";
 import type { Citation } from "./grounds.js";
@@ -34,37 +35,39 @@ export interface Survey {
 export const TESTS = ["Well formed", "Grounded", "Attachable", "New"] as const;
 export type Failure = Fault & { test: (typeof TESTS)[number] };
 
-/** Why a proposal that parses cannot go to review. */
+const UNCHANGED = {
+  path: ["protocol"],
+  message: "It changes nothing: the version in force has the same binding and words. Edit it, or close this issue.",
+};
+
+/** Why a proposal that `resolve` has accepted cannot go to review. */
 export function validate(proposal: Proposal, survey: Survey): Failure[] {
-  const { protocol } = proposal;
+  const { propose, protocol, kept } = proposal;
   const { venue, covered } = survey;
+  const stale = survey.superseded ? [supersededFault(protocol.id)] : [];
+  // Whatever is wrong with a protocol, it can be retired.
+  if (propose === "retire") return stale.map((fault) => ({ ...fault, test: "Well formed" }));
   const underCharter = faultsUnder(venue.rulebook.charter, protocol).map((fault) => ({
     ...fault,
     path: ["protocol", ...fault.path],
   }));
   const faults = {
-    "Well formed": idFaults(proposal, survey),
-    Grounded: groundFaults(survey.grounding),
+    "Well formed": stale,
+    Grounded: propose === "adopt" ? groundFaults(survey.grounding) : [],
     Attachable: [
       ...underCharter,
-      ...coverageFaults(protocol, venue),
+      ...coverageFaults(protocol, venue, kept),
       ...staffingFaults(protocol, venue, covered, survey.staff),
       ...silenceFaults(survey.silences, venue),
     ],
-    New: noveltyFaults(protocol, venue.rulebook, covered),
+    New: changesNothing(proposal, venue) ? [UNCHANGED] : noveltyFaults(protocol, venue.rulebook, covered),
   };
   return TESTS.flatMap((test) => faults[test].map((fault) => ({ ...fault, test })));
 }
 
-function idFaults({ protocol: { id } }: Proposal, { venue, superseded }: Survey): Fault[] {
-  const path = ["protocol", "id"];
-  if (venue.rulebook.protocols.some(({ protocol }) => protocol.id === id)) {
-    return [
-      { path, message: `${code(id)} is already in force. Choose another id, or change that one in the charter.` },
-    ];
-  }
-  const message = `${code(id)} has changed since this block was written. Revise the block if you still mean it.`;
-  return superseded ? [{ path, message }] : [];
+function supersededFault(id: string): Fault {
+  const message = `${code(id)} has changed since this block was written. If you still mean it, revise the block: adding a ground is enough.`;
+  return { path: ["protocol", "id"], message };
 }
 
 export function describeUnfound(unfound: readonly Citation[]): string[] {

@@ -53,7 +53,8 @@ export function tally(thread: Thread, electorate: Electorate): Tally {
   };
 
   const { opener, current } = thread;
-  if (current.by.id === opener.id && electorate.isMember(opener)) put(stances, { by: opener, verb: "support" });
+  const isOwnWork = current.by.id === opener.id && !thread.byRelic;
+  if (isOwnWork && electorate.isMember(opener)) put(stances, { by: opener, verb: "support" });
 
   for (const ballot of inOrder(thread.ballots)) {
     const { by, at } = ballot;

@@ -150,15 +150,15 @@ const CONSEQUENCES: Record<Consequence, string> = {
 export const ofDeployment = (words: string) =>
   words.replace(/(`+).*?\1|the head commit/g, (found, ticks) => (ticks ? found : "the deployed commit"));
 
-/** A protocol in plain words: Markdown sentences, in reading order. */
-export function describeBinding(binding: Binding): string[] {
+/** A protocol in plain words: Markdown sentences, in reading order. `place` is said instead of its `repos`. */
+export function describeBinding(binding: Binding, place?: string): string[] {
   const all = (clauses: readonly Clause[]) =>
     series(
       clauses.map((clause) => clause.words),
       "and",
       50,
     );
-  const where = binding.repos ? `in ${describeGlobs(binding.repos)}` : "in every governed repository";
+  const where = `in ${place ?? (binding.repos ? describeGlobs(binding.repos) : "every governed repository")}`;
   const into = binding.trigger.some((clause) => clause.kind === "base") ? "" : " into the default branch";
   const when = binding.trigger.length > 0 ? `, when ${all(binding.trigger)}` : "";
   const deploys = binding.environments !== undefined;

@@ -16,6 +16,8 @@ const recordSchema = z.object({
   lapse: z.object({ since: z.number(), endedAt: z.number().nullable() }).nullable().default(null),
   /** The ids of comments whose rejections can no longer count. */
   lapsedRejections: z.array(z.number()).default([]),
+  /** The run of votes, as `votingSince` names it, that has had its reminder. */
+  reminded: z.number().nullable().default(null),
   /** The keys that are known to be on the ledger. */
   ledgered: z.array(z.string()).default([]),
   /** The last word on an adopted or rejected proposal. Relic closes the issue while it has had only `closings`. */

@@ -79,6 +79,18 @@ test("--charter checks the roles, and reports the charter's own faults under its
   expect(broken).toMatchObject({ code: 1, stdout: expect.stringMatching(/^bad.yml:1: /) });
 });
 
+test("an amendment is set against the charter, and a retirement is named", async () => {
+  const charter = file("kept.yml", `${CHARTER}  repos: [api]\n`);
+  const amendment = file("amend.yml", PROPOSAL.replace("adopt", "amend").replace("title: Peer", "title: A"));
+  const { stdout } = await validate(amendment, "--charter", charter);
+  expect(stdout).toContain("Against the charter's text:\nBefore: Title: Peer review\nAfter: Title: A review\n\n");
+  expect(stdout).not.toContain("every governed repository");
+  expect(check("file", "propose: retire\nprotocol: { id: peers }")).toMatchObject({
+    problems: [],
+    proposal: { propose: "retire", id: "peers", says: ["It retires `peers`, which has to be in force."] },
+  });
+});
+
 test("--json reports on standard input", async () => {
   const command = shell.start(["validate", "-", "--json"]);
   command.child.stdin.end(PROTOCOL);

@@ -25,8 +25,16 @@ test("what the issue form yields is a proposal", () => {
 
 test("each proposal in the documentation parses", () => {
   const blocks = readFileSync("docs/governance.md", "utf8").match(/```yaml\npropose:[\s\S]*?```/g);
-  expect(blocks.map((block) => parseProposal(block).ok)).toEqual([true]);
+  expect(blocks.map((block) => parseProposal(block).ok)).toEqual([true, true, true]);
 });
+
+test.each(["protocol: Peers", "protocol: { id: peers }", `protocol: ${JSON.stringify(written.protocol)}`])(
+  "a retirement may write %s",
+  (protocol) => {
+    const retirement = { propose: "retire", grounds: [], protocol: { id: "peers" } };
+    expect(parseProposal(`propose: Retire\n${protocol}`).value).toEqual(retirement);
+  },
+);
 
 test("lines count from the top of the whole text", () => {
   const broken = yaml.replace("title", "titel");
@@ -62,7 +70,10 @@ test.each([
   ["a ground that names nothing", yaml.replace('"#1"', "the outage"), "is not a pull request"],
   ["a number that GitHub cannot take", yaml.replace("#1", "#9999999999"), "is not a pull request"],
   ["two blocks", `${fence(yaml)}\n\n${fence(yaml)}`, "second proposal"],
-  ["an amendment", yaml.replace("adopt", "amend"), "Change the charter"],
+  ["an amendment that is not whole", "propose: amend\nprotocol: { id: peers, title: Peers }", "`evidence`"],
+  ["a retirement of nothing", "propose: retire\nprotocol: { title: Peers }", "`id`"],
+  ["a retirement with a stray key", "propose: retire\nprotocol: { id: peers, titel: Peers }", "`title`?"],
+  ["a retirement of the built-in protocol", "propose: retire\nprotocol: charter", "built-in"],
   ["an unknown intent", yaml.replace("adopt", "constructor"), "propose: adopt"],
   ["half a character", yaml.replace("Peers", '"\\ud800"'), "half of a character"],
   ["a body over the limit", `${"é".repeat(140_000)}\n\n${fence(yaml)}`, "256 KB"],

@@ -41,5 +41,7 @@ test("the store can show each proposal as it was last examined", async () => {
   expect(sound.summary.needs.map(({ kind }) => kind).join()).toBe("support,majority,approvals,changes,score,time");
 
   await play({ close: { issue: "p", by: "ana" } });
-  expect(await list({ states: ["withdrawn"] })).toMatchObject([{ summary: { needs: [], earliest: null } }]);
+  expect(await list({ states: ["withdrawn"] })).toMatchObject([
+    { summary: { needs: [], earliest: null, score: { burden: 1 } } },
+  ]);
 });

@@ -2,14 +2,17 @@ import { protocolOfCheck } from "../../gate/branches.js";
 import { plainReport, type Report, reportOf } from "../../gate/report/report.js";
 import { covers, guardedPaths, guardsCharter, type InForce, isGoverned } from "../../gate/rulebook.js";
 import { narrowedTo, type Verdict } from "../../gate/verdict.js";
+import { toppedUpNote } from "../../governance/status/protocol.js";
 import { hashOf } from "../../protocol/hash.js";
 import { isBuiltIn } from "../../protocol/inherit.js";
 import { code } from "../../protocol/markdown.js";
 import { type Account, originUrl, type Repo } from "../accounts.js";
 import type { Scope } from "../scope.js";
 
+export const linkTo = (scope: Scope, each: InForce) => `${placeOf(scope, each)}${toppedUpNote(each.origin)}`;
+
 /** A protocol is adopted in the repository itself or in the home repository, so a link gives no other away. */
-export function linkTo({ account, webUrl }: Scope, { origin }: InForce): string {
+function placeOf({ account, webUrl }: Scope, { origin }: InForce): string {
   const where = account.repositories.get(origin.repositoryId);
   const pack = origin.by === "charter" ? origin.pack : undefined;
   const how = origin.by === "vote" ? "by vote" : "in the charter";
@@ -34,7 +37,7 @@ export function reportFor(
     observing: rulebook.charter.mode === "observe",
     origins: new Map(rulebook.protocols.map((each) => [each.protocol.id, linkTo(scope, each)])),
     unrequired: repository.rulesets?.unrequired.find((each) => each.check === check)?.why,
-    footer: `Comment \`/relic recheck\` to judge this again. To propose a protocol, [open an issue](${issues}) with a YAML block that starts with \`propose: adopt\`; to change one, open a pull request on the charter.`,
+    footer: `Comment \`/relic recheck\` to judge this again. To propose a protocol, [open an issue](${issues}) with a YAML block that starts with \`propose: adopt\`; to change one, with \`propose: amend\`.`,
   });
 }
 

@@ -1,13 +1,16 @@
+import { readDefaultTip } from "../../github/charter.js";
 import { Lagging } from "../../github/errors.js";
 import { readIssue } from "../../github/issues/read.js";
-import { isLocal } from "../../governance/coverage.js";
+import { originAt } from "../../governance/coverage.js";
 import { adoptedComment } from "../../governance/status/comment.js";
 import type { Review } from "../../governance/status/review.js";
 import type { Vote } from "../../governance/votes.js";
 import { readFacts } from "../../store/facts.js";
 import { readProposals } from "../../store/proposals.js";
+import { homeOf } from "../account/charter.js";
 import { changeRules, enact } from "../enact.js";
 import type { Scope } from "../scope.js";
+import { jobFor } from "../subjects.js";
 import { type Debate, readDebate } from "./debate.js";
 import type { Docket } from "./docket.js";
 import { aboutIssue } from "./facts.js";
@@ -15,14 +18,25 @@ import { aboutIssue } from "./facts.js";
 const digestOf = ({ thread, votes }: Debate) => JSON.stringify([thread, votes]);
 const voters = (votes: readonly Vote[]) => votes.map(({ by }) => by);
 
+/** A push that Relic has not heard of came first. It may void this proposal, and must not later undo it. */
+async function requireCurrentCharter(scope: Scope): Promise<void> {
+  const home = homeOf(scope);
+  const tip = home && (await readDefaultTip(scope.github, home));
+  if (!tip || tip.commit === scope.account.constitution?.seenCommit) return;
+  await scope.queue.enqueue([jobFor({ kind: "charter", account: scope.account.id })]);
+  throw new Lagging("The home repository has a push that Relic has not read yet.");
+}
+
 /**
- * Puts a proposal that needs nothing more into force. False where something moved while it was being examined, so
+ * Carries out a proposal that needs nothing more. False where something moved while it was being examined, so
  * that it has to be examined again.
  */
 export async function adopt(scope: Scope, docket: Docket, debate: Debate, review: Review): Promise<boolean> {
   const { repository, issue } = docket;
   const { number } = issue;
   if (scope.account.behind) throw new Lagging("The store lacks adoptions that GitHub holds, so none can be added.");
+
+  await requireCurrentCharter(scope);
 
   // A first backtest can take minutes.
   const reread = await readIssue(scope.github, repository, number);
@@ -35,21 +49,22 @@ export async function adopt(scope: Scope, docket: Docket, debate: Debate, review
     const row = (await readProposals(tx, repository.id, [number])).get(number);
     if (account.edition !== scope.account.edition || facts.length !== afresh.facts || row?.ending) return false;
 
-    const { protocol } = review.proposal;
-    const { id, source, hash } = protocol;
-    const { votes, score, revision } = review;
-    const origin = {
-      by: "vote",
-      repositoryId: repository.id,
-      issue: number,
-      local: isLocal(review.survey.venue),
-    } as const;
+    const {
+      propose,
+      protocol: { id },
+      kept,
+    } = review.proposal;
+    const protocol = propose === "retire" ? null : review.proposal.protocol;
+    const { source = null, hash = null } = protocol ?? {};
+    const { votes, score, revision, toppedUp } = review;
+    const origin = { ...originAt(review.survey.venue, number, kept), ...(toppedUp > 0 && { toppedUp }) };
     const data = {
       revision,
       score,
       supporters: voters(votes.supporters),
       opposers: voters(votes.opposers),
       approvers: voters(votes.approvals),
+      ...(toppedUp > 0 && { toppedUp }),
     };
     const { version, ledger } = await enact(change, { id, protocol, origin, actor: debate.thread.opener, data });
     const comment = adoptedComment(review, { id, version, source, hash, origin, at: now, ledger });

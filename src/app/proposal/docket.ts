@@ -2,10 +2,10 @@ import type { Actor } from "../../gate/snapshot.js";
 import type { Glimpse } from "../../github/issues/changed.js";
 import type { Comment, Issue } from "../../github/issues/read.js";
 import { IssueWriter } from "../../github/issues/write.js";
-import { isStateLabel, labelOf } from "../../governance/adoption.js";
+import { isStateLabel, labelOf, thresholdsOf } from "../../governance/adoption.js";
 import { parseProposal } from "../../governance/proposal.js";
 import { outsiderReply } from "../../governance/status/comment.js";
-import { replyMarker, STATUS_MARKER } from "../../governance/status/markers.js";
+import { reminderMarker, replyMarker, STATUS_MARKER } from "../../governance/status/markers.js";
 import { type Examination, summarize } from "../../governance/summary.js";
 import { hashOf } from "../../protocol/hash.js";
 import type { Db } from "../../store/database.js";
@@ -49,9 +49,17 @@ export class Docket {
     const { issue, scope } = this;
     const parsed = parseProposal(issue.body);
     const written = parsed.ok ? parsed.value : undefined;
-    const thresholds = scope.account.rulebook.charter.governance;
+    const { charter, protocols } = scope.account.rulebook;
+    const before = protocols.find(
+      ({ protocol }) => written?.propose !== "adopt" && protocol.id === written?.protocol.id,
+    );
+    const thresholds = thresholdsOf(charter.governance, before?.protocol.amendment);
     const summary = summarize({ ...debate, ...found, at: scope.clock.now(), issue, written, thresholds });
-    return { protocolId: written?.protocol.id ?? null, summary };
+    // One that has ended is not examined again, and keeps the figures that its revision last had.
+    const last = this.stored.summary;
+    const isEnded = !found.review && !found.defects && last?.revision === summary.revision;
+    const figures = isEnded && { score: last.score, backtest: last.backtest };
+    return { protocolId: written?.protocol.id ?? null, summary: { ...summary, ...figures } };
   }
 
   /** Appends those that the ledger lacks. */
@@ -108,6 +116,14 @@ export class Docket {
       if (!isPosted) await this.writer.comment(outsiderReply(outsider));
       await this.save({ replied: [...replied, outsider.id] });
     }
+  }
+
+  /** Posts it once for each run of votes. A comment of its own, because editing one notifies nobody. */
+  async remind(since: number, reminder: string | undefined): Promise<void> {
+    if (reminder === undefined || this.stored.reminded === since) return;
+    const marker = reminderMarker(since);
+    if (!this.own.some(({ body }) => body.startsWith(marker))) await this.writer.comment(`${marker}\n${reminder}`);
+    await this.save({ reminded: since });
   }
 
   private async writeStatus(body: string): Promise<void> {

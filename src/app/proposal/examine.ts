@@ -1,27 +1,69 @@
 import { readCollaborators } from "../../github/issues/collaborators.js";
 import type { Issue } from "../../github/issues/read.js";
-import { earliestAdoption, type Lapse, lapseAfter, needsOf } from "../../governance/adoption.js";
+import {
+  earliestAdoption,
+  inReviewSince,
+  type Lapse,
+  lapseAfter,
+  needsOf,
+  thresholdsOf,
+} from "../../governance/adoption.js";
+import { reachOf, resolve } from "../../governance/amendment.js";
 import { coveredBy, type Venue } from "../../governance/coverage.js";
 import { type Proposal, parseProposal } from "../../governance/proposal.js";
-import { BACKTEST_DEPTH, backtestOf, scoreOf } from "../../governance/score.js";
+import { retirementScore, scoreOf } from "../../governance/score.js";
+import { stallOf, topUpOf } from "../../governance/stall.js";
 import type { Defect } from "../../governance/status/comment.js";
 import type { Review } from "../../governance/status/review.js";
-import { votingSince } from "../../governance/thread.js";
-import { type Survey, validate } from "../../governance/validation.js";
+import { type Thread, votingSince } from "../../governance/thread.js";
+import { type Failure, type Survey, validate } from "../../governance/validation.js";
+import type { Tally } from "../../governance/votes.js";
 import { goesByPermission } from "../../protocol/roles.js";
 import { presentRepositories, type Repo } from "../accounts.js";
-import { recentMerges } from "../history.js";
 import type { Scope } from "../scope.js";
 import type { Debate } from "./debate.js";
-import { readGrounds } from "./grounds.js";
 import { findDirectPushers } from "./pushers.js";
-import { replayAll } from "./replays.js";
 import { findSilences } from "./silences.js";
+import { type Setting, tryOnGrounds, tryOnHistory } from "./trial.js";
 
 export interface Invalid {
   defects: Defect[];
-  /** Absent where the block cannot be read. */
-  parsed?: { protocol: Proposal["protocol"]; venue: Venue };
+  /** Absent where the block cannot be read, or is about a protocol that it may not be. */
+  parsed?: { proposal: Proposal; venue: Venue };
+}
+
+const NO_PUSHERS = { named: [], elsewhere: 0, unchecked: 0 };
+
+async function surveyOf(scope: Scope, proposal: Proposal, setting: Setting, thread: Thread): Promise<Survey> {
+  const { protocol } = proposal;
+  const { venue, members } = setting;
+  const covered = [...setting.covered];
+  const attached = proposal.propose === "retire" ? [] : covered;
+  const staffed = [
+    ...(goesByPermission(venue.rulebook.charter.governance.approver_role) ? [venue.repository] : []),
+    ...(protocol.roles.some(({ role, holders }) => holders > 0 && goesByPermission(role)) ? attached : []),
+  ];
+  return {
+    venue,
+    covered,
+    grounding: await tryOnGrounds(scope, proposal, setting),
+    staff: { members, collaborators: await readCollaborators(scope.github, [...new Set(staffed)]) },
+    silences: await findSilences(scope, protocol, attached),
+    superseded: scope.account.acts.some(({ protocolId, at }) => protocolId === protocol.id && at > votingSince(thread)),
+  };
+}
+
+async function weigh(
+  scope: Scope,
+  proposal: Proposal,
+  setting: Setting,
+  { grounding: { grounds } }: Survey,
+  votes: Tally,
+) {
+  if (proposal.propose === "retire") return { backtest: undefined, score: retirementScore(votes), pushers: NO_PUSHERS };
+  const backtest = await tryOnHistory(scope, proposal, setting, grounds);
+  const score = scoreOf(proposal.protocol.consequence, grounds, backtest, votes);
+  return { backtest, score, pushers: await findDirectPushers(scope, proposal.protocol, setting) };
 }
 
 /** Validates an open proposal against the account as it is now, and scores one that passes. */
@@ -29,63 +71,37 @@ export async function examine(
   scope: Scope,
   repository: Repo,
   issue: Issue,
-  debate: Debate,
+  { thread, electorate, votes }: Debate,
   lapse: Lapse | null,
 ): Promise<Invalid | { review: Review; lapse: Lapse | null }> {
   const parsed = parseProposal(issue.body);
   if (!parsed.ok) return { defects: parsed.problems.map((problem) => ({ ...problem, test: "Well formed" })) };
-  const proposal = parsed.value;
-  const { protocol } = proposal;
+  const defectOf = ({ test, path, message }: Failure) => ({ test, message, line: parsed.lineOf(path) });
   const { rulebook } = scope.account;
-  const { thread, electorate, votes } = debate;
-  const { members } = electorate;
   const venue = { rulebook, repository, repositories: presentRepositories(scope.account) };
-  const covered = coveredBy(protocol, venue);
+  const resolved = resolve(parsed.value, venue);
+  if ("fault" in resolved) return { defects: [defectOf({ ...resolved.fault, test: "Well formed" })] };
 
-  const staffed = [
-    ...(goesByPermission(rulebook.charter.governance.approver_role) ? [repository] : []),
-    ...(protocol.roles.some(({ role, holders }) => holders > 0 && goesByPermission(role)) ? covered : []),
-  ];
-  const asked = { venue, covered, members, number: issue.number, proposer: thread.current.by };
-  const survey: Survey = {
-    venue,
-    covered,
-    grounding: await readGrounds(scope, proposal, asked),
-    staff: { members, collaborators: await readCollaborators(scope.github, [...new Set(staffed)]) },
-    silences: await findSilences(scope, protocol, covered),
-    superseded: scope.account.acts.some(({ protocolId, at }) => protocolId === protocol.id && at > votingSince(thread)),
-  };
-  const defects = validate(proposal, survey).map(({ test, path, message }) => ({
-    test,
-    message,
-    line: parsed.lineOf(path),
-  }));
-  if (defects.length > 0) return { defects, parsed: { protocol, venue } };
-
-  const { grounds } = survey.grounding;
-  const merged = protocol.environments ? [] : await recentMerges(scope, covered, protocol.topics, BACKTEST_DEPTH);
-  const backtest = backtestOf(await replayAll(scope, protocol, members, merged), grounds);
-  const score = scoreOf(protocol.consequence, grounds, backtest, votes);
-  const pushers = await findDirectPushers(scope, protocol, asked);
+  const { proposal } = resolved;
+  const { propose, protocol, before, kept } = proposal;
+  const covered = coveredBy(protocol, venue, propose === "retire" && before ? reachOf(before) : kept);
+  const setting = { venue, covered, members: electorate.members, number: issue.number, proposer: thread.current.by };
+  const survey = await surveyOf(scope, proposal, setting, thread);
+  const defects = validate(proposal, survey).map(defectOf);
+  if (defects.length > 0) return { defects, parsed: { proposal, venue } };
+  const weighed = await weigh(scope, proposal, setting, survey, votes);
 
   const now = scope.clock.now();
-  const thresholds = rulebook.charter.governance;
+  const { governance } = rulebook.charter;
+  const thresholds = thresholdsOf(governance, before?.protocol.amendment);
   const ended = lapseAfter(lapse, thread, true, now);
   const earliest = earliestAdoption(thread, ended, thresholds);
-  const needs = needsOf(votes, score, thresholds, earliest, now);
-  const { revision } = thread.current;
+  const needs = needsOf(votes, weighed.score, thresholds, earliest, now);
+  const stall = stallOf({ propose, votes, needs, earliest, inReviewSince: inReviewSince(thread, ended) }, governance);
+  const toppedUp = topUpOf(stall, now);
   const review = {
-    proposal,
-    revision,
-    survey,
-    electorate,
-    thresholds,
-    votes,
-    backtest,
-    score,
-    earliest,
-    needs,
-    pushers,
+    ...{ proposal, revision: thread.current.revision, survey, electorate, thresholds, votes, ...weighed },
+    ...{ earliest, needs: toppedUp > 0 ? [] : needs, stall, toppedUp },
   };
   return { review, lapse: ended };
 }

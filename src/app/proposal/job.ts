@@ -2,6 +2,7 @@ import { Lagging } from "../../github/errors.js";
 import { readIssue } from "../../github/issues/read.js";
 import { lapseAfter } from "../../governance/adoption.js";
 import { HOW_TO_JOIN } from "../../governance/electorate.js";
+import { parseProposal } from "../../governance/proposal.js";
 import { lapsedRejections, rejectionOf } from "../../governance/rejection.js";
 import {
   invalidComment,
@@ -11,8 +12,10 @@ import {
   reviewComment,
   WITHDRAWN_COMMENT,
 } from "../../governance/status/comment.js";
+import { reminderComment } from "../../governance/status/reminder.js";
+import type { Review } from "../../governance/status/review.js";
 import { votesSection } from "../../governance/status/sections.js";
-import { votingSince } from "../../governance/thread.js";
+import { type Thread, votingSince } from "../../governance/thread.js";
 import { DAY, MINUTE } from "../../protocol/duration.js";
 import { code } from "../../protocol/markdown.js";
 import { readFacts } from "../../store/facts.js";
@@ -48,14 +51,14 @@ export async function settleProposal(scope: Scope, repository: Repo, number: num
   }
 
   const debate = await readDebate(scope, repository, issue);
-  if (!debate) {
+  if (!debate || isDraft(debate, issue.body)) {
     if (!stored && !docket.statusComment) return;
     await docket.save({ state: "none", protocolId: null, lapse: null, summary: null });
     return docket.show(docket.statusComment && NO_BLOCK_COMMENT);
   }
 
   const { thread, electorate } = debate;
-  if (docket.stored.admitted === null && !electorate.isMember(thread.opener)) {
+  if (docket.stored.admitted === null && !thread.byRelic && !electorate.isMember(thread.opener)) {
     await docket.save({
       state: "none",
       lapse: thread.open ? lapseAfter(null, thread, false, scope.clock.now()) : null,
@@ -64,6 +67,15 @@ export async function settleProposal(scope: Scope, repository: Repo, number: num
     return docket.show(isDue ? outsiderComment(thread.opener) : undefined);
   }
   return settleMembers(scope, docket, debate);
+}
+
+const isRelics = ({ byRelic, opener, current }: Thread) => byRelic && current.by.id === opener.id;
+
+/** Relic proposes only retirements. Any other block that it wrote is for a member to take up. */
+function isDraft({ thread }: Debate, body: string): boolean {
+  if (!isRelics(thread)) return false;
+  const parsed = parseProposal(body);
+  return !parsed.ok || parsed.value.propose !== "retire";
 }
 
 async function settleMissing(
@@ -96,7 +108,7 @@ async function settleMembers(scope: Scope, docket: Docket, debate: Debate): Prom
   }
 
   const { by, revision } = thread.current;
-  const admitted = electorate.isMember(by) ? revision : docket.stored.admitted;
+  const admitted = electorate.isMember(by) || isRelics(thread) ? revision : docket.stored.admitted;
   const lapsed = [...new Set([...earlier, ...lapsedRejections(thread, electorate)])];
   const closed = !thread.open && { state: "withdrawn" as const, ...docket.summaryOf(debate) };
   await docket.save({ admitted, lapsedRejections: lapsed, ...closed }, entries);
@@ -115,11 +127,22 @@ async function settleMembers(scope: Scope, docket: Docket, debate: Debate): Prom
     if (await adopt(scope, docket, debate, review)) return docket.showEnding();
     return scope.queue.enqueue([jobAbout(scope, docket, "live")]);
   }
+  return settleWaiting(scope, docket, debate, review);
+}
+
+async function settleWaiting(scope: Scope, docket: Docket, debate: Debate, review: Review): Promise<void> {
+  const { thread, votes } = debate;
+  const { stall, earliest } = review;
   const kinds = review.needs.map(({ kind }) => kind);
-  if (kinds.includes("time")) await scope.queue.schedule(jobAbout(scope, docket, "live"), review.earliest);
-  else if (kinds.join() === "score") await lookAgainLater(scope, docket, debate);
+  const isReminderDue = stall && stall.remindAt <= scope.clock.now();
+  const moments = [kinds.includes("time") && earliest, !isReminderDue && stall?.remindAt, stall?.topUpAt].filter(
+    (at) => typeof at === "number",
+  );
+  if (moments.length > 0) await scope.queue.schedule(jobAbout(scope, docket, "live"), Math.min(...moments));
+  else if (["score", "approvals,score"].includes(kinds.join())) await lookAgainLater(scope, docket, debate);
   await docket.show(reviewComment(review));
-  await docket.replyTo(debate.votes.outsiders.filter(({ id }) => id !== thread.opener.id));
+  if (isReminderDue) await docket.remind(votingSince(thread), reminderComment(review));
+  await docket.replyTo(votes.outsiders.filter(({ id }) => id !== thread.opener.id));
 }
 
 async function settleInvalid(

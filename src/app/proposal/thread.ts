@@ -55,6 +55,7 @@ export async function threadOf(
   const changes = changesIn(versions).map(renamed);
   const thread: Thread = {
     opener: issue.author,
+    byRelic: issue.viewerDidAuthor,
     changes,
     current: { at: issue.createdAt, by: issue.author, ...changes.at(-1), revision },
     ballots,

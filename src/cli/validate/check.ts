@@ -3,10 +3,11 @@ import { packsBeside } from "../../app/pack-files.js";
 import { type Charter, type Protocol, protocolFormat } from "../../gate/formats.js";
 import { type Pack, parsePack, readCharter, undefinedRoles } from "../../gate/packs/read.js";
 import { findBlock } from "../../governance/block.js";
-import { parseProposal } from "../../governance/proposal.js";
+import { type Intent, parseProposal } from "../../governance/proposal.js";
 import { faultsUnder } from "../../protocol/charter.js";
 import { NOT_UTF8, type Parsed, type Path, type Problem, parseYaml } from "../../protocol/yaml.js";
 import { isIssueBody, type Kind, kindOfYaml } from "./kind.js";
+import { describeMotion } from "./motion.js";
 
 const NO_BLOCK =
   "This holds no proposal. Write it in a fenced `yaml` block that has the line `propose: adopt`, outside any quote.";
@@ -17,6 +18,8 @@ const NO_KIND =
 export interface Checked {
   kind: Kind | null;
   problems: Problem[];
+  /** For a valid proposal. `says` is Markdown. */
+  proposal?: { propose: Intent; id: string; says: string[] };
   protocols: Protocol[];
   pack?: Pack;
   /** The pack that a charter has each inherited protocol from, by id. */
@@ -41,7 +44,12 @@ export function check(name: string, text: string, charter?: Charter): Checked {
   if (kind === "pack") return checkPack(text, charter);
   if (inIssue && !findBlock(text)) return refused(kind, [missingBlock(name, text)]);
 
-  const parsed = kind === "protocol" ? parseYaml(text, protocolFormat) : proposedProtocol(text);
+  return kind === "protocol"
+    ? checkProtocol(kind, parseYaml(text, protocolFormat), charter)
+    : checkProposal(text, charter);
+}
+
+function checkProtocol(kind: Kind, parsed: Parsed<Protocol>, charter: Charter | undefined): Checked {
   if (!parsed.ok) return refused(kind, parsed.problems);
   const faults = charter ? faultsUnder(charter, parsed.value) : [];
   const problems = faults.map(({ path, message }) => ({ line: parsed.lineOf(path), message }));
@@ -59,10 +67,16 @@ function checkPack(text: string, charter: Charter | undefined): Checked {
   return { kind: "pack", problems: [], protocols: pack.protocols, pack };
 }
 
-function proposedProtocol(text: string): Parsed<Protocol> {
+function checkProposal(text: string, charter: Charter | undefined): Checked {
+  const kind = "proposal";
   const parsed = parseProposal(text);
-  if (!parsed.ok) return parsed;
-  return { ok: true, value: parsed.value.protocol, lineOf: (path: Path) => parsed.lineOf(["protocol", ...path]) };
+  if (!parsed.ok) return refused(kind, parsed.problems);
+  const written = parsed.value;
+  const proposal = { propose: written.propose, id: written.protocol.id, says: describeMotion(written, charter) };
+  if (written.propose === "retire") return { kind, problems: [], protocols: [], proposal };
+  const lineOf = (path: Path) => parsed.lineOf(["protocol", ...path]);
+  const checked = checkProtocol(kind, { ok: true, value: written.protocol, lineOf }, charter);
+  return checked.problems.length > 0 ? checked : { ...checked, proposal };
 }
 
 function missingBlock(name: string, text: string): Problem {

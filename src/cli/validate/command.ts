@@ -1,4 +1,4 @@
-import type { Charter } from "../../gate/formats.js";
+import type { Charter, Protocol } from "../../gate/formats.js";
 import { describeBinding } from "../../protocol/binding.js";
 import { count, names } from "../../protocol/words.js";
 import { loadCharter, problemLines, readRuleFile } from "../rule-files.js";
@@ -34,21 +34,27 @@ async function checkFile(file: string, charterFile: string | undefined): Promise
   return { file, ...checked };
 }
 
-function asJson({ file, kind, problems, protocols, pack, inherited }: Report) {
+function wordsOf(protocol: Protocol, proposal: Report["proposal"]): string[] {
+  const keepsRepos = proposal?.propose === "amend" && !protocol.repos;
+  return describeBinding(protocol, keepsRepos ? "the repositories that it covers now" : undefined).map(plain);
+}
+
+function asJson({ file, kind, problems, protocols, proposal, pack, inherited }: Report) {
   return {
     file,
     kind,
     valid: problems.length === 0,
     ...(pack && { hash: pack.hash, roles: pack.roles }),
     problems: problems.map(({ line, message }) => ({ line, message: plain(message) })),
+    proposal: proposal && { ...proposal, says: proposal.says.map(plain) },
     protocols: protocols.map((protocol) => {
       const { id, title, hash } = protocol;
-      return { id, title, hash, pack: inherited?.get(id), words: describeBinding(protocol).map(plain) };
+      return { id, title, hash, pack: inherited?.get(id), words: wordsOf(protocol, proposal) };
     }),
   };
 }
 
-function asLines({ file, kind, problems, protocols, pack, inherited }: Report, options: Options): string[] {
+function asLines({ file, kind, problems, protocols, proposal, pack, inherited }: Report, options: Options): string[] {
   const name = printable(file);
   if (problems.length > 0) return problemLines(file, problems);
   const unchecked = [
@@ -63,12 +69,13 @@ function asLines({ file, kind, problems, protocols, pack, inherited }: Report, o
   ].filter((note) => note !== false);
   return [
     `${name} is a valid ${kind}${kind === "charter" || pack ? `, with ${count(protocols.length, "protocol")}` : ""}.`,
+    ...(proposal?.says.map(plain) ?? []),
     ...protocols.flatMap((protocol) => [
       "",
       `${protocol.id}: ${printable(protocol.title)}`,
       ...(inherited?.has(protocol.id) ? [printable(`  It is inherited from ${inherited.get(protocol.id)}.`)] : []),
-      ...describeBinding(protocol).map((sentence) => `  ${plain(sentence)}`),
+      ...wordsOf(protocol, proposal).map((sentence) => `  ${sentence}`),
     ]),
-    ...(unchecked.length > 0 ? ["", ...unchecked] : []),
+    ...(unchecked.length > 0 && protocols.length > 0 ? ["", ...unchecked] : []),
   ];
 }

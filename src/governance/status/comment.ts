@@ -2,34 +2,34 @@ import { stringify } from "yaml";
 import type { Protocol } from "../../gate/formats.js";
 import type { Actor } from "../../gate/snapshot.js";
 import { code, fenced, prose } from "../../protocol/markdown.js";
-import { count } from "../../protocol/words.js";
+import { count, names } from "../../protocol/words.js";
 import { describeProblem, type Problem } from "../../protocol/yaml.js";
 import { type AdoptionRecord, writeAdoptionRecord } from "../adoption-record.js";
 import type { Venue } from "../coverage.js";
 import { HOW_TO_JOIN } from "../electorate.js";
-import { shortRevision } from "../proposal.js";
+import { type Proposal, shortRevision } from "../proposal.js";
 import type { Rejection } from "../rejection.js";
 import type { Failure } from "../validation.js";
 import { replyMarker, STATUS_MARKER } from "./markers.js";
-import { describeNeed, describeTime } from "./needs.js";
+import { describeNeed, describeTime, describeTopUp } from "./needs.js";
+import { protocolSection } from "./protocol.js";
 import type { Review } from "./review.js";
-import {
-  backtestSection,
-  bullets,
-  groundsSection,
-  protocolSection,
-  pushersSection,
-  scoreSection,
-  votesSection,
-} from "./sections.js";
+import { backtestSection, bullets, groundsSection, pushersSection, scoreSection, votesSection } from "./sections.js";
 
 /** With the record and the other sections, this keeps a comment under GitHub's 65,536 characters. */
-const MOST_TEXT = 18_000;
+const MOST_TEXT = 17_000;
 
 const HOW_TO_VOTE =
   "Members comment `/relic support`, `/relic oppose [reason]` or `/relic withdraw`. Approvers also have `/relic approve`, `/relic request-changes [reason]` and `/relic reject [reason]`. A change to the block voids every vote.";
 
 const status = (...blocks: string[]) => `${STATUS_MARKER}\n${blocks.join("\n\n")}`;
+
+function raisedBy({ thresholds, electorate: { charter }, proposal }: Review): string[] {
+  const keys = (["approvers", "supporters", "review_steps"] as const)
+    .filter((key) => thresholds[key] > charter.governance[key])
+    .map((key) => `amendment.${key}: ${thresholds[key]}`);
+  return keys.length > 0 ? [`${code(proposal.protocol.id)} asks more than the charter does: ${names(keys)}.`] : [];
+}
 
 export function reviewComment(review: Review): string {
   const { needs, earliest, proposal, survey, votes, thresholds, revision } = review;
@@ -37,8 +37,9 @@ export function reviewComment(review: Review): string {
     "### In review",
     "It still needs:",
     needs.map((need) => `- ${describeNeed(need, review)}`).join("\n"),
-    `The earliest time of adoption is ${describeTime(earliest)}.`,
-    ...protocolSection(proposal.protocol, survey.venue),
+    ...raisedBy(review),
+    [`The earliest time of adoption is ${describeTime(earliest)}.`, ...describeTopUp(review.stall)].join(" "),
+    ...protocolSection(proposal, survey.venue),
     ...votesSection(votes, thresholds),
     ...scoreSection(review),
     ...backtestSection(review),
@@ -63,18 +64,30 @@ function adoptedText({ source }: Protocol): string {
   return compact.length <= MOST_TEXT ? compact : "Its text is too long to show here. The ledger has it.";
 }
 
+function describeAct({ proposal, toppedUp }: Review, { id, at, version }: AdoptionRecord): string {
+  const when = describeTime(at);
+  const acts = {
+    adopt: `has been in force since ${when}, as version ${version}`,
+    amend: `was amended at ${when}, to version ${version}`,
+    retire: `was retired at ${when}`,
+  };
+  const supplied =
+    toppedUp > 0 ? ` It had stalled, and was topped up: Relic supplied ${count(toppedUp, "approval")}.` : "";
+  return `${code(id)} ${acts[proposal.propose]}.${supplied} Nothing that is done to this issue changes that.`;
+}
+
 export function adoptedComment(review: Review, record: AdoptionRecord): string {
   const { proposal, survey, votes, thresholds, revision } = review;
   return status(
     "### Adopted",
-    `${code(record.id)} has been in force since ${describeTime(record.at)}, as version ${record.version}. Nothing that is done to this issue changes it.`,
-    adoptedText(proposal.protocol),
+    describeAct(review, record),
+    ...(record.hash === null ? [] : [adoptedText(proposal.protocol)]),
     bullets([
-      `Hash of the binding: ${code(record.hash)}`,
+      ...(record.hash === null ? [] : [`Hash of the binding: ${code(record.hash)}`]),
       `Head of the ledger: entry ${record.ledger.seq}, ${code(record.ledger.hash)}`,
       `Revision: ${code(shortRevision(revision))}`,
     ]),
-    ...protocolSection(proposal.protocol, survey.venue),
+    ...protocolSection(proposal, survey.venue),
     ...votesSection(votes, thresholds),
     ...scoreSection(review),
     ...backtestSection(review),
@@ -89,7 +102,7 @@ export type Defect = Problem & Pick<Failure, "test">;
 export function invalidComment(
   defects: readonly Defect[],
   votes: string[],
-  parsed?: { protocol: Protocol; venue: Venue },
+  parsed?: { proposal: Proposal; venue: Venue },
 ): string {
   const lines = [
     ...new Set(defects.map((defect) => `**Not ${defect.test.toLowerCase()}.** ${describeProblem(defect)}`)),
@@ -98,7 +111,7 @@ export function invalidComment(
     "### Invalid",
     `It cannot go to review yet. Edit the issue to put ${lines.length === 1 ? "this" : `these ${count(lines.length, "thing")}`} right, and Relic validates it again.`,
     bullets(lines, 20_000),
-    ...(parsed ? protocolSection(parsed.protocol, parsed.venue) : []),
+    ...(parsed ? protocolSection(parsed.proposal, parsed.venue) : []),
     ...votes,
   );
 }

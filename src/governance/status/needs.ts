@@ -5,13 +5,28 @@ import type { Need } from "../adoption.js";
 import { holdersIn } from "../attachment.js";
 import { shortRevision } from "../proposal.js";
 import { toPlaces } from "../score.js";
+import type { Stall } from "../stall.js";
 import type { Review } from "./review.js";
 
 const LAST_DATE = Date.UTC(9999, 11, 31);
 
+const RAISING = {
+  adopt:
+    "Cite pull requests that it would have held, or narrow its trigger. A rule that is required whatever its score belongs in the charter.",
+  amend: "Cite pull requests whose verdict it changes, or have it newly hold fewer.",
+  retire: "It takes more supporters, or fewer opposers.",
+};
+
 export function describeTime(at: number): string {
   const written = new Date(Math.min(Math.ceil(at / SECOND) * SECOND, LAST_DATE)).toISOString();
   return `${written.slice(0, 10)} ${written.slice(11, 19)} UTC`;
+}
+
+export function describeTopUp(stall: Stall | undefined): string[] {
+  if (!stall || stall.topUpAt === null) return [];
+  return [
+    `If nobody votes before ${describeTime(stall.topUpAt)}, Relic tops it up with ${count(stall.lacking, "approval")} and adopts it.`,
+  ];
 }
 
 /** One need, and who can meet it. */
@@ -30,7 +45,7 @@ export function describeNeed(need: Need, review: Review): string {
       return `**A new vote from ${names(votes.silenced.map(({ login }) => login))}.** Someone deleted a comment of theirs before Relic saw it, and it may have been an objection. Any vote will do, or a change to the block.`;
     case "score": {
       const places = toPlaces(score.value) === toPlaces(thresholds.min_score) ? 4 : 2;
-      return `**A score of ${toPlaces(thresholds.min_score, places)}** (\`governance.min_score\`), where it has ${toPlaces(score.value, places)}. Cite pull requests that it would have held, or narrow its trigger. A rule that is required whatever its score belongs in the charter.`;
+      return `**A score of ${toPlaces(thresholds.min_score, places)}** (\`governance.min_score\`), where it has ${toPlaces(score.value, places)}. ${RAISING[review.proposal.propose]}`;
     }
     case "time":
       return `**The rest of its review**, which lasts ${count(thresholds.review_steps, "step")}.`;
@@ -38,7 +53,7 @@ export function describeNeed(need: Need, review: Review): string {
 }
 
 function describeApprovals(lacking: number, { electorate, survey, votes, thresholds, revision }: Review): string {
-  const { approver_role: role, independent } = electorate.charter.governance;
+  const { approver_role: role, approvers, independent } = electorate.charter.governance;
   const { repository } = survey.venue;
   const asked = `**${count(lacking, votes.approvals.length > 0 ? "more approval" : "approval")}** from the role ${code(role)}, with \`/relic approve ${shortRevision(revision)}\`.`;
   const holders = holdersIn(survey.staff, role, repository);
@@ -47,8 +62,12 @@ function describeApprovals(lacking: number, { electorate, survey, votes, thresho
   const eligible = holders.filter((actor) => !electorate.tiedTo(actor));
   const available = electorate.oncePerPrincipal(eligible).length;
   if (available < thresholds.approvers) {
+    const short = `${asked} There are too few independent approvers: ${available}, where`;
+    if (thresholds.approvers > approvers) {
+      return `${short} the protocol's own \`amendment.approvers\` asks for ${thresholds.approvers}. Relic never lowers that. Add to the role.`;
+    }
     const lone = independent ? " For a lone maintainer, there is also `governance.independent: false`." : "";
-    return `${asked} There are too few independent approvers: ${available}, where the charter's \`governance.approvers\` asks for ${thresholds.approvers}. Relic never lowers that. Add to the role, or change that setting or \`governance.approver_role\`.${lone}`;
+    return `${short} the charter's \`governance.approvers\` asks for ${thresholds.approvers}. Relic never lowers that. Add to the role, or change that setting or \`governance.approver_role\`.${lone}`;
   }
   const given = new Set(votes.approvals.map(({ by }) => electorate.members.principal(by)));
   const waiting = eligible.filter((actor) => !given.has(electorate.members.principal(actor))).map(({ login }) => login);

@@ -3,6 +3,7 @@ import type { Need, Thresholds } from "../adoption.js";
 import type { Electorate } from "../electorate.js";
 import type { Proposal } from "../proposal.js";
 import type { Backtest, Score } from "../score.js";
+import type { Stall } from "../stall.js";
 import type { Survey } from "../validation.js";
 import type { Tally } from "../votes.js";
 
@@ -24,9 +25,13 @@ export interface Review {
   electorate: Electorate;
   thresholds: Thresholds;
   votes: Tally;
-  backtest: Backtest;
+  /** A retirement has none. */
+  backtest: Backtest | undefined;
   score: Score;
   earliest: number;
+  /** Empty once it can be adopted, with `toppedUp` approvals from Relic. */
   needs: Need[];
+  stall: Stall | undefined;
+  toppedUp: number;
   pushers: DirectPushers;
 }

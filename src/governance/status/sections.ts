@@ -1,9 +1,8 @@
-import type { Protocol } from "../../gate/formats.js";
-import { describeBinding } from "../../protocol/binding.js";
 import { code, prose } from "../../protocol/markdown.js";
 import { count, names, series, shortSha } from "../../protocol/words.js";
-import { isLocal, mayName, type Venue } from "../coverage.js";
+import { mayName, type Venue } from "../coverage.js";
 import { HOW_TO_JOIN } from "../electorate.js";
+import type { Proposal } from "../proposal.js";
 import { type Ground, type Replayed, toPlaces, WEIGHTS } from "../score.js";
 import { describeUnfound } from "../validation.js";
 import type { Tally, Vote } from "../votes.js";
@@ -14,6 +13,19 @@ const OUTCOMES = {
   passed: "it applies, and this would have passed",
   exempt: "it does not apply",
   unknown: "history cannot tell",
+};
+
+const SHIFTS = {
+  stricter: "it changes the verdict, to a stricter one",
+  looser: "it changes the verdict, to an easier one",
+  same: "the verdict stays the same",
+  unknown: OUTCOMES.unknown,
+};
+
+const PASSED = {
+  adopt: "well formed, grounded, attachable and new",
+  amend: "well formed, attachable and new",
+  retire: "well formed",
 };
 
 /** As many whole lines as fit. A line that was cut could leave a code span open, and someone's text outside it. */
@@ -36,15 +48,6 @@ export const bullets = (lines: readonly string[], most = 3000) =>
 function refer(thing: Ground | Replayed): string {
   if ("id" in thing) return code(thing.id);
   return code(`${thing.repository.name}${"sha" in thing ? `@${shortSha(thing.sha)}` : `#${thing.number}`}`);
-}
-
-export function protocolSection(protocol: Protocol, venue: Venue): string[] {
-  const placed = isLocal(venue) ? { ...protocol, repos: [venue.repository.name] } : protocol;
-  return [
-    "#### The protocol",
-    `${code(protocol.id)}: ${prose(protocol.title)}`,
-    bullets([...describeBinding(placed), ...(protocol.why ? [`Why: ${prose(protocol.why)}`] : [])], 4000),
-  ];
 }
 
 export function votesSection(votes: Tally, needed: { supporters: number; approvers: number }): string[] {
@@ -86,61 +89,76 @@ function uncountedSection({ uncounted, outsiders, voided }: Tally): string[] {
 }
 
 export function scoreSection({ score, votes, survey, backtest, proposal, thresholds }: Review): string[] {
-  const { grounds } = survey.grounding;
+  const heading = `#### Adoption score: ${toPlaces(score.value)}`;
+  const stances = `${votes.supporters.length} for, ${votes.opposers.length} against`;
+  const least = `It needs ${toPlaces(thresholds.min_score)}.`;
+  if (!backtest || score.relevance === undefined || score.burden === undefined)
+    return [heading, `A retirement's score is its backing: ${stances}. ${least}`];
+
   const history =
     proposal.protocol.consequence !== "block"
       ? "it blocks nothing"
       : backtest.judged === 0
         ? "no history"
-        : `it would have held ${backtest.held.length} of ${count(backtest.judged, "merged pull request")}`;
+        : `it would have ${holding(proposal)} ${backtest.held.length} of ${count(backtest.judged, "merged pull request")}`;
   const weight = (value: number) => value.toFixed(2);
   return [
-    `#### Adoption score: ${toPlaces(score.value)}`,
+    heading,
     [
       "| Part | Value | From |",
       "|---|---|---|",
-      `| Relevance | ${toPlaces(score.relevance)} | ${count(grounds.length, "ground")} |`,
-      `| Backing | ${toPlaces(score.backing)} | ${votes.supporters.length} for, ${votes.opposers.length} against |`,
+      `| Relevance | ${toPlaces(score.relevance)} | ${count(survey.grounding.grounds.length, "ground")} |`,
+      `| Backing | ${toPlaces(score.backing)} | ${stances} |`,
       `| Burden | ${toPlaces(score.burden)} | ${history} |`,
     ].join("\n"),
-    `That is ${weight(WEIGHTS.relevance)} × relevance + ${weight(WEIGHTS.backing)} × backing + ${weight(WEIGHTS.ease)} × (1 − burden). It needs ${toPlaces(thresholds.min_score)}.`,
+    `That is ${weight(WEIGHTS.relevance)} × relevance + ${weight(WEIGHTS.backing)} × backing + ${weight(WEIGHTS.ease)} × (1 − burden). ${least}`,
   ];
 }
 
-export function groundsSection({ survey: { venue, grounding } }: Review): string[] {
+function holding({ before, protocol }: Proposal): string {
+  return `${before ? "newly " : ""}${protocol.consequence === "block" ? "held" : "flagged"}`;
+}
+
+function describeGround(ground: Ground): string {
+  if (ground.kind !== "pull") return { issue: "an issue", commit: "a commit", report: "a member's report" }[ground.kind];
+  return ground.shift ? SHIFTS[ground.shift] : OUTCOMES[ground.outcome];
+}
+
+export function groundsSection({ survey: { venue, grounding }, proposal }: Review): string[] {
   const named = grounding.grounds.filter(({ repository }) => mayName(venue, repository));
   const hidden = grounding.grounds.length - named.length;
-  const about = (ground: Ground) =>
-    ground.kind === "pull"
-      ? OUTCOMES[ground.outcome]
-      : { issue: "an issue", commit: "a commit", report: "a member's report" }[ground.kind];
-  return [
-    "#### Validation",
-    "It is well formed, grounded, attachable and new. Its grounds:",
-    bullets([
-      ...named.map((ground) => `${refer(ground)}: ${about(ground)}.`),
-      ...(hidden > 0 ? [`${count(hidden, "ground")} in other private repositories.`] : []),
-      ...describeUnfound(grounding.unfound).map((line) => `${line} It is left out.`),
-    ]),
+  const lines = [
+    ...named.map((ground) => `${refer(ground)}: ${describeGround(ground)}.`),
+    ...(hidden > 0 ? [`${count(hidden, "ground")} in other private repositories.`] : []),
+    ...describeUnfound(grounding.unfound).map((line) => `${line} It is left out.`),
   ];
+  const passed = `It is ${PASSED[proposal.propose]}.`;
+  const cited = lines.length > 0 ? [`${passed} Its grounds:`, bullets(lines)] : [`${passed} It needs no grounds.`];
+  return ["#### Validation", ...cited];
 }
 
-export function backtestSection({ backtest: { judged, held, unknowable }, survey, proposal }: Review): string[] {
-  if (proposal.protocol.environments)
-    return ["#### Backtest", "Unknown: it judges deployments, and Relic replays only pull requests."];
-  const named = held.filter(({ repository }) => mayName(survey.venue, repository));
-  const hidden = held.length - named.length;
+function listPulls(pulls: readonly Replayed[], venue: Venue): string {
+  const named = pulls.filter(({ repository }) => mayName(venue, repository));
+  const hidden = pulls.length - named.length;
   const which = [
     ...(named.length > 0 ? [series(named.map(refer), "and", 30)] : []),
     ...(hidden > 0 ? [`${hidden} in other private repositories`] : []),
   ];
-  const verb = proposal.protocol.consequence === "block" ? "held" : "flagged";
+  return pulls.length === 0 ? "none" : `${pulls.length}: ${which.join(", and ")}`;
+}
+
+export function backtestSection({ backtest, survey: { venue }, proposal }: Review): string[] {
+  if (!backtest) return [];
+  if (proposal.protocol.environments)
+    return ["#### Backtest", "Unknown: it judges deployments, and Relic replays only pull requests."];
+  const { judged, held, eased, unknowable } = backtest;
   const found =
     judged === 0
       ? "There is no merged pull request to try it on, the grounds aside."
-      : `Of the last ${count(judged, "merged pull request")}, the grounds aside, it would have ${verb} ${held.length === 0 ? "none" : `${held.length}: ${which.join(", and ")}`}.`;
+      : `Of the last ${count(judged, "merged pull request")}, the grounds aside, it would have ${holding(proposal)} ${listPulls(held, venue)}.`;
+  const easier = eased.length > 0 ? ` It is easier than the version before on ${listPulls(eased, venue)}.` : "";
   const aside = unknowable > 0 ? ` History cannot tell for ${count(unknowable, "more", "more")}.` : "";
-  return ["#### Backtest", `${found}${aside}`];
+  return ["#### Backtest", `${found}${easier}${aside}`];
 }
 
 export function pushersSection({ pushers: { named, elsewhere, unchecked } }: Review): string[] {

@@ -23,10 +23,6 @@ scenarios:
     steps:
       - issue: { issue: p, by: ana, body: Prose., proposal: "propose: adopt\ngrounds:\n  - #12\nprotocol: { id: a, title: A, evidence: [{ reveiw: reviewer }] }" }
       - expect: { issue: p, state: invalid, says: [Line 6, Quote it, Line 7, "Did you mean review?"] }
-  - name: Amendment and retirement are left to the charter
-    steps:
-      - issue: { issue: p, by: ana, proposal: { propose: retire, protocol: { id: peer-review } } }
-      - expect: { issue: p, state: invalid, says: [does not support, charter] }
   - name: An id or a binding in force is not new
     charter: { version: 1, roles: *roles, protocols: [*protocol] }
     steps:

@@ -1,0 +1,32 @@
+import type { Charter } from "../../gate/formats.js";
+import type { Written } from "../../governance/proposal.js";
+import { contrast, describeWhole } from "../../governance/status/changes.js";
+import { describeGlobs } from "../../protocol/glob.js";
+import { code } from "../../protocol/markdown.js";
+
+/**
+ * What a proposal would do, in Markdown lines. Votes can have changed any protocol since the charter was written, so
+ * an id that the charter has or lacks is only worth a note.
+ */
+export function describeMotion(written: Written, charter: Charter | undefined): string[] {
+  const id = code(written.protocol.id);
+  const before = charter?.protocols.find((protocol) => protocol.id === written.protocol.id);
+  if (written.propose === "adopt") {
+    return before ? [`The charter has ${id}. Unless a vote has retired it, write \`propose: amend\`.`] : [];
+  }
+  const act = `It ${written.propose}s ${id}`;
+  if (!charter) return [`${act}, which has to be in force.`];
+  if (!before) return [`${act}, which is not in the charter, so a vote has to have adopted it.`];
+  const open = `${act}, so open it in the home repository.`;
+  if (written.propose === "retire") return [open];
+
+  const { protocol } = written;
+  const kept = !protocol.repos && before.repos ? describeGlobs(before.repos) : undefined;
+  const { dropped, added } = contrast(describeWhole(before), describeWhole(protocol, kept));
+  if (dropped.length + added.length === 0) return [`${open} It reads as the charter's text does.`];
+  return [
+    `${open} Against the charter's text:`,
+    ...dropped.map((sentence) => `Before: ${sentence}`),
+    ...added.map((sentence) => `After: ${sentence}`),
+  ];
+}
