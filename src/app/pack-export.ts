@@ -1,5 +1,5 @@
 import { type Export, type Exported, exportPack } from "../gate/packs/export.js";
-import { covers, type InForce } from "../gate/rulebook.js";
+import { confinementOf, covers, type InForce } from "../gate/rulebook.js";
 import { code } from "../protocol/markdown.js";
 import { names } from "../protocol/words.js";
 import { readAccounts } from "../store/accounts.js";
@@ -18,14 +18,16 @@ export interface ExportRequest {
 function exportOf({ account, webUrl }: Scope, { protocol, version, since, origin }: InForce): Export {
   const where = account.repositories.get(origin.repositoryId);
   const pack = origin.by === "charter" ? origin.pack : undefined;
+  const only = [...account.repositories.values()].find(({ id }) => id === confinementOf(origin));
   return {
     protocol,
-    repos: origin.by === "vote" && origin.local && where ? [where.name] : protocol.repos,
+    repos: only ? [only.name] : protocol.repos,
     origin: {
       account: account.login,
       by: pack ? "pack" : origin.by,
       pack,
       version,
+      topped_up: origin.by === "vote" ? origin.toppedUp : undefined,
       since: new Date(since).toISOString().slice(0, 10),
       url: where && originUrl(webUrl, where, origin),
     },

@@ -54,7 +54,7 @@ export const protocolId = identifier.refine(
 );
 
 const NEVER = "never";
-const USUAL_IDLE = 90 * DAY;
+export const USUAL_IDLE = 90 * DAY;
 const isNever = (value: unknown) => typeof value === "string" && value.trim().toLowerCase() === NEVER;
 const idle = z
   .string()

@@ -13,6 +13,8 @@ const packOrigin = mapping({
   version: whole(1, 1_000_000).optional(),
   since: z.iso.date("Write a date, such as `2026-01-31`.").optional(),
   url: text(1000).optional(),
+  /** How many of its approvals Relic supplied there. */
+  topped_up: whole(1, 100).optional(),
   /** It covered only some repositories there, and their names were left out. */
   scoped: onlyTrue.optional(),
 });

@@ -44,19 +44,25 @@ test("silent approvers are reminded once, by name only in private, and the top-u
   });
   await play({ issue: { issue: "p", by: "ana", proposal: adopt } }, say("dee", "approve"), say("gus", "support"));
   github.comment({ by: "dee", issue: open, body: "/relic approve" });
+  const later = (seconds) => {
+    stage.clock.advance(seconds * 1000);
+    return stage.settle();
+  };
   const reminders = (issue) => own(issue).slice(1);
 
-  await play({ wait: "290s" });
+  await later(290);
   expect(reminders(story.issue("p"))).toEqual([]);
-  await play({ wait: "20s" }, say("bo", "support"));
+  await later(20);
+  await play(say("bo", "support"));
   await stage.restart();
-  await play({ wait: "9m" }, { expect: { issue: "p", state: "review" } });
+  await later(540);
+  await play({ expect: { issue: "p", state: "review" } });
   const [named, ...again] = reminders(story.issue("p"));
   expect([named.match(/@[\w-]+/g), again]).toEqual([["@eli", "@fay"], []]);
   expect(reminders(open)).toEqual([expect.stringContaining("Holders of the role `approver`")]);
   expect(own(open).join()).not.toMatch(/@|\b(eli|fay|gus)\b/);
 
-  await play({ wait: "2m" });
+  await later(120);
   expect((await ledger("adoption")).at(-1).data).toMatchObject({ toppedUp: 1, approvers: [{ login: "dee" }] });
   expect(parseAdoptionRecord(own(story.issue("p"))[0]).origin.toppedUp).toBe(1);
 });

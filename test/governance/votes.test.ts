@@ -147,7 +147,12 @@ test("the backtest leaves out the grounds and what history cannot tell", () => {
     number,
     outcome,
   }));
-  expect(backtestOf(pulls, [{ ...pulls[0], kind: "pull" }])).toEqual({ judged: 3, held: [pulls[1]], eased: [], unknowable: 1 });
+  expect(backtestOf(pulls, [{ ...pulls[0], kind: "pull" }])).toEqual({
+    judged: 3,
+    held: [pulls[1]],
+    eased: [],
+    unknowable: 1,
+  });
 });
 
 test("binary fractions neither fail a score that is exact nor round it down", () => {

@@ -68,7 +68,7 @@ export async function tryOnHistory(
   const { protocol } = proposal;
   const rival = rivalOf(proposal, venue);
   const topics = [...new Set([...protocol.topics, ...(rival?.protocol.topics ?? [])])];
-  const merged = await recentMerges(scope, covered, topics, BACKTEST_DEPTH);
+  const merged = protocol.environments ? [] : await recentMerges(scope, covered, topics, BACKTEST_DEPTH);
   const replayed = await replayAll(scope, protocol, members, merged);
   if (!rival) return backtestOf(replayed, grounds);
   const shared = merged.filter(({ repository }) => rival.covered.some(({ id }) => id === repository.id));

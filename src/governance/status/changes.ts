@@ -1,13 +1,20 @@
 import type { Protocol } from "../../gate/formats.js";
-import { describeBinding } from "../../protocol/binding.js";
+import { describeBinding, USUAL_IDLE } from "../../protocol/binding.js";
+import { describeDuration } from "../../protocol/duration.js";
 import { code, prose } from "../../protocol/markdown.js";
 import { count, series } from "../../protocol/words.js";
 
 const NUMBERS = { approvers: "approval", supporters: "supporter", review_steps: "step" } as const;
 
+function describeIdleness(after: number | null): string {
+  return after === null
+    ? "Relic never proposes to retire it."
+    : `Relic proposes to retire it once it has applied to nothing for ${describeDuration(after)}.`;
+}
+
 /** All that a protocol says, so that no amendment can change something that its voters are not shown. */
 export function describeWhole(protocol: Protocol, where?: string): string[] {
-  const { title, why, responsible, amendment } = protocol;
+  const { title, why, responsible, amendment, idleAfter } = protocol;
   const raised = (["approvers", "supporters", "review_steps"] as const).flatMap((key) =>
     amendment[key] === undefined ? [] : [count(amendment[key], NUMBERS[key])],
   );
@@ -16,6 +23,7 @@ export function describeWhole(protocol: Protocol, where?: string): string[] {
     ...describeBinding(protocol, where),
     ...(responsible === "author" ? [] : [`It calls on the role ${code(responsible)} to act.`]),
     ...(raised.length > 0 ? [`Amending or retiring it takes at least ${series(raised)}.`] : []),
+    ...(idleAfter === USUAL_IDLE ? [] : [describeIdleness(idleAfter)]),
     ...(why ? [`Why: ${prose(why)}`] : []),
   ];
 }

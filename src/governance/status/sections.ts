@@ -120,7 +120,8 @@ function holding({ before, protocol }: Proposal): string {
 }
 
 function describeGround(ground: Ground): string {
-  if (ground.kind !== "pull") return { issue: "an issue", commit: "a commit", report: "a member's report" }[ground.kind];
+  if (ground.kind !== "pull")
+    return { issue: "an issue", commit: "a commit", report: "a member's report" }[ground.kind];
   return ground.shift ? SHIFTS[ground.shift] : OUTCOMES[ground.outcome];
 }
 
