@@ -1,6 +1,7 @@
 // Carries out a Dockerfile's instructions in a scratch folder, where no Docker engine runs. Each stage gets a folder
 // for its root, and this machine's Node stands in for the base image. What it does not understand is an error.
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { chownSync, cpSync, mkdirSync, readFileSync, statSync } from "node:fs";
 import { basename, join, posix, relative } from "node:path";
 
@@ -57,7 +58,9 @@ export async function buildImage(context, scratch, shell) {
         assert.ok(from || inContext(source), `.dockerignore leaves out ${written}.`);
         const intoFolder = statSync(source).isFile() && target.endsWith("/");
         const destination = place(intoFolder ? `${target}${basename(source)}` : target);
-        cpSync(source, destination, { recursive: true, verbatimSymlinks: true, ...(!from && { filter: inContext }) });
+        // An earlier stage is finished, so its files can be linked, which is many times quicker.
+        if (from) execFileSync("cp", ["-alT", source, destination]);
+        else cpSync(source, destination, { recursive: true, verbatimSymlinks: true, filter: inContext });
         if (chown && isRoot) chownSync(destination, ...chown.split(":").map(Number));
       }
     },

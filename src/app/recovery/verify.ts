@@ -39,12 +39,16 @@ async function anchorsOnGitHub(scope: Scope) {
   return found;
 }
 
+function unreachable({ message }: Error): never {
+  throw new OperatorError(`The heads on GitHub could not be read: ${message}\nTo check the chain alone, add --offline.`);
+}
+
 async function verifyAccount(runtime: Runtime, { id, login }: AccountRecord, offline: boolean): Promise<Verification> {
   const { prisma } = runtime.database;
   // The chain goes first, because nothing else can be read from a ledger that is broken.
   const chain = await verifyLedger(prisma, id);
   const scope = chain.ok && !offline ? await scopeFor(runtime, id, "live") : undefined;
-  const { anchors, recovered } = scope ? await anchorsOnGitHub(scope) : { anchors: [], recovered: 0 };
+  const { anchors, recovered } = scope ? await anchorsOnGitHub(scope).catch(unreachable) : { anchors: [], recovered: 0 };
   const check = anchors.length > 0 ? await verifyLedger(prisma, id, ...anchors) : chain;
   return { account: login, ...check, anchors: anchors.length, recovered };
 }
