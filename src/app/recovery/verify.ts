@@ -40,7 +40,9 @@ async function anchorsOnGitHub(scope: Scope) {
 }
 
 function unreachable({ message }: Error): never {
-  throw new OperatorError(`The heads on GitHub could not be read: ${message}\nTo check the chain alone, add --offline.`);
+  throw new OperatorError(
+    `The heads on GitHub could not be read: ${message}\nTo check the chain alone, add --offline.`,
+  );
 }
 
 async function verifyAccount(runtime: Runtime, { id, login }: AccountRecord, offline: boolean): Promise<Verification> {
@@ -48,7 +50,9 @@ async function verifyAccount(runtime: Runtime, { id, login }: AccountRecord, off
   // The chain goes first, because nothing else can be read from a ledger that is broken.
   const chain = await verifyLedger(prisma, id);
   const scope = chain.ok && !offline ? await scopeFor(runtime, id, "live") : undefined;
-  const { anchors, recovered } = scope ? await anchorsOnGitHub(scope).catch(unreachable) : { anchors: [], recovered: 0 };
+  const { anchors, recovered } = scope
+    ? await anchorsOnGitHub(scope).catch(unreachable)
+    : { anchors: [], recovered: 0 };
   const check = anchors.length > 0 ? await verifyLedger(prisma, id, ...anchors) : chain;
   return { account: login, ...check, anchors: anchors.length, recovered };
 }
