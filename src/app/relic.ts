@@ -14,6 +14,7 @@ import { Accounts } from "./accounts.js";
 import { runJob } from "./dispatch.js";
 import { Intake, type Receipt, type Webhook } from "./intake/intake.js";
 import { Metrics } from "./metrics.js";
+import { Viewers } from "./operations/viewer.js";
 import { operateRulesets, type RulesetLine, type RulesetRequest } from "./operator.js";
 import { type ExportRequest, exportAccount } from "./pack-export.js";
 import { doubtAfterPause } from "./recovery/compare.js";
@@ -41,6 +42,7 @@ export interface RelicOptions {
 
 export interface Relic {
   readonly runtime: Runtime;
+  readonly viewers: Viewers;
   receive(webhook: Webhook): Promise<Receipt>;
   /** Whether a delivery could be stored now. GitHub's being away does not stop that. */
   ready(): Promise<boolean>;
@@ -87,6 +89,7 @@ export async function startRelic(options: RelicOptions): Promise<Relic> {
 
   return {
     runtime,
+    viewers: new Viewers(runtime),
     async receive(webhook) {
       const receipt = await intake.receive(webhook);
       metrics.answered(receipt.status);

@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { readFileSync } from "node:fs";
 import { Argument, Command, CommanderError } from "commander";
+import { memberCommands } from "./member/commands.js";
 import { packCommand } from "./pack/command.js";
 import { storeCommands } from "./store-commands.js";
 import { testCommand } from "./test.js";
@@ -14,6 +15,8 @@ const program = new Command("relic")
   .description("Turns the protocols that an organization adopts into a required check on GitHub.")
   .version(version)
   .exitOverride();
+
+for (const command of memberCommands()) program.addCommand(command.exitOverride());
 
 program
   .command("serve")
@@ -41,13 +44,6 @@ program
   .option("--json", "print the result as JSON")
   .addHelpText("after", "\nExits 0 if it is valid, 1 if it is not, and 2 if it could not be checked.")
   .action(async (file, options) => (await import("./validate/command.js")).validate(file, options));
-
-program
-  .command("friction")
-  .description("find what went wrong, where it gathers, and a draft protocol for each place")
-  .requiredOption("--git <dir>", "read a local clone, with no server and no token")
-  .option("--json", "print the result as JSON")
-  .action(async (options) => (await import("./friction/clone.js")).frictionInClone(options.git, options));
 
 program
   .command("schema")

@@ -40,6 +40,9 @@ export async function serve(): Promise<void> {
   const receiver: Receiver = {
     receive: async (delivery) => relic?.receive(delivery) ?? NOT_SET_UP,
     ready: async () => relic?.ready() ?? false,
+    get viewers() {
+      return relic?.viewers;
+    },
     metrics: async () => relic?.metrics(),
   };
 

@@ -19,7 +19,7 @@ export class Clone {
     return clone;
   }
 
-  private constructor(readonly directory: string) {}
+  constructor(readonly directory: string) {}
 
   async git(...args: string[]): Promise<string> {
     const settings = ["core.fsmonitor=false", "core.quotePath=false", "log.showSignature=false", "diff.relative=false"];

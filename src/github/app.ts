@@ -3,6 +3,7 @@ import type { Logger } from "pino";
 import { Probot, ProbotOctokit } from "probot";
 import { z } from "zod";
 import { type Buckets, Budget, type Lane, type Quota, type Resource } from "./budget.js";
+import { Caller } from "./callers.js";
 import { Client, type Connection } from "./client.js";
 import { Installation, InstallationToken } from "./installation.js";
 
@@ -88,6 +89,11 @@ export class GitHubApp {
     const installation = new Installation({ connection: this.connection, token, budget, appId: this.id }, lane);
     this.installations.set(id, installation);
     return installation;
+  }
+
+  as(token: string): Caller {
+    const octokit = new Octokit({ auth: { token }, baseUrl: this.baseUrl, log: this.probot.log });
+    return new Caller(octokit, this.connection.graphqlUrl);
   }
 
   /** What GitHub last told this process of each installation's hourly quotas. */

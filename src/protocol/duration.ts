@@ -24,3 +24,9 @@ export function describeDuration(ms: number): string {
   if (ms % HOUR === 0) return count(ms / HOUR, "hour");
   return ms % MINUTE === 0 ? count(ms / MINUTE, "minute") : count(Math.round(ms / SECOND), "second");
 }
+
+/** To the nearest of the largest unit that it has two of. */
+export function roughly(ms: number): string {
+  const unit = [DAY, HOUR, MINUTE].find((each) => ms >= 2 * each) ?? SECOND;
+  return ms < SECOND / 2 ? "0 seconds" : describeDuration(Math.round(ms / unit) * unit);
+}

@@ -92,6 +92,12 @@ export async function readAccounts(
   }));
 }
 
+export async function activeAccountId(db: Db, login: string): Promise<number | undefined> {
+  const [row] = await db.$queryRaw<{ id: number }[]>`
+    SELECT id::float8 FROM "Account" WHERE lower(login) = lower(${login}) AND status = 'active'`;
+  return row?.id;
+}
+
 export async function saveInstallation(
   db: Db,
   account: Pick<AccountRecord, "id" | "login" | "personal" | "installationId" | "status">,

@@ -34,11 +34,12 @@ export interface EpisodeFilter {
   numbers?: readonly number[];
   kinds?: readonly Kind[];
   limit?: number;
+  offset?: number;
 }
 
 /** Newest first. */
 export async function readEpisodes(db: Db, accountId: number, filter: EpisodeFilter): Promise<StoredEpisode[]> {
-  const { repositoryIds, numbers, kinds, limit } = filter;
+  const { repositoryIds, numbers, kinds, limit, offset } = filter;
   const rows = await db.episode.findMany({
     where: {
       accountId,
@@ -49,10 +50,15 @@ export async function readEpisodes(db: Db, accountId: number, filter: EpisodeFil
     orderBy: [{ at: "desc" }, { number: "desc" }],
     select: { number: true, repositoryId: true, data: true },
     take: limit,
+    skip: offset,
   });
   return rows.map(({ number, repositoryId, data }) => ({
     ...sightingSchema.parse(JSON.parse(data)),
     id: frictionId(number),
     repositoryId: Number(repositoryId),
   }));
+}
+
+export function countEpisodes(db: Db, accountId: number, repositoryIds: readonly number[]): Promise<number> {
+  return db.episode.count({ where: { accountId, repositoryId: { in: [...repositoryIds] } } });
 }

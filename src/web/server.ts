@@ -5,6 +5,8 @@ import { getRequestListener } from "@hono/node-server";
 import { type Context, Hono, type MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
+import type { Viewers } from "../app/operations/viewer.js";
+import { apiRoutes } from "./api.js";
 
 export const WEBHOOK_PATH = "/api/github/webhooks";
 
@@ -26,7 +28,8 @@ export interface Delivery {
 export interface Receiver {
   receive(delivery: Delivery): Promise<{ status: number; message: string }>;
   ready(): Promise<boolean>;
-  /** Undefined until Relic is set up. */
+  /** These two are undefined until Relic is set up. */
+  readonly viewers?: Viewers | undefined;
   metrics?(): Promise<{ contentType: string; text: string } | undefined>;
 }
 
@@ -66,6 +69,10 @@ export async function listen(relic: Receiver, { host, port, pages, onError }: Li
     if (!scraped) return context.text("not ready\n", 503);
     return context.body(scraped.text, 200, { "content-type": scraped.contentType });
   });
+  app.route(
+    "/",
+    apiRoutes(() => relic.viewers),
+  );
   if (pages) app.route("/", pages);
   app.onError((error, context) => {
     onError?.(error);

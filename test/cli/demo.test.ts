@@ -12,7 +12,7 @@ test("the demo tells its story, and with --serve its example requests work", asy
   const demo = shell.start(["demo", "--serve"]);
   const requests = await demo.printed(/(curl .*\n.*curl .*)\n/);
   expect(demo.output.stdout).toMatch(/main is red.*is adopted.*refuses.*#5 is red.*merges #5.*main is green/s);
-  expect(demo.output.stdout.match(/^ {2}\S+-\d\S* +ghp_\w+$/gm)).toHaveLength(8);
+  expect(demo.output.stdout.match(/^ {2}\S+-\d\S* +gh[ps]_\w+$/gm)).toHaveLength(8);
 
   const [approve, read] = requests.split("\n");
   await promisify(exec)(approve);

@@ -24,21 +24,35 @@ export interface Health {
   standings: Diagnosis[];
 }
 
-/** Each protocol in force that covers one of these repositories, as their records show it. It costs no request. */
-export async function healthIn(
+interface Narrowing {
+  repositories: readonly Repo[];
+  protocolId?: string;
+}
+
+/** One for each version, retired ones included, that has applied to something in these repositories. */
+export async function talliesIn(
   { database, clock }: Runtime,
   account: Account,
-  { repositories, protocolId }: { repositories: readonly Repo[]; protocolId?: string },
-): Promise<Health[]> {
+  { repositories, protocolId }: Narrowing,
+): Promise<Tally[]> {
   const now = clock.now();
-  const { step } = account.rulebook.charter.governance;
+  const { charter, protocols } = account.rulebook;
   await tallyCourses(database, account.id);
   const repositoryIds = repositories.map(({ id }) => id);
-  const filter = { repositoryIds, protocolId, now, stuckBefore: now - STUCK_STEPS * step };
-  const tallies = [
+  const filter = { repositoryIds, protocolId, now, stuckBefore: now - STUCK_STEPS * charter.governance.step };
+  return [
     ...(await readTallies(database.prisma, account.id, filter)),
-    ...(await deploymentTallies(database.prisma, account.id, account.rulebook.protocols, repositoryIds)),
+    ...(await deploymentTallies(database.prisma, account.id, protocols, repositoryIds)),
   ];
+}
+
+/** Each protocol in force that covers one of these repositories, as their records show it. It costs no request. */
+export async function healthIn(runtime: Runtime, account: Account, narrowing: Narrowing): Promise<Health[]> {
+  const { database, clock } = runtime;
+  const { repositories, protocolId } = narrowing;
+  const now = clock.now();
+  const { step } = account.rulebook.charter.governance;
+  const tallies = await talliesIn(runtime, account, narrowing);
   const found = await readMemos(database.prisma, account.id, GAPS, z.array(gapSchema));
 
   return account.rulebook.protocols

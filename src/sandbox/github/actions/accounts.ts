@@ -1,11 +1,17 @@
 import { randomBytes } from "node:crypto";
 import type { AccountActions } from "../api/actions.js";
-import { type Access, Refusal } from "../api/values.js";
+import { type Access, type AppPermissions, Refusal } from "../api/values.js";
 import { membershipJson, teamJson, userJson } from "../payloads/accounts.js";
 import { emit } from "../webhooks/events.js";
 import { accessOf, childTeams, requireAccess, requireOwner } from "../world/access.js";
-import type { Account, Repo, Team } from "../world/model.js";
+import type { Account, Installation, Repo, Team } from "../world/model.js";
 import { missing, type World } from "../world/world.js";
+
+/** What a coding agent's App asks for. */
+const WORKING: AppPermissions = {
+  ...{ metadata: "read", statuses: "read", actions: "write", checks: "write" },
+  ...{ contents: "write", issues: "write", pull_requests: "write" },
+};
 
 export function accountActions(world: World): AccountActions {
   const announceTeam = (team: Team, by: Account, action: string, extra = {}) =>
@@ -139,9 +145,32 @@ export function accountActions(world: World): AccountActions {
       deleteTeam(org.teams.get(team.toLowerCase()) ?? missing(`team ${team}`), actor);
     },
 
-    tokenFor(login) {
-      const token = `ghp_${randomBytes(18).toString("hex")}`;
-      world.tokens.set(token, { kind: "user", user: world.account(login) });
+    tokenFor(login, { account: owner, repos, permissions = WORKING } = {}) {
+      const user = world.account(login);
+      const token = `${user.app ? "ghs" : "ghp"}_${randomBytes(18).toString("hex")}`;
+      if (!user.app) world.tokens.set(token, { kind: "user", user });
+      else {
+        const account = owner
+          ? world.account(owner)
+          : ([...world.installations.values()][0]?.account ?? missing("account"));
+        const installation: Installation = {
+          id: world.nextId(),
+          account,
+          repos: "all",
+          permissions,
+          createdAt: world.now(),
+          suspended: undefined,
+        };
+        const only = repos && new Set(repos.map((repo) => world.repo(repo)));
+        world.tokens.set(token, {
+          kind: "installation",
+          user,
+          installation,
+          permissions,
+          only,
+          expiresAt: Number.POSITIVE_INFINITY,
+        });
+      }
       return token;
     },
 

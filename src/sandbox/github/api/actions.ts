@@ -1,6 +1,7 @@
 import type { DeploymentActions } from "./deployments.js";
 import type {
   Access,
+  AppPermissions,
   CheckRunView,
   Conclusion,
   FileEdits,
@@ -45,8 +46,8 @@ export interface AccountActions {
   /** Creates the team if need be, and returns its id. A member written `@org/slug` is a child team. */
   changeTeam(input: By & { org: string; team: string; add?: string[]; remove?: string[] }): number;
   deleteTeam(input: By & { org: string; team: string }): void;
-  /** A personal access token. */
-  tokenFor(login: string): string;
+  /** A person's access token, or the token of another app's installation: by default, on the first account that has this one. */
+  tokenFor(login: string, installed?: { account?: string; repos?: RepoRef[]; permissions?: AppPermissions }): string;
   userId(login: string): number;
 }
 

@@ -24,6 +24,11 @@ export const repositoryFields: Fields<Repo> = {
   url: (repo, _, { world }) => repoUrl(world, repo),
   isPrivate: (repo) => repo.private,
   visibility: (repo) => (repo.private ? "PRIVATE" : "PUBLIC"),
+  viewerPermission(repo, _, { caller }) {
+    if (caller.kind !== "user") return null;
+    const access = accessOf(repo, caller.user);
+    return (access === "none" ? "read" : access).toUpperCase();
+  },
   isArchived: (repo) => repo.archived,
   isFork: (repo) => repo.parent !== undefined,
   isEmpty: (repo) => repo.branches.size === 0,

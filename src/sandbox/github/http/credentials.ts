@@ -27,7 +27,8 @@ export async function authenticate(world: World, authorization: string | undefin
   const caller = world.tokens.get(token);
   const revoked =
     caller?.kind === "installation" &&
-    (caller.expiresAt <= world.clock() || !world.installations.has(caller.installation.id));
+    (caller.expiresAt <= world.clock() ||
+      (caller.user === world.app.bot && !world.installations.has(caller.installation.id)));
   if (!caller || revoked) throw new Refusal(401, "Bad credentials");
   if (caller.kind === "installation" && caller.installation.suspended) {
     throw new Refusal(403, "This installation has been suspended");

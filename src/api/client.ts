@@ -1,0 +1,50 @@
+import { z } from "zod";
+import {
+  API_ROOT,
+  type Asked,
+  OPERATIONS,
+  type Operation,
+  type OperationName,
+  type Output,
+  parseInput,
+  pathKeysOf,
+  Refusal,
+} from "./operations.js";
+
+const PATIENCE_MS = 60_000;
+
+export type Call = <Name extends OperationName>(name: Name, input: Asked<Name>) => Promise<Output<Name>>;
+
+/** Calls a running server as whoever holds the token. */
+export function connect(server: string, token: string): Call {
+  return async <Name extends OperationName>(name: Name, asked: Asked<Name>) => {
+    const operation: Operation = OPERATIONS[name];
+    const input: Record<string, unknown> = parseInput(name, asked);
+    const inPath = pathKeysOf(operation);
+    const rest = Object.entries(input).filter(([key, value]) => value !== undefined && !inPath.includes(key));
+    const path = operation.path.replace(/\{(\w+)\}/g, (_, key) => encodeURIComponent(String(input[key])));
+    const { method } = operation;
+    const query =
+      method === "POST"
+        ? ""
+        : `?${new URLSearchParams(rest.map(([key, value]): [string, string] => [key, String(value)]))}`;
+
+    const response = await fetch(`${server.replace(/\/+$/, "")}${API_ROOT}${path}${query}`, {
+      method,
+      headers: { authorization: `Bearer ${token}`, "content-type": "application/json" },
+      body: method === "POST" ? JSON.stringify(Object.fromEntries(rest)) : null,
+      signal: AbortSignal.timeout(PATIENCE_MS),
+    }).catch(() => {
+      throw new Refusal(503, `No Relic server answers at ${server}. Check RELIC_URL.`);
+    });
+    const body: unknown = await response.json().catch(() => undefined);
+    const answer = response.ok ? operation.output.safeParse(body).data : undefined;
+    if (answer) return answer as Output<Name>;
+    const message = z.object({ message: z.string() }).safeParse(body).data?.message;
+    throw new Refusal(
+      response.status,
+      message ?? `${server} gave an answer (${response.status}) that is not Relic's. Check RELIC_URL.`,
+      Number(response.headers.get("retry-after")) || undefined,
+    );
+  };
+}

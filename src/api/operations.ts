@@ -1,0 +1,240 @@
+import { z } from "zod";
+import * as shape from "./shapes.js";
+
+export const API_ROOT = "/api/v1";
+export const MOST_BODY_BYTES = 512 * 1024;
+
+/** One thing that a member can do, the same through HTTP, the command line and MCP. */
+export interface Operation {
+  method: "GET" | "POST" | "DELETE";
+  /** Below `API_ROOT`. What the path does not take goes in the query or, for POST, in a JSON body. */
+  path: string;
+  summary: string;
+  /** It changes something, here or on GitHub. */
+  writes: boolean;
+  input: z.ZodObject;
+  output: z.ZodObject;
+}
+
+function operation<Input extends z.ZodRawShape, Output extends z.ZodRawShape>(
+  route: `${Operation["method"]} /${string}`,
+  summary: string,
+  input: Input,
+  output: Output,
+  { writes = !route.startsWith("GET") } = {},
+) {
+  const [method, path = ""] = route.split(" ") as [Operation["method"], string];
+  return { method, path, summary, writes, input: z.strictObject({ account, ...input }), output: z.object(output) };
+}
+
+const name = z.string().regex(/^(?!\.\.?$)[\w.-]{1,100}$/, "Write its name as GitHub spells it.");
+const account = name.describe("The organization or user");
+const repo = name.describe("The repository, without its owner");
+const number = z
+  .int()
+  .min(1)
+  .max(2 ** 31 - 1);
+const word = z.string().regex(/^\w[\w.-]{0,63}$/, "Write up to 64 letters, digits and hyphens.");
+const remark = z
+  .string()
+  .max(300)
+  .regex(/^[^\p{Cc}\p{Zl}\p{Zp}]*$/u, "Write it on one line.");
+const yaml = z.string().describe("A protocol or a proposal, as YAML or as an issue's body");
+const narrowing = { repo: repo.optional().describe("Only this repository") };
+const posted = { url: z.string() };
+
+export const OPERATIONS = {
+  brief: operation(
+    "GET /accounts/{account}/brief",
+    "Your roles, the protocols that bind you, and what waits on you",
+    narrowing,
+    {
+      ...{ login: z.string(), account: z.string(), mode: z.enum(["enforce", "observe"]) },
+      roles: z.array(z.string()),
+      protocols: z.array(
+        shape.rule.extend({ yours: z.array(z.string()).describe("The roles of yours that it calls on") }),
+      ),
+      reflections: z.int(),
+    },
+  ),
+  status: operation(
+    "GET /repos/{account}/{repo}/pulls/{number}",
+    "Why a pull request is held, and who can supply what",
+    { repo, number },
+    {
+      ...shape.pull.shape,
+      protocols: z.array(shape.verdict),
+    },
+  ),
+  pulls: operation(
+    "GET /repos/{account}/{repo}/pulls",
+    "The open pull requests that Relic judges",
+    { repo, branch: remark.optional().describe("Only those from this branch"), ...shape.paging },
+    { ...shape.paged, pulls: z.array(shape.pull) },
+  ),
+  rules: operation(
+    "GET /repos/{account}/{repo}/rules",
+    "A repository's protocols as written, for a local check",
+    { repo },
+    {
+      ...{ login: z.string(), default_branch: z.string(), mode: z.enum(["enforce", "observe"]) },
+      roles: z.array(z.string()).describe("The caller's, built-in ones included"),
+      protocols: z.array(z.unknown()),
+    },
+  ),
+  protocols: operation(
+    "GET /accounts/{account}/protocols",
+    "The protocols in force, with their health",
+    { ...narrowing, ...shape.paging },
+    {
+      ...shape.paged,
+      protocols: z.array(shape.protocol),
+    },
+  ),
+  protocol: operation(
+    "GET /accounts/{account}/protocols/{id}",
+    "One protocol, with its history and health",
+    { id: word },
+    {
+      id: z.string(),
+      in_force: shape.protocol.nullable().describe("Null once it is retired"),
+      friction: shape.effect.nullable().describe("Before and after its adoption. This proves no cause"),
+      history: z.array(shape.act),
+    },
+  ),
+  proposals: operation(
+    "GET /accounts/{account}/proposals",
+    "Proposals, with their votes and what each still needs",
+    { ...narrowing, state: z.enum(["open", "all"]).default("open"), ...shape.paging },
+    { ...shape.paged, proposals: z.array(shape.proposal) },
+  ),
+  friction: operation(
+    "GET /accounts/{account}/friction",
+    "Where friction gathers, with a draft protocol for each pattern",
+    { ...narrowing, ...shape.paging, per_page: shape.paging.per_page.unwrap().default(5) },
+    { ...shape.paged, patterns: z.array(shape.pattern) },
+  ),
+  episodes: operation(
+    "GET /accounts/{account}/episodes",
+    "What went wrong, newest first, with the raw facts",
+    { ...narrowing, ...shape.paging },
+    {
+      ...shape.paged,
+      episodes: z.array(shape.episode),
+    },
+  ),
+  validate: operation(
+    "POST /accounts/{account}/validate",
+    "Check a protocol or a proposal against the format and the charter",
+    { text: yaml },
+    { valid: z.boolean(), problems: z.array(shape.problem), words: z.array(z.string()) },
+    { writes: false },
+  ),
+  backtest: operation(
+    "POST /accounts/{account}/backtest",
+    "Replay a protocol over merged pull requests",
+    { text: yaml, ...narrowing, ...shape.paging },
+    {
+      counts: shape.counts,
+      caused_friction: z.int().describe("Of those held"),
+      ...shape.paged,
+      pulls: z.array(shape.replayed),
+    },
+    { writes: false },
+  ),
+  propose: operation(
+    "POST /repos/{account}/{repo}/proposals",
+    "Open a proposal as yourself, from a text or from one of the repository's drafts",
+    { repo, text: yaml.optional(), draft: word.optional().describe("A draft's id"), title: remark.max(256).optional() },
+    { repo: z.string(), number: z.int(), ...posted },
+  ),
+  vote: operation(
+    "POST /repos/{account}/{repo}/proposals/{number}/votes",
+    "Vote on a proposal as yourself",
+    {
+      ...{ repo, number, vote: z.enum(["support", "oppose", "approve", "request-changes", "reject", "withdraw"]) },
+      reason: remark.optional(),
+      revision: z
+        .string()
+        .regex(/^[0-9a-f]{7,64}$/)
+        .optional()
+        .describe("The revision that you read. By default, the one that stands"),
+    },
+    posted,
+  ),
+  attest: operation(
+    "POST /repos/{account}/{repo}/pulls/{number}/attestations",
+    "Attest, as yourself, that you did something for one commit",
+    {
+      repo,
+      number,
+      name: word,
+      sha: z
+        .string()
+        .regex(/^[0-9a-f]{7,64}$/)
+        .describe("The commit that you tried"),
+      note: remark.optional(),
+    },
+    posted,
+  ),
+  reflect: operation(
+    "POST /accounts/{account}/reflections",
+    "Keep a note that only you can read",
+    {
+      text: z.string().trim().min(1).max(10_000),
+      repo: repo.optional(),
+      pulls: z.array(number).max(20).default([]),
+      paths: z.array(z.string().min(1).max(500)).max(20).default([]),
+    },
+    shape.reflection.shape,
+  ),
+  recall: operation(
+    "GET /accounts/{account}/reflections",
+    "Read your own notes, newest first",
+    { search: remark.optional().describe("Words that each must contain"), ...narrowing, ...shape.paging },
+    { ...shape.paged, reflections: z.array(shape.reflection) },
+  ),
+  share: operation(
+    "POST /accounts/{account}/reflections/{id}/share",
+    "Show one of your notes to a repository's members, as an episode of friction. This cannot be undone",
+    { id: number, repo: repo.optional().describe("For a note that names none") },
+    shape.reflection.shape,
+  ),
+  forget: operation(
+    "DELETE /accounts/{account}/reflections/{id}",
+    "Delete one of your notes",
+    { id: number },
+    { id: z.int() },
+  ),
+} satisfies Record<string, Operation>;
+
+export type OperationName = keyof typeof OPERATIONS;
+export type Asked<Name extends OperationName> = z.input<(typeof OPERATIONS)[Name]["input"]>;
+export type Input<Name extends OperationName> = z.output<(typeof OPERATIONS)[Name]["input"]>;
+export type Output<Name extends OperationName> = z.output<(typeof OPERATIONS)[Name]["output"]>;
+
+export const NAMES = Object.keys(OPERATIONS) as OperationName[];
+
+export const pathKeysOf = ({ path }: Operation) => [...path.matchAll(/\{(\w+)\}/g)].map(([, key = ""]) => key);
+
+/** An operation that was not carried out, with the HTTP status that says why. */
+export class Refusal extends Error {
+  override readonly name = "Refusal";
+
+  constructor(
+    readonly status: number,
+    message: string,
+    readonly retryAfterSeconds?: number,
+  ) {
+    super(message);
+  }
+}
+
+export function parseInput<Name extends OperationName>(name: Name, given: unknown): Input<Name> {
+  const parsed = OPERATIONS[name].input.safeParse(given);
+  if (parsed.success) return parsed.data as Input<Name>;
+  const faults = parsed.error.issues
+    .slice(0, 5)
+    .map(({ path, message }) => [path.join("."), message].filter(Boolean).join(": "));
+  throw new Refusal(400, faults.join("\n"));
+}

@@ -1,0 +1,124 @@
+import { z } from "zod";
+
+// Text called `says`, `asks`, `words` or `message` is Markdown, in which people's own words are escaped.
+
+export const time = z.iso.datetime();
+const state = z.enum(["met", "missing", "contrary", "waived"]);
+const consequence = z.enum(["block", "advise", "shadow"]);
+const lines = z.array(z.string());
+
+export const paging = {
+  page: z.int().min(1).max(100_000).default(1),
+  per_page: z.int().min(1).max(100).default(30),
+};
+export const paged = { total: z.int(), next_page: z.int().nullable() };
+
+export const item = z
+  .object({
+    kind: z.string(),
+    state,
+    asks: z.string(),
+    says: z.string(),
+    who: lines.describe("Logins that could supply what is missing"),
+    discounted: lines.describe("Why each approval or run that was offered does not count"),
+    get evidence() {
+      return z.array(item).optional();
+    },
+  })
+  .meta({ id: "Evidence" });
+
+export const pull = z.object({
+  repo: z.string(),
+  number: z.int(),
+  url: z.string(),
+  title: z.string(),
+  author: z.string(),
+  head: z.string(),
+  base: z.string(),
+  state: z.enum(["open", "merged", "closed"]),
+  gate: z.enum(["success", "failure", "action_required", "in_progress"]),
+  next: z.string().describe("The check's title: what to do next"),
+});
+
+export const verdict = z.object({
+  ...{ id: z.string(), title: z.string(), consequence, state, responsible: z.string() },
+  because: lines,
+  notes: lines,
+  evidence: z.array(item),
+});
+
+export const rule = z.object({
+  ...{ id: z.string(), title: z.string(), version: z.int(), consequence, responsible: z.string() },
+  words: lines.describe("The protocol in plain sentences"),
+});
+
+export const tally = z.object({
+  ...{ version: z.int(), uses: z.int(), holds: z.int(), waivers: z.int(), bypasses: z.int() },
+  followed: z.int().describe("Holds that a new commit followed"),
+  tax_seconds: z.object({ median: z.int(), total: z.int() }),
+});
+
+export const protocol = rule.extend({
+  since: time,
+  url: z.string().nullable().describe("Where it was adopted, if the caller can see that"),
+  standings: z.array(z.object({ standing: z.string(), says: z.string() })),
+  health: tally,
+});
+
+export const act = z.object({
+  version: z.int(),
+  at: time,
+  act: z.enum(["adoption", "amendment", "retirement"]),
+  by: z.enum(["vote", "charter"]),
+  url: z.string().nullable(),
+  words: lines,
+  yaml: z.string().nullable(),
+  health: tally,
+});
+
+const period = z.object({ episodes: z.int(), merges: z.int() });
+export const effect = z.object({ kinds: lines, before: period, after: period });
+
+export const counts = z.object({ held: z.int(), passed: z.int(), exempt: z.int(), unknown: z.int() });
+
+export const replayed = z.object({
+  ...{ repo: z.string(), number: z.int(), title: z.string(), merged_at: time, outcome: z.enum(["held", "unknown"]) },
+  friction: z.array(z.object({ id: z.string(), kind: z.string() })),
+});
+
+export const episode = z.object({
+  ...{ id: z.string(), kind: z.string(), repo: z.string(), at: time, says: z.string() },
+  ...{ pulls: z.array(z.int()), commits: lines, paths: lines, facts: z.record(z.string(), z.unknown()) },
+});
+
+export const draft = z.object({
+  ...{ id: z.string(), title: z.string(), yaml: z.string(), body: z.string() },
+  venue: z.string().describe("The repository in which it is proposed"),
+  backtest: counts,
+});
+
+export const pattern = z.object({
+  ...{ kind: z.string(), repo: z.string(), place: z.string(), says: z.string() },
+  count: z.int(),
+  episodes: lines.describe("The ids of the newest"),
+  drafts: z.array(draft).describe("None where a protocol in force answers it"),
+});
+
+export const proposal = z.object({
+  ...{ repo: z.string(), number: z.int(), url: z.string(), title: z.string(), state: z.string() },
+  kind: z.string().nullable(),
+  id: z.string().nullable().describe("The protocol's"),
+  revision: z.string().nullable(),
+  score: z.number().nullable(),
+  ...{ supporters: lines, opposers: lines, approvers: lines },
+  needs: lines.describe("What it still lacks, or why it is invalid"),
+  earliest: time.nullable(),
+});
+
+export const reflection = z.object({
+  ...{ id: z.int(), at: time, text: z.string(), repo: z.string().nullable() },
+  ...{ pulls: z.array(z.int()), paths: lines },
+  shared_as: z.string().nullable().describe("Its episode's id, once it is shared"),
+});
+
+export const problem = z.object({ line: z.int(), message: z.string() });

@@ -1,0 +1,89 @@
+import { Argument, Command, InvalidArgumentError } from "commander";
+
+const SETTINGS = `
+The server is RELIC_URL, your token GH_TOKEN or GITHUB_TOKEN, and the repository this clone's remote.
+Exits 0 if all is well, 1 if something is held or invalid, and 2 if it could not run.`;
+
+function whole(written: string): number {
+  if (!/^#?\d{1,9}$/.test(written)) throw new InvalidArgumentError("Write a number.");
+  return Number(written.replace("#", ""));
+}
+
+type Actions = typeof import("./actions.js");
+
+/** What a command does is imported only when it runs, so that help is quick. */
+function member(name: keyof Actions, description: string, ...examples: string[]): Command {
+  return new Command(name)
+    .description(description)
+    .helpGroup("For members:")
+    .option("--repo <owner/name>", "the repository, in place of this clone's")
+    .option("--json", "print the result as JSON")
+    .addHelpText(
+      "after",
+      `\nExamples:\n${examples.map((example) => `  relic ${name} ${example}`.trimEnd()).join("\n")}\n${SETTINGS}`,
+    )
+    .action(
+      async (...given) =>
+        void (await Reflect.apply((await import("./actions.js"))[name], undefined, given.slice(0, -1))),
+    );
+}
+
+const here = (command: Command) => command.option("--here", "only this repository, not the whole account");
+const listing = (command: Command) => here(command).option("--page <number>", "a later page", whole);
+const VOTES = ["support", "oppose", "approve", "request-changes", "reject", "withdraw"];
+
+export const memberCommands = (): Command[] => [
+  here(member("brief", "your roles, the protocols that bind you, and what waits on you", "", "--here --json")),
+  member("status", "why a pull request is held", "12", "--wait && gh pr merge")
+    .argument("[pull]", "its number or URL; by default, this branch's")
+    .option("--wait", "block while the gate only waits for checks")
+    .option("--timeout <duration>", "how long to wait", "30m"),
+  listing(
+    member("protocols", "the protocols in force, or one with its history and health", "", "peer-review"),
+  ).argument("[id]"),
+  listing(member("proposals", "open proposals, and what each still needs", "", "--all")).option(
+    "--all",
+    "ended ones too",
+  ),
+  listing(member("friction", "what went wrong, where it gathers, and a draft protocol for each place", "", "--git ."))
+    .option("--episodes", "list each episode, with its facts")
+    .option("--git <dir>", "read a local clone instead, with no server and no token"),
+  listing(member("backtest", "replay a protocol over merged pull requests", "protocol.yml --here")).argument(
+    "<file>",
+    "a protocol or a proposal; - reads standard input",
+  ),
+  member("propose", "open a proposal as yourself", "proposal.yml", "--draft review-src")
+    .argument("[file]", "its YAML, or an issue's body; - reads standard input")
+    .option("--draft <id>", "a draft that `relic friction` lists")
+    .option("--title <title>", "the issue's title"),
+  member("vote", "vote on a proposal as yourself", "7 support", ".github#7 oppose it would hold every release")
+    .argument("<proposal>", "its number, NAME#NUMBER or its URL")
+    .addArgument(new Argument("<vote>").choices(VOTES))
+    .argument("[reason...]")
+    .option("--revision <hash>", "vote only if this revision still stands"),
+  member("attest", "say that you did something for a pull request's head", "12 rehearsal took 4 s on staging")
+    .argument("<pull>")
+    .argument("<name>", "what the protocol calls it")
+    .argument("[note...]")
+    .option("--sha <commit>", "the commit that you tried; by default, this clone's HEAD"),
+  member("reflect", "keep a note that only you can read", '"The tax tests need a fixed clock" --path src/tax.ts')
+    .argument("<text...>", "- reads standard input")
+    .option("--pull <number>", "a pull request that it is about", (written, earlier: number[] = []) => [
+      ...earlier,
+      whole(written),
+    ])
+    .option("--path <path>", "a file that it is about", (written, earlier: string[] = []) => [...earlier, written]),
+  listing(member("recall", "read your own notes", "", "tax clock")).argument("[words...]", "that each must contain"),
+  member("share", "show one of your notes to the members, as friction", "3").argument(
+    "<id>",
+    "the reflection's",
+    whole,
+  ),
+  member("forget", "delete one of your notes", "3").argument("<id>", "the reflection's", whole),
+  new Command("mcp")
+    .description("serve these commands to an agent, by MCP over standard input and output")
+    .helpGroup("For members:")
+    .option("--repo <owner/name>", "the repository, in place of this clone's")
+    .addHelpText("after", `\nExample:\n  claude mcp add relic -- relic mcp\n${SETTINGS}`)
+    .action(async (options) => (await import("./mcp.js")).mcp(options)),
+];

@@ -1,0 +1,11 @@
+import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
+import type { Call } from "../../api/client.js";
+import { mcpServer } from "../../mcp/server.js";
+import { findRepository, findServer, type Options } from "./session.js";
+
+/** It starts whatever is missing, since an agent sees a tool's error and seldom a server's. */
+export async function mcp({ repo }: Options): Promise<void> {
+  const server = findServer();
+  const call: Call = "call" in server ? server.call : () => Promise.reject(new Error(server.missing.join("\n")));
+  await mcpServer(call, await findRepository(repo)).connect(new StdioServerTransport());
+}

@@ -1,0 +1,56 @@
+import { type Call, connect } from "../../api/client.js";
+import { Clone } from "../../git/clone.js";
+
+export interface Options {
+  /** `OWNER/NAME` */
+  repo?: string;
+  json?: boolean;
+}
+
+/** A member at a terminal: their server, as their token lets them use it, and the repository that they are in. */
+export interface Session {
+  call: Call;
+  account: string;
+  repo: string;
+}
+
+const REPOSITORY = /(?:^|[/:])([\w.-]+)\/([\w.-]+?)(?:\.git)?\/?$/;
+
+/** Nothing where git cannot say, as outside a clone. */
+export const askGit = (...args: string[]) =>
+  new Clone(".").git(...args).then(
+    (said) => said.trim() || undefined,
+    () => undefined,
+  );
+
+/** As with `gh`, a fork's `upstream` comes before its `origin`. */
+export async function findRepository(
+  named: string | undefined,
+): Promise<{ account: string; repo: string } | undefined> {
+  const { GH_REPO, GITHUB_REPOSITORY } = process.env;
+  const remote = async (name: string) => askGit("config", "--get", `remote.${name}.url`);
+  const written = named ?? (GH_REPO || (await remote("upstream")) || (await remote("origin")) || GITHUB_REPOSITORY);
+  const [, account, repo] = REPOSITORY.exec(written ?? "") ?? [];
+  return account && repo ? { account, repo } : undefined;
+}
+
+/** The server, or what is missing to reach it. */
+export function findServer(): { call: Call } | { missing: string[] } {
+  const { RELIC_URL: url = "", GH_TOKEN, GITHUB_TOKEN } = process.env;
+  const token = (GH_TOKEN || GITHUB_TOKEN || "").trim();
+  const missing = [
+    !/^https?:\/\/\S+$/.test(url.trim()) &&
+      "No server: set RELIC_URL to its address, such as https://relic.example.com.",
+    !/^[\x21-\x7e]+$/.test(token) &&
+      "No token: set GH_TOKEN or GITHUB_TOKEN to your GitHub token. `gh auth token` prints it.",
+  ].filter((line) => line !== false);
+  return missing.length > 0 ? { missing } : { call: connect(url.trim(), token) };
+}
+
+export const NO_REMOTE = "No remote: run this in a clone of a GitHub repository, or give --repo OWNER/NAME.";
+
+export async function openSession({ repo }: Options): Promise<Session> {
+  const [server, repository] = [findServer(), await findRepository(repo)];
+  if ("call" in server && repository) return { ...server, ...repository };
+  throw new Error([...("missing" in server ? server.missing : []), ...(repository ? [] : [NO_REMOTE])].join("\n"));
+}

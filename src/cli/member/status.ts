@@ -1,0 +1,54 @@
+import { setTimeout } from "node:timers/promises";
+import { type Output, Refusal } from "../../api/operations.js";
+import { duration, SECOND } from "../../protocol/duration.js";
+import { askGit, type Session } from "./session.js";
+
+const POLL_MS = 2 * SECOND;
+/** How long Relic gets to hear of a pull request or a push that was made a moment ago. */
+const NEWS_MS = 30 * SECOND;
+
+/** `12`, `#12`, `api#12`, `acme/api#12` or a URL. */
+export function locate({ account, repo }: Session, written: string) {
+  const [, owner = account, name = repo, number] =
+    /^(?:(?:([\w.-]+)\/)?([\w.-]+)#|#)?(\d+)$/.exec(written) ??
+    /\/([\w.-]+)\/([\w.-]+)\/(?:pull|issues)\/(\d+)/.exec(written) ??
+    [];
+  if (!number) throw new Error(`${written} is no pull request or issue. Write its number, NAME#NUMBER or its URL.`);
+  return { account: owner, repo: name, number: Number(number) };
+}
+
+async function ofBranch({ call, account, repo }: Session, branch: string | undefined) {
+  if (!branch) throw new Error("No branch is checked out here. Give the pull request's number.");
+  const { pulls } = await call("pulls", { account, repo, branch });
+  const head = await askGit("rev-parse", "HEAD");
+  const pull = pulls.length > 1 ? pulls.find((each) => each.head === head) : pulls[0];
+  if (!pull) throw new Refusal(404, `Relic cannot tell which open pull request is from ${branch}. Give its number.`);
+  return { account, repo, number: pull.number };
+}
+
+/** With `wait`, it answers once nothing but a person's act could change the gate. */
+export async function statusOf(
+  session: Session,
+  written: string | undefined,
+  { wait = false, timeout = "30m" },
+): Promise<Output<"status">> {
+  const patience = duration.safeParse(timeout);
+  if (!patience.success) throw new Error(`--timeout: ${patience.error.issues[0]?.message}`);
+  const branch = written === undefined ? await askGit("branch", "--show-current") : undefined;
+  const pushed = branch && (await askGit("rev-parse", `refs/remotes/origin/${branch}`));
+  const ask = async () =>
+    session.call("status", written === undefined ? await ofBranch(session, branch) : locate(session, written));
+  if (!wait) return ask();
+
+  for (const startedAt = Date.now(); ; await setTimeout(POLL_MS)) {
+    const waited = Date.now() - startedAt;
+    const early = waited < Math.min(NEWS_MS, patience.data);
+    const found = await ask().catch((error) => {
+      const passing =
+        error instanceof Refusal && (error.status === 404 ? early : error.status === 429 && waited < patience.data);
+      if (!passing) throw error;
+    });
+    if (!found || (early && pushed && found.head !== pushed)) continue;
+    if (found.state !== "open" || found.gate !== "in_progress" || waited >= patience.data) return found;
+  }
+}

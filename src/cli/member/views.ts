@@ -1,0 +1,162 @@
+import type { z } from "zod";
+import type { Output } from "../../api/operations.js";
+import type * as shape from "../../api/shapes.js";
+import { roughly } from "../../protocol/duration.js";
+import { count, series, shortSha } from "../../protocol/words.js";
+import { plain, printable } from "../terminal.js";
+
+type Shape<Name extends keyof typeof shape> = z.infer<(typeof shape)[Name]>;
+
+const indent = (lines: readonly string[]) => lines.map((line) => `  ${line}`);
+const block = (text: string) => text.trimEnd().split(/\r?\n/).map(printable);
+const day = (at: string) => at.slice(0, 10);
+const orElse = (lines: string[], nothing: string) => (lines.length > 0 ? lines : [nothing]);
+const more = ({ total, next_page: next }: { total: number; next_page: number | null }) =>
+  next ? ["", `There are ${total} in all. See more with --page ${next}.`] : [];
+const heading = ({ id, title, consequence }: Omit<Shape<"rule">, "words" | "version">) =>
+  `${id}: ${printable(title)}${consequence === "block" ? "" : ` (${consequence})`}`;
+
+export const brief = ({ login, account, mode, roles, protocols, reflections }: Output<"brief">) => [
+  `You are ${login} in ${account}, with the roles ${series(roles, "and", 50)}.`,
+  ...(mode === "observe" ? ["Relic is only observing here: it holds nothing."] : []),
+  ...(reflections > 0 ? [`You have ${count(reflections, "reflection")}: see \`relic recall\`.`] : []),
+  ...orElse(
+    protocols.flatMap((each) => [
+      "",
+      heading(each),
+      ...indent([
+        ...each.words.map(plain),
+        ...(each.yours.length > 0 ? [`It calls on you as ${series(each.yours)}.`] : []),
+      ]),
+    ]),
+    "No protocol binds you.",
+  ),
+];
+
+const item = ({ state, asks, says, discounted, evidence = [] }: Shape<"item">): string[] => [
+  `[${state}] ${plain(asks)}`,
+  ...indent([plain(says), ...discounted.map(plain), ...evidence.flatMap(item)]),
+];
+
+export const status = ({ repo, number, title, head, state, next, protocols }: Output<"status">) => [
+  `${repo}#${number} at ${shortSha(head)}${state === "open" ? "" : ` (${state})`}: ${printable(title)}`,
+  printable(next),
+  ...protocols.flatMap((each) => [
+    "",
+    `[${each.state}] ${heading(each)}`,
+    ...indent([...each.evidence.flatMap(item), ...each.notes.map(plain)]),
+  ]),
+];
+
+function health({ uses, holds, followed, waivers, bypasses, tax_seconds: tax }: Shape<"tally">): string {
+  const figures = [
+    count(uses, "use"),
+    `${count(holds, "hold")} (${followed} followed by a commit)`,
+    count(waivers, "waiver"),
+  ];
+  const cost =
+    tax.total > 0 ? `median tax ${roughly(tax.median * 1000)}, ${roughly(tax.total * 1000)} in all` : "no tax";
+  return [...figures, count(bypasses, "bypass", "bypasses"), cost].join(", ");
+}
+
+const standings = (each: Shape<"protocol">) =>
+  each.standings.map(({ standing, says }) => `${standing}: ${plain(says)}`);
+
+export const protocols = (page: Output<"protocols">) => [
+  ...orElse(
+    page.protocols.flatMap((each) => [heading(each), ...indent([health(each.health), ...standings(each)])]),
+    "No protocol is in force.",
+  ),
+  ...more(page),
+];
+
+export function protocol({ id, in_force: current, friction, history }: Output<"protocol">): string[] {
+  const rate = ({ episodes, merges }: Shape<"effect">["before"]) => `${episodes} in ${count(merges, "merge")}`;
+  return [
+    ...(current
+      ? [heading(current), ...indent([...current.words.map(plain), ...standings(current)])]
+      : [`${id} is retired.`]),
+    ...(friction?.kinds.length
+      ? [
+          "",
+          `Friction (${friction.kinds.join(", ")}): ${rate(friction.before)} before, ${rate(friction.after)} after. That proves no cause.`,
+        ]
+      : []),
+    ...history
+      .toReversed()
+      .flatMap((act) => [
+        "",
+        `Version ${act.version}, ${day(act.at)}: ${act.act} by ${act.by}${act.url ? `, ${act.url}` : ""}`,
+        ...indent(act.yaml ? [health(act.health), ...block(act.yaml)] : []),
+      ]),
+  ];
+}
+
+export const proposals = (page: Output<"proposals">) => [
+  ...orElse(
+    page.proposals.flatMap(({ repo, number, state, title, needs }) => [
+      `${repo}#${number} [${state}] ${printable(title)}`,
+      ...indent(needs.map(plain)),
+    ]),
+    "There is no open proposal.",
+  ),
+  ...more(page),
+];
+
+const replays = ({ held, passed, exempt, unknown }: Shape<"counts">) =>
+  `Of ${count(held + passed + exempt + unknown, "merge")}, it would have held ${held} and passed ${passed}. ` +
+  `It does not apply to ${exempt}${unknown > 0 ? `, and history cannot tell for ${unknown}` : ""}.`;
+
+export const friction = (page: Output<"friction">, account: string) => [
+  ...orElse(
+    page.patterns.flatMap(({ repo, says, episodes, drafts }, index) => [
+      ...(index > 0 ? [""] : []),
+      `${repo}: ${plain(says)} (${episodes.join(", ")})`,
+      ...indent(
+        orElse(
+          drafts.flatMap(({ id, yaml, backtest }) => [
+            ...indent(block(yaml)),
+            replays(backtest),
+            `To propose it: relic propose --draft ${id} --repo ${account}/${repo}`,
+          ]),
+          "It needs no draft.",
+        ),
+      ),
+    ]),
+    "No two episodes make a pattern yet. See them all with --episodes.",
+  ),
+  ...more(page),
+];
+
+export const episodes = (page: Output<"episodes">) => [
+  ...orElse(
+    page.episodes.map(
+      ({ id, at, repo, pulls, says }) => `${id} ${day(at)} ${repo}${pulls[0] ? `#${pulls[0]}` : ""}  ${plain(says)}`,
+    ),
+    "Relic has seen no friction.",
+  ),
+  ...more(page),
+];
+
+export const backtest = (page: Output<"backtest">) => [
+  replays(page.counts),
+  ...(page.counts.held > 0
+    ? [`Of those that it would have held, ${page.caused_friction} later caused friction.`, ""]
+    : []),
+  ...page.pulls.map(
+    ({ outcome, repo, number, title, friction }) =>
+      `[${outcome}] ${repo}#${number} ${printable(title)}${friction.map(({ id, kind }) => ` (${id} ${kind})`).join("")}`,
+  ),
+  ...more(page),
+];
+
+export const recall = (page: Output<"recall">) => [
+  ...orElse(
+    page.reflections.flatMap(({ id, at, repo, shared_as: episode, text }) => [
+      `${id}  ${day(at)}${repo ? ` ${repo}` : ""}${episode ? ` (shared as ${episode})` : ""}`,
+      ...indent(block(text)),
+    ]),
+    "You have no such reflection.",
+  ),
+  ...more(page),
+];

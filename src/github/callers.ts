@@ -1,0 +1,99 @@
+import { RequestError } from "@octokit/request-error";
+import type { ProbotOctokit } from "probot";
+import { z } from "zod";
+import { isApp, type Permission } from "../gate/members.js";
+import type { Actor } from "../gate/snapshot.js";
+import { SECOND } from "../protocol/duration.js";
+import { GitHubError } from "./errors.js";
+import { chunks } from "./graphql.js";
+import { type Place, within } from "./installation.js";
+
+const TIMEOUT_MS = 15 * SECOND;
+const LEVELS: Record<string, Permission> = { ADMIN: "admin", MAINTAIN: "write", WRITE: "write" };
+
+// A token may see that a repository exists and no more. Asking for its pull requests makes GitHub withhold such a one.
+const ACCESS = `query($ids: [ID!]!) { viewer { databaseId login }
+  nodes(ids: $ids) { ... on Repository { databaseId viewerPermission pullRequests { totalCount } } } }`;
+
+const accessAnswer = z.object({
+  data: z.object({
+    viewer: z.object({ databaseId: z.number(), login: z.string() }),
+    nodes: z.array(z.object({ databaseId: z.number(), viewerPermission: z.string().nullable() }).nullable()),
+  }),
+});
+
+const installed = z.object({ total_count: z.number(), repositories: z.array(z.object({ id: z.number() })) });
+
+/** GitHub, as someone who has handed Relic their own token for one request sees it. It spends their quota, not the App's. */
+export class Caller {
+  constructor(
+    private readonly octokit: ProbotOctokit,
+    private readonly graphqlUrl: string,
+  ) {}
+
+  /** Whose token it is, and what they may do in each of these repositories that it can read. */
+  async access(places: readonly Place[]): Promise<{ actor: Actor; permissions: Map<number, Permission> }> {
+    const ask = async (group: readonly Place[]) => {
+      const data = { query: ACCESS, variables: { ids: group.map(({ nodeId }) => nodeId) } };
+      const answer = accessAnswer.safeParse(await this.send(`POST ${this.graphqlUrl}`, { data }));
+      if (!answer.success) throw new GitHubError(502, "GitHub would not say what this token can read.");
+      return answer.data.data;
+    };
+    const [first = [], ...more] = chunks(places, 100);
+    const { viewer, nodes } = await ask(first);
+    const seen = [nodes, ...(await Promise.all(more.map(ask))).map((each) => each.nodes)]
+      .flat()
+      .filter((node) => node !== null);
+    const actor = { id: viewer.databaseId, login: viewer.login };
+    // An app is one login in every account, so a stranger's workflow would otherwise pass for this account's own.
+    const own = isApp(actor) && seen.length > 0 ? await this.installedOn() : undefined;
+    const readable = seen.filter(({ databaseId }) => own?.has(databaseId) ?? true);
+    return {
+      actor,
+      permissions: new Map(readable.map((each) => [each.databaseId, LEVELS[each.viewerPermission ?? ""] ?? "read"])),
+    };
+  }
+
+  openIssue(place: Place, text: { title: string; body: string }) {
+    return this.post("POST /repos/{owner}/{repo}/issues", { ...within(place), ...text }, { number: z.number() });
+  }
+
+  comment(place: Place, number: number, body: string) {
+    return this.post(
+      "POST /repos/{owner}/{repo}/issues/{issue_number}/comments",
+      { ...within(place), issue_number: number, body },
+      {},
+    );
+  }
+
+  private async post<Shape extends z.ZodRawShape>(route: string, parameters: object, shape: Shape) {
+    return z
+      .object({ html_url: z.string() })
+      .extend(shape)
+      .parse(await this.send(route, parameters));
+  }
+
+  private async installedOn(): Promise<Set<number>> {
+    const ids = new Set<number>();
+    for (let page = 1; ; page++) {
+      const { total_count, repositories } = installed.parse(
+        await this.send("GET /installation/repositories", { per_page: 100, page }),
+      );
+      for (const { id } of repositories) ids.add(id);
+      if (repositories.length === 0 || ids.size >= total_count) return ids;
+    }
+  }
+
+  private async send(route: string, parameters: object): Promise<unknown> {
+    try {
+      return (
+        await this.octokit.request(route, { ...parameters, request: { signal: AbortSignal.timeout(TIMEOUT_MS) } })
+      ).data;
+    } catch (error) {
+      const refused = error instanceof RequestError && error.response;
+      throw refused
+        ? new GitHubError(error.status, error.message.slice(0, 500))
+        : new GitHubError(504, "GitHub did not answer.");
+    }
+  }
+}
