@@ -120,7 +120,7 @@ async function inAccount(
   }
 }
 
-export async function runJob(shared: Runtime, job: RunningJob): Promise<void> {
+export async function runJob(shared: Runtime, job: RunningJob, assertHeld: () => Promise<void>): Promise<void> {
   const runtime = { ...shared, log: shared.log.child({ subject: job.key, delivery: job.delivery }) };
   const subject = subjectOf(job.key);
   const lane = LANES[job.priority];
@@ -139,7 +139,7 @@ export async function runJob(shared: Runtime, job: RunningJob): Promise<void> {
   const scope = await scopeFor(runtime, subject.account, lane);
   if (!scope) return;
   try {
-    await inAccount(scope, subject, job);
+    await inAccount({ ...scope, github: scope.github.guardedBy(assertHeld) }, subject, job);
   } catch (error) {
     // The installation may have been suspended, or lost the repository. If so, the next attempt is dropped.
     const installation = jobFor({ kind: "installation", installation: scope.account.installationId }, "bulk");

@@ -84,7 +84,7 @@ export async function startRelic(options: RelicOptions): Promise<Relic> {
   await doubtAfterPause(runtime);
   if (workers) {
     await queue.enqueue([jobFor({ kind: "round" })]);
-    queue.work((job) => metrics.watch(job, () => runJob(runtime, job)));
+    queue.work((job, assertHeld) => metrics.watch(job, () => runJob(runtime, job, assertHeld)));
   }
 
   return {

@@ -20,6 +20,8 @@ export interface Connection {
   signal: AbortSignal;
   /** Whether this GitHub's GraphQL schema has a type, for those that have been asked about. */
   types: Map<string, boolean>;
+  /** Rejects to stop a write. */
+  beforeWrite?: () => Promise<void>;
 }
 
 type Parameters = Record<string, unknown>;
@@ -106,8 +108,9 @@ export class Client {
     octokit: ProbotOctokit,
     route: string,
     parameters: Parameters,
-    { resource }: Spending,
+    { resource, write }: Spending,
   ): Promise<{ data: unknown; headers: Headers }> {
+    if (write) await this.connection.beforeWrite?.();
     const stopping = this.connection.signal;
     stopping.throwIfAborted();
     // AbortSignal.any would keep a reference to every request in the long-lived signal.

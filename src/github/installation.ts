@@ -98,6 +98,10 @@ export class Installation extends Client {
     return types.get(name) === true;
   }
 
+  guardedBy(beforeWrite: () => Promise<void>): Installation {
+    return new Installation({ ...this.parts, connection: { ...this.parts.connection, beforeWrite } }, this.lane);
+  }
+
   inLane(lane: Lane): Installation {
     return new Installation(this.parts, lane);
   }

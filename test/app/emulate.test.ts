@@ -3,6 +3,7 @@ import { createEmulator } from "emulate";
 import { Octokit } from "octokit";
 import { pino } from "pino";
 import { afterAll, expect, test } from "vitest";
+import { z } from "zod";
 import { plainReport } from "../../src/gate/report/report.js";
 import { GitHubApp } from "../../src/github/app.js";
 import { writeCheckRun } from "../../src/github/check-runs.js";
@@ -51,6 +52,14 @@ test("the App signs in, and gets an installation's token with its permissions", 
   expect(await app.readLogin()).toBe("relic[bot]");
   expect(await github.permissions()).toMatchObject(permissions);
   await expect((await connect(8)).readLogin()).rejects.toMatchObject({ status: 401 });
+});
+
+test("a guard that refuses stops a write in any lane, and no read", async () => {
+  const guarded = github.guardedBy(() => Promise.reject(new Error("Taken over."))).inLane("retraction");
+  const issues = (method, more = {}) =>
+    guarded.rest(`${method} /repos/{owner}/{repo}/issues`, { ...repo, ...more }, z.unknown());
+  await expect(issues("POST", { title: "Late" })).rejects.toThrow("Taken over.");
+  expect(await issues("GET")).not.toContainEqual(expect.objectContaining({ title: "Late" }));
 });
 
 test("a check run is created, and then completed in place", async () => {

@@ -56,6 +56,26 @@ describe.runIf(serverUrl)("several pools on one PostgreSQL database", () => {
     expect({ overlaps, seen }).toEqual({ overlaps: 0, seen: { key0: 60, key1: 60, key2: 60 } });
   });
 
+  test("a stalled job that was taken over is told so, and runs once more after its successor", async () => {
+    const [{ database, queue }] = nodes;
+    const outcomes = [];
+    const hold = (assertHeld) =>
+      assertHeld().then(
+        () => outcomes.push("held"),
+        () => outcomes.push("lost"),
+      );
+    queue.work(async (_job, assertHeld) => {
+      await hold(assertHeld);
+      if (outcomes.length > 1) return;
+      // All that is left of it once a successor has run.
+      await database.query("DELETE FROM pgboss.job_common");
+      await hold(assertHeld);
+    });
+    await queue.enqueue(live("head"));
+    await queue.idle();
+    expect(outcomes).toEqual(["held", "lost", "held"]);
+  });
+
   test("jobs and announcements flow again after every connection is cut", async () => {
     const ran = [];
     const heard = new Set();

@@ -12,7 +12,11 @@ export interface Job {
 /** `attempt` counts from 1. */
 export type RunningJob = Job & { attempt: number; queuedAt: number };
 
-export type Handler = (job: RunningJob) => Promise<void>;
+/**
+ * A process that stalls is taken for dead, and its jobs go to another. `assertHeld` rejects once that has happened, and
+ * otherwise keeps it from happening for some seconds.
+ */
+export type Handler = (job: RunningJob, assertHeld: () => Promise<void>) => Promise<void>;
 
 /** Bulk jobs are claimed apart from the rest, so that they can be held to a few slots. */
 export type Lane = "live" | "bulk";

@@ -52,6 +52,9 @@ const RECOVER = `
     RETURNING singleton_key AS key, priority AS rank, data
   ) ${insertFrom("lost")}`;
 
+const RENEW = `UPDATE ${JOBS} SET heartbeat_on = now() WHERE ${RUNNING} AND id = $1::uuid RETURNING id`;
+const REMOVE = `DELETE FROM ${JOBS} WHERE name = '${QUEUE}' AND id = ANY ($1::uuid[]) RETURNING id`;
+
 const SET_TIMER = `
   INSERT INTO "Timer" AS timer (key, job, "dueAt") VALUES ($1, $2, $3::text::timestamptz)
   ON CONFLICT (key) DO UPDATE SET
@@ -147,8 +150,14 @@ export class JobTable {
     if (ids.length > 0) await this.boss.touch(QUEUE, ids);
   }
 
-  async remove(ids: string[]): Promise<void> {
-    await this.boss.deleteJob(QUEUE, ids);
+  /** A heartbeat for one job. False where it has been given to another process. */
+  async renew(id: string): Promise<boolean> {
+    return (await this.database.query(RENEW, [id])).length > 0;
+  }
+
+  /** Gives the ids of those that were still there. */
+  async remove(ids: string[]): Promise<string[]> {
+    return (await this.database.query<{ id: string }>(REMOVE, [ids])).map(({ id }) => id);
   }
 
   async survey(): Promise<Survey> {

@@ -46,7 +46,7 @@ export class Worker {
     private readonly clock: Clock,
     private readonly log: Logger,
     /** No other process can be running jobs, so any that is marked as running was abandoned. */
-    alone: boolean,
+    private readonly alone: boolean,
   ) {
     this.#recoverAll = alone;
     this.#kick();
@@ -154,7 +154,7 @@ export class Worker {
   async #handle(run: Run): Promise<void> {
     const { key, delivery, attempt } = run.job;
     try {
-      await this.handler({ ...run.job });
+      await this.handler({ ...run.job }, () => this.#assertHeld(run));
     } catch (err) {
       if (this.#state === "stopped") return;
       const now = this.clock.now();
@@ -167,6 +167,10 @@ export class Worker {
     }
   }
 
+  async #assertHeld({ id }: Run): Promise<void> {
+    if (!this.alone && !(await this.table.renew(id))) throw new Error("Another process has taken this job over.");
+  }
+
   async #recordFinished(): Promise<void> {
     const finished = [...this.#finished];
     // The timer goes first: a crash between the two leaves a job that runs once more, not one that is lost.
@@ -175,7 +179,9 @@ export class Worker {
       await this.table.setTimer(job, job.attempt + 1, retryAt);
       this.wakeAt(retryAt);
     }
-    await this.table.remove(finished.map((run) => run.id));
+    const held = await this.table.remove(finished.map((run) => run.id));
+    // One that was taken over may have written after its successor, and from an older read.
+    await this.table.send(finished.filter(({ id }) => !held.includes(id)).map(({ job }) => job));
     this.#finished = this.#finished.slice(finished.length);
     for (const run of finished) {
       this.#runs.delete(run.id);
