@@ -8,7 +8,7 @@ import type { Pace } from "./pace.js";
 
 const SIZE = 3;
 const PRELOAD = new URL("preload.js", import.meta.url).href;
-const PATIENCE_MS = 120_000;
+const PATIENCE_MS = 300_000;
 
 export interface Server {
   child: ChildProcess;

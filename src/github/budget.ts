@@ -32,6 +32,8 @@ export type WriteKind = keyof typeof WRITES;
 
 const RETRACTION_RESERVE = 5;
 const LEAST_QUOTA = 5000;
+/** Paced by a smaller quota, one request would be charged for longer than the quota lasts. */
+const LEAST_PACED = 60;
 /** The last tenth of the hour's quota is for live events, and the last hundredth for taking passes back. */
 const RESERVED: Record<Lane, number> = { bulk: 0.1, live: 0.01, retraction: 0 };
 const TIGHT_FOR = 10 * MINUTE;
@@ -117,8 +119,8 @@ export class Budget {
 
   /** 42% of the hour's quota at an even pace and 8% at once: half in all. */
   private bulkRate(resource: Resource): Rate {
-    const limit = this.quotas[resource]?.limit ?? LEAST_QUOTA;
-    return { intervalMs: HOUR / (0.42 * limit), burst: Math.max(0.08 * limit, 1) };
+    const limit = Math.max(this.quotas[resource]?.limit ?? LEAST_QUOTA, LEAST_PACED);
+    return { intervalMs: HOUR / (0.42 * limit), burst: 0.08 * limit };
   }
 
   private async take(bucket: string, rate: Rate, tokens: number): Promise<void> {
