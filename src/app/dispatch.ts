@@ -11,6 +11,7 @@ import type { Repo } from "./accounts.js";
 import { afterChecksChanged, findDeployments } from "./deployment/discover.js";
 import { settleEnvironments } from "./deployment/environments.js";
 import { settleRun } from "./deployment/job.js";
+import { settleComment } from "./gate/comment.js";
 import { weighStart } from "./gate/foresight.js";
 import { recheckPull, settleHead } from "./gate/job.js";
 import { weighPush } from "./gate/merge.js";
@@ -62,6 +63,8 @@ function inRepository(
       return settleQueue(scope, repository, subject.branch, job.attempt);
     case "pull":
       return recheckPull(scope, repository, subject.number);
+    case "comment":
+      return settleComment(scope, repository, subject.number);
     case "study":
       return studyMerge(scope, repository, subject);
     case "failure":

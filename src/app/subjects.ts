@@ -42,6 +42,8 @@ const SUBJECTS = {
   failure: atCommit,
   revert: atCommit,
   pull: inRepository.extend({ number: id }),
+  /** Relic's comment on a pull request. */
+  comment: inRepository.extend({ number: id }),
   issue: inRepository.extend({ number: id }),
 };
 

@@ -37,7 +37,7 @@ export interface Finding {
   waiting?: boolean;
   /** Unmet only for want of something that GitHub does not tell. */
   doubt?: boolean;
-  /** The logins that could supply what is missing. */
+  /** The logins that could supply what is missing. It is set, if only to nobody, where the author cannot. */
   who?: string[];
   discounted?: Discounted[];
   /** Each way in which reviewers meet it. Absent where it takes no reviewer. */

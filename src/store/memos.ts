@@ -13,6 +13,17 @@ export async function readMemos<T>(
   return new Map(rows.map(({ key, data }) => [key.slice(prefix.length), schema.parse(JSON.parse(data))]));
 }
 
+export async function readMemo<T>(
+  db: Db,
+  accountId: number,
+  key: string,
+  schema: z.ZodType<T>,
+): Promise<T | undefined> {
+  const [row] = await db.$queryRaw<{ data: string }[]>`
+    SELECT data FROM "Memo" WHERE "accountId" = ${accountId} AND key = ${key}`;
+  return row && schema.parse(JSON.parse(row.data));
+}
+
 export async function saveMemos(
   db: Db,
   accountId: number,

@@ -67,6 +67,13 @@ export const answeredFact = (number: number, comment: number): NewFact => ({
 
 const [aString, aNumber, commandsSchema] = [z.string(), z.number(), z.array(commandSchema)];
 
+/** Someone else has edited a comment of Relic's on a pull request. */
+export const defacedFact = (number: number, edit: { id: number; body: string; at: number }): NewFact => ({
+  subject: aboutPull(number),
+  key: `defaced:${digest(edit)}`,
+  data: edit.id,
+});
+
 /** The facts about a head and its pull requests, by kind. */
 export class Facts {
   constructor(readonly all: readonly Fact[]) {}
@@ -93,6 +100,10 @@ export class Facts {
 
   answered(number: number): number[] {
     return this.of([aboutPull(number)], "answered", aNumber);
+  }
+
+  defacements(number: number): number {
+    return this.of([aboutPull(number)], "defaced", z.number()).length;
   }
 
   rerunAskedAt(sha: string): number {

@@ -12,6 +12,7 @@ import type { Scope } from "../scope.js";
 import { jobFor } from "../subjects.js";
 import { Board } from "./board.js";
 import { answerCommands } from "./commands.js";
+import { stirComment } from "./comment.js";
 import { factsAbout, foreseenVerdict, knownFrom, retractEarly } from "./foresight.js";
 import { type Hearing, hear, type Judged } from "./hearing.js";
 import { keep } from "./keep.js";
@@ -49,8 +50,12 @@ export async function settleHead(scope: Scope, repository: Repo, sha: string, at
   await followUp(scope, repository, sha, hearing);
 }
 
-/** What is owed besides the check: a timer for a check that may never report, replies, and requests for reviews. */
-async function followUp(scope: Scope, repository: Repo, sha: string, { judged, facts }: Hearing): Promise<void> {
+/** What is owed besides the check: the comment, a timer for a check that may never report, replies, and review requests. */
+async function followUp(scope: Scope, repository: Repo, sha: string, hearing: Hearing): Promise<void> {
+  const { judged, departed, facts } = hearing;
+  for (const { pull, verdict } of judged) await stirComment(scope, repository, pull.number, facts, verdict);
+  for (const pull of departed.filter(({ state, headRefOid }) => state === "OPEN" && headRefOid === sha))
+    await stirComment(scope, repository, pull.number, facts);
   const { rulebook, id: account } = scope.account;
   const protocols = protocolsFor(rulebook, repository);
   const again = jobFor({ kind: "head", account, repository: repository.id, sha });

@@ -5,7 +5,7 @@ import { restActor, time } from "../../github/graphql.js";
 import { TOPICS, type Topic } from "../../protocol/clause.js";
 import type { NewFact } from "../../store/facts.js";
 import { postedIn } from "../gate/commands.js";
-import { aboutPull, commandFact, newsFact, pushFact, retargetFact } from "../gate/facts.js";
+import { aboutPull, commandFact, defacedFact, newsFact, pushFact, retargetFact } from "../gate/facts.js";
 import type { Priority } from "../subjects.js";
 import { branchName, issueNumber, sha } from "./payload.js";
 import { defineRoute, type Effects, type Origin } from "./route.js";
@@ -174,6 +174,28 @@ const commandRoute = defineRoute("issue_comment", commentEvent, ({ issue: { numb
   };
 });
 
+const editEvent = z.object({
+  action: z.literal("edited"),
+  sender: restActor,
+  issue: commentEvent.shape.issue,
+  comment: z.object({
+    id: z.int(),
+    user: restActor,
+    body: z.string(),
+    performed_via_github_app: z.object({ id: z.number() }),
+  }),
+});
+
+/** Agents run the command in Relic's comment, so nobody else's words may stand there. */
+const defacedRoute = defineRoute("issue_comment", editEvent, ({ sender, issue: { number }, comment }, origin) => {
+  const { id, user, body, performed_via_github_app: app } = comment;
+  if (app.id !== origin.appId || !user.login.endsWith("[bot]") || sender.id === user.id) return {};
+  return {
+    facts: [defacedFact(number, { id, body, at: origin.now })],
+    jobs: [{ subject: { kind: "comment", account: origin.accountId, repository: origin.repositoryId, number } }],
+  };
+});
+
 const ownerEvent = z.object({
   action: z.enum(["assigned", "unassigned", "deleted", "transferred"]),
   issue: z.object({ id: z.int() }),
@@ -184,4 +206,4 @@ const linkedRoute = defineRoute("issues", ownerEvent, ({ issue }, { account, acc
   return { jobs: [{ subject: { kind: "linked", account: accountId, issue: issue.id }, priority: "retraction" }] };
 });
 
-export const PULL_ROUTES = [pullRoute, reviewRoute, threadRoute, commandRoute, linkedRoute];
+export const PULL_ROUTES = [pullRoute, reviewRoute, threadRoute, commandRoute, defacedRoute, linkedRoute];

@@ -74,7 +74,8 @@ const watchesInterfaces = (item: Item) => item.watch?.[0] === INTERFACES;
 
 /** For CI with path filters, where a check that does not apply never reports. */
 function judgeAbsence(item: Item, { head, workflows }: Snapshot): Finding {
-  if (workflows?.awaitingPermission) return missing("A workflow awaits permission to run.", "Let the workflow run");
+  if (workflows?.awaitingPermission)
+    return missing("A workflow awaits permission to run.", "Let the workflow run", { who: [] });
   if (workflows?.skipped) {
     return missing(
       "The head's message tells CI to skip it, so its absence proves nothing.",

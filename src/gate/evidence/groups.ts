@@ -39,6 +39,12 @@ function judgeAll(verdicts: ItemVerdict[]): Finding {
   return { state: worstOf(items), says: "All must be met.", next: first.next, waiting: first.waiting, doubt, items };
 }
 
+/** Of alternatives that are all unmet, the one to go for. */
+export function easiestOf(items: readonly ItemVerdict[]): ItemVerdict | undefined {
+  const open = items.filter(({ state }) => state === "missing");
+  return open.find(({ waiting }) => waiting) ?? open[0] ?? items[0];
+}
+
 function judgeAny(verdicts: ItemVerdict[]): Finding {
   const items = verdicts.map(({ ways: _ways, ...shown }) => shown);
   const satisfied = verdicts.filter(isMet);
@@ -51,10 +57,9 @@ function judgeAny(verdicts: ItemVerdict[]): Finding {
       ways: free ? NO_SEATS : satisfied.flatMap(({ ways = [] }) => ways),
     };
   }
-  const open = items.filter(({ state }) => state === "missing");
-  const easiest = open.find(({ waiting }) => waiting) ?? open[0] ?? items[0];
+  const easiest = easiestOf(items);
   return {
-    state: open.length > 0 ? "missing" : "contrary",
+    state: easiest?.state === "missing" ? "missing" : "contrary",
     says: "One must be met.",
     next: easiest?.next,
     waiting: easiest?.waiting,

@@ -48,3 +48,17 @@ export async function rewriteIssue(
     ),
   );
 }
+
+const comment = z.object({
+  id: z.number(),
+  body: z.string().default(""),
+  user: z.object({ type: z.string() }).nullable(),
+  performed_via_github_app: z.object({ id: z.number() }).nullish(),
+});
+
+/** The App's comments on an issue or a pull request, oldest first. One that it made for a person is that person's. */
+export async function listOwnComments(github: Installation, place: Place, number: number) {
+  const route = `GET ${ISSUES}/{issue_number}/comments`;
+  const all = await github.all(route, { ...within(place), issue_number: number }, z.array(comment));
+  return all.filter(({ user, performed_via_github_app: app }) => app?.id === github.appId && user?.type === "Bot");
+}
