@@ -66,6 +66,18 @@ export interface Surveyed {
   issuesUpdatedAt: string | undefined;
 }
 
+const counts = z.object({
+  nodes: z.array(z.object({ pullRequests: z.object({ totalCount: z.number() }) }).nullable()),
+});
+
+/** How many open pull requests each of up to a hundred repositories has, for one point. */
+export async function countOpenPulls(github: Installation, places: readonly Place[]): Promise<number[]> {
+  const query =
+    "query($ids: [ID!]!) { nodes(ids: $ids) { ... on Repository { pullRequests(states: [OPEN]) { totalCount } } } }";
+  const { nodes } = await github.graphql(query, { ids: places.map(({ nodeId }) => nodeId) }, counts);
+  return nodes.map((found) => found?.pullRequests.totalCount ?? 0);
+}
+
 /** What changes whenever a verdict may have, for several repositories in one query. Absent for one that is gone. */
 export async function readFingerprints(github: Installation, surveys: readonly Survey[], teams: readonly string[]) {
   const stack = await selectStack(github);

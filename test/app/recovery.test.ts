@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { OWNER } from "../../src/sandbox/scenario/fields.js";
 import { charterOf, gateOf, PEER_REVIEW, useStage } from "../support/story.js";
 
 const { begin } = useStage();
@@ -143,4 +144,20 @@ test("old deliveries and news are pruned, and the commit that a review named is 
   expect(await prisma.delivery.count()).toBe(0);
   expect(await prisma.fact.count({ where: { key: { startsWith: "state:" } } })).toBe(0);
   expect(await prisma.fact.count({ where: { key: { startsWith: "review:" } } })).toBe(1);
+});
+
+test("the first sweep of many repositories does not take a query for each", async () => {
+  const { github, play, cost } = await begin({ charter: charterOf() });
+  await play({ wait: "20m" });
+  github.setWebhookMode("lose");
+  for (const index of many(12, Number)) {
+    const repo = github.createRepository({ by: OWNER, repo: `acme/part-${index}` });
+    // Into a branch that gets no check, so that every query is the sweep's own.
+    github.createBranch({ by: OWNER, repo, branch: "side" });
+    many(2, () => github.openPull({ by: "ana", repo, base: "side", files: files(1) }));
+  }
+  github.setWebhookMode("normal");
+  const queries = (await cost({ wait: "570s" })).filter((request) => request === "POST /graphql");
+  expect(queries.length).toBeGreaterThan(2);
+  expect(queries.length).toBeLessThan(6);
 });

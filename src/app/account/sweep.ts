@@ -3,7 +3,7 @@ import { checksFor } from "../../gate/branches.js";
 import { needsIn } from "../../gate/needs.js";
 import { actorSchema, distinctActors } from "../../gate/snapshot.js";
 import { hasStatus } from "../../github/errors.js";
-import { readFingerprints, type Survey, type Surveyed } from "../../github/fingerprints.js";
+import { countOpenPulls, readFingerprints, type Survey, type Surveyed } from "../../github/fingerprints.js";
 import { hintOf } from "../../github/pulls/read.js";
 import { teamsOf } from "../../protocol/charter.js";
 import { SECOND } from "../../protocol/duration.js";
@@ -22,6 +22,7 @@ import { rulesetsAreDue } from "./rulesets.js";
 
 const PULLS_PER_QUERY = 100;
 const REPOSITORIES_PER_QUERY = 50;
+const MOST_UNCOUNTED = 3;
 
 /** How many open pull requests the last sweep found, those that get no check included. */
 const lastCount = new WeakMap<Repo, number>();
@@ -32,6 +33,18 @@ const peopleOf = (pull: OpenPull | undefined) => reliedOn(pull).filter((each) =>
 const ownerTeamsOf = (pull: OpenPull | undefined) => reliedOn(pull).filter((each) => typeof each === "string");
 
 type Planned = Survey & { place: Repo; known: OpenPull[] };
+
+/**
+ * A repository that outgrows its page costs a query of its own. Fifty of them cost more than a drained budget ever
+ * holds, so that a large account's first sweep would start again without end.
+ */
+async function countUnknown(scope: Scope, repositories: readonly Repo[], open: readonly OpenPull[]): Promise<void> {
+  const known = new Set(open.map(({ repositoryId }) => repositoryId));
+  const unknown = repositories.filter((place) => !lastCount.has(place) && !known.has(place.id));
+  if (unknown.length <= MOST_UNCOUNTED) return;
+  const counts = await countOpenPulls(scope.github, unknown);
+  for (const [index, place] of unknown.entries()) lastCount.set(place, counts[index] ?? 0);
+}
 
 /** As many repositories as make about a hundred pull requests. */
 function plan(scope: Scope, repositories: readonly Repo[], open: readonly OpenPull[]): Planned[] {
@@ -112,6 +125,7 @@ export async function sweep(scope: Scope, from: number): Promise<void> {
     database.prisma,
     candidates.map(({ id }) => id),
   );
+  await countUnknown(scope, candidates, open);
   const startedAt = clock.now();
   const everyTeam = from === 0 ? teamsOf(account.rulebook.charter) : [];
   const { surveys, repositories, teams } = await survey(scope, plan(scope, candidates, open), everyTeam);
