@@ -183,10 +183,10 @@ test("only a few jobs may start during a flood of deliveries, and one burst is n
   flood.noteCommit(20);
   expect(flood.allowance).toBe(Number.POSITIVE_INFINITY);
   for (let commit = 0; commit < 10; commit++) flood.noteCommit(20);
-  expect(flood.allowance).toBe(4);
+  expect(flood.allowance).toBe(2);
   flood.allowance = 0;
   vi.advanceTimersToNextTimer();
-  expect(flood.allowance).toBe(4);
+  expect(flood.allowance).toBe(2);
   vi.advanceTimersToNextTimer();
   expect(flood.allowance).toBe(Number.POSITIVE_INFINITY);
   expect(woken).toHaveBeenCalledTimes(2);

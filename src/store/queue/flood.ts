@@ -1,7 +1,7 @@
 /** Deliveries a commit, on average over about the last ten commits. */
 const FLOOD = 6;
 const SPELL_MS = 200;
-const JOBS_A_SPELL = 4;
+const JOBS_A_SPELL = 2;
 
 /**
  * GitHub gives up on a delivery after ten seconds, and a job can wait. So while deliveries queue up to be stored, only
