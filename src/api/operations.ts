@@ -80,6 +80,10 @@ export const OPERATIONS = {
       ...{ login: z.string(), default_branch: z.string(), mode: z.enum(["enforce", "observe"]) },
       roles: z.array(z.string()).describe("The caller's, built-in ones included"),
       protocols: z.array(z.unknown()),
+      charter: z
+        .object({ text: z.string(), packs: z.record(z.string(), z.string()) })
+        .nullable()
+        .describe("The one in force, where this repository's pull requests can change it"),
     },
   ),
   protocols: operation(

@@ -5,6 +5,9 @@ import type { Listing, Owners } from "./snapshot.js";
 /** GitHub reads the first of these that exists. */
 export const CODEOWNERS_PATHS: readonly string[] = [".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS"];
 
+/** GitHub does not load a larger CODEOWNERS. */
+export const MOST_CODEOWNERS_BYTES = 3 * 1024 * 1024;
+
 const OWNER = /^(@[a-z\d][\w-]*(\/[\w.-]+)?|[^@\s]+@[^@\s]+\.[^@\s]+)$/i;
 const PATHS_KEPT = 3;
 

@@ -8,7 +8,7 @@ export class GitError extends Error {
   override readonly name = "GitError";
 }
 
-/** A local repository. Nothing that its configuration names, such as a pager or a diff driver, is run. */
+/** A local repository. Reading it runs nothing that its configuration names, such as a pager or a diff driver. */
 export class Clone {
   static async open(directory: string): Promise<Clone> {
     const clone = new Clone(directory);
@@ -19,21 +19,49 @@ export class Clone {
     return clone;
   }
 
-  constructor(readonly directory: string) {}
+  constructor(
+    readonly directory: string,
+    private readonly environment: Record<string, string> = {},
+  ) {}
+
+  with(environment: Record<string, string>): Clone {
+    return new Clone(this.directory, { ...this.environment, ...environment });
+  }
 
   async git(...args: string[]): Promise<string> {
+    return String(await this.feed("", ...args));
+  }
+
+  /** For a question to which git's exit code 1 means that there is no such thing. */
+  async ask(...args: string[]): Promise<string | undefined> {
+    return this.git(...args).catch((error) => {
+      if (error instanceof GitError && error.cause === 1) return undefined;
+      throw error;
+    });
+  }
+
+  async feed(input: string, ...args: string[]): Promise<Buffer> {
     const settings = ["core.fsmonitor=false", "core.quotePath=false", "log.showSignature=false", "diff.relative=false"];
     const all = ["-C", this.directory, ...settings.flatMap((setting) => ["-c", setting]), ...args];
+    const env = { ...process.env, ...this.environment, LC_ALL: "C" };
     try {
-      return (await promisify(execFile)("git", all, { maxBuffer: MOST_BYTES, env: { ...process.env, LC_ALL: "C" } }))
-        .stdout;
+      const running = promisify(execFile)("git", all, { maxBuffer: MOST_BYTES, env, encoding: "buffer" });
+      // If git ends before it has read everything, its own error says why.
+      running.child.stdin?.on("error", () => {}).end(input);
+      return (await running).stdout;
     } catch (error) {
-      const { code, stderr = "" } = error as { code?: unknown; stderr?: string };
+      const { code, stderr: said = "" } = error as { code?: unknown; stderr?: Buffer };
+      const stderr = String(said);
       if (code === "ENOENT") throw new GitError("This needs git, which is not on the PATH.");
       if (/not a git repository/i.test(stderr))
         throw new GitError(`${this.directory} is not a git repository. Name a clone's folder.`);
       if (/cannot change to/.test(stderr)) throw new GitError(`There is no folder ${this.directory}.`);
-      throw new GitError(`git failed in ${this.directory}: ${stderr.trim().replace(/^fatal: /, "") || String(code)}`);
+      // It may quote a file's name, which is anyone's text.
+      const reason = stderr
+        .trim()
+        .replace(/^fatal: /, "")
+        .replace(/[^\P{Cc}\n]/gu, " ");
+      throw new GitError(`git failed in ${this.directory}: ${reason || String(code)}`, { cause: code });
     }
   }
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { CODEOWNERS_PATHS } from "../gate/codeowners.js";
+import { CODEOWNERS_PATHS, MOST_CODEOWNERS_BYTES } from "../gate/codeowners.js";
 import { Lagging } from "./errors.js";
 import { chunks, commitId, Variables } from "./graphql.js";
 import type { Installation, Place } from "./installation.js";
@@ -49,9 +49,6 @@ export async function readEntries(
   }
   return entries;
 }
-
-/** GitHub does not load a larger CODEOWNERS. */
-const MOST_CODEOWNERS_BYTES = 3 * 1024 * 1024;
 
 const blob = z
   .object({ text: z.string().nullable(), byteSize: z.number(), isTruncated: z.boolean() })

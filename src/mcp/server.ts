@@ -18,6 +18,11 @@ export function resultOf(answer: object): CallToolResult {
   return { structuredContent, content: [{ type: "text", text: JSON.stringify(structuredContent) }] };
 }
 
+export function failureOf(error: unknown): CallToolResult {
+  const text = String(quoted(error instanceof Error ? error.message : String(error)));
+  return { isError: true, content: [{ type: "text", text }] };
+}
+
 /** A tool for each operation. `here` is the repository that a call means where it names none. */
 export function mcpServer(call: Call, here: { account: string; repo: string } | undefined): McpServer {
   const server = new McpServer({ name: "relic", version: "1" }, { instructions: INSTRUCTIONS });
@@ -34,10 +39,7 @@ export function mcpServer(call: Call, here: { account: string; repo: string } | 
       try {
         return resultOf(await call(name, asked as Asked<typeof name>));
       } catch (error) {
-        return {
-          isError: true,
-          content: [{ type: "text", text: String(quoted(error instanceof Error ? error.message : String(error))) }],
-        };
+        return failureOf(error);
       }
     });
   }

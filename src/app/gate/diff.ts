@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { MOST_COMMITS_BEHIND } from "../../gate/evidence/staleness.js";
 import { type Listing, listing, pathsOf, UNREAD } from "../../gate/snapshot.js";
 import {
   type Comparison,
@@ -15,9 +16,6 @@ import { fetchOnce } from "../../store/contents.js";
 import type { Repo } from "../accounts.js";
 import type { Scope } from "../scope.js";
 import { aboutBranch, type Facts } from "./facts.js";
-
-/** Past this many, the base's commits are not read one by one, and the branch has to be updated. */
-const MOST_COMMITS_BEHIND = 100;
 
 const diffSchema = z.object({
   mergeBase: z.string().nullable(),

@@ -2,7 +2,7 @@ import { stringify } from "yaml";
 import { z } from "zod";
 import type { Input, Output } from "../../api/operations.js";
 import { type Protocol, protocolFormat } from "../../gate/formats.js";
-import { covers, type InForce, isGoverned, type Origin, protocolsFor } from "../../gate/rulebook.js";
+import { covers, guardsCharter, type InForce, isGoverned, type Origin, protocolsFor } from "../../gate/rulebook.js";
 import { type Tally, untried } from "../../learning/health.js";
 import { describeBinding } from "../../protocol/binding.js";
 import { CHARTER_PATH } from "../../protocol/charter.js";
@@ -133,8 +133,10 @@ export async function brief(viewer: Viewer, { repo }: Input<"brief">): Promise<O
 
 export async function rules(viewer: Viewer, { repo }: Input<"rules">): Promise<Output<"rules">> {
   const repository = repositoryNamed(viewer, repo);
-  const { rulebook } = viewer.scope.account;
+  const { rulebook, constitution } = viewer.scope.account;
+  const { text = "version: 1", packs = [] } = constitution?.charter ?? {};
   return {
+    charter: guardsCharter(rulebook, repository) ? { text, packs: Object.fromEntries(packs) } : null,
     ...{ login: viewer.actor.login, default_branch: repository.defaultBranch, mode: rulebook.charter.mode },
     roles: rolesOf(viewer, [repository]),
     protocols: protocolsFor(rulebook, repository).map((each) => ({ ...sourceOf(each), repos: undefined })),

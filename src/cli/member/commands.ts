@@ -9,7 +9,10 @@ function whole(written: string): number {
   return Number(written.replace("#", ""));
 }
 
-type Actions = typeof import("./actions.js");
+type Actions = typeof import("./actions.js") & Pick<typeof import("../check/command.js"), "check">;
+
+const actionOf = async (name: keyof Actions) =>
+  name === "check" ? (await import("../check/command.js")).check : (await import("./actions.js"))[name];
 
 /** What a command does is imported only when it runs, so that help is quick. */
 function member(name: keyof Actions, description: string, ...examples: string[]): Command {
@@ -22,10 +25,7 @@ function member(name: keyof Actions, description: string, ...examples: string[])
       "after",
       `\nExamples:\n${examples.map((example) => `  relic ${name} ${example}`.trimEnd()).join("\n")}\n${SETTINGS}`,
     )
-    .action(
-      async (...given) =>
-        void (await Reflect.apply((await import("./actions.js"))[name], undefined, given.slice(0, -1))),
-    );
+    .action(async (...given) => void (await Reflect.apply(await actionOf(name), undefined, given.slice(0, -1))));
 }
 
 const here = (command: Command) => command.option("--here", "only this repository, not the whole account");
@@ -34,6 +34,12 @@ const VOTES = ["support", "oppose", "approve", "request-changes", "reject", "wit
 
 export const memberCommands = (): Command[] => [
   here(member("brief", "your roles, the protocols that bind you, and what waits on you", "", "--here --json")),
+  member("check", "what this working tree will need, before a push", "", "--pack relic:core --base release/2")
+    .option("--base <ref>", "the branch that it will go into; by default, the default branch")
+    .option("--head <ref>", "judge this commit in place of the working tree")
+    .option("--charter <file>", "judge by this charter, with no server")
+    .option("--pack <file>", "judge by this pack, or by relic:core, with no server")
+    .option("--opener <login>", "who will open the pull request; with a server, you by default"),
   member("status", "why a pull request is held", "12", "--wait && gh pr merge")
     .argument("[pull]", "its number or URL; by default, this branch's")
     .option("--wait", "block while the gate only waits for checks")

@@ -1,5 +1,6 @@
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import type { Call } from "../../api/client.js";
+import { addCheckTool } from "../../mcp/check.js";
 import { mcpServer } from "../../mcp/server.js";
 import { findRepository, findServer, type Options } from "./session.js";
 
@@ -7,5 +8,7 @@ import { findRepository, findServer, type Options } from "./session.js";
 export async function mcp({ repo }: Options): Promise<void> {
   const server = findServer();
   const call: Call = "call" in server ? server.call : () => Promise.reject(new Error(server.missing.join("\n")));
-  await mcpServer(call, await findRepository(repo)).connect(new StdioServerTransport());
+  const tools = mcpServer(call, await findRepository(repo));
+  addCheckTool(tools, async (asked) => (await import("../check/command.js")).checkHere({ ...asked, repo }));
+  await tools.connect(new StdioServerTransport());
 }

@@ -1,0 +1,50 @@
+import { basename, dirname, resolve } from "node:path";
+import { Clone, GitError } from "../../git/clone.js";
+import { askGit, findRepository } from "../member/session.js";
+import { asLines, type Checked } from "./report.js";
+import { type Rules, rulesInCharter, rulesInPack } from "./rules.js";
+import { rulesOnServer } from "./served.js";
+import { checkClone } from "./tree.js";
+
+export type Options = Partial<Record<"base" | "head" | "charter" | "pack" | "repo" | "opener", string | undefined>>;
+
+/** Every path is then from the root, whichever folder the command is run in. */
+async function openRoot(): Promise<Clone> {
+  const here = await Clone.open(process.cwd());
+  const root = await askGit("rev-parse", "--show-toplevel");
+  if (!root) throw new GitError(`${here.directory} is in no working tree. Run this in a clone's folder.`);
+  return new Clone(root);
+}
+
+/** A linked work tree goes by the folder of the clone that it belongs to. */
+async function folderOf(clone: Clone): Promise<string> {
+  const common = resolve(clone.directory, (await clone.git("rev-parse", "--git-common-dir")).trim());
+  return basename(common) === ".git" ? basename(dirname(common)) : basename(clone.directory);
+}
+
+async function findRules(clone: Clone, options: Options): Promise<Rules> {
+  const { charter, pack, repo, opener } = options;
+  if (charter !== undefined && pack !== undefined)
+    throw new Error("Give a charter or a pack, not both. A charter can `inherit` the pack.");
+  const file = charter ?? pack;
+  if (file === undefined) return rulesOnServer(options);
+  const found = await findRepository(repo);
+  const name = found?.repo ?? repo ?? (await folderOf(clone));
+  const isHome = name.toLowerCase() === (process.env.RELIC_HOME_REPO || ".github").toLowerCase();
+  const setting = { account: found?.account, name, isHome, opener };
+  return charter === undefined ? rulesInPack(file, setting) : rulesInCharter(file, setting);
+}
+
+/** Judges the clone that this process runs in. */
+export async function checkHere(options: Options): Promise<Checked> {
+  const clone = await openRoot();
+  const [rules, upstream] = await Promise.all([findRules(clone, options), askGit("config", "remote.upstream.url")]);
+  return checkClone(clone, rules, { ...options, remote: upstream ? "upstream" : "origin" });
+}
+
+/** `relic check` */
+export async function check({ json, ...options }: Options & { json?: boolean }): Promise<void> {
+  const checked = await checkHere(options);
+  console.log(json ? JSON.stringify(checked, null, 2) : asLines(checked).join("\n"));
+  process.exitCode = checked.broken ? 1 : 0;
+}

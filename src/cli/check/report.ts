@@ -1,0 +1,91 @@
+import type { Forecast, ItemForecast, Outlook, ProtocolForecast } from "../../gate/forecast.js";
+import { count, sentence, series, shortSha } from "../../protocol/words.js";
+import { plain, printable } from "../terminal.js";
+
+export interface Checked extends Forecast {
+  repository: string;
+  base: { ref: string; branch: string; tip: string };
+  files: number;
+  lines: number;
+  /** Why less was judged, or less is held, than one might expect. */
+  notes: string[];
+}
+
+const WORDS: Record<Outlook, string> = { met: "Met", broken: "Broken", later: "On GitHub" };
+const ORDER: Outlook[] = ["broken", "later", "met"];
+
+function plainItem({ asks, says, next, evidence, ...item }: ItemForecast): ItemForecast {
+  return {
+    ...item,
+    asks: plain(asks),
+    ...(says && { says: plain(says) }),
+    ...(next && { next: printable(next) }),
+    ...(evidence && { evidence: evidence.map(plainItem) }),
+  };
+}
+
+function plainProtocol({ because, depends, notes, evidence, ...protocol }: ProtocolForecast): ProtocolForecast {
+  return {
+    ...protocol,
+    title: printable(protocol.title),
+    because: because.map(plain),
+    depends: depends.map(plain),
+    notes: notes.map(plain),
+    evidence: evidence.map(plainItem),
+  };
+}
+
+/** With its Markdown as it reads, and what is broken first. */
+export function inPlainWords({ protocols, mayApply, notes, ...checked }: Checked): Checked {
+  const listed = (some: ProtocolForecast[]) =>
+    some.map(plainProtocol).sort((a, b) => ORDER.indexOf(a.state) - ORDER.indexOf(b.state));
+  return { ...checked, protocols: listed(protocols), mayApply: listed(mayApply), notes: notes.map(plain) };
+}
+
+function itemLines({ state, asks, says, evidence = [] }: ItemForecast, indent = "  "): string[] {
+  return [
+    `${indent}- ${WORDS[state]}: ${asks}.${says ? ` ${says}` : ""}`,
+    ...evidence.flatMap((item) => itemLines(item, `${indent}  `)),
+  ];
+}
+
+function protocolLines({ id, title, consequence, because, depends, notes, evidence }: ProtocolForecast): string[] {
+  const why = because.length > 0 ? [`because ${series(because)}`] : [];
+  const applies =
+    depends.length > 0
+      ? `it may apply: ${[...why, ...depends].join(", ")}`
+      : `it applies ${why[0] ?? "to every pull request"}`;
+  return [
+    "",
+    `${id}${depends.length > 0 ? " (may apply)" : ""}${consequence === "advise" ? " (advice)" : ""}: ${title}`,
+    ...[sentence(applies), ...notes].map((line) => `  ${line}`),
+    ...evidence.flatMap((item) => itemLines(item)),
+  ];
+}
+
+function stepsIn({ kind, state, next, evidence = [] }: ItemForecast): string[] {
+  if (state !== "broken") return [];
+  const inner = evidence.flatMap(stepsIn);
+  return next ? [next] : kind === "any_of" ? [inner.join(", or ")] : inner;
+}
+
+function conclusion({ broken, protocols, mayApply }: Checked): string {
+  const blocking = protocols.filter(({ consequence }) => consequence === "block");
+  const steps = new Set(blocking.flatMap(({ evidence }) => evidence.flatMap(stepsIn)));
+  if (broken) return `The gate would hold this change. ${[...steps].map(sentence).join(" ")}`;
+  if (protocols.length + mayApply.length === 0) return "No protocol applies.";
+  return "Nothing here is sure to hold the gate.";
+}
+
+/** `checked` is in plain words already. */
+export function asLines(checked: Checked): string[] {
+  const { repository, base, files, lines, protocols, mayApply, notes } = checked;
+  const size = `${count(files, "file")} and ${count(lines, "line")}`;
+  return [
+    printable(`${repository}: ${size} changed against ${base.ref} (${shortSha(base.tip)}).`),
+    ...notes,
+    ...[...protocols, ...mayApply].flatMap(protocolLines),
+    "",
+    conclusion(checked),
+  ];
+}

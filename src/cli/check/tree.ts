@@ -1,0 +1,70 @@
+import { builtInPack } from "../../app/pack-files.js";
+import { checksFor } from "../../gate/branches.js";
+import { CHARTER_DELETED } from "../../gate/charter-change.js";
+import { forecast } from "../../gate/forecast.js";
+import { needsIn } from "../../gate/needs.js";
+import { NO_SUCH_PACK, packsNamedIn } from "../../gate/packs/read.js";
+import { covers, guardsCharter, isGoverned, type Repository, type Rulebook } from "../../gate/rulebook.js";
+import type { RuleFile, Snapshot } from "../../gate/snapshot.js";
+import { findBase } from "../../git/base.js";
+import type { Clone } from "../../git/clone.js";
+import { snapshotOf } from "../../git/snapshot.js";
+import { readFileAt } from "../../git/trees.js";
+import { type Head, headAt, withWorkingTree } from "../../git/working-tree.js";
+import { CHARTER_PATH } from "../../protocol/charter.js";
+import { isBuiltIn } from "../../protocol/inherit.js";
+import { code } from "../../protocol/markdown.js";
+import { count } from "../../protocol/words.js";
+import { LIMITS, TOO_LARGE } from "../../protocol/yaml.js";
+import { type Checked, inPlainWords } from "./report.js";
+import type { Rules } from "./rules.js";
+
+async function charterIn({ clone, tree }: Head): Promise<Pick<Snapshot, "charter" | "packs">> {
+  const read = async (path: string, absent: string): Promise<RuleFile> => {
+    const text = await readFileAt(clone, tree, path, LIMITS.bytes);
+    return typeof text === "string" ? { text } : { fault: text === null ? TOO_LARGE : absent };
+  };
+  const charter = await read(CHARTER_PATH, CHARTER_DELETED);
+  const packs: Snapshot["packs"] = [];
+  for (const name of packsNamedIn(charter))
+    packs.push([name, isBuiltIn(name) ? builtInPack(name) : await read(name, NO_SUCH_PACK)]);
+  return { charter, packs };
+}
+
+function notesOn(rulebook: Rulebook, repository: Repository, { base, files }: Snapshot): string[] {
+  const name = code(repository.name);
+  const elsewhere = rulebook.protocols.filter((each) => !covers(each, repository)).length;
+  if (!isGoverned(rulebook, repository)) return [`The charter's \`repos\` leaves ${name} out.`];
+  if (checksFor(rulebook, repository, base).length === 0)
+    return [
+      `A pull request into ${code(base)} gets no check. The default branch is ${code(repository.defaultBranch)}.`,
+    ];
+  return [
+    ...(files.items.length === 0 ? ["There is no change to judge."] : []),
+    ...(elsewhere > 0 ? [`Left out, as not for ${name}: ${count(elsewhere, "protocol")}.`] : []),
+    ...(rulebook.charter.mode === "observe" ? ["The charter has `mode: observe`, so nothing is held."] : []),
+  ];
+}
+
+/** Judges the working tree or, with `head`, one commit. */
+export async function checkClone(
+  clone: Clone,
+  { rulebook, roster, opener, ...rules }: Rules,
+  refs: Partial<Record<"base" | "head" | "remote", string | undefined>>,
+): Promise<Checked> {
+  const known = rules.repository.defaultBranch;
+  const base = await findBase(clone, { written: refs.base, remote: refs.remote, defaultBranch: known });
+  const { defaultBranch, ...shown } = base;
+  const repository = { ...rules.repository, defaultBranch };
+  const read = async (head: Head) => ({
+    ...(await snapshotOf(head, base, opener, needsIn(rulebook, repository))),
+    ...(guardsCharter(rulebook, repository) && (await charterIn(head))),
+  });
+  const change =
+    refs.head === undefined ? await withWorkingTree(clone, read) : await read(await headAt(clone, refs.head));
+  return inPlainWords({
+    ...{ repository: repository.name, base: shown, files: change.files.items.length, lines: change.lines },
+    ...forecast(rulebook, repository, change, roster),
+    notes: notesOn(rulebook, repository, change),
+  });
+}

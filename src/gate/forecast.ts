@@ -1,0 +1,133 @@
+import type { Consequence } from "../protocol/binding.js";
+import { code } from "../protocol/markdown.js";
+import { names, sentence, series } from "../protocol/words.js";
+import { checksFor } from "./branches.js";
+import type { Protocol } from "./formats.js";
+import { judge } from "./judge.js";
+import type { Roster } from "./members.js";
+import type { Repository, Rulebook } from "./rulebook.js";
+import { NOBODY, type Snapshot } from "./snapshot.js";
+import { type Trigger, unknown } from "./triggers/trigger.js";
+import { type ItemVerdict, isMet, type ProtocolVerdict } from "./verdict.js";
+
+/** `broken` is what no event on GitHub could mend, and `later` what only GitHub can supply. */
+export type Outlook = "met" | "broken" | "later";
+
+export interface ItemForecast {
+  kind: string;
+  state: Outlook;
+  asks: string;
+  /** What the tree shows, and what to do about it. */
+  says?: string | undefined;
+  next?: string | undefined;
+  evidence?: ItemForecast[];
+}
+
+export interface ProtocolForecast {
+  id: string;
+  title: string;
+  consequence: Consequence;
+  state: Outlook;
+  because: string[];
+  /** The questions that only GitHub can answer, on which it depends whether the protocol applies. */
+  depends: string[];
+  notes: string[];
+  evidence: ItemForecast[];
+}
+
+/** What the gate will make of a change, once it is a pull request. Its texts are Markdown. */
+export interface Forecast {
+  /** The gate will hold it until the change itself is different. */
+  broken: boolean;
+  protocols: ProtocolForecast[];
+  mayApply: ProtocolForecast[];
+}
+
+const PEOPLE = ["opener", "any_contributor", "all_contributors"];
+const DECIDED_BY_TREE = ["changed", "unchanged", "max_lines", "charter"];
+
+/** The protocol with each key that GitHub has to answer left open. The questions that were asked are collected. */
+function leftOpen(protocol: Protocol, questions: Set<string>): Protocol {
+  const open = (key: Trigger): Trigger => ({
+    ...key,
+    test(subject, side, setting) {
+      const aboutPeople = PEOPLE.includes(key.kind);
+      // No contributor's label lifts a protocol, so like a waiver it is nothing to count on.
+      const unwritten = key.kind === "title" || (key.kind === "labels" && side === "trigger");
+      if (!unwritten && !(aboutPeople && subject.pull.opener.id === NOBODY.id)) {
+        const outcome = key.test(subject, side, setting);
+        if (!aboutPeople || outcome.holds !== "unknown") return outcome;
+      }
+      const question = `${side === "trigger" ? "if" : "unless"} ${key.words}`;
+      questions.add(question);
+      return unknown(question);
+    },
+  });
+  return { ...protocol, trigger: protocol.trigger.map(open), unless: protocol.unless.map((keys) => keys.map(open)) };
+}
+
+function firstOf(order: readonly Outlook[], items: readonly ItemForecast[]): Outlook {
+  return order.find((state) => items.some((item) => item.state === state)) ?? "met";
+}
+const outlookOfAll = (items: readonly ItemForecast[]) => firstOf(["broken", "later"], items);
+
+function outlookOf(item: ItemVerdict): Outlook {
+  if (DECIDED_BY_TREE.includes(item.kind)) return isMet(item) ? "met" : "broken";
+  // With no run to go by, only a stale branch stops a check from waiting.
+  if (item.kind === "check") return item.waiting ? "later" : "broken";
+  if (item.kind === "signed") return item.doubt ? "later" : "broken";
+  // Where no changed file has an owner, no code owner has to review.
+  return item.kind === "review" && isMet(item) ? "met" : "later";
+}
+
+function itemForecast(item: ItemVerdict): ItemForecast {
+  const { kind, asks, says, next } = item;
+  if (item.items) {
+    const evidence = item.items.map(itemForecast);
+    const state = kind === "any_of" ? firstOf(["met", "later", "broken"], evidence) : outlookOfAll(evidence);
+    return { kind, state, asks, evidence };
+  }
+  const state = outlookOf(item);
+  if (state !== "later") return { kind, state, asks, says, next };
+  const owners = (item.wants ?? []).flatMap((want) => (want.owners ? [names(want.owners, "or")] : []));
+  return { kind, state, asks, ...(owners.length > 0 && { says: `The owners are ${owners.join("; and ")}.` }) };
+}
+
+function waysOut({ unless, waiver }: Protocol): string[] {
+  const labelled = unless.filter((keys) => keys.some(({ kind }) => kind === "labels"));
+  return [
+    ...labelled.map((keys) =>
+      sentence(`it is lifted when ${series(keys.map(({ words }) => words))}, but not by a contributor's own label`),
+    ),
+    ...(waiver ? [`The role ${code(waiver)} can waive it on the pull request.`] : []),
+  ];
+}
+
+/** `change` has what a clone can tell. Its opener is NOBODY where that is not known. */
+export function forecast(rulebook: Rulebook, repository: Repository, change: Snapshot, roster: Roster): Forecast {
+  const questions = new Set<string>();
+  const opened = rulebook.protocols.map((each) => ({ ...each, protocol: leftOpen(each.protocol, questions) }));
+  const judged = change.files.items.length > 0 && checksFor(rulebook, repository, change.base).length > 0;
+  const verdicts = judged ? judge({ ...rulebook, protocols: opened }, repository, change, roster).protocols : [];
+
+  const foretell = ({ id, title, consequence, because, details = [], ...verdict }: ProtocolVerdict) => {
+    const evidence = verdict.evidence.map(itemForecast);
+    const state = outlookOfAll(evidence);
+    const rule = opened.find(({ protocol }) => protocol.id === id)?.protocol;
+    return {
+      ...{ id, title, consequence, state },
+      because: because.filter((reason) => !questions.has(reason)),
+      depends: because.filter((reason) => questions.has(reason)),
+      notes: [...details, ...(rule && state === "broken" ? waysOut(rule) : [])],
+      evidence,
+    };
+  };
+  const all = verdicts.filter(({ consequence }) => consequence !== "shadow").map(foretell);
+  const protocols = all.filter(({ depends }) => depends.length === 0);
+  const broken = protocols.some(({ consequence, state }) => consequence === "block" && state === "broken");
+  return {
+    broken: broken && rulebook.charter.mode === "enforce",
+    protocols,
+    mayApply: all.filter(({ depends }) => depends.length > 0),
+  };
+}
