@@ -52,6 +52,11 @@ export function packSchema<Protocol extends Binding>(binding: z.ZodType<Protocol
     origins: named(identifier, packOrigin),
   });
   return section(z.record(z.string(), z.unknown())).transform((source, context) => {
+    // A failed export leaves just this behind a `>`.
+    if (Object.keys(source).length === 0) {
+      context.addIssue({ code: "custom", message: "The pack is empty. Export it again." });
+      return z.NEVER;
+    }
     const read = delegate(written, source, context);
     if (context.issues.length > 0) return z.NEVER;
     const { pack: name, about, roles, protocols, origins } = read;

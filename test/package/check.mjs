@@ -60,6 +60,7 @@ async function installAndRunDemo(name, ...install) {
   writeFileSync(join(cwd, "package.json"), '{ "private": true }');
   await run(["npm", "install", ...install], { cwd });
   assert.match(await run([join(cwd, "node_modules/.bin/relic"), "demo"], { cwd }), /main never broke/);
+  await run([join(cwd, "node_modules/.bin/relic"), "validate", "relic:core"], { cwd });
 }
 
 async function freePort() {
@@ -82,6 +83,7 @@ const checks = {
     }
 
     const options = spawnOptions(image, { ...offline, HOST: "127.0.0.1", PORT: await freePort() });
+    await run([...image.entrypoint, "validate", "relic:core"], options);
     const [command, ...args] = [...image.entrypoint, ...image.cmd];
     const container = spawn(command, args, { ...options, stdio: ["ignore", "pipe", "inherit"], timeout: 180_000 });
     const exit = once(container, "exit");

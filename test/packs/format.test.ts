@@ -63,6 +63,10 @@ test.each([
   expect(parsePack(PACK.replace(from, to)).problems).toContainEqual(problem);
 });
 
+test("an empty file is said to be so", () => {
+  expect(parsePack("\n").problems).toEqual([{ line: 1, message: expect.stringContaining("The pack is empty") }]);
+});
+
 describe("inheriting", () => {
   test("puts a pack's protocols before the charter's own, as they were", () => {
     const own = "roles: { reviewer: bo }\nprotocols: { id: own, title: Own, evidence: { signed: true } }";
