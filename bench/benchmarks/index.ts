@@ -1,4 +1,5 @@
 import type { Benchmark } from "../benchmark.js";
+import { backtest } from "./backtest.js";
 import { burst } from "./burst.js";
 import { evaluate } from "./evaluate.js";
 import { ingest } from "./ingest.js";
@@ -7,4 +8,4 @@ import { latency } from "./latency.js";
 import { scale } from "./scale.js";
 import { storm } from "./storm.js";
 
-export const BENCHMARKS: readonly Benchmark[] = [latency, burst, storm, ingest, evaluate, interfaces, scale];
+export const BENCHMARKS: readonly Benchmark[] = [latency, burst, storm, ingest, evaluate, interfaces, backtest, scale];

@@ -1,5 +1,6 @@
-import { MEMBERS, REPO, REVIEWER } from "../sandbox/demo/cast.js";
+import { NEWCOMERS, REPO } from "../sandbox/demo/cast.js";
 import { requireGit } from "../sandbox/demo/ci.js";
+import { HISTORY_MS, makeHistory } from "../sandbox/demo/history.js";
 import { MissedBeat, Scene } from "../sandbox/demo/scene.js";
 import { leaveOneOpen, tellStory } from "../sandbox/demo/story.js";
 import { openStage } from "../sandbox/stage.js";
@@ -7,10 +8,11 @@ import { narrator } from "./narrator.js";
 import { stopSignal } from "./stop-signal.js";
 
 const TICK_MS = 250;
+const { reviewer: REVIEWER, people, agents } = NEWCOMERS;
 
 export async function demo({ serve = false }): Promise<void> {
   await requireGit();
-  const scene = new Scene(await openStage(), narrator);
+  const scene = new Scene(await openStage({ startAt: Date.now() - (serve ? HISTORY_MS : 0) }), narrator);
   try {
     await tellStory(scene);
     if (serve) await stayUp(scene);
@@ -25,17 +27,23 @@ export async function demo({ serve = false }): Promise<void> {
 
 async function stayUp(scene: Scene): Promise<void> {
   const { github, clock } = scene.stage;
+  scene.narrator.chapter("Three weeks pass");
+  scene.narrator.say(
+    "The newcomers go on working, so that there is some history to look at. This takes a little while.",
+  );
+  await makeHistory(scene, Date.now());
   const pull = await leaveOneOpen(scene);
   const stopped = stopSignal();
   const lead = clock.now() - Date.now();
   const ticking = setInterval(() => clock.advance(Math.max(Date.now() + lead - clock.now(), 0)), TICK_MS);
 
-  const tokens = new Map(MEMBERS.map((login) => [login, github.tokenFor(login)]));
+  const tokens = new Map([...people, ...agents].map((login) => [login, github.tokenFor(login)]));
   const curl = `curl -H "Authorization: Bearer ${tokens.get(REVIEWER)}"`;
   const repo = `${github.apiUrl}/repos/${REPO}`;
   console.log(`
 The sandbox stays up, and its clock now runs in real time. Ctrl-C stops it and discards everything.
 
+  Relic     ${scene.stage.url}
   Sandbox   ${github.url}
   REST      ${github.apiUrl}
   GraphQL   ${github.url}/api/graphql
@@ -48,6 +56,10 @@ Approve #${pull.number} as ${REVIEWER}, and then read its checks:
 
   ${curl} -d '{"event":"APPROVE"}' ${repo}/pulls/${pull.number}/reviews
   ${curl} ${repo}/commits/${github.pull(pull).head}/check-runs
+
+Or ask Relic, as an agent would:
+
+  RELIC_URL=${scene.stage.url} GH_TOKEN=${tokens.get(agents[0])} npx relic brief --repo ${REPO}
 `);
   await stopped;
   clearInterval(ticking);

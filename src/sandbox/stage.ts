@@ -18,6 +18,8 @@ export interface StageOptions {
   homeRepo?: string;
   /** The sandbox's. */
   port?: number;
+  /** By default, the clock starts at the real time. */
+  startAt?: number;
   onExchange?: (exchange: Exchange) => void;
 }
 
@@ -41,7 +43,7 @@ export interface Stage {
 export async function openStage(options: StageOptions = {}): Promise<Stage> {
   const { homeRepo, port, onExchange, log = pino({ level: "silent" }) } = options;
   // GitHub's times are in whole seconds.
-  const clock = new ManualClock(Math.floor(Date.now() / 1000) * 1000);
+  const clock = new ManualClock(Math.floor((options.startAt ?? Date.now()) / 1000) * 1000);
   const github = await startGitHub({ now: () => clock.now(), manifest: readManifest(), port, onExchange });
   let database: Database | undefined;
   const clearAway = async () => {

@@ -11,7 +11,9 @@ test("the demo tells its story, and with --serve its example requests work", asy
   onTestFinished(() => shell.close());
   const demo = shell.start(["demo", "--serve"]);
   const requests = await demo.printed(/(curl .*\n.*curl .*)\n/);
-  expect(demo.output.stdout).toMatch(/main is red.*is adopted.*refuses.*#5 is red.*merges #5.*main is green/s);
+  expect(demo.output.stdout).toMatch(
+    /main is red.*is adopted.*refuses.*#5 is red.*merges #5.*main is green.*gets a draft.*replaced.*refuses to let agent-3/s,
+  );
   expect(demo.output.stdout.match(/^ {2}\S+-\d\S* +gh[ps]_\w+$/gm)).toHaveLength(8);
 
   const [approve, read] = requests.split("\n");

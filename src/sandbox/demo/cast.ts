@@ -1,26 +1,32 @@
 export const ORG = "example-org";
 export const REPO = `${ORG}/shop`;
 
-export const OWNER = "owner-1";
-export const MAINTAINERS = ["maintainer-1", "maintainer-2"] as const;
-export const REVIEWER = "reviewer-1";
-export const OPERATORS = ["operator-1", "operator-2"] as const;
-export const AGENTS = ["agent-1[bot]", "agent-2[bot]"] as const;
+export const HOME = `${ORG}/.github`;
 
-export const MEMBERS = [OWNER, ...MAINTAINERS, REVIEWER, ...OPERATORS, ...AGENTS];
-
-export const TEAMS = { maintainers: [...MAINTAINERS], reviewers: [REVIEWER, ...OPERATORS] };
-
-export const CHARTER = `version: 1
+/** Everyone in the organization. The second generation shares nobody with the first. */
+function generation(nth: 1 | 2) {
+  const pair = (name: (number: number) => string) => [name(2 * nth - 1), name(2 * nth)] as const;
+  const [owner, reviewer] = [`owner-${nth}`, `reviewer-${nth}`];
+  const maintainers = pair((number) => `maintainer-${number}`);
+  const operators = pair((number) => `operator-${number}`);
+  const agents = pair((number) => `agent-${number}[bot]`);
+  const charter = `version: 1
 roles:
   maintainer: "@${ORG}/maintainers"
   reviewer: "@${ORG}/reviewers"
 agents:
-  "${AGENTS[0]}": { operator: ${OPERATORS[0]} }
-  "${AGENTS[1]}": { operator: ${OPERATORS[1]} }
+  "${agents[0]}": { operator: ${operators[0]} }
+  "${agents[1]}": { operator: ${operators[1]} }
 governance:
   approver_role: maintainer
 `;
+  const people = [owner, ...maintainers, reviewer, ...operators];
+  const teams = { maintainers: [...maintainers], reviewers: [reviewer, ...operators] };
+  return { owner, reviewer, maintainers, operators, agents, charter, people, teams };
+}
+
+export const FOUNDERS = generation(1);
+export const NEWCOMERS = generation(2);
 
 export const PROTOCOL_ID = "fresh-and-reviewed";
 

@@ -1,3 +1,4 @@
+import { type Call, connect } from "../../api/client.js";
 import { count, shortSha } from "../../protocol/words.js";
 import type { CheckRunView, FileEdits, IssueRef } from "../github/index.js";
 import type { Stage } from "../stage.js";
@@ -43,6 +44,18 @@ export class Scene {
   async pause(): Promise<void> {
     await this.stage.settle();
     await this.stage.advance(5000);
+  }
+
+  /** Moves the clock in one leap. Whatever fell due on the way runs then. */
+  async skip(ms: number): Promise<void> {
+    await this.stage.settle();
+    this.stage.clock.advance(ms);
+    await this.stage.settle();
+  }
+
+  /** Relic's API, as a member calls it with their own token. */
+  as(login: string): Call {
+    return connect(this.stage.url, this.github.tokenFor(login));
   }
 
   async open(by: string, branch: string, { title, files }: { title: string; files: FileEdits }): Promise<IssueRef> {

@@ -76,3 +76,8 @@ export const ITEM_COUNT = {
   title: "Count the items in a cart",
   files: { "src/count.js": source("export const count = (items) => items.length;") },
 };
+
+export const setting = (name: string, title: string, value: string) => ({
+  title,
+  files: { [`deploy/${name}.yml`]: source(value) },
+});

@@ -1,21 +1,12 @@
 import { CHARTER_PATH } from "../../protocol/charter.js";
 import { HOUR } from "../../protocol/duration.js";
 import type { IssueRef } from "../github/index.js";
-import {
-  AGENTS,
-  CHARTER,
-  MAINTAINERS,
-  OPERATORS,
-  ORG,
-  OWNER,
-  PROTOCOL_ID,
-  proposalCiting,
-  REPO,
-  REVIEWER,
-  TEAMS,
-} from "./cast.js";
+import { FOUNDERS, HOME, NEWCOMERS, ORG, PROTOCOL_ID, proposalCiting, REPO } from "./cast.js";
 import type { Scene } from "./scene.js";
+import { tellSecondAct } from "./second-act.js";
 import { CENTS, FIRST_COMMIT, FREE_SHIPPING, ITEM_COUNT, REVERT_BOTH, THRESHOLD_IN_CENTS } from "./shop.js";
+
+const { owner: OWNER, reviewer: REVIEWER, maintainers: MAINTAINERS, operators: OPERATORS, agents: AGENTS } = FOUNDERS;
 
 type Pair = readonly [IssueRef, IssueRef];
 
@@ -25,12 +16,13 @@ export async function tellStory(scene: Scene): Promise<void> {
   const grounds = await breakMain(scene);
   await adopt(scene, grounds);
   await repair(scene, await tryAgain(scene));
+  await tellSecondAct(scene);
 }
 
 /** Leaves a pull request that waits for a review, for a visitor to approve. */
 export async function leaveOneOpen(scene: Scene): Promise<IssueRef> {
   scene.narrator.chapter("Your turn");
-  const pull = await scene.open(AGENTS[0], "count", ITEM_COUNT);
+  const pull = await scene.open(NEWCOMERS.agents[0], "count", ITEM_COUNT);
   await scene.testPull(pull, "green");
   scene.gate(pull, "action_required");
   return pull;
@@ -40,15 +32,15 @@ async function install(scene: Scene): Promise<void> {
   const { github, narrator } = scene;
   narrator.chapter("1. An organization installs Relic");
   github.createOrganization({ login: ORG, owner: OWNER });
-  for (const [team, add] of Object.entries(TEAMS)) github.changeTeam({ by: OWNER, org: ORG, team, add });
-  github.createRepository({ by: OWNER, repo: `${ORG}/.github`, files: { [CHARTER_PATH]: CHARTER } });
+  for (const [team, add] of Object.entries(FOUNDERS.teams)) github.changeTeam({ by: OWNER, org: ORG, team, add });
+  github.createRepository({ by: OWNER, repo: HOME, files: { [CHARTER_PATH]: FOUNDERS.charter } });
   github.createRepository({ by: OWNER, repo: REPO, files: FIRST_COMMIT });
   github.install({ by: OWNER, account: ORG });
   await scene.pause();
   narrator.say("This is the real App, on a local stand-in for GitHub. The members are placeholders.");
   narrator.say(`${REPO} is a real git repository, and its CI really runs node --test.`);
   narrator.say("The charter names the roles, and who answers for each agent. It has no protocols yet.");
-  narrator.quote(CHARTER);
+  narrator.quote(FOUNDERS.charter);
   await scene.testMain("green");
 }
 
@@ -75,7 +67,7 @@ async function breakMain(scene: Scene): Promise<Pair> {
 }
 
 async function adopt(scene: Scene, [first, second]: Pair): Promise<void> {
-  const { github, narrator, stage } = scene;
+  const { github, narrator } = scene;
   narrator.chapter("3. An agent proposes a protocol, and the members adopt it");
   const body = proposalCiting(first.number, second.number);
   const issue = github.openIssue({ by: AGENTS[1], repo: REPO, title: "Test on today's main, and review", body });
@@ -94,7 +86,7 @@ async function adopt(scene: Scene, [first, second]: Pair): Promise<void> {
   for (const maintainer of MAINTAINERS) await scene.comment(maintainer, issue, "/relic approve");
   expectLabel("relic:review", "It has the votes, and still waits out its three hours of review.");
   narrator.say("Three hours pass.");
-  await stage.advance(3 * HOUR);
+  await scene.skip(3 * HOUR);
   expectLabel("relic:adopted", `${PROTOCOL_ID} is adopted.`);
   const required = github
     .rulesets(REPO)

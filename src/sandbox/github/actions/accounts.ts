@@ -111,6 +111,16 @@ export function accountActions(world: World): AccountActions {
       changeAccess(repo ? [repo] : [...account.repos], user, actor, () => (repo ?? account).access.set(user, access));
     },
 
+    addOwner({ by, org: orgLogin, login }) {
+      const [org, actor] = ownedOrganization(orgLogin, by);
+      const user = world.account(login);
+      org.owners.add(user);
+      emit(world, "organization", org, actor, () => ({
+        action: "member_added",
+        membership: membershipJson(world, org, user),
+      }));
+    },
+
     removeMember({ by, org: orgLogin, login }) {
       const [org, actor] = ownedOrganization(orgLogin, by);
       const user = world.account(login);

@@ -41,6 +41,7 @@ export interface AccountActions {
   renameUser(input: { login: string; to: string }): void;
   /** On one repository or, without `repo`, on all of the account's. Logins that were never set are writers. */
   setAccess(input: By & { account: string; login: string; access: Access; repo?: RepoRef }): void;
+  addOwner(input: By & { org: string; login: string }): void;
   /** Also takes them out of every team. */
   removeMember(input: By & { org: string; login: string }): void;
   /** Creates the team if need be, and returns its id. A member written `@org/slug` is a child team. */
