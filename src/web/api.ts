@@ -24,6 +24,8 @@ const SCALARS = z.union([
 
 function refuse(context: Context, { status, message, retryAfterSeconds }: Refusal) {
   if (status === 401) context.header("www-authenticate", "Bearer");
+  // The rest of the body is never read, so the connection cannot carry another request.
+  if (status === 413) context.header("connection", "close");
   if (retryAfterSeconds) context.header("retry-after", String(retryAfterSeconds));
   return context.json({ message }, status as ContentfulStatusCode);
 }

@@ -111,3 +111,14 @@ test("a run that waits only for a reviewer is left alone, and the head of a merg
     { state: "pending", comment: expect.stringContaining("was not merged") },
   ]);
 });
+
+test("a deployment's issue that Relic completed is never taken for a lost adoption", async () => {
+  const { stage, github, play } = await begin({ charter: charterOf(SHIP) });
+  await play(gated, sneak, { deploy: { deployment: "d", by: "ana" } });
+  const issue = { repo, number: 1 };
+  github.comment({ by: "bo", issue, body: `/relic waive ship ${github.branchHead(repo)} it is urgent` });
+  await stage.advance(1000);
+  expect(github.issue(issue).stateReason).toBe("completed");
+  github.edit({ by: "ana", issue, labels: ["relic:adopted"], body: "```yaml\npropose: adopt\n```" });
+  await play({ wait: "1s" }, { open: { pr: "a", by: "ana", files: { a: "one" } } }, { expect: { pr: "a", gate: "pass" } });
+});

@@ -25,7 +25,8 @@ export function copyIn(repository: Repo, issue: Issue, appLogin: string): Copy |
     const record = isOwn && body.startsWith(STATUS_MARKER) ? parseAdoptionRecord(body) : undefined;
     if (record) return { repository, issue, record, comment: { id, body }, closedByApp };
   }
-  return closedByApp ? { repository, issue, closedByApp } : undefined;
+  // Relic also completes issues of its own, such as a held deployment's, so for those only a record counts.
+  return closedByApp && !issue.viewerDidAuthor ? { repository, issue, closedByApp } : undefined;
 }
 
 /** Whether the store lacks the act. An issue that was transferred is known by where its record says it began. */

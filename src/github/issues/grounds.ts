@@ -22,6 +22,7 @@ export async function lookUp(
   place: Place,
   citations: readonly Reference[],
 ): Promise<(Cited | null)[]> {
+  if (citations.length === 0) return [];
   const variables = new Variables();
   const fields = citations.map((citation, index) =>
     "number" in citation
