@@ -70,6 +70,7 @@ export const act = z.object({
   at: time,
   act: z.enum(["adoption", "amendment", "retirement"]),
   by: z.enum(["vote", "charter"]),
+  topped_up: z.int().describe("The approvals that Relic supplied"),
   url: z.string().nullable(),
   words: lines,
   yaml: z.string().nullable(),

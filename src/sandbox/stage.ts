@@ -3,12 +3,12 @@ import { type Logger, pino } from "pino";
 import { parse } from "yaml";
 import { z } from "zod";
 import { type Relic, startRelic } from "../app/relic.js";
+import { HOUR, MINUTE } from "../protocol/duration.js";
 import { ManualClock } from "../store/clock.js";
 import { type Database, openDatabase } from "../store/database.js";
 import { listen } from "../web/server.js";
 import { type Exchange, type GitHub, type Manifest, startGitHub } from "./github/index.js";
 
-const MOST_SLICES = 30;
 const PATIENCE_MS = 60_000;
 
 export interface StageOptions {
@@ -33,7 +33,7 @@ export interface Stage {
   readonly url: string;
   /** Resolves when no webhook is in flight and the app has no job running or due. */
   settle(): Promise<void>;
-  /** Moves the clock, stopping to settle where timers fall due, but at most 30 times. */
+  /** Moves the clock, stopping to settle where timers fall due, but at most 30 times, and less often as a long wait goes on. */
   advance(ms: number): Promise<void>;
   /** Stops the app with no clean shutdown, and starts it on the same data. */
   restart(): Promise<void>;
@@ -79,9 +79,9 @@ export async function openStage(options: StageOptions = {}): Promise<Stage> {
       },
       settle,
       async advance(ms) {
-        const end = clock.now() + ms;
-        const shortest = Math.ceil(ms / MOST_SLICES);
+        const [start, end] = [clock.now(), clock.now() + ms];
         do {
+          const shortest = Math.ceil(shortestSlice(ms, clock.now() - start));
           const untilDue = (clock.nextDueAt() ?? end) - clock.now();
           clock.advance(Math.max(Math.min(Math.max(untilDue, shortest), end - clock.now()), 0));
           await settle();
@@ -97,6 +97,11 @@ export async function openStage(options: StageOptions = {}): Promise<Stage> {
     await clearAway();
     throw error;
   }
+}
+
+/** Each stop costs a round of sweeps. In a long wait, the timers that set others going are mostly at its start. */
+function shortestSlice(whole: number, elapsed: number): number {
+  return whole <= HOUR ? whole / 30 : Math.min(Math.max(2 * elapsed, MINUTE), whole / 5);
 }
 
 async function startApp(github: GitHub, settings: Parameters<typeof startRelic>[0]) {

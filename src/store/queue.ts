@@ -31,8 +31,12 @@ export interface Queue {
   stop(options: { graceful: boolean }): Promise<void>;
 }
 
+/** Dead rows pile up in real time, whatever the injected clock says. */
+const LEAST_WEAR_MS = 5 * 60_000;
+
 export async function openQueue(options: { database: Database; clock: Clock; log: Logger }): Promise<Queue> {
   const { database, clock, log } = options;
+  let reclaimedAt = performance.now();
   const table = await JobTable.open(database, clock, log);
   let worker: Worker | undefined;
   let stopped = false;
@@ -67,7 +71,11 @@ export async function openQueue(options: { database: Database; clock: Clock; log
       const { count, oldestAt } = await table.waiting();
       return { waiting: count, oldestAgeMs: oldestAt === null ? 0 : Math.max(clock.now() - oldestAt, 0) };
     },
-    prune: () => database.reclaimSpace(),
+    async prune() {
+      if (performance.now() - reclaimedAt < LEAST_WEAR_MS) return;
+      reclaimedAt = performance.now();
+      await database.reclaimSpace();
+    },
     async stop({ graceful }) {
       stopped = true;
       unsubscribe();

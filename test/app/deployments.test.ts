@@ -120,5 +120,9 @@ test("a deployment's issue that Relic completed is never taken for a lost adopti
   await stage.advance(1000);
   expect(github.issue(issue).stateReason).toBe("completed");
   github.edit({ by: "ana", issue, labels: ["relic:adopted"], body: "```yaml\npropose: adopt\n```" });
-  await play({ wait: "1s" }, { open: { pr: "a", by: "ana", files: { a: "one" } } }, { expect: { pr: "a", gate: "pass" } });
+  await play(
+    { wait: "1s" },
+    { open: { pr: "a", by: "ana", files: { a: "one" } } },
+    { expect: { pr: "a", gate: "pass" } },
+  );
 });

@@ -17,6 +17,7 @@ import { keptSchema } from "../gate/snapshot.js";
 import type { Scope } from "../scope.js";
 import { GAPS, type Health, healthIn } from "./health.js";
 import { rememberedTeams } from "./remembered.js";
+import { venueOf } from "./venue.js";
 
 export const CHECKUP_MS = 6 * HOUR;
 const QUIET_MS = 90 * DAY;
@@ -64,7 +65,7 @@ async function giveNotice(scope: Scope, { inForce, standings, gaps }: Health): P
   const { database, account, github, clock } = scope;
   const { protocol, origin } = inForce;
   const notice = noticeFor(protocol, standings, { gaps, waiver: account.rulebook.charter.governance.approver_role });
-  const venue = account.repositories.get(origin.repositoryId);
+  const venue = venueOf(account, origin);
   if (!notice || !venue?.present) return;
   const { kind, ...text } = notice;
   const key = `${kind}:${protocol.id}`;

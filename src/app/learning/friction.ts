@@ -7,6 +7,7 @@ import { readEpisodes, type StoredEpisode } from "../../store/episodes.js";
 import type { Account, Repo } from "../accounts.js";
 import type { Runtime } from "../scope.js";
 import { type Backtest, backtest } from "./backtest.js";
+import { venueOf } from "./venue.js";
 
 /** Patterns are looked for among the newest episodes alone, so that old ones fade. */
 export const MOST_EPISODES = 1000;
@@ -46,14 +47,14 @@ export async function frictionIn({ database }: Runtime, account: Account, reposi
         waiver: rulebook.charter.governance.approver_role,
         cite: ({ id }: StoredEpisode) => [id],
       };
-      const venueOf = ({ propose, protocol }: Draft) => {
-        const adoptedIn = inForce.find((each) => each.protocol.id === protocol.id)?.origin.repositoryId;
-        return propose === "adopt" ? repository : account.repositories.get(adoptedIn ?? 0);
+      const placeOf = ({ propose, protocol }: Draft) => {
+        const amended = propose === "adopt" ? undefined : inForce.find((each) => each.protocol.id === protocol.id);
+        return amended ? venueOf(account, amended.origin) : repository;
       };
       return patternsOf(episodes.filter(({ repositoryId }) => repositoryId === repository.id)).map(
         (pattern): PlacedPattern => {
           const drafts = (isGoverned(rulebook, repository) ? draftsFor(pattern, situation) : []).flatMap((draft) => {
-            const venue = venueOf(draft);
+            const venue = placeOf(draft);
             // The titles in its body are not for another repository's readers.
             return venue
               ? [{ ...draft, venue, ...(venue !== repository && repository.private && { body: blockOf(draft) }) }]

@@ -93,6 +93,7 @@ export async function protocol(viewer: Viewer, input: Input<"protocol">): Promis
         at: iso(at),
         act,
         by: origin.by,
+        topped_up: origin.by === "vote" ? (origin.toppedUp ?? 0) : 0,
         url: urlOf(viewer, origin),
         ...written,
         health: tallyOf(tally),

@@ -86,7 +86,7 @@ export function protocol({ id, in_force: current, friction, history }: Output<"p
       .toReversed()
       .flatMap((act) => [
         "",
-        `Version ${act.version}, ${day(act.at)}: ${act.act} by ${act.by}${act.url ? `, ${act.url}` : ""}`,
+        `Version ${act.version}, ${day(act.at)}: ${act.act} by ${act.by}${act.topped_up > 0 ? ", topped up" : ""}${act.url ? `, ${act.url}` : ""}`,
         ...indent(act.yaml ? [health(act.health), ...block(act.yaml)] : []),
       ]),
   ];
