@@ -99,7 +99,7 @@ test("steps do to the sandbox what they say, a second apart", async () => {
   expect(stage.clock.now() - start).toBe((72 * 3600 + 9) * 1000);
 });
 
-test("a long wait stops at most 30 times", async () => {
+test("a long wait stops often at first, and then at each fifth", async () => {
   const { stage } = await begin();
   let stops = 0;
   const again = () =>
@@ -109,7 +109,7 @@ test("a long wait stops at most 30 times", async () => {
     }, 1000);
   again();
   await stage.advance(72 * 3_600_000);
-  expect(stops).toBe(30);
+  expect(stops).toBe(12);
 });
 
 test.each([
