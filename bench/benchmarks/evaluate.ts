@@ -7,6 +7,8 @@ import { median, range, rounded, spread } from "../samples.js";
 
 const [PROTOCOLS, FILES] = [200, 3000];
 const RUNS = 31;
+/** Without these, the size that goes first would pay for compiling the code of both. */
+const WARM_UPS = 20;
 const HEAD = "a".repeat(40);
 const [ANA, BO] = [
   { id: 1, login: "ana" },
@@ -66,7 +68,7 @@ function snapshotOf(files: number, protocols: number): Snapshot {
 function time(protocols: number, files: number, { say }: Options): number {
   const rulebook = rulebookOf(protocols);
   const written = JSON.stringify(snapshotOf(files, protocols));
-  const times = range(RUNS).map(() => {
+  const all = range(WARM_UPS + RUNS).map(() => {
     const snapshot = snapshotSchema.parse(JSON.parse(written));
     const startedAt = performance.now();
     const verdict = judge(rulebook, REPOSITORY, snapshot, ROSTER);
@@ -76,7 +78,8 @@ function time(protocols: number, files: number, { say }: Options): number {
     }
     return ms;
   });
-  say(`${protocols} protocols on ${files} files, in ms: first ${rounded(times[0] ?? 0)}, ${spread(times)}.`);
+  const times = all.slice(WARM_UPS);
+  say(`${protocols} protocols on ${files} files, in ms: first ${rounded(all[0] ?? 0)}, then ${spread(times)}.`);
   return rounded(median(times), 2);
 }
 
