@@ -64,7 +64,7 @@ export async function judgedPull(viewer: Viewer, repository: Repo, number: numbe
   if (!row) throw notFound("pull request");
   if (row.state === "open" || (row.state !== "ungoverned" && row.verdict !== null)) return row;
   throw new Refusal(
-    422,
+    409,
     `Relic has no verdict on #${number}: it goes into a branch with no gate, or ended before Relic came.`,
   );
 }
