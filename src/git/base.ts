@@ -1,3 +1,4 @@
+import { code } from "../protocol/markdown.js";
 import { type Clone, GitError } from "./clone.js";
 
 /** Where a pull request would go. */
@@ -17,6 +18,8 @@ interface Branch {
   target: string;
 }
 
+/** In a fork, pull requests go upstream. */
+const REMOTES = ["upstream", "origin"];
 const USUAL = ["main", "master"];
 
 async function branchesIn(clone: Clone): Promise<Branch[]> {
@@ -39,39 +42,33 @@ export async function commitNamed(clone: Clone, name: string): Promise<string | 
  * Without `written`, the default branch as it was last fetched. A commit or a tag stands for the default branch as it
  * was then.
  */
-export async function findBase(
-  clone: Clone,
-  {
-    written,
-    remote = "origin",
-    defaultBranch,
-  }: Partial<Record<"written" | "remote" | "defaultBranch", string | undefined>>,
-): Promise<Base> {
+export async function findBase(clone: Clone, written?: string, defaultBranch?: string): Promise<Base> {
   const branches = await branchesIn(clone);
   const first = (...refs: string[]): Branch | undefined => {
     const found = refs.map((ref) => branches.find((each) => each.ref === ref)).find(Boolean);
     return found?.target ? first(found.target) : found;
   };
-  const fetched = (name: string) => `refs/remotes/${remote}/${name}`;
+  const fetched = (...names: string[]) =>
+    REMOTES.flatMap((remote) => names.map((name) => `refs/remotes/${remote}/${name}`));
   const local = (name: string) => `refs/heads/${name}`;
   const usual = defaultBranch
-    ? first(fetched(defaultBranch), local(defaultBranch))
-    : first(...["HEAD", ...USUAL].map(fetched), ...USUAL.map(local));
+    ? first(...fetched(defaultBranch), local(defaultBranch))
+    : first(...fetched("HEAD", ...USUAL), ...USUAL.map(local));
   const chosen =
     written === undefined
       ? usual
-      : first(written, local(written), `refs/remotes/${written}`, ...(written === "HEAD" ? [] : [fetched(written)]));
+      : first(written, local(written), `refs/remotes/${written}`, ...(written === "HEAD" ? [] : fetched(written)));
 
   const name = chosen?.ref ?? written;
   if (name === undefined) {
     throw new GitError(
       defaultBranch
         ? `This clone lacks the default branch, ${defaultBranch}. Fetch it, or name the base with --base.`
-        : `This clone has no ${remote}/HEAD, main or master. Name the base with --base.`,
+        : "This clone has no origin/HEAD, main or master. Name the base with --base.",
     );
   }
   const tip = await commitNamed(clone, name);
-  if (!tip) throw new GitError(`This clone has no branch or commit ${name}. Fetch it, or correct --base.`);
+  if (!tip) throw new GitError(`This clone has no branch or commit ${code(name)}. Fetch it, or correct --base.`);
   const home = defaultBranch ?? usual?.branch ?? chosen?.branch ?? "main";
   return {
     ref: name.replace(/^refs\/(heads|remotes)\//, ""),

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { cp, mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
+import { code } from "../protocol/markdown.js";
 import { commitNamed } from "./base.js";
 import { type Clone, GitError } from "./clone.js";
 
@@ -14,7 +15,7 @@ export interface Head {
 
 export async function headAt(clone: Clone, name: string): Promise<Head> {
   const commit = await commitNamed(clone, name);
-  if (!commit) throw new GitError(`This clone has no branch or commit ${name}. Correct --head.`);
+  if (!commit) throw new GitError(`This clone has no branch or commit ${code(name)}. Correct --head.`);
   return { clone, tree: commit, commits: [commit] };
 }
 
@@ -37,7 +38,7 @@ export async function withWorkingTree<T>(clone: Clone, work: (head: Head) => Pro
     const copy = clone.with({ GIT_INDEX_FILE: join(scratch, "index"), GIT_OBJECT_DIRECTORY: join(scratch, "objects") });
     const settings = ["core.splitIndex=false", "core.safecrlf=false", `core.hooksPath=${scratch}`];
     const git = (...args: string[]) => copy.git(...settings.flatMap((setting) => ["-c", setting]), ...args);
-    await git("add", "--all");
+    await git("add", "--all", "--sparse");
     const tree = (await git("write-tree")).trim();
     return await work({ clone: copy, tree, commits: commits.filter((commit) => commit !== undefined) });
   } finally {

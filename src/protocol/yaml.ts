@@ -106,6 +106,7 @@ function compose(text: string, typed: boolean): Document | undefined {
 function describeFault(fault: YAMLError, text: string): string {
   const start = text.lastIndexOf("\n", Math.max(0, fault.pos[0] - 1)) + 1;
   const [line = ""] = text.slice(start, start + 1000).split("\n");
+  if (/^(```|~~~)/.test(line)) return "This is a Markdown fence. Keep only the YAML.";
   const needsQuotes = /(?:^|[\s[{,])((?:[@!*%`]|[\w-]+\[bot\])[^\s,}]*)/.exec(line.replace(/"[^"]*"|'[^']*'/g, ""));
   const value = needsQuotes?.[1]?.replace(/(?<!\[bot)\]+:?$|:$/, "");
   const advice =

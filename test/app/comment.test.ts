@@ -83,6 +83,17 @@ test("one comment tells the author what to do, and only while there is something
   expect(ownOn(github, story.pull("b"))).toEqual([]);
 });
 
+test("a protocol that a repository adopted for itself is amended there", async () => {
+  const governance = { supporters: 1, approvers: 1, review_steps: 0 };
+  const { play, github, story } = await begin({ charter: { version: 1, governance } });
+  await play(
+    ...["a", "b"].map((pr) => open(pr, { [`src/${pr}`]: pr })),
+    { issue: { issue: "p", by: "ana", proposal: { propose: "adopt", grounds: ["{a}", "{b}"], protocol: noted } } },
+    { comment: { issue: "p", by: "root", body: "/relic approve" } },
+  );
+  expect(run(ownOn(github, story.pull("a"))[0].body).words).toContain(`${github.host}/acme/app`);
+});
+
 test("a lost answer, a crash, a doubled webhook and a forgotten id make no second comment", async () => {
   const { play, stage, github, story } = await begin({ charter: charterOf(tested) });
   const own = () => ownOn(github, story.pull("a"));

@@ -112,6 +112,10 @@ test("it judges staged, unstaged and untracked work from any folder, and leaves 
   const rules = await rulesInCharter(charter, { name: "app" });
   const merging = await checkClone(new Clone(folder), rules, {});
   expect(statesOf(merging.protocols)).toMatchObject({ noted: "met", fresh: "later", signed: "broken" });
+  git("commit", "-m", "Merge");
+  git("sparse-checkout", "set", "src");
+  write({ "lib/new.txt": "outside the checkout\n" });
+  expect((await checkClone(new Clone(folder), rules, {})).files).toBe(merging.files + 1);
   git("branch", "side", "main");
   const aside = await checkClone(new Clone(folder), rules, { base: "side" });
   expect(aside).toMatchObject({ broken: false, protocols: [], notes: [expect.stringContaining("gets no check")] });
@@ -120,15 +124,16 @@ test("it judges staged, unstaged and untracked work from any folder, and leaves 
 test("what stops it from running is named, with exit code 2", async () => {
   const folder = join(root, "trunk");
   const { git, commit } = makeClone(folder);
-  commit("Start", { "bad.yml": "version: 1\nprotocol: []\n" });
+  commit("Start", { "bad.yml": "version: 1\nprotocol: []\n", "pasted.yml": "```yaml\nversion: 1\n```\n" });
   git("branch", "-m", "trunk");
   const cases = [
     ["cd .. && relic check --pack relic:core", "is not a git repository"],
     ["relic check", "give --charter FILE or --pack FILE"],
     ["relic check --charter bad.yml", "bad.yml:2:"],
+    ["relic check --charter pasted.yml", "Markdown fence"],
     ["relic check --charter bad.yml --pack relic:core", "not both"],
     ["relic check --pack relic:core", "Name the base with --base"],
-    ["relic check --pack relic:core --base=--all", "no branch or commit --all"],
+    ["relic check --pack relic:core --base=--all", "no branch or commit `--all`"],
   ];
   expect(await Promise.all(cases.map(([line]) => sh(line, folder)))).toEqual(
     cases.map(([, words]) => ({ code: 2, stdout: "", stderr: expect.stringContaining(words) })),

@@ -38,8 +38,7 @@ async function findRules(clone: Clone, options: Options): Promise<Rules> {
 /** Judges the clone that this process runs in. */
 export async function checkHere(options: Options): Promise<Checked> {
   const clone = await openRoot();
-  const [rules, upstream] = await Promise.all([findRules(clone, options), askGit("config", "remote.upstream.url")]);
-  return checkClone(clone, rules, { ...options, remote: upstream ? "upstream" : "origin" });
+  return checkClone(clone, await findRules(clone, options), options);
 }
 
 /** `relic check` */

@@ -50,11 +50,11 @@ function itemLines({ state, asks, says, evidence = [] }: ItemForecast, indent = 
 }
 
 function protocolLines({ id, title, consequence, because, depends, notes, evidence }: ProtocolForecast): string[] {
-  const why = because.length > 0 ? [`because ${series(because)}`] : [];
+  const reasons = series(because);
   const applies =
     depends.length > 0
-      ? `it may apply: ${[...why, ...depends].join(", ")}`
-      : `it applies ${why[0] ?? "to every pull request"}`;
+      ? `${reasons && `${reasons}, so `}it applies ${series(depends)}`
+      : `it applies ${reasons ? `because ${reasons}` : "to every pull request"}`;
   return [
     "",
     `${id}${depends.length > 0 ? " (may apply)" : ""}${consequence === "advise" ? " (advice)" : ""}: ${title}`,

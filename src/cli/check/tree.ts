@@ -50,10 +50,9 @@ function notesOn(rulebook: Rulebook, repository: Repository, { base, files }: Sn
 export async function checkClone(
   clone: Clone,
   { rulebook, roster, opener, ...rules }: Rules,
-  refs: Partial<Record<"base" | "head" | "remote", string | undefined>>,
+  refs: Partial<Record<"base" | "head", string | undefined>>,
 ): Promise<Checked> {
-  const known = rules.repository.defaultBranch;
-  const base = await findBase(clone, { written: refs.base, remote: refs.remote, defaultBranch: known });
+  const base = await findBase(clone, refs.base, rules.repository.defaultBranch);
   const { defaultBranch, ...shown } = base;
   const repository = { ...rules.repository, defaultBranch };
   const read = async (head: Head) => ({

@@ -1,6 +1,7 @@
 import { Document, Scalar, visit } from "yaml";
 import { code, fenced, prose } from "../../protocol/markdown.js";
 import { count, sentence } from "../../protocol/words.js";
+import { AS_TEXT } from "../../protocol/yaml.js";
 import type { Errand } from "../errands.js";
 import type { Protocol } from "../formats.js";
 import { MOST_BYTES } from "./json.js";
@@ -23,7 +24,7 @@ const MOST_STEPS = 20;
 const UNSAFE = /`(?=``)|<(?=!--)|[\x7f-\x9f\p{Zl}\p{Zp}\p{Bidi_Control}]/gu;
 
 function yamlOf(value: unknown): string {
-  const document = new Document(value, { schema: "failsafe", customTags: ["null"], aliasDuplicateObjects: false });
+  const document = new Document(value, { ...AS_TEXT, aliasDuplicateObjects: false });
   visit(document, {
     Scalar(_key, node) {
       const text = String(node.value);
