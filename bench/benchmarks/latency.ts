@@ -22,7 +22,8 @@ export const latency = defineBenchmark({
         const before = github.requests.length;
         const result = await step();
         await rig.quiet();
-        return { result, requests: github.requests.length - before };
+        const routes = github.requests.slice(before).map(({ method, route }) => `${method} ${route}`);
+        return { result, routes, requests: routes.length };
       };
       const playRound = async (round: number) => {
         const newHead = await counted(() => {
@@ -52,6 +53,13 @@ export const latency = defineBenchmark({
       const acks = rounds.map(({ approval }) => approval.result.ackMs);
       const floors = rounds.map(({ floorMs }) => floorMs);
       options.say(`Verdict, in ms: ${spread(verdicts)}.\nFloor: ${spread(floors)}.\nAcknowledgement: ${spread(acks)}.`);
+      for (const step of ["approval", "newHead"] as const) {
+        const costs = rounds.map((round) => round[step].routes.join(", "));
+        for (const cost of new Set(costs)) {
+          const times = costs.filter((each) => each === cost).length;
+          options.say(`${step}, ${times} times from round ${costs.indexOf(cost) + 1}: ${cost}`);
+        }
+      }
       return {
         requests: Math.max(...rounds.map(({ approval }) => approval.requests)),
         requestsNewHead: Math.max(...rounds.map(({ newHead }) => newHead.requests)),

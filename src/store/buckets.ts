@@ -6,10 +6,12 @@ export function bucketsIn(database: Database) {
     async take(key: string, rate: { intervalMs: number; burst: number }, tokens: number, now: number) {
       const cost = tokens * rate.intervalMs;
       const room = rate.burst * rate.intervalMs;
+      // A crash that forgets the last few tokens does no harm, so this commit does not wait for the disk.
       const taken = await database.query(
         `INSERT INTO "Bucket" AS bucket (key, "fullAt") VALUES ($1, $2::float8 + $3::float8)
          ON CONFLICT (key) DO UPDATE SET "fullAt" = greatest(bucket."fullAt", $2::float8) + $3::float8
-         WHERE greatest(bucket."fullAt", $2::float8) + $3::float8 <= $2::float8 + $4::float8 + 1 RETURNING key`,
+         WHERE greatest(bucket."fullAt", $2::float8) + $3::float8 <= $2::float8 + $4::float8 + 1
+         RETURNING set_config('synchronous_commit', 'off', true)`,
         [key, now, cost, room],
       );
       if (taken.length > 0) return null;

@@ -24,7 +24,7 @@ const gitActor = z.object({ email: z.string().nullable(), user: actor }).transfo
 const commitsWith = (signatures: boolean) =>
   list(
     "commits",
-    "first: 50",
+    "first: 80",
     `commit { oid ${signatures ? "signature { isValid }" : ""} committer { email user { databaseId login } }
     authors(first: 100) { totalCount nodes { email user { databaseId login } } } }`,
     z
