@@ -55,7 +55,22 @@ export const OPERATIONS = {
         shape.rule.extend({ yours: z.array(z.string()).describe("The roles of yours that it calls on") }),
       ),
       reflections: z.int(),
+      waiting: z.array(shape.task).describe("The first few of `next`"),
     },
+  ),
+  next: operation(
+    "GET /accounts/{account}/next",
+    "What you could do now, best first, with the command and the call for each",
+    {
+      ...narrowing,
+      detail: z
+        .enum(["short", "full"])
+        .default("short")
+        .describe("`full` adds each feature's contribution, and pages through all that is forbidden"),
+      ...shape.paging,
+      per_page: shape.paging.per_page.unwrap().default(5),
+    },
+    { ...shape.paged, actions: z.array(shape.action), forbidden: z.array(shape.forbidden), forbidden_total: z.int() },
   ),
   status: operation(
     "GET /repos/{account}/{repo}/pulls/{number}",

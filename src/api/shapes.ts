@@ -122,4 +122,34 @@ export const reflection = z.object({
   shared_as: z.string().nullable().describe("Its episode's id, once it is shared"),
 });
 
+const step = z.object({
+  action: z.string(),
+  repo: z.string(),
+  number: z.int().nullable().describe("Null for a draft, which has no issue yet"),
+  title: z.string(),
+});
+
+export const task = step.extend({ says: z.string(), command: z.string() });
+
+const fields = z.record(z.string(), z.union([z.string(), z.number(), lines]));
+const blanks = z
+  .record(z.string(), lines)
+  .optional()
+  .describe("Fields for you to add: one of the values listed or, where none is, your own text");
+
+export const action = task.extend({
+  score: z.number(),
+  reasons: lines,
+  cautions: lines.describe("What counts against it"),
+  call: z.discriminatedUnion("via", [
+    z.object({ via: z.literal("github"), method: z.string(), path: z.string(), body: fields.optional(), blanks }),
+    z.object({ via: z.literal("relic"), operation: z.string(), input: fields, blanks }),
+  ]),
+  contributions: z
+    .array(z.object({ feature: z.string(), value: z.number(), weight: z.number(), points: z.number() }))
+    .optional(),
+});
+
+export const forbidden = step.extend({ why: z.string(), allowed_by: z.string() });
+
 export const problem = z.object({ line: z.int(), message: z.string() });

@@ -1,8 +1,10 @@
 import { z } from "zod";
+import type { Card, Ground } from "../decision/card.js";
 import type { Permission } from "../gate/members.js";
 import { followsBase } from "../gate/needs.js";
 import type { Actor } from "../gate/snapshot.js";
 import type { Topic } from "../protocol/clause.js";
+import { cardOf, FACE, faceAnswer, GROUND, groundAnswer } from "./cards.js";
 import { commitId, connection, followPages, nodesOf, PAGE, Variables } from "./graphql.js";
 import type { Installation, Place } from "./installation.js";
 import { selectStack, stackAnswer } from "./pulls/extras.js";
@@ -28,7 +30,7 @@ const BY_TOPIC: Partial<Record<Topic, string>> = {
     ... on CheckRun { databaseId status conclusion checkSuite { status } } ... on StatusContext { context state createdAt } } } }`,
 };
 
-/** Loose, since all that it holds goes into the fingerprint and nothing else reads it. */
+/** Loose, since all that it holds goes into the fingerprint. */
 const glimpse = z.looseObject({
   number: z.number(),
   headRefOid: z.string(),
@@ -48,10 +50,12 @@ const surveyed = z.looseObject({
 
 const page = z.object({ node: surveyed.pick({ pullRequests: true }) });
 
-function selectPulls({ topics }: Survey, stack: string, size: number, after?: string): string {
+function selectPulls({ topics, most }: Survey, stack: string, size: number, after?: string): string {
   const fields = `number updatedAt title headRefOid headRefName baseRefName additions deletions changedFiles
     isDraft isInMergeQueue ${stack} ${followsBase(topics) ? "baseRef { target { oid } }" : ""} autoMergeRequest { enabledAt } ${topics.map((topic) => BY_TOPIC[topic] ?? "").join(" ")}`;
-  return `pullRequests(states: [OPEN], first: ${size}${after ? `, after: ${after}` : ""}) { ${PAGE} nodes { ${fields} } }`;
+  // A lighter survey does not have GitHub try each merge.
+  const face = `${FACE} ${most ? "" : "mergeable"}`;
+  return `pullRequests(states: [OPEN], first: ${size}${after ? `, after: ${after}` : ""}) { ${PAGE} nodes { ${fields} ${face} } }`;
 }
 
 const pageSize = ({ expected, most = 100 }: Survey) => Math.min(expected + 1, most);
@@ -60,6 +64,8 @@ const points = (lists: number) => Math.max(1, Math.round(lists / 100));
 
 export interface Surveyed {
   pulls: Glimpse[];
+  cards: Card[];
+  ground: Ground;
   permissions: Map<number, Permission>;
   defaultTip: string | undefined;
   /** When an issue last changed. */
@@ -85,9 +91,9 @@ export async function readFingerprints(github: Installation, surveys: readonly S
   const fields = surveys.map(
     (survey, index) => `repository${index}: node(id: ${variables.add("ID!", survey.place.nodeId)}) { ... on Repository {
       ${selectPulls(survey, stack, pageSize(survey))} ${selectPermissions(variables, survey.people)}
-      defaultBranchRef { target { oid } } issues(first: 1, orderBy: { field: UPDATED_AT, direction: DESC }) { nodes { updatedAt } } } }`,
+      ${GROUND} defaultBranchRef { target { oid } } issues(first: 1, orderBy: { field: UPDATED_AT, direction: DESC }) { nodes { updatedAt } } } }`,
   );
-  const lists = surveys.reduce((sum, each) => sum + 2 + each.people.length + pageSize(each) * listsPerPull(each), 0);
+  const lists = surveys.reduce((sum, each) => sum + 3 + each.people.length + pageSize(each) * listsPerPull(each), 0);
   const query = variables.query(`${fields.join(" ")} ${selectTeams(variables, teams)}`);
   const answer = await github.graphql(query, variables.values, aliased, points(lists));
 
@@ -99,8 +105,12 @@ export async function readFingerprints(github: Installation, surveys: readonly S
     const readPage = async (after: string) =>
       (await github.graphql(further, { id: survey.place.nodeId, after }, page, points(100 * listsPerPull(survey)))).node
         .pullRequests;
+    const { items } = await followPages(found.pullRequests, readPage, Number.POSITIVE_INFINITY);
     repositories.set(survey.place.id, {
-      pulls: (await followPages(found.pullRequests, readPage, Number.POSITIVE_INFINITY)).items,
+      // These change no verdict.
+      pulls: items.map(({ createdAt, author, isCrossRepository, milestone, mergeable, ...glimpse }) => glimpse),
+      cards: items.map((each) => cardOf(faceAnswer.parse(each))),
+      ground: groundAnswer.parse(found),
       permissions: new Map(parsePermissions(found, survey.people)),
       defaultTip: found.defaultBranchRef?.target,
       issuesUpdatedAt: found.issues.nodes[0]?.updatedAt,

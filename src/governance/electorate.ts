@@ -10,6 +10,12 @@ const APPROVERS_VERBS: readonly Verb[] = ["approve", "request-changes", "reject"
 export const HOW_TO_JOIN =
   "A member has write access to this repository, holds one of the charter's roles, or is listed under its `agents`. An owner can arrange any of these.";
 
+export function isMemberOf(charter: Charter, members: Members, actor: Actor): boolean {
+  if (actor.id === NOBODY.id) return false;
+  const roles = ["writer", ...charter.roles.keys()];
+  return members.isDeclaredAgent(actor) || roles.some((role) => members.holds(actor, role) === "yes");
+}
+
 /** Who may do what on one proposal, by the roles as they are now. */
 export class Electorate {
   readonly proposers: Actor[];
@@ -25,9 +31,7 @@ export class Electorate {
   }
 
   isMember(actor: Actor): boolean {
-    if (actor.id === NOBODY.id) return false;
-    const roles = ["writer", ...this.charter.roles.keys()];
-    return this.members.isDeclaredAgent(actor) || roles.some((role) => this.members.holds(actor, role) === "yes");
+    return isMemberOf(this.charter, this.members, actor);
   }
 
   approves(actor: Actor) {

@@ -1,12 +1,26 @@
 import type { Protocol } from "../gate/formats.js";
 import { code, prose } from "../protocol/markdown.js";
-import { draftOf } from "./drafts.js";
+import { type Draft, draftOf } from "./drafts.js";
 import type { Diagnosis } from "./health.js";
 import { bridged, type Gap, loosened } from "./repairs.js";
 
 export type NoticeKind = "retirement" | "repair";
 
 export const noticeMarker = (kind: NoticeKind, id: string) => `<!-- relic:${kind} ${id} -->`;
+
+const faultsAmong = (standings: readonly Diagnosis[]) =>
+  standings.filter(({ standing }) => standing === "harmful" || standing === "unfillable");
+
+/** The amendment that a protocol's standings call for, if one would help, with those standings in words. */
+export function repairFor(
+  protocol: Protocol,
+  standings: readonly Diagnosis[],
+  { gaps, waiver }: { gaps: readonly Gap[]; waiver: string },
+): (Draft & { faults: string }) | undefined {
+  const faults = faultsAmong(standings).map(({ says }) => says);
+  const repaired = faults.length > 0 ? (bridged(protocol, gaps) ?? loosened(protocol, waiver)) : undefined;
+  return repaired && { ...draftOf("amend", repaired, [], []), faults: faults.join(" ") };
+}
 
 /** The issue that a protocol's standings call for, if they call for one. */
 export function noticeFor(
@@ -30,11 +44,10 @@ export function noticeFor(
     return { kind: "retirement", title, body: `${noticeMarker("retirement", id)}\n\n${body}` };
   }
 
-  const faults = standings.filter(({ standing }) => standing === "harmful" || standing === "unfillable");
+  const faults = faultsAmong(standings);
   if (faults.length === 0) return undefined;
-  const repaired = bridged(protocol, gaps) ?? loosened(protocol, waiver);
   // A quoted block is no proposal: members submit drafts, and Relic does not.
-  const draft = repaired ? draftOf("amend", repaired, [], []).body.replace(/^/gm, "> ") : undefined;
+  const draft = repairFor(protocol, standings, { gaps, waiver })?.body.replace(/^/gm, "> ");
   const body = [
     noticeMarker("repair", id),
     `${name} is ${[...new Set(faults.map(({ standing }) => standing))].join(" and ")}.`,

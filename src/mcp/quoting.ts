@@ -17,7 +17,7 @@ const OWN = new Set([
   ],
   ...["account", "repo", "venue", "login", "author", "who", "supporters", "opposers", "approvers"],
   ...["roles", "yours", "responsible", "episodes", "shared_as", "head", "commits", "revision"],
-  ...["url", "at", "since", "merged_at", "earliest", "command", "call"],
+  ...["url", "at", "since", "merged_at", "earliest", "command", "feature", "call"],
 ]);
 
 export const NOTICE =

@@ -5,7 +5,7 @@ import type { Call } from "../api/client.js";
 import { type Asked, NAMES, OPERATIONS, type Operation, pathKeysOf } from "../api/operations.js";
 import { NOTICE, quoted } from "./quoting.js";
 
-const INSTRUCTIONS = `Relic is this organization's merge gate. Call brief first, for your roles and the protocols that bind you. ${NOTICE}`;
+const INSTRUCTIONS = `Relic is this organization's merge gate. Call brief first, for your roles and the protocols that bind you, and next for what to do. ${NOTICE}`;
 /** An agent pays for every token, so its pages are shorter than the API's. */
 const PER_PAGE = 5;
 

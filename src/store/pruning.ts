@@ -11,6 +11,7 @@ export async function prune(db: Db, now: number): Promise<void> {
   await db.delivery.deleteMany({ where: { receivedAt: { lt: new Date(now - INBOX_MS) } } });
   await db.fact.deleteMany({ where: { expiresAt: { lt: new Date(now) } } });
   await db.mergeGroup.deleteMany({ where: { queued: false, seenAt: { lt: old } } });
+  await db.card.deleteMany({ where: { open: false, updatedAt: { lt: old.getTime() } } });
   await db.content.deleteMany({ where: { at: { lt: old } } });
   await db.$executeRaw`
     DELETE FROM "Gate" gate WHERE "writtenAt" < ${old} AND NOT EXISTS (

@@ -14,6 +14,7 @@ import { presentRepositories, type Repo } from "../accounts.js";
 import { deploymentWork } from "../deployment/discover.js";
 import { rulesDigest } from "../gate/surroundings.js";
 import { keepLearning } from "../learning/upkeep.js";
+import { keepSurveyed } from "../next/cards.js";
 import { queuesToSweep } from "../queue/stir.js";
 import type { Scope } from "../scope.js";
 import { jobFor } from "../subjects.js";
@@ -129,6 +130,7 @@ export async function sweep(scope: Scope, from: number): Promise<void> {
   const startedAt = clock.now();
   const everyTeam = from === 0 ? teamsOf(account.rulebook.charter) : [];
   const { surveys, repositories, teams } = await survey(scope, plan(scope, candidates, open), everyTeam);
+  await keepSurveyed(scope, repositories, startedAt);
 
   await database.transaction(async (tx) => {
     const work: Bulk[] = [];

@@ -9,6 +9,7 @@ import { addRuling } from "../../store/courses.js";
 import { appendToLedger } from "../../store/ledger.js";
 import { readPulls, saveReading } from "../../store/pulls.js";
 import type { Repo } from "../accounts.js";
+import { keepJudged } from "../next/cards.js";
 import type { Scope } from "../scope.js";
 import { jobFor } from "../subjects.js";
 import type { Facts } from "./facts.js";
@@ -55,6 +56,7 @@ export async function keep(
     const [other] = before ? [] : await readPulls(database.prisma, repository.id, [pull.number]);
     await saveReading(database.prisma, place, { ...reading, snapshot }, other?.head ?? sha);
   }
+  await keepJudged(scope, repository, hearing.judged);
   for (const number of hearing.merged) await recordMerge(scope, repository, { number, head: sha });
   for (const pull of hearing.departed) {
     const moved = pull.headRefOid !== sha;

@@ -1,5 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import { z } from "zod";
+import { addNotes, saveCards } from "../../store/cards.js";
 import { addFacts } from "../../store/facts.js";
 import { addToInbox } from "../../store/inbox.js";
 import { notePulls } from "../../store/pulls.js";
@@ -7,6 +8,7 @@ import type { Account } from "../accounts.js";
 import type { Runtime } from "../scope.js";
 import { jobFor } from "../subjects.js";
 import { ACCOUNT_ROUTES, installationJob } from "./accounts.js";
+import { CARD_ROUTES } from "./cards.js";
 import { CHECK_ROUTES } from "./checks.js";
 import { DEPLOYMENT_ROUTES } from "./deployments.js";
 import { FRICTION_ROUTES } from "./friction.js";
@@ -26,6 +28,7 @@ export const ROUTES: readonly Route[] = [
   pushRoute,
   ...issueRoutes,
   ...DEPLOYMENT_ROUTES,
+  ...CARD_ROUTES,
 ];
 
 const MOST_PER_TRANSACTION = 200;
@@ -138,8 +141,7 @@ export class Intake {
       if (!accounts.has(about.accountId))
         accounts.set(about.accountId, await this.runtime.accounts.get(database.prisma, about.accountId));
       const effects = this.follow(delivery, about, accounts.get(about.accountId));
-      if (effects.facts.length + effects.pulls.length + effects.jobs.length > 0)
-        followed.push({ ...delivery, ...about, ...effects });
+      if (Object.values(effects).some((some) => some.length > 0)) followed.push({ ...delivery, ...about, ...effects });
     }
 
     const arrivals = batch.map(({ guid, event, about, at }) => ({
@@ -163,6 +165,16 @@ export class Intake {
         first.flatMap(({ pulls, accountId, repositoryId }) =>
           pulls.map((pull) => ({ ...pull, accountId, repositoryId })),
         ),
+      );
+      await saveCards(
+        tx,
+        first.flatMap(({ cards, accountId, repositoryId }) =>
+          cards.map((card) => ({ ...card, accountId, repositoryId })),
+        ),
+      );
+      await addNotes(
+        tx,
+        first.flatMap(({ notes, repositoryId }) => notes.map((note) => ({ ...note, repositoryId }))),
       );
       await queue.enqueue(
         first.flatMap(({ jobs, guid }) =>
@@ -195,6 +207,8 @@ export class Intake {
     return {
       facts: all.flatMap(({ facts = [] }) => facts),
       pulls: all.flatMap(({ pulls = [] }) => pulls),
+      cards: all.flatMap(({ cards = [] }) => cards),
+      notes: all.flatMap(({ notes = [] }) => notes),
       jobs: [...all.flatMap(({ jobs = [] }) => jobs), ...(unfamiliar ? [installationJob(about)] : [])],
     };
   }

@@ -1,4 +1,5 @@
 import type { z } from "zod";
+import type { Card, Note } from "../../decision/card.js";
 import type { NewFact } from "../../store/facts.js";
 import type { PullHint } from "../../store/pulls.js";
 import type { Account, Repo } from "../accounts.js";
@@ -25,6 +26,8 @@ export interface Effects {
   /** About the event's repository. */
   facts?: NewFact[];
   pulls?: PullHint[];
+  cards?: Card[];
+  notes?: Note[];
   jobs?: { subject: Subject; priority?: Priority }[];
 }
 

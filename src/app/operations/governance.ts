@@ -5,6 +5,8 @@ import { fenced } from "../../protocol/markdown.js";
 import { sentence } from "../../protocol/words.js";
 import { listProposals, readProposals } from "../../store/proposals.js";
 import type { Repo } from "../accounts.js";
+import type { PlacedDraft } from "../learning/friction.js";
+import { repairsIn } from "../next/drafts.js";
 import { patternsSeenBy } from "./friction.js";
 import { iso, pageOf } from "./pages.js";
 import { judgedPull } from "./pulls.js";
@@ -62,17 +64,22 @@ function issueFrom(viewer: Viewer, text: string) {
   return { title, body: findBlock(text) ? text : fenced("yaml", text.replace(/^\uFEFF/, "")) };
 }
 
+async function draftsOf(viewer: Viewer, repository: Repo): Promise<PlacedDraft[]> {
+  const { scope } = viewer;
+  const answers = (await patternsSeenBy(viewer, [repository])).flatMap((pattern) => pattern.drafts);
+  const repairs = await repairsIn(scope, scope.account, viewer.repositories);
+  return [...answers, ...repairs.filter(({ venue }) => venue.id === repository.id)];
+}
+
 export async function propose(
   viewer: Viewer,
   { repo, text, draft: id, title }: Input<"propose">,
 ): Promise<Output<"propose">> {
   const repository = repositoryNamed(viewer, repo);
   if ((text === undefined) === (id === undefined)) throw new Refusal(400, "Give either `text` or `draft`.");
-  const drafts =
-    text === undefined ? (await patternsSeenBy(viewer, [repository])).flatMap((pattern) => pattern.drafts) : [];
   const issue =
     text === undefined
-      ? drafts.find(({ protocol }) => protocol.id === id)
+      ? (await draftsOf(viewer, repository)).find(({ protocol }) => protocol.id === id)
       : { ...issueFrom(viewer, text), venue: repository };
   if (!issue) throw notFound("draft");
   requireMember(viewer, issue.venue);

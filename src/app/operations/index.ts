@@ -1,6 +1,7 @@
 import { type Input, OPERATIONS, type OperationName, type Output } from "../../api/operations.js";
 import { episodes, friction } from "./friction.js";
 import { attest, proposals, propose, vote } from "./governance.js";
+import { next } from "./next.js";
 import { brief, protocol, protocols, rules } from "./protocols.js";
 import { pulls, status } from "./pulls.js";
 import { forget, recall, reflect, share } from "./reflections.js";
@@ -8,7 +9,7 @@ import { backtest, validate } from "./trials.js";
 import type { Viewer } from "./viewer.js";
 
 const HANDLERS: { [Name in OperationName]: (viewer: Viewer, input: Input<Name>) => Promise<Output<Name>> } = {
-  ...{ brief, status, pulls, rules, protocols, protocol, proposals, friction, episodes },
+  ...{ brief, next, status, pulls, rules, protocols, protocol, proposals, friction, episodes },
   ...{ validate, backtest, propose, vote, attest, reflect, recall, share, forget },
 };
 

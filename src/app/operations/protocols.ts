@@ -9,6 +9,7 @@ import { CHARTER_PATH } from "../../protocol/charter.js";
 import { SECOND } from "../../protocol/duration.js";
 import type { Repo } from "../accounts.js";
 import { effectOf, type Health, healthIn, talliesIn } from "../learning/health.js";
+import { waitingOn } from "./next.js";
 import { iso, pageOf } from "./pages.js";
 import { notesOf } from "./reflections.js";
 import { narrowed, notFound, repositoryNamed, rolesOf, type Viewer } from "./viewer.js";
@@ -129,6 +130,7 @@ export async function brief(viewer: Viewer, { repo }: Input<"brief">): Promise<O
       yours: calledOn(each.protocol),
     })),
     reflections: (await notesOf(viewer)).length,
+    waiting: await waitingOn(viewer, repositories),
   };
 }
 

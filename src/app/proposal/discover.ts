@@ -4,6 +4,7 @@ import { DAY } from "../../protocol/duration.js";
 import { readProposals, readSearchTime, saveSearchTime } from "../../store/proposals.js";
 import type { Repo } from "../accounts.js";
 import { LAG_MS } from "../gate/facts.js";
+import { keepIssues } from "../next/cards.js";
 import type { Scope } from "../scope.js";
 import { jobFor } from "../subjects.js";
 import { fingerprintOf } from "./docket.js";
@@ -24,6 +25,7 @@ export async function findProposals(scope: Scope, repository: Repo): Promise<voi
 
   for await (const issues of candidates(scope, repository, searchedAt)) {
     if (issues.length === 0) continue;
+    await keepIssues(scope, repository, issues);
     const stored = await readProposals(
       prisma,
       repository.id,

@@ -47,6 +47,13 @@ const link = ({ url }: { url: string }) => [url];
 export const brief = (options: Listing) =>
   report(options, (session) => session.call("brief", reach(session, options)), views.brief);
 
+export const next = (options: Listing & { explain?: boolean }) =>
+  report(
+    options,
+    (session) => session.call("next", { ...listing(session, options), detail: options.explain ? "full" : "short" }),
+    views.next,
+  );
+
 export async function status(pull: string | undefined, options: Options & { wait?: boolean; timeout?: string }) {
   const found = await report(options, (session) => statusOf(session, pull, options), views.status);
   if (found && found.gate !== "success") process.exitCode = HELD_OR_INVALID;

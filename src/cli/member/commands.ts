@@ -40,6 +40,9 @@ export const memberCommands = (): Command[] => [
     .option("--charter <file>", "judge by this charter, with no server")
     .option("--pack <file>", "judge by this pack, or by relic:core, with no server")
     .option("--opener <login>", "who will open the pull request; with a server, you by default"),
+  listing(
+    member("next", "what you could do now, best first, with the command for each", "", "--here --explain"),
+  ).option("--explain", "add each feature's contribution, and all that is forbidden"),
   member("status", "why a pull request is held", "12", "--wait && gh pr merge")
     .argument("[pull]", "its number or URL; by default, this branch's")
     .option("--wait", "block while the gate only waits for checks")
@@ -60,7 +63,7 @@ export const memberCommands = (): Command[] => [
   ),
   member("propose", "open a proposal as yourself", "proposal.yml", "--draft review-src")
     .argument("[file]", "its YAML, or an issue's body; - reads standard input")
-    .option("--draft <id>", "a draft that `relic friction` lists")
+    .option("--draft <id>", "a draft that `relic friction` or `relic next` lists")
     .option("--title <title>", "the issue's title"),
   member("vote", "vote on a proposal as yourself", "7 support", ".github#7 oppose it would hold every release")
     .argument("<proposal>", "its number, NAME#NUMBER or its URL")

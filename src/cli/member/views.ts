@@ -16,7 +16,33 @@ const more = ({ total, next_page: next }: { total: number; next_page: number | n
 const heading = ({ id, title, consequence }: Omit<Shape<"rule">, "words" | "version">) =>
   `${id}: ${printable(title)}${consequence === "block" ? "" : ` (${consequence})`}`;
 
-export const brief = ({ login, account, mode, roles, protocols, reflections }: Output<"brief">) => [
+const step = ({ action, repo, number, title }: Pick<Shape<"task">, "action" | "repo" | "number" | "title">) =>
+  `${action} ${repo}${number === null ? "" : `#${number}`}: ${printable(title)}`;
+
+export const next = (page: Output<"next">) => [
+  ...orElse(
+    page.actions.flatMap(({ says, reasons, cautions, contributions = [], command, ...each }, index) => [
+      ...(index > 0 ? [""] : []),
+      `[${each.score.toFixed(2)}] ${step(each)}`,
+      ...indent([
+        plain(says),
+        ...reasons.map((reason) => `+ ${plain(reason)}`),
+        ...cautions.map((caution) => `- ${plain(caution)}`),
+        ...contributions.map(({ feature, value, weight, points }) => `${feature}: ${value} × ${weight} = ${points}`),
+        `$ ${command}`,
+      ]),
+    ]),
+    "Nothing waits on you.",
+  ),
+  ...page.forbidden.flatMap((each) => [
+    "",
+    `[forbidden] ${step(each)}`,
+    ...indent([each.why, each.allowed_by].map(plain)),
+  ]),
+  ...more(page),
+];
+
+export const brief = ({ login, account, mode, roles, protocols, reflections, waiting }: Output<"brief">) => [
   `You are ${login} in ${account}, with the roles ${series(roles, "and", 50)}.`,
   ...(mode === "observe" ? ["Relic is only observing here: it holds nothing."] : []),
   ...(reflections > 0 ? [`You have ${count(reflections, "reflection")}: see \`relic recall\`.`] : []),
@@ -31,6 +57,7 @@ export const brief = ({ login, account, mode, roles, protocols, reflections }: O
     ]),
     "No protocol binds you.",
   ),
+  ...(waiting.length > 0 ? ["", "Waiting on you (see `relic next`):", ...indent(waiting.map(step))] : []),
 ];
 
 const item = ({ state, asks, says, discounted, evidence = [] }: Shape<"item">): string[] => [

@@ -17,11 +17,10 @@ export const FAILED = ["failure", "timed_out", "startup_failure"];
 export const STATUS_APP = "status";
 const INTERFACES = "interfaces";
 
+export const isRelicCheck = (name: string) => /^relic( \(.*\)|\/.*)?$/.test(name);
+
 const schema = mapping({
-  check: exactText.refine(
-    (name) => !/^relic( \(.*\)|\/.*)?$/.test(name),
-    "Relic's own check is never evidence. Name another.",
-  ),
+  check: exactText.refine((name) => !isRelicCheck(name), "Relic's own check is never evidence. Name another."),
   app: exactText
     .toLowerCase()
     .overwrite((app) => app.replace(/^@|\[bot\]$/g, ""))

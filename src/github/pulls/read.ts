@@ -3,6 +3,7 @@ import type { Roster } from "../../gate/members.js";
 import { followsBase } from "../../gate/needs.js";
 import type { Actor, Listing } from "../../gate/snapshot.js";
 import type { Topic } from "../../protocol/clause.js";
+import { readingAnswer, selectReading } from "../cards.js";
 import { Lagging } from "../errors.js";
 import { followPages, nodesOf, Variables } from "../graphql.js";
 import type { Installation, Place } from "../installation.js";
@@ -43,7 +44,7 @@ async function wholeList<Node>(
   });
 }
 
-const answerSchema = pullAnswer.extend(extrasAnswer.shape);
+const answerSchema = pullAnswer.extend(extrasAnswer.shape).extend(readingAnswer.shape);
 
 async function completePull(
   github: Installation,
@@ -132,6 +133,7 @@ export async function readHead(
     PULL,
     commitList(topics.includes("signatures")).select(),
     selectExtras(topics),
+    selectReading(!topics.includes("files")),
     await selectStack(github),
   ].join(" ");
   const variables = new Variables();

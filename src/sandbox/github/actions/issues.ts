@@ -1,7 +1,7 @@
 import type { IssueActions } from "../api/actions.js";
 import { type IssueRef, Refusal } from "../api/values.js";
 import { userJson } from "../payloads/accounts.js";
-import { commentJson, issueJson, labelJson } from "../payloads/issues.js";
+import { commentJson, issueJson, labelJson, milestoneJson } from "../payloads/issues.js";
 import { emit } from "../webhooks/events.js";
 import { can, requireAccess } from "../world/access.js";
 import { retarget } from "../world/branches.js";
@@ -88,6 +88,14 @@ export function issueActions(world: World): IssueActions {
         thread.assignees = list;
         announceAssignee(world, thread, by, assignee, added);
       }
+    },
+
+    setMilestone({ dueAt, ...input }) {
+      const [thread, by] = [world.issue(input.issue), world.account(input.by)];
+      requireAccess(thread.repo, by, "write");
+      touch(world, thread);
+      thread.milestone = { id: world.nextId(), dueAt, by, at: world.now() };
+      announce(world, thread, by, "milestoned", { milestone: milestoneJson(world, thread) });
     },
 
     closeIssue(input) {

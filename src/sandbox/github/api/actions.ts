@@ -138,6 +138,8 @@ export interface IssueActions {
       assignees?: string[];
     },
   ): void;
+  /** Puts it in a new milestone. */
+  setMilestone(input: By & { issue: IssueRef; dueAt: number }): void;
   closeIssue(input: By & { issue: IssueRef; reason?: "completed" | "not_planned" }): void;
   reopenIssue(input: By & { issue: IssueRef }): void;
   /** Returns the comment's id. */

@@ -72,6 +72,7 @@ export const threadFields: Fields<Issue | Pull> = {
   url: (thread, _, { world }) => threadUrl(world, thread),
   closed: (thread) => thread.state === "closed",
   closedAt: (thread) => iso(thread.closedAt),
+  milestone: ({ milestone }) => (milestone ? { dueOn: iso(milestone.dueAt) } : null),
   labels: (thread, paging: Paging) => connection(thread.labels, paging),
   assignees: (thread, paging: Paging) => connection(thread.assignees, paging),
   comments: (thread, paging: Paging) => connection(thread.comments, paging),

@@ -33,6 +33,8 @@ export const repositoryFields: Fields<Repo> = {
   isFork: (repo) => repo.parent !== undefined,
   isEmpty: (repo) => repo.branches.size === 0,
   hasIssuesEnabled: () => true,
+  mergeCommitAllowed: () => true,
+  squashMergeAllowed: () => true,
   createdAt: (repo) => iso(repo.createdAt),
   pushedAt: (repo) => iso(repo.pushedAt),
   owner: (repo) => repo.owner,

@@ -1,7 +1,7 @@
 import type { Comment, Issue, Label, Pull, Repo } from "../world/model.js";
 import type { World } from "../world/world.js";
 import { appJson, associationOf, userJson } from "./accounts.js";
-import { iso, links, nodeId, repoApi, threadUrl } from "./links.js";
+import { iso, links, nodeId, repoApi, repoUrl, threadUrl } from "./links.js";
 
 const NO_REACTIONS = {
   total_count: 0,
@@ -31,6 +31,19 @@ export function labelJson(world: World, repo: Repo, label: Label) {
   };
 }
 
+export function milestoneJson(world: World, { repo, number, milestone }: Issue | Pull) {
+  if (!milestone) return null;
+  const { id, dueAt, by, at } = milestone;
+  const url = `${repoApi(world, repo)}/milestones/${number}`;
+  return {
+    ...{ id, number, url, node_id: nodeId({ kind: "Milestone", id }), labels_url: `${url}/labels` },
+    html_url: `${repoUrl(world, repo)}/milestone/${number}`,
+    ...{ title: `Milestone ${number}`, description: null, creator: userJson(world, by), state: "open" },
+    ...{ open_issues: 1, closed_issues: 0, created_at: iso(at), updated_at: iso(at), closed_at: null },
+    due_on: iso(dueAt),
+  };
+}
+
 /** What an issue and a pull request have in common. */
 export function threadJson(world: World, thread: Issue | Pull) {
   const assignees = thread.assignees.map((assignee) => userJson(world, assignee));
@@ -49,7 +62,7 @@ export function threadJson(world: World, thread: Issue | Pull) {
     active_lock_reason: null,
     assignee: assignees[0] ?? null,
     assignees,
-    milestone: null,
+    milestone: milestoneJson(world, thread),
     comments: thread.comments.length,
     created_at: iso(thread.createdAt),
     updated_at: iso(thread.updatedAt),

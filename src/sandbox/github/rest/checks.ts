@@ -1,10 +1,22 @@
 import { z } from "zod";
 import { Refusal } from "../api/values.js";
+import { userJson } from "../payloads/accounts.js";
 import { runJson } from "../payloads/checks.js";
-import { NOT_ACCESSIBLE } from "../world/access.js";
+import { iso, nodeId, repoApi } from "../payloads/links.js";
+import { NOT_ACCESSIBLE, requireAccess } from "../world/access.js";
 import { commitAt } from "../world/commits.js";
 import type { Repo } from "../world/model.js";
-import { createRun, latestRuns, type RunFields, runIn, suiteFor, suitesOf, updateRun } from "../world/suites.js";
+import {
+  createRun,
+  latestRuns,
+  type RunFields,
+  runIn,
+  stateOf,
+  suiteFor,
+  suitesOf,
+  updateRun,
+} from "../world/suites.js";
+import { missing } from "../world/world.js";
 import type { Call, Route } from "./call.js";
 
 const MAX_OUTPUT = 65_535;
@@ -72,6 +84,21 @@ export const checkRoutes: Route[] = [
     },
   },
   {
+    method: "POST",
+    path: "/repos/{owner}/{repo}/actions/jobs/{job_id}/rerun",
+    answer(call) {
+      const { world } = call;
+      const repo = call.repo("actions", "write");
+      requireAccess(repo, world.account(call.by), "write");
+      const { suite, name } = runIn(world, repo, Number(call.param("job_id")));
+      if (!suite.workflow) missing("job");
+      if (stateOf(suite).status !== "completed")
+        throw new Refusal(403, "The workflow run containing this job is already running");
+      createRun(world, suite, { name });
+      return { status: 201, body: {} };
+    },
+  },
+  {
     method: "GET",
     path: "/repos/{owner}/{repo}/commits/{ref}/check-runs",
     answer(call) {
@@ -84,6 +111,21 @@ export const checkRoutes: Route[] = [
         .sort((a, b) => b.id - a.id);
       const { items, headers } = call.page(runs);
       return { body: { total_count: runs.length, check_runs: items.map((run) => runJson(call.world, run)) }, headers };
+    },
+  },
+  {
+    method: "GET",
+    path: "/repos/{owner}/{repo}/commits/{ref}/statuses",
+    answer(call) {
+      const { world } = call;
+      const repo = call.repo("statuses");
+      const { sha } = commitAt(repo, call.param("ref"));
+      return call.list(repo.statuses.get(sha)?.toReversed() ?? [], (status) => ({
+        ...{ id: status.id, node_id: nodeId(status), url: `${repoApi(world, repo)}/statuses/${sha}` },
+        ...{ context: status.context, state: status.state, creator: userJson(world, status.creator) },
+        ...{ avatar_url: null, description: null, target_url: null },
+        ...{ created_at: iso(status.createdAt), updated_at: iso(status.createdAt) },
+      }));
     },
   },
 ];

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { IssueRef } from "../api/values.js";
 import { commentJson, issueJson } from "../payloads/issues.js";
-import type { Level } from "../world/access.js";
+import { can, type Level } from "../world/access.js";
 import type { Comment, Issue, Pull, Thread } from "../world/model.js";
 import { missing } from "../world/world.js";
 import type { Call, Route } from "./call.js";
@@ -102,6 +102,21 @@ export const issueRoutes: Route[] = [
       if (state === "closed")
         call.actions.closeIssue({ ...target, reason: state_reason === "not_planned" ? state_reason : "completed" });
       return { body: issueJson(call.world, thread) };
+    },
+  },
+  {
+    method: "POST",
+    path: "/repos/{owner}/{repo}/issues/{issue_number}/assignees",
+    answer(call) {
+      const { world, by } = call;
+      const thread = threadIn(call, "write");
+      const { assignees } = call.body(z.object({ assignees: z.array(z.string()).default([]) }));
+      // GitHub silently ignores those who cannot be assigned, and a caller who cannot push.
+      const added = assignees.flatMap((login) => world.findAccount(login) ?? []).filter(({ kind }) => kind === "User");
+      const logins = [...new Set([...thread.assignees, ...added])].map(({ login }) => login);
+      if (can(thread.repo, world.account(by), "write"))
+        call.actions.edit({ by, issue: refOf(thread), assignees: logins });
+      return { status: 201, body: issueJson(world, thread) };
     },
   },
   {

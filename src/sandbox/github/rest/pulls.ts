@@ -1,10 +1,14 @@
+import { randomUUID } from "node:crypto";
 import { z } from "zod";
 import { Refusal } from "../api/values.js";
 import { fileJson } from "../payloads/commits.js";
-import { isMergeable, listedPullJson, pullJson, reviewJson } from "../payloads/pulls.js";
-import type { Level } from "../world/access.js";
-import { changesOfPull } from "../world/commits.js";
+import { threadUrl } from "../payloads/links.js";
+import { isMergeable, listedPullJson, pullJson, reviewJson, reviewThreadJson } from "../payloads/pulls.js";
+import { contains } from "../storage/history.js";
+import { type Level, requireAccess } from "../world/access.js";
+import { changesOfPull, tipOf } from "../world/commits.js";
 import type { Pull } from "../world/model.js";
+import { entryOf, queueRuleOn } from "../world/queue.js";
 import { asRead, pullsOf } from "../world/threads.js";
 import { missing } from "../world/world.js";
 import type { Call, Route } from "./call.js";
@@ -96,6 +100,52 @@ export const pullRoutes: Route[] = [
       if (!result.merged) throw new Refusal(result.status, result.message);
       return { body: { ...result, message: "Pull Request successfully merged" } };
     },
+  },
+  {
+    method: "PUT",
+    path: "/repos/{owner}/{repo}/pulls/{pull_number}/merge-async",
+    answer(call) {
+      const { world, by, actions } = call;
+      const pull = pullIn(call, "contents", "write");
+      requireAccess(pull.repo, world.account(by), "write");
+      const { sha = pull.head.sha, merge_method: method } = call.body(merge);
+      const result = (status: number, state: string, details: object) => ({ status, body: { status: state, details } });
+      if (pull.merge)
+        return result(200, "merged", { message: "Pull request is already merged.", sha: pull.merge.commit.sha });
+      if (entryOf(pull)) return result(200, "enqueued", { message: "Pull request is already in the merge queue." });
+      if (pull.state !== "open" || pull.draft)
+        return result(400, "failed", { message: `Pull request is ${pull.draft ? "a draft" : "closed"}.` });
+      // The rules are run in the background, so a merge that they refuse is still accepted here.
+      try {
+        if (!queueRuleOn(world, pull.repo, pull.stack?.base ?? pull.base))
+          actions.merge({ by, pull: refOf(pull), sha, method, bypass: false });
+        else if (sha === pull.head.sha) actions.enqueue({ by, pull: refOf(pull) });
+      } catch (error) {
+        if (!(error instanceof Refusal)) throw error;
+      }
+      const asked = { merge_method: method ?? "default", merge_action: "default", expected_head_sha: sha };
+      return result(202, "pending", { message: "Merge request enqueued.", uuid: randomUUID(), ...asked });
+    },
+  },
+  {
+    method: "PUT",
+    path: "/repos/{owner}/{repo}/pulls/{pull_number}/update-branch",
+    answer(call) {
+      const { world } = call;
+      const pull = pullIn(call, "pull_requests", "write");
+      const { expected_head_sha: sha } = call.body(z.object({ expected_head_sha: z.string().optional() }));
+      if (sha && sha !== pull.head.sha) throw new Refusal(422, "expected head sha didn’t match current head ref.");
+      if (contains(pull.head, tipOf(pull.repo, pull.base)))
+        throw new Refusal(422, "There are no new commits on the base branch.");
+      if (isMergeable(world, pull) === false) throw new Refusal(422, "merge conflict between base and head");
+      call.actions.updatePull({ by: call.by, pull: refOf(pull), how: "merge" });
+      return { status: 202, body: { message: "Updating pull request branch.", url: threadUrl(world, pull) } };
+    },
+  },
+  {
+    method: "GET",
+    path: "/repos/{owner}/{repo}/pulls/{pull_number}/comments",
+    answer: (call) => call.list(pullIn(call).reviewThreads, (each) => reviewThreadJson(call.world, each).comments[0]),
   },
 ];
 

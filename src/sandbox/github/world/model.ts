@@ -136,6 +136,7 @@ export interface Thread extends Written {
   closedAt: number | null;
   labels: Label[];
   assignees: Account[];
+  milestone?: { id: number; dueAt: number; by: Account; at: number };
   comments: Comment[];
   timeline: TimelineEvent[];
 }

@@ -1,0 +1,74 @@
+import { startPostgres } from "../../scripts/postgres.mjs";
+import { connect } from "../../src/api/client.js";
+import { MINUTE, SECOND } from "../../src/protocol/duration.js";
+import { openStage, type Stage } from "../../src/sandbox/stage.js";
+import { openDatabase } from "../../src/store/database.js";
+import { defineBenchmark, type Options } from "../benchmark.js";
+import { Acme, AUTHOR, checkRule, REVIEWER, TEAM_RULE } from "../rig/acme.js";
+import { ACCOUNT } from "../rig/rig.js";
+import { median, range, rounded, spread } from "../samples.js";
+
+const [REPOSITORIES, PULLS_EACH, ISSUES_EACH] = [10, 100, 20];
+const [WARM_UP, RUNS] = [10, 31];
+const PATIENCE_STEPS = 1000;
+
+async function measure(stage: Stage, { say }: Options) {
+  const { github } = stage;
+  const acme = new Acme(github, [TEAM_RULE, checkRule("test"), checkRule("lint")]);
+  const repos = range(REPOSITORIES).map((index) => acme.addRepository(`app-${index}`));
+  const pulls = repos.flatMap((repo) => range(PULLS_EACH).map(() => acme.open(repo)));
+  for (const repo of repos) for (const _ of range(ISSUES_EACH)) github.openIssue({ by: AUTHOR, repo });
+  for (const pull of pulls) for (const name of ["test", "lint"]) acme.check(pull, name);
+  // With no webhook, an approval from the same second as a push cannot be placed after it.
+  await stage.advance(2 * SECOND);
+  const unreviewed = pulls.filter((_, index) => index % 4 > 0);
+  for (const pull of pulls.filter((_, index) => index % 4 === 0)) acme.approve(pull);
+  acme.install();
+  for (let step = 0; pulls.some((pull) => !acme.verdict(pull)); step++) {
+    if (step > PATIENCE_STEPS) throw new Error("Relic has not judged every pull request.");
+    await stage.advance(MINUTE / 6);
+  }
+
+  const call = connect(stage.url, github.tokenFor(REVIEWER));
+  let requests = 0;
+  const time = async () => {
+    github.clearRequests();
+    const startedAt = performance.now();
+    const { total, actions } = await call("next", { account: ACCOUNT });
+    const ms = performance.now() - startedAt;
+    requests = Math.max(requests, github.requests.length);
+    const expected = pulls.length + REPOSITORIES * ISSUES_EACH;
+    if (total !== expected || actions.length === 0) throw new Error(`There are ${total} actions, not ${expected}.`);
+    return ms;
+  };
+  const coldMs = await time();
+  const times = [];
+  for (const pull of unreviewed.slice(0, WARM_UP + RUNS)) {
+    acme.approve(pull);
+    await stage.advance(SECOND);
+    times.push(await time());
+  }
+  say(`In ms: ${spread(times.slice(WARM_UP))}.`);
+  return { ms: rounded(median(times.slice(WARM_UP))), coldMs: rounded(coldMs), requests };
+}
+
+export const next = defineBenchmark({
+  name: "next",
+  about: "The time to rank a member's actions among 1,000 open pull requests",
+  async run(options) {
+    const postgres = options.postgres ? await startPostgres() : undefined;
+    const database = await openDatabase(postgres ? { url: postgres.url } : { memory: true });
+    const stage = await openStage({ database });
+    try {
+      return await measure(stage, options);
+    } finally {
+      await stage.close();
+      await database.close();
+      await postgres?.stop();
+    }
+  },
+  targets: ({ ms, requests }) => ({
+    "within 100 ms": ms <= 100,
+    "no request but the one for the caller's identity and access": requests <= 1,
+  }),
+});

@@ -1,0 +1,138 @@
+import type { OpenPull } from "./state.js";
+import type { View } from "./view.js";
+
+/** A field that only the member can fill: one of a few values or, where none are listed, their own text. */
+export type Blanks = Record<string, string[]>;
+
+export type Call =
+  | { via: "github"; method: "GET" | "POST" | "PUT" | "PATCH" | "DELETE"; path: string; body?: Fields; blanks?: Blanks }
+  | { via: "relic"; operation: string; input: Fields; blanks?: Blanks };
+
+type Fields = Record<string, string | number | string[]>;
+
+/** How an action is done, from a shell and from a program. Where it takes an edit, both give the first step. */
+export interface Deed {
+  command: string;
+  call: Call;
+}
+
+const PLAIN = /^\w[\w./=:@-]*$/;
+
+/** The shell stops, and says what it lacks, until the member has set the variable. */
+const blank = (name: string, hint: string) => `"\${${name}:?${hint}}"`;
+
+/** Ids, names and SHAs have no character that a shell reads. Whatever has one is left for the member to give. */
+const word = (value: string | number, name: string) =>
+  PLAIN.test(String(value)) ? value : blank(name, "see the call");
+
+const choice = (name: string, values: readonly string[]) => blank(name, values.join(" or "));
+
+const fullName = ({ rulebook, site }: View) => `${rulebook.account}/${site.repository.name}`;
+const repo = (view: View) => `--repo ${word(fullName(view), "REPO")}`;
+const pathIn = (view: View, rest: string) => `/repos/${fullName(view)}/${rest}`;
+const api = (method: string, path: string) => `gh api -X ${method} ${word(path.slice(1), "API_PATH")}`;
+const pullOf = (view: View, { number }: OpenPull, verb: string) => `gh pr ${verb} ${number} ${repo(view)}`;
+const headOf = ({ snapshot }: OpenPull) => word(snapshot.head, "SHA");
+
+function operation(view: View, name: string, input: Fields, blanks?: Blanks): Call {
+  const place = { account: view.rulebook.account, repo: view.site.repository.name };
+  return { via: "relic", operation: name, input: { ...place, ...input }, ...(blanks && { blanks }) };
+}
+
+export function merge(view: View, pull: OpenPull): Deed {
+  const { mergeMethod } = view.site;
+  const sha = pull.snapshot.head;
+  const path = pathIn(view, `pulls/${pull.number}/${pull.mergesLater ? "merge-async" : "merge"}`);
+  if (pull.mergesLater) {
+    return {
+      command: `${api("PUT", path)} -f sha=${headOf(pull)}`,
+      call: { via: "github", method: "PUT", path, body: { sha } },
+    };
+  }
+  return {
+    command: `${pullOf(view, pull, "merge")} --${mergeMethod} --match-head-commit ${headOf(pull)}`,
+    call: { via: "github", method: "PUT", path, body: { sha, merge_method: mergeMethod } },
+  };
+}
+
+/** `gh pr review` cannot name the commit that was read. */
+export function review(view: View, pull: OpenPull): Deed {
+  const path = pathIn(view, `pulls/${pull.number}/reviews`);
+  const blanks = { event: ["APPROVE", "REQUEST_CHANGES"], body: [] };
+  const fields = `-f event=${choice("EVENT", blanks.event)} -f body=${blank("BODY", "what you found")}`;
+  return {
+    command: `${api("POST", path)} -f commit_id=${headOf(pull)} ${fields}`,
+    call: { via: "github", method: "POST", path, body: { commit_id: pull.snapshot.head }, blanks },
+  };
+}
+
+export function attest(view: View, pull: OpenPull, name: string): Deed {
+  return {
+    command: `relic attest ${pull.number} ${word(name, "NAME")} --sha ${headOf(pull)} ${repo(view)}`,
+    call: operation(view, "attest", { number: pull.number, name, sha: pull.snapshot.head }),
+  };
+}
+
+export function label(view: View, pull: OpenPull, name: string, on: boolean): Deed {
+  const path = pathIn(view, `issues/${pull.number}/labels`);
+  return {
+    command: `${pullOf(view, pull, "edit")} --${on ? "add" : "remove"}-label ${word(name, "LABEL")}`,
+    call: on
+      ? { via: "github", method: "POST", path, body: { labels: [name] } }
+      : { via: "github", method: "DELETE", path: `${path}/${encodeURIComponent(name)}` },
+  };
+}
+
+/** The command fetches the branch, and the call reads what is wrong with it. */
+export function checkOut(view: View, pull: OpenPull, reads: string): Deed {
+  return { command: pullOf(view, pull, "checkout"), call: { via: "github", method: "GET", path: pathIn(view, reads) } };
+}
+
+export function status(view: View, { number }: OpenPull): Deed {
+  return { command: `relic status ${number} ${repo(view)}`, call: operation(view, "status", { number }) };
+}
+
+/** A job of GitHub Actions has the id of its check run. */
+export function rerun(view: View, job: number): Deed {
+  return {
+    command: `gh run rerun --job ${job} ${repo(view)}`,
+    call: { via: "github", method: "POST", path: pathIn(view, `actions/jobs/${job}/rerun`) },
+  };
+}
+
+export function update(view: View, pull: OpenPull): Deed {
+  const path = pathIn(view, `pulls/${pull.number}/update-branch`);
+  return {
+    command: `${api("PUT", path)} -f expected_head_sha=${headOf(pull)}`,
+    call: { via: "github", method: "PUT", path, body: { expected_head_sha: pull.snapshot.head } },
+  };
+}
+
+export function take(view: View, number: number): Deed {
+  const path = pathIn(view, `issues/${number}/assignees`);
+  return {
+    command: `gh issue edit ${number} ${repo(view)} --add-assignee @me`,
+    call: { via: "github", method: "POST", path, body: { assignees: [view.actor.login] } },
+  };
+}
+
+export function vote(view: View, number: number, verbs: string[], revision: string): Deed {
+  return {
+    command: `relic vote ${number} ${choice("VOTE", verbs)} --revision ${word(revision, "REVISION")} ${repo(view)}`,
+    call: operation(view, "vote", { number, revision }, { vote: verbs }),
+  };
+}
+
+export function revise(view: View, number: number): Deed {
+  return {
+    command: `gh issue edit ${number} ${repo(view)} --body-file ${blank("FILE", "the revised text")}`,
+    call: { via: "github", method: "PATCH", path: pathIn(view, `issues/${number}`), blanks: { body: [] } },
+  };
+}
+
+export function propose(view: View, draft: string): Deed {
+  return {
+    command: `relic propose --draft ${word(draft, "DRAFT")} ${repo(view)}`,
+    call: operation(view, "propose", { draft }),
+  };
+}

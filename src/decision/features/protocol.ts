@@ -1,0 +1,63 @@
+import { count, names } from "../../protocol/words.js";
+import { type Candidate, isOneOf } from "../candidate.js";
+import { lacks } from "../candidates/proposals.js";
+import { type Features, protocolsOf, supplied, upTo } from "./feature.js";
+
+const blocking = (candidate: Candidate) => supplied(candidate, (need) => need.blocking);
+const advisory = (candidate: Candidate) => supplied(candidate, (need) => !need.blocking);
+
+const stale = (candidate: Candidate) =>
+  supplied(
+    candidate,
+    ({ item }) => item.discounted?.some(({ why }) => why === "stale" || why === "retargeted") ?? false,
+  );
+
+/** A chore, such as a title to edit, takes no push. */
+const pushes = (candidate: Candidate) =>
+  isOneOf(candidate, "update_branch", "answer_feedback") ||
+  (candidate.kind === "fix_check" && (candidate.supplies ?? []).every(({ need }) => need.runs.length > 0));
+
+function quietSteps({ proposal, view }: Candidate): number {
+  const since = proposal ? (proposal.summary.lastVoteAt ?? proposal.summary.openedAt) : view.now;
+  return Math.floor((view.now - since) / view.rulebook.charter.governance.step);
+}
+
+const episodes = ({ draft, proposal }: Candidate) => (draft ?? proposal)?.episodes ?? 0;
+
+export const PROTOCOL = {
+  meets_blocking: {
+    measure: (candidate) => (candidate.kind === "merge" ? candidate.plight?.bound : blocking(candidate).length > 0),
+    says: (candidate) =>
+      candidate.kind === "merge"
+        ? "Every blocking protocol is met."
+        : `The gate asks for it, under ${names(protocolsOf(blocking(candidate)))}.`,
+  },
+  meets_advisory: {
+    measure: (candidate) => advisory(candidate).length > 0,
+    says: (candidate) => `It follows the advice of ${names(protocolsOf(advisory(candidate)))}.`,
+  },
+  refreshes_stale: {
+    measure: (candidate) => stale(candidate).length > 0,
+    says: () => "It replaces evidence that was given for an earlier commit.",
+  },
+  voids_evidence: {
+    measure: (candidate) => pushes(candidate) && upTo(candidate.plight?.perishable ?? 0, 2),
+    says: ({ plight }) => `A push may void ${count(plight?.perishable ?? 0, "met item")} of evidence.`,
+  },
+  vote_due: {
+    measure: ({ kind, proposal }) =>
+      kind === "review_proposal" || (kind === "vote" && proposal && lacks(proposal, "support", "majority", "score")),
+    says: () => "It cannot be decided until more members have their say.",
+  },
+  stalled: {
+    measure: (candidate) => upTo(quietSteps(candidate), candidate.view.rulebook.charter.governance.stall_steps),
+    says: (candidate) => `Nobody has voted on it for ${count(quietSteps(candidate), "step")}.`,
+  },
+  answers_friction: {
+    measure: (candidate) => candidate.kind === "amend" || upTo(episodes(candidate), 5),
+    says: (candidate) =>
+      candidate.kind === "amend"
+        ? "It answers the harm that a protocol does."
+        : `It is about ${count(episodes(candidate), "episode")} of friction.`,
+  },
+} satisfies Features;

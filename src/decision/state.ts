@@ -1,0 +1,99 @@
+import type { Members, Roster } from "../gate/members.js";
+import type { Repository, Rulebook } from "../gate/rulebook.js";
+import type { Actor, Snapshot } from "../gate/snapshot.js";
+import type { Summary } from "../governance/summary.js";
+import type { Ground } from "./card.js";
+
+/** What an issue and a pull request have in common. */
+export interface Work {
+  number: number;
+  title: string;
+  opener: Actor;
+  openedAt: number;
+  labels: string[];
+  /** Its milestone's. */
+  dueAt: number | null;
+  /** By id. */
+  assignees: number[];
+}
+
+export interface OpenPull extends Work {
+  /** As the last read found it, with what webhooks have told since. Lists that were never read are incomplete. */
+  snapshot: Snapshot;
+  roster: Roster;
+  /** Whether the gate has judged this head by the rules in force. */
+  judged: boolean;
+  /** The names of Relic's checks that are a pass on the head. */
+  passes: string[];
+  branch: string;
+  /** The branch that it merges into, which in a stack is not the one whose rules judge it. */
+  onto: string;
+  fork: boolean;
+  /** Auto-merge is on. */
+  merging: boolean;
+  /** It merges through a queue or as part of a stack, which only GitHub's asynchronous call can do. */
+  mergesLater: boolean;
+  conflicts: boolean;
+  /** When a read last showed that it merges cleanly. */
+  cleanAt: number;
+  paths: string[];
+  /** The numbers of the repository's issues that it closes. */
+  closes: number[];
+}
+
+export interface Landed {
+  number: number;
+  base: string;
+  at: number;
+  /** The opener's id. */
+  by: number;
+  paths: string[];
+}
+
+export interface OpenProposal {
+  number: number;
+  valid: boolean;
+  summary: Summary;
+  /** The size of the friction pattern that it was drafted from, or 0. */
+  episodes: number;
+}
+
+/** A proposal that Relic has drafted and nobody has submitted. */
+export interface OpenDraft {
+  id: string;
+  /** Whether it answers a pattern of friction, or repairs a protocol that does harm. */
+  cause: "friction" | "harm";
+  title: string;
+  /** Markdown. */
+  says: string;
+  episodes: number;
+}
+
+/** One repository's open work. */
+export interface Site extends Ground {
+  repository: Repository;
+  pulls: OpenPull[];
+  issues: Work[];
+  /** Recent merges. */
+  landed: Landed[];
+  episodes: { at: number; paths: string[] }[];
+  proposals: OpenProposal[];
+  drafts: OpenDraft[];
+}
+
+export interface State {
+  rulebook: Rulebook;
+  sites: Site[];
+}
+
+export interface Access {
+  members: Members;
+  /** Whether GitHub lets them push and merge. */
+  writes: boolean;
+}
+
+export interface Member {
+  actor: Actor;
+  /** By repository. One that is absent is not theirs to see. */
+  access: ReadonlyMap<number, Access>;
+}

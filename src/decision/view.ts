@@ -1,0 +1,85 @@
+import type { Members, Truth } from "../gate/members.js";
+import type { Rulebook } from "../gate/rulebook.js";
+import type { Actor } from "../gate/snapshot.js";
+import { isTeam } from "../protocol/charter.js";
+import { DAY } from "../protocol/duration.js";
+import { CODEOWNER, goesByPermission } from "../protocol/roles.js";
+import type { Plight } from "./plight.js";
+import type { Access, OpenPull, Site, Work } from "./state.js";
+
+const FRICTION_MS = 30 * DAY;
+
+/** What a member has in hand, in all the repositories that they see. */
+export interface Load {
+  work: number;
+  reviews: number;
+}
+
+export const isOwn = ({ opener, assignees }: Work, { id }: Actor) => opener.id === id || assignees.includes(id);
+
+export const folderOf = (path: string) => path.slice(0, path.lastIndexOf("/") + 1);
+
+/** One repository as one member sees it at one moment. */
+export class View {
+  readonly members: Members;
+  readonly writes: boolean;
+  /** The folders in which they have lately had a pull request merged. */
+  readonly folders: Set<string>;
+  /** The files of recent episodes of friction. */
+  readonly troubled: Set<string>;
+  readonly issues: Map<number, Work>;
+  /** The oldest open pull request that changes each file, and one that closes each issue. */
+  readonly firstToChange = new Map<string, number>();
+  readonly closers = new Map<number, number>();
+  private readonly byBranch = new Map<string, OpenPull>();
+  private readonly byBase = new Map<string, OpenPull[]>();
+
+  constructor(
+    readonly rulebook: Rulebook,
+    readonly site: Site,
+    readonly actor: Actor,
+    access: Access,
+    readonly load: Load,
+    readonly now: number,
+  ) {
+    this.members = access.members;
+    this.writes = access.writes;
+    this.folders = new Set(site.landed.flatMap(({ by, paths }) => (by === actor.id ? paths.map(folderOf) : [])));
+    this.troubled = new Set(site.episodes.flatMap(({ at, paths }) => (now - at < FRICTION_MS ? paths : [])));
+    this.issues = new Map(site.issues.map((issue) => [issue.number, issue]));
+    for (const pull of site.pulls.toSorted((a, b) => b.number - a.number)) {
+      for (const path of pull.paths) this.firstToChange.set(path, pull.number);
+      for (const issue of pull.closes) this.closers.set(issue, pull.number);
+      if (this.isFoothold(pull)) this.byBranch.set(pull.branch, pull);
+      this.byBase.get(pull.onto)?.push(pull) ?? this.byBase.set(pull.onto, [pull]);
+    }
+  }
+
+  /** The open pull requests that merge into this one's branch. */
+  dependants(pull: OpenPull): OpenPull[] {
+    return (this.isFoothold(pull) && this.byBase.get(pull.branch)) || [];
+  }
+
+  /** The open pull request whose branch this one merges into. */
+  below(pull: OpenPull): OpenPull | undefined {
+    return this.byBranch.get(pull.onto);
+  }
+
+  /** A team is as the gate last read it, which a change to the team prompts. A permission is as it is now. */
+  holds(role: string, { subject }: Plight, owners?: readonly string[]): Truth {
+    if (role !== CODEOWNER) {
+      const read = goesByPermission(role) ? "unknown" : subject.holds(this.actor, role);
+      return read === "unknown" ? this.members.holds(this.actor, role) : read;
+    }
+    const entries = owners ?? subject.pull.owners.groups.items.flatMap((group) => group.owners);
+    const named = (entry: string) =>
+      isTeam(entry) ? subject.members.isNamed(this.actor, entry) === "yes" : entry === this.actor.login.toLowerCase();
+    return entries.some(named) ? this.members.canWrite(this.actor) : "no";
+  }
+
+  /** A fork's branch may have the name of one here, and a back-merge's branch is the default one. */
+  private isFoothold({ fork, branch, onto }: OpenPull): boolean {
+    const { defaultBranch } = this.site.repository;
+    return !fork && branch !== defaultBranch && branch !== onto;
+  }
+}
