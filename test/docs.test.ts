@@ -3,6 +3,8 @@ import { Ajv } from "ajv";
 import { fromMarkdown } from "mdast-util-from-markdown";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
+import { KINDS } from "../src/decision/candidate.js";
+import { WEIGHTS } from "../src/decision/weights.js";
 import { parseCharter } from "../src/gate/formats.js";
 import { charterJsonSchema } from "../src/gate/json-schema.js";
 import { STEPS } from "../src/sandbox/scenario/steps/index.js";
@@ -39,6 +41,13 @@ test("every key of the charter, and every word that one takes, is documented", (
 
 test("every step of a scenario is documented", () => {
   expect([...STEPS.keys()].filter((step) => !read("docs/scenarios.md").includes(`| \`${step}\` |`))).toEqual([]);
+});
+
+test("every action is documented, and every feature with its weight", () => {
+  const page = read("docs/decisions.md");
+  const weights = [...page.matchAll(/\| `(\w+)` \| (-?[\d.]+) \|/g)].map(([, name, weight]) => [name, Number(weight)]);
+  expect(weights).toEqual(Object.entries(WEIGHTS));
+  expect([...page.matchAll(/^\| `(\w+)` \|.*\|.*\|$/gm)].map(([, kind]) => kind)).toEqual(KINDS);
 });
 
 test("the published JSON Schema is the one that `relic schema` prints", () => {

@@ -5,7 +5,18 @@ import { evaluate } from "./evaluate.js";
 import { ingest } from "./ingest.js";
 import { interfaces } from "./interfaces.js";
 import { latency } from "./latency.js";
+import { next } from "./next.js";
 import { scale } from "./scale.js";
 import { storm } from "./storm.js";
 
-export const BENCHMARKS: readonly Benchmark[] = [latency, burst, storm, ingest, evaluate, interfaces, backtest, scale];
+export const BENCHMARKS: readonly Benchmark[] = [
+  latency,
+  burst,
+  storm,
+  ingest,
+  evaluate,
+  interfaces,
+  backtest,
+  next,
+  scale,
+];

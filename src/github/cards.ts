@@ -103,6 +103,8 @@ export const groundAnswer = z
     );
     return {
       mergeMethod: mergeCommitAllowed ? "merge" : squashMergeAllowed ? "squash" : "rebase",
-      red: failed.filter(({ name }) => !isRelicCheck(name)).map((run) => ({ name: run.name, at: run.completedAt ?? run.createdAt ?? 0 })),
+      red: failed
+        .filter(({ name }) => !isRelicCheck(name))
+        .map((run) => ({ name: run.name, at: run.completedAt ?? run.createdAt ?? 0 })),
     };
   });
