@@ -56,7 +56,6 @@ test("a team that only takes the top action merges 20 pull requests and adopts a
       const run = github.checkRuns(repo, sha).findLast(({ name }) => name === "test");
       if (!run) github.check({ repo, sha, name: "test", conclusion: troubles.get(pull.number) ?? "success" });
       else if (!run.conclusion) github.finishCheck({ repo, run: run.id, conclusion: "success" });
-      troubles.delete(pull.number);
     }
   };
 
@@ -73,6 +72,7 @@ test("a team that only takes the top action merges 20 pull requests and adopts a
     await (call.via === "relic"
       ? tool(call.operation, { ...call.input, ...filled })
       : onGitHub(github, login, call, filled));
+    if (action === "fix_check" || action === "rerun_check") troubles.delete(number);
     // These two take an edit, which no call can make.
     if (action === "fix_check" || action === "answer_feedback")
       github.push({ by: login, pull: pulls[number - 1], files: { [`src/fix-${taken.length}.txt`]: "one" } });
