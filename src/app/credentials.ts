@@ -10,6 +10,10 @@ const credentials = z.object({
   appId: z.int().positive(),
   privateKey: z.string().refine(isRsaKey),
   webhookSecret: z.string().min(1),
+  /** Without these two nobody can sign in to the dashboard. */
+  clientId: z.string().optional(),
+  clientSecret: z.string().optional(),
+  publicUrl: z.string().optional(),
 });
 
 export type Credentials = z.output<typeof credentials>;
@@ -23,7 +27,12 @@ export function loadCredentials(settings: Settings): Credentials | undefined {
   const appId = settings.appId ?? saved?.appId;
   const privateKey = readPrivateKey(settings) ?? saved?.privateKey;
   const webhookSecret = settings.webhookSecret ?? saved?.webhookSecret;
-  if (appId && privateKey && webhookSecret) return { appId, privateKey, webhookSecret };
+  const dashboard = {
+    clientId: settings.clientId ?? saved?.clientId,
+    clientSecret: settings.clientSecret ?? saved?.clientSecret,
+    publicUrl: settings.publicUrl ?? saved?.publicUrl,
+  };
+  if (appId && privateKey && webhookSecret) return { appId, privateKey, webhookSecret, ...dashboard };
   if (!appId && !privateKey && !webhookSecret) return undefined;
 
   const missing = [

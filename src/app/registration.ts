@@ -7,7 +7,7 @@ import {
   registrationUrl,
   withoutAdministration,
 } from "../github/manifest.js";
-import { saveCredentials } from "./credentials.js";
+import { type Credentials, saveCredentials } from "./credentials.js";
 import type { Settings } from "./settings.js";
 
 export interface Choices {
@@ -17,6 +17,8 @@ export interface Choices {
   homepageUrl: string;
   webhookUrl: string;
   redirectUrl: string;
+  /** Where GitHub may send someone who has signed in. */
+  callbackUrls: string[];
   administration: boolean;
 }
 
@@ -26,7 +28,7 @@ export interface Registration {
   /** What the operator's browser posts to GitHub, and where. */
   begin(choices: Choices): { url: string; manifest: Manifest };
   /** Fetches the App's secrets and saves them. After a failure it can be called again. */
-  finish(code: string): Promise<RegisteredApp>;
+  finish(code: string, publicUrl?: string): Promise<RegisteredApp & Credentials>;
 }
 
 export async function openRegistration({ dataDir, webUrl, apiUrl }: Settings): Promise<Registration> {
@@ -46,12 +48,14 @@ export async function openRegistration({ dataDir, webUrl, apiUrl }: Settings): P
         url: choices.homepageUrl,
         hook_attributes: { url: choices.webhookUrl, active: true },
         redirect_url: choices.redirectUrl,
+        callback_urls: choices.callbackUrls,
       },
     }),
-    async finish(code) {
+    async finish(code, publicUrl) {
       if (converted?.code !== code) converted = { code, app: await convertManifest(apiUrl, code) };
-      await saveCredentials(dataDir, converted.app);
-      return converted.app;
+      const app = { ...converted.app, publicUrl };
+      await saveCredentials(dataDir, app);
+      return app;
     },
   };
 }

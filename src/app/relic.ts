@@ -1,7 +1,7 @@
 import { setTimeout } from "node:timers/promises";
 import type { Logger } from "pino";
 import type { Exported } from "../gate/packs/export.js";
-import { type Credentials, GitHubApp } from "../github/app.js";
+import { GitHubApp } from "../github/app.js";
 import { readAccounts } from "../store/accounts.js";
 import { backUp } from "../store/backup/backup.js";
 import { restore } from "../store/backup/restore.js";
@@ -11,6 +11,8 @@ import type { Clock } from "../store/clock.js";
 import type { Database } from "../store/database.js";
 import { openQueue } from "../store/queue.js";
 import { Accounts } from "./accounts.js";
+import type { Credentials } from "./credentials.js";
+import { SignIn } from "./dashboard/sign-in.js";
 import { runJob } from "./dispatch.js";
 import { Intake, type Receipt, type Webhook } from "./intake/intake.js";
 import { Metrics } from "./metrics.js";
@@ -43,6 +45,7 @@ export interface RelicOptions {
 export interface Relic {
   readonly runtime: Runtime;
   readonly viewers: Viewers;
+  readonly signIn: SignIn;
   receive(webhook: Webhook): Promise<Receipt>;
   /** Whether a delivery could be stored now. GitHub's being away does not stop that. */
   ready(): Promise<boolean>;
@@ -71,7 +74,8 @@ export async function startRelic(options: RelicOptions): Promise<Relic> {
   });
   const queue = await openQueue({ database, clock, log });
   const webUrl = new URL(apiUrl ?? "https://github.com").origin.replace("//api.", "//");
-  const runtime: Runtime = { database, queue, clock, log, app, accounts: new Accounts(), homeRepo, webUrl };
+  const { publicUrl } = credentials;
+  const runtime: Runtime = { publicUrl, database, queue, clock, log, app, accounts: new Accounts(), homeRepo, webUrl };
   const intake = new Intake(runtime);
   const metrics = new Metrics(runtime);
   const ready = () => {
@@ -90,6 +94,7 @@ export async function startRelic(options: RelicOptions): Promise<Relic> {
   return {
     runtime,
     viewers: new Viewers(runtime),
+    signIn: new SignIn(runtime, credentials, apiUrl),
     async receive(webhook) {
       const receipt = await intake.receive(webhook);
       metrics.answered(receipt.status);

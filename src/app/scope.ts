@@ -18,6 +18,8 @@ export interface Runtime {
   homeRepo: string;
   /** Where GitHub's pages are, such as `https://github.com`. */
   webUrl: string;
+  /** Where people reach the dashboard, if that is known. */
+  publicUrl?: string | undefined;
 }
 
 /** What a job about one account is given. `account` is as it stood when the job began. */

@@ -14,6 +14,14 @@ function whole(least: number, most: number, advice: string) {
 
 const trimmed = z.string().trim();
 
+const URL_ADVICE = "Write the address at which people reach this server, such as https://relic.example.com.";
+
+/** With no slash at its end. It may have a path, which a proxy takes off. */
+export const publicUrl = z
+  .url({ protocol: /^https?$/, error: URL_ADVICE })
+  .refine((url) => !/[@?#;]/.test(url), URL_ADVICE)
+  .transform((url) => new URL(url).href.replace(/\/+$/, ""));
+
 const environment = z.object({
   APP_ID: trimmed
     .pipe(whole(1, Number.MAX_SAFE_INTEGER, "Write the number that the App's settings page shows as App ID."))
@@ -22,6 +30,9 @@ const environment = z.object({
   PRIVATE_KEY_PATH: trimmed.optional(),
   WEBHOOK_SECRET: z.string().optional(),
   WEBHOOK_PROXY_URL: z.url({ protocol: /^https?$/, error: "Write the URL of a smee channel." }).optional(),
+  GITHUB_CLIENT_ID: trimmed.optional(),
+  GITHUB_CLIENT_SECRET: trimmed.optional(),
+  RELIC_URL: trimmed.pipe(publicUrl).optional(),
   HOST: trimmed.default("127.0.0.1"),
   PORT: trimmed.pipe(whole(0, 65_535, "Write a number from 0 to 65535.")).default(3000),
   GHE_HOST: trimmed
@@ -64,6 +75,9 @@ export function readSettings(env: Record<string, string | undefined>) {
     privateKeyPath: set.PRIVATE_KEY_PATH,
     webhookSecret: set.WEBHOOK_SECRET,
     webhookProxyUrl: set.WEBHOOK_PROXY_URL,
+    clientId: set.GITHUB_CLIENT_ID,
+    clientSecret: set.GITHUB_CLIENT_SECRET,
+    publicUrl: set.RELIC_URL,
     host: set.HOST,
     port: set.PORT,
     webUrl: enterprise ?? "https://github.com",

@@ -31,6 +31,7 @@ export async function serve(): Promise<void> {
 
   const start = async (credentials: Credentials) => {
     conceal(credentials.webhookSecret);
+    conceal(credentials.clientSecret);
     const { apiUrl, homeRepo } = settings;
     relic ??= await startRelic({ credentials, apiUrl, homeRepo, database, clock: systemClock, log });
     if (database.kind !== "embedded") return;
@@ -43,6 +44,9 @@ export async function serve(): Promise<void> {
     get viewers() {
       return relic?.viewers;
     },
+    get signIn() {
+      return relic?.signIn;
+    },
     metrics: async () => relic?.metrics(),
   };
 
@@ -53,10 +57,11 @@ export async function serve(): Promise<void> {
       : setupRoutes({
           webUrl: settings.webUrl,
           webhookProxyUrl: settings.webhookProxyUrl,
+          publicUrl: settings.publicUrl,
           registration: await openRegistration(settings),
-          async onRegistered({ appId, privateKey, webhookSecret, installUrl }) {
-            await start({ appId, privateKey, webhookSecret });
-            log.info({ appId }, "Registered the App");
+          async onRegistered({ installUrl, ...app }) {
+            await start({ ...app, publicUrl: settings.publicUrl ?? app.publicUrl });
+            log.info({ appId: app.appId }, "Registered the App");
             tell(`The App's secrets are in ${credentialsPath(settings.dataDir)}. Install it at:`, installUrl);
           },
         });

@@ -24,6 +24,8 @@ const accessAnswer = z.object({
 
 const installed = z.object({ total_count: z.number(), repositories: z.array(z.object({ id: z.number() })) });
 
+const installations = z.object({ total_count: z.number(), installations: z.array(z.object({ id: z.number() })) });
+
 /** GitHub, as someone who has handed Relic their own token for one request sees it. It spends their quota, not the App's. */
 export class Caller {
   constructor(
@@ -52,6 +54,16 @@ export class Caller {
       actor,
       permissions: new Map(readable.map((each) => [each.databaseId, LEVELS[each.viewerPermission ?? ""] ?? "read"])),
     };
+  }
+
+  /** The App's installations in which they can read something. Only a token from the App's own sign-in can ask. */
+  async installations(): Promise<Set<number>> {
+    const ids = new Set<number>();
+    for (let page = 1; ; page++) {
+      const answer = installations.parse(await this.send("GET /user/installations", { per_page: 100, page }));
+      for (const { id } of answer.installations) ids.add(id);
+      if (page * 100 >= answer.total_count) return ids;
+    }
   }
 
   openIssue(place: Place, text: { title: string; body: string }) {

@@ -9,14 +9,15 @@ const written = z.object({ id: z.number() });
 export async function writeCheckRun(
   github: Installation,
   place: Place,
-  run: { head: string; name: string; report: Report; unfinished?: number | undefined },
+  run: { head: string; name: string; report: Report; unfinished?: number | undefined; detailsUrl?: string | undefined },
 ): Promise<OwnRun> {
-  const { head, name, report, unfinished } = run;
+  const { head, name, report, unfinished, detailsUrl } = run;
   const { state, title, summary, text, digest } = report;
   const finished = state !== "in_progress";
   const fields = {
     ...within(place),
     external_id: digest,
+    details_url: detailsUrl,
     output: { title, summary, text },
     ...(finished ? { status: "completed", conclusion: state } : { status: state }),
   };

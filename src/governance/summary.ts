@@ -29,6 +29,8 @@ export const summarySchema = z.object({
   revision: z.string(),
   /** The protocol as the block has it. Null for a retirement. */
   source: z.unknown(),
+  /** As they were written. */
+  grounds: z.array(z.string()).default([]),
   defects: z.array(z.object({ test: z.enum(TESTS), line: z.number(), message: z.string() })),
   supporters: people,
   opposers: people,
@@ -86,6 +88,7 @@ export function summarize(examination: Examination): Summary {
     kind: written?.propose ?? null,
     revision: thread.current.revision,
     source: written && written.propose !== "retire" ? written.protocol.source : null,
+    grounds: written?.grounds.map((ground) => ground.written) ?? [],
     defects: [...defects],
     supporters: voters(votes.supporters),
     opposers: voters(votes.opposers),

@@ -6,6 +6,7 @@ import { type Relic, startRelic } from "../app/relic.js";
 import { HOUR, MINUTE } from "../protocol/duration.js";
 import { ManualClock } from "../store/clock.js";
 import { type Database, openDatabase } from "../store/database.js";
+import { CALLBACK_PATH } from "../web/dashboard/links.js";
 import { listen } from "../web/server.js";
 import { type Exchange, type GitHub, type Manifest, startGitHub } from "./github/index.js";
 
@@ -30,6 +31,7 @@ export interface Stage {
   readonly database: Database;
   /** The running app. A restart replaces it, and its `url`. */
   readonly relic: Relic;
+  /** Where the dashboard and the API are. */
   readonly url: string;
   /** Resolves when no webhook is in flight and the app has no job running or due. */
   settle(): Promise<void>;
@@ -53,8 +55,8 @@ export async function openStage(options: StageOptions = {}): Promise<Stage> {
 
   try {
     database = options.database ?? (await openDatabase({ memory: true }));
-    const { id: appId, privateKey, webhookSecret } = github.app;
-    const credentials = { appId, privateKey, webhookSecret };
+    const { id: appId, privateKey, webhookSecret, clientId, clientSecret } = github.app;
+    const credentials = { appId, privateKey, webhookSecret, clientId, clientSecret };
     const settings = { credentials, apiUrl: github.apiUrl, homeRepo, database, clock, log };
     let app = await startApp(github, settings);
 
@@ -110,6 +112,8 @@ async function startApp(github: GitHub, settings: Parameters<typeof startRelic>[
     await relic.stop({ graceful: false });
     throw error;
   });
+  relic.runtime.publicUrl = server.url;
+  github.setCallbackUrls(`${server.url}${CALLBACK_PATH}`);
   github.setWebhookUrls(new URL("/api/github/webhooks", server.url).href);
   return {
     relic,

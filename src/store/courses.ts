@@ -98,3 +98,9 @@ export function lastApplied(
     ) applied JOIN "Pull" USING ("repositoryId", number)
     WHERE nth <= ${most} AND snapshot IS NOT NULL ORDER BY latest DESC, "repositoryId" LIMIT ${20 * most}`;
 }
+
+/** The pull requests that were ever judged at this commit. */
+export async function coursesThrough(db: Db, repositoryId: number, head: string): Promise<{ number: number }[]> {
+  return db.$queryRaw`
+    SELECT number FROM "Course" WHERE "repositoryId" = ${repositoryId} AND strpos(rulings, ${`"head":"${head}"`}) > 0`;
+}

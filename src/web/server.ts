@@ -5,8 +5,10 @@ import { getRequestListener } from "@hono/node-server";
 import { type Context, Hono, type MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
+import type { SignIn } from "../app/dashboard/sign-in.js";
 import type { Viewers } from "../app/operations/viewer.js";
 import { apiRoutes } from "./api.js";
+import { dashboardRoutes } from "./dashboard/routes.js";
 
 export const WEBHOOK_PATH = "/api/github/webhooks";
 
@@ -28,8 +30,9 @@ export interface Delivery {
 export interface Receiver {
   receive(delivery: Delivery): Promise<{ status: number; message: string }>;
   ready(): Promise<boolean>;
-  /** These two are undefined until Relic is set up. */
+  /** These three are undefined until Relic is set up. */
   readonly viewers?: Viewers | undefined;
+  readonly signIn?: SignIn | undefined;
   metrics?(): Promise<{ contentType: string; text: string } | undefined>;
 }
 
@@ -74,6 +77,7 @@ export async function listen(relic: Receiver, { host, port, pages, onError }: Li
     apiRoutes(() => relic.viewers),
   );
   if (pages) app.route("/", pages);
+  app.route("/", dashboardRoutes(relic, onError));
   app.onError((error, context) => {
     onError?.(error);
     return context.text("Relic could not answer this request.\n", 500);

@@ -4,6 +4,7 @@ import { Lagging } from "../../github/errors.js";
 import type { OwnRun } from "../../github/pulls/checks.js";
 import { type GateRow, saveGate } from "../../store/gates.js";
 import type { Repo } from "../accounts.js";
+import { detailsUrlOf } from "../dashboard/details.js";
 import type { Scope } from "../scope.js";
 
 /** Relic's checks on one commit: what the store and GitHub each say was written, and the only way to write more. */
@@ -67,9 +68,10 @@ export class Board {
     }
     const lane = retracts ? "retraction" : scope.github.lane === "bulk" ? "bulk" : "live";
     const unfinished = agreed && recorded && shown.state === "in_progress" ? shown.id : undefined;
+    const detailsUrl = detailsUrlOf(scope, repository, head);
     this.shown.set(
       name,
-      await writeCheckRun(scope.github.inLane(lane), repository, { head, name, report, unfinished }),
+      await writeCheckRun(scope.github.inLane(lane), repository, { head, name, report, unfinished, detailsUrl }),
     );
     if (state !== "success") await record();
     scope.log.info({ repository: repository.name, head, check: name, state }, "Wrote a verdict");

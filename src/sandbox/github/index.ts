@@ -49,12 +49,15 @@ export async function startGitHub(options: GitHubOptions): Promise<GitHub> {
     url: world.url,
     apiUrl: world.apiUrl,
     get app() {
-      const { app, webhookSecret, clientId } = world;
-      return { id: app.id, slug: app.slug, privateKey: appKeys().privateKey, webhookSecret, clientId };
+      const { app, webhookSecret, clientId, clientSecret } = world;
+      return { id: app.id, slug: app.slug, privateKey: appKeys().privateKey, webhookSecret, clientId, clientSecret };
     },
 
     setWebhookUrls(...urls) {
       deliveries.urls = urls;
+    },
+    setCallbackUrls(...urls) {
+      world.callbackUrls = urls;
     },
     setWebhookMode(mode) {
       deliveries.mode = mode;

@@ -1,6 +1,6 @@
 import { z } from "zod";
 
-const LOOPBACK = /^(localhost|.*\.localhost|127\.[\d.]+|0\.0\.0\.0|\[::1?\])$/;
+export const LOOPBACK = /^(localhost|.*\.localhost|127\.[\d.]+|0\.0\.0\.0|\[::1?\])$/;
 const URL_ADVICE = "Write the address at which GitHub can reach this server, such as https://relic.example.com.";
 const NAME_ADVICE = "Write a name of 1 to 34 characters.";
 

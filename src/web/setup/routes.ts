@@ -3,6 +3,7 @@ import { bodyLimit } from "hono/body-limit";
 import { secureHeaders } from "hono/secure-headers";
 import type { Credentials } from "../../app/credentials.js";
 import type { Registration } from "../../app/registration.js";
+import { CALLBACK_PATH } from "../dashboard/links.js";
 import { isSecret, newSecret } from "../secret.js";
 import { WEBHOOK_PATH } from "../server.js";
 import { faultsOf, type Surroundings, type TypedForm, typedForm } from "./form.js";
@@ -12,6 +13,8 @@ const MOST_FORM_BYTES = 16 * 1024;
 
 export interface SetupOptions extends Surroundings {
   registration: Registration;
+  /** `RELIC_URL`, which wins over the address in the form. */
+  publicUrl?: string | undefined;
   /** The browser goes on to the install page once this resolves. */
   onRegistered(app: Credentials & { installUrl: string }): Promise<void>;
 }
@@ -23,6 +26,7 @@ export function setupRoutes(options: SetupOptions): { pages: Hono; path: string 
   // GitHub sees the state and keeps it in URLs, so it is not the token.
   const state = newSecret();
   let stage: "open" | "finishing" | "done" = "open";
+  let publicUrl: string | undefined;
 
   const pages = new Hono();
   const guarded = secureHeaders({
@@ -43,13 +47,13 @@ export function setupRoutes(options: SetupOptions): { pages: Hono; path: string 
     return context.html(noticePage("Relic is set up", "This link has been used."), 410);
   });
 
-  pages.get("/", (context) =>
-    stage === "done" ? context.notFound() : context.text("Relic is not set up. Open the link that it printed.\n"),
+  pages.get("/", async (context, next) =>
+    stage === "done" ? next() : context.text("Relic is not set up. Open the link that it printed.\n"),
   );
 
   pages.get("/setup", (context) => {
     if (!isSecret(context.req.query("token"), token)) return refuse(context);
-    const blank = typedForm.parse({ name: registration.defaultName });
+    const blank = typedForm.parse({ name: registration.defaultName, url: options.publicUrl });
     return context.html(formPage(token, blank, {}, !webhookProxyUrl));
   });
 
@@ -61,7 +65,7 @@ export function setupRoutes(options: SetupOptions): { pages: Hono; path: string 
     if (Object.keys(faults).length > 0) return context.html(formPage(token, form, faults, !webhookProxyUrl), 422);
 
     const organization = form.owner === "organization" ? form.organization.replace(/^@/, "") : undefined;
-    const publicUrl = webhookProxyUrl ? undefined : baseOf(form);
+    publicUrl = webhookProxyUrl ? undefined : baseOf(form);
     const webhookUrl = webhookProxyUrl ?? `${publicUrl}${WEBHOOK_PATH}`;
     const { url, manifest } = registration.begin({
       organization,
@@ -70,6 +74,7 @@ export function setupRoutes(options: SetupOptions): { pages: Hono; path: string 
       homepageUrl: publicUrl ?? `${options.webUrl}/${organization ?? ""}`,
       webhookUrl,
       redirectUrl: `${browserBase(context, publicUrl)}/setup/done`,
+      callbackUrls: [`${options.publicUrl ?? publicUrl ?? browserBase(context, undefined)}${CALLBACK_PATH}`],
       administration: form.without_administration === undefined,
     });
     return context.html(reviewPage({ url: `${url}?state=${state}`, manifest }, webhookUrl));
@@ -84,7 +89,7 @@ export function setupRoutes(options: SetupOptions): { pages: Hono; path: string 
     if (stage === "finishing") return context.html(noticePage("Relic is starting", "Watch its terminal."), 409);
     stage = "finishing";
     try {
-      const app = await registration.finish(code);
+      const app = await registration.finish(code, publicUrl);
       await options.onRegistered(app);
       stage = "done";
       return context.redirect(app.installUrl);

@@ -23,6 +23,8 @@ export interface GitHub extends WorldActions {
 
   /** Several take turns. With none, deliveries are listed as failed. */
   setWebhookUrls(...urls: string[]): void;
+  /** Where the App lets GitHub send someone who has signed in. */
+  setCallbackUrls(...urls: string[]): void;
   setWebhookMode(mode: WebhookMode): void;
   /** Delivers the held webhooks one at a time, and returns to `normal`. */
   releaseWebhooks(order?: "in_order" | "reverse"): void;

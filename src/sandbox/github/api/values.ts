@@ -32,6 +32,7 @@ export interface AppCredentials {
   privateKey: string;
   webhookSecret: string;
   clientId: string;
+  clientSecret: string;
 }
 
 export interface Ruleset {

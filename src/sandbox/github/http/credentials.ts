@@ -19,6 +19,8 @@ export function appKeys(): { privateKey: string; publicKey: KeyObject } {
 
 export async function authenticate(world: World, authorization: string | undefined): Promise<Caller> {
   if (!authorization) return { kind: "anonymous" };
+  if (authorization.replace(/^basic +/i, "") === btoa(`${world.clientId}:${world.clientSecret}`))
+    return { kind: "client" };
   const token = authorization.replace(/^(bearer|token) +/i, "");
   if (token.split(".").length === 3) {
     await verifyJwt(world, token);
@@ -29,7 +31,8 @@ export async function authenticate(world: World, authorization: string | undefin
     caller?.kind === "installation" &&
     (caller.expiresAt <= world.clock() ||
       (caller.user === world.app.bot && !world.installations.has(caller.installation.id)));
-  if (!caller || revoked) throw new Refusal(401, "Bad credentials");
+  const expired = caller?.kind === "user" && caller.viaApp && caller.viaApp.expiresAt <= world.clock();
+  if (!caller || revoked || expired) throw new Refusal(401, "Bad credentials");
   if (caller.kind === "installation" && caller.installation.suspended) {
     throw new Refusal(403, "This installation has been suspended");
   }

@@ -121,7 +121,7 @@ export class Allowance {
 const allowances = new WeakMap<Installation | Account, Allowance>();
 
 export function allowanceOf(world: World, caller: Caller): Allowance | undefined {
-  if (caller.kind === "anonymous" || caller.kind === "app") return undefined;
+  if (caller.kind !== "user" && caller.kind !== "installation") return undefined;
   return allowanceFor(world, caller.kind === "user" ? caller.user : caller.installation);
 }
 

@@ -15,6 +15,7 @@ const manifestSchema = z.object({
   url: z.url(),
   hook_attributes: z.object({ url: z.url(), active: z.boolean().default(true) }).optional(),
   redirect_url: z.url(),
+  callback_urls: z.array(z.url()).max(10).default([]),
   default_events: z.array(z.string()).default([]),
   default_permissions: z.record(z.string(), z.enum(["read", "write"])).default({}),
 });
@@ -52,6 +53,7 @@ function registerApp(world: World, manifest: z.infer<typeof manifestSchema>, own
   app.bot.login = `${app.slug}[bot]`;
   world.accounts.set(app.bot.login, app.bot);
   app.owner = owner;
+  world.callbackUrls = manifest.callback_urls;
   app.permissions = { metadata: "read", ...manifest.default_permissions };
   app.events = manifest.default_events;
   world.deliveries.urls = manifest.hook_attributes?.active ? [manifest.hook_attributes.url] : [];

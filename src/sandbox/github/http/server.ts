@@ -14,6 +14,7 @@ import { Missing, type World } from "../world/world.js";
 import { authenticate } from "./credentials.js";
 import { type Allowance, allowanceOf, quotaHeaders, Throttled } from "./limits.js";
 import { registrationPages } from "./registration.js";
+import { signInPages } from "./sign-in.js";
 
 const REST_ROOT = "/api/v3";
 const SERVER_ERRORS = [500, 502, 503];
@@ -39,6 +40,7 @@ export class ApiServer {
     app.post("/api/graphql", (context) => this.#answer(graphqlRoute, context));
     app.all("/api/*", (context) => this.#answer(unknownRoute(context), context));
     app.route("/", registrationPages(world));
+    app.route("/", signInPages(world));
     this.#server = createServer(getRequestListener(app.fetch, { overrideGlobalObjects: false }));
     // Closing idle connections would race with a client that is about to reuse one.
     this.#server.keepAliveTimeout = 0;

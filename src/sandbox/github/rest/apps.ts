@@ -6,7 +6,7 @@ import { appJson, installationJson } from "../payloads/accounts.js";
 import { iso } from "../payloads/links.js";
 import { repoJson } from "../payloads/repositories.js";
 import type { Delivery } from "../webhooks/deliveries.js";
-import { covers, grants, reposOf } from "../world/access.js";
+import { accessOf, covers, grants, reposOf } from "../world/access.js";
 import type { Installation } from "../world/model.js";
 import { missing } from "../world/world.js";
 import type { Call, Route } from "./call.js";
@@ -128,6 +128,36 @@ export const appRoutes: Route[] = [
     },
   },
   {
+    method: "GET",
+    path: "/user/installations",
+    answer(call) {
+      const { world, caller } = call;
+      if (caller.kind !== "user" || !caller.viaApp) {
+        throw new Refusal(403, "You must authenticate with an access token authorized to a GitHub App.");
+      }
+      const all = [...world.installations.values()].filter((each) =>
+        reposOf(each).some((repo) => accessOf(repo, caller.user) !== "none"),
+      );
+      const { items, headers } = call.page(all);
+      const installations = items.map((each) => installationJson(world, each));
+      return { body: { total_count: all.length, installations }, headers };
+    },
+  },
+  {
+    method: "DELETE",
+    path: "/applications/{client_id}/token",
+    credential: "none",
+    answer(call) {
+      const { world, caller } = call;
+      const { access_token: token } = call.body(z.object({ access_token: z.string() }));
+      const holder = world.tokens.get(token);
+      const own = caller.kind === "client" && call.param("client_id") === world.clientId;
+      if (!own || holder?.kind !== "user" || !holder.viaApp) missing("token");
+      world.tokens.delete(token);
+      return { status: 204 };
+    },
+  },
+  {
     method: "POST",
     path: "/app-manifests/{code}/conversions",
     credential: "none",
@@ -138,7 +168,7 @@ export const appRoutes: Route[] = [
       world.manifestCodes.delete(call.param("code"));
       pending.register();
       const secrets = {
-        client_secret: randomBytes(20).toString("hex"),
+        client_secret: world.clientSecret,
         webhook_secret: world.webhookSecret,
         pem: appKeys().privateKey,
       };

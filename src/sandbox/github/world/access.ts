@@ -45,7 +45,11 @@ export function grants(permissions: AppPermissions, permission: string, level: L
 
 export function sees(caller: Caller, repo: Repo): boolean {
   if (!repo.private) return true;
-  return caller.kind === "user" ? can(repo, caller.user, "read") : holds(caller, repo);
+  if (caller.kind !== "user") return holds(caller, repo);
+  const { installation } = repo.owner;
+  return (
+    can(repo, caller.user, "read") && (!caller.viaApp || (installation !== undefined && covers(installation, repo)))
+  );
 }
 
 /** Whether a token's permissions cover a call. What a person may write is checked by the action itself. */

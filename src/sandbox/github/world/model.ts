@@ -241,7 +241,9 @@ export type Node = Account | Repo | Issue | Pull | Comment | Suite | Run;
 export type Caller =
   | { kind: "anonymous" }
   | { kind: "app" }
-  | { kind: "user"; user: Account }
+  | { kind: "client" }
+  /** A token from the App's sign-in expires, and reaches only what the App is installed on. */
+  | { kind: "user"; user: Account; viaApp?: { expiresAt: number } }
   | {
       kind: "installation";
       user: Account;

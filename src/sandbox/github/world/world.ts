@@ -17,6 +17,8 @@ export class World {
   dice = new Dice(NO_FAULTS.seed);
   readonly app: App;
   readonly webhookSecret = randomBytes(20).toString("hex");
+  readonly clientSecret = randomBytes(20).toString("hex");
+  callbackUrls: string[] = [];
   readonly deliveries = new Deliveries(this);
   readonly listeners = new Set<(exchange: Exchange) => void>();
   readonly nodes = new Map<number, Node>();

@@ -1,0 +1,89 @@
+import { stringify } from "yaml";
+import { protocolFormat } from "../../gate/formats.js";
+import { groundsFormat } from "../../governance/grounds.js";
+import { describeEpisode } from "../../learning/episode.js";
+import { describeBinding } from "../../protocol/binding.js";
+import { readEpisodes } from "../../store/episodes.js";
+import { readProposals } from "../../store/proposals.js";
+import { readPulls } from "../../store/pulls.js";
+import type { Repo } from "../accounts.js";
+import { knownFrom } from "../gate/foresight.js";
+import { isMemberIn, notFound, repositoryNamed, type Viewer } from "../operations/viewer.js";
+
+const MOST_HELD = 20;
+
+export interface Ground {
+  written: string;
+  /** These only where the viewer can see what it cites. `says` is Markdown. */
+  url?: string;
+  says?: string;
+  title?: string | undefined;
+}
+
+async function titleOf({ scope }: Viewer, repository: Repo, number: number): Promise<string | undefined> {
+  const [row] = await readPulls(scope.database.prisma, repository.id, [number]);
+  return row && knownFrom(row).kept?.snapshot.title;
+}
+
+/** What a proposal in `venue` cites. */
+export async function groundsOf(viewer: Viewer, venue: Repo, written: readonly string[]): Promise<Ground[]> {
+  const { scope, repositories } = viewer;
+  const citations = groundsFormat.safeParse(written).data ?? [];
+  const episodes = await readEpisodes(scope.database.prisma, scope.account.id, {
+    repositoryIds: repositories.map(({ id }) => id),
+    numbers: citations.flatMap((each) => ("friction" in each ? [each.friction] : [])),
+  });
+  return Promise.all(
+    citations.map(async (citation): Promise<Ground> => {
+      const { written } = citation;
+      if ("friction" in citation) {
+        const episode = episodes.find(({ id }) => id === `F-${citation.friction}`);
+        return { written, ...(episode && { says: describeEpisode(episode) }) };
+      }
+      const { owner = venue.owner.toLowerCase(), repository = venue.name.toLowerCase() } = citation;
+      const where = repositories.find(
+        (each) => `${each.owner}/${each.name}`.toLowerCase() === `${owner}/${repository}`,
+      );
+      if (!where) return { written };
+      const home = `${scope.webUrl}/${where.owner}/${where.name}`;
+      if ("commit" in citation) return { written, url: `${home}/commit/${citation.commit}` };
+      return {
+        written,
+        url: `${home}/issues/${citation.number}`,
+        title: await titleOf(viewer, where, citation.number),
+      };
+    }),
+  );
+}
+
+export async function proposalStory(viewer: Viewer, repo: string, number: number) {
+  const { scope, repositories } = viewer;
+  const repository = repositoryNamed(viewer, repo);
+  const stored = (await readProposals(scope.database.prisma, repository.id, [number])).get(number);
+  if (!stored || stored.state === "none") throw notFound("proposal");
+  const { state, protocolId } = stored;
+  const url = `${scope.webUrl}/${repository.owner}/${repository.name}/issues/${number}`;
+  const heading = { repo: repository.name, number, state, protocolId, url };
+  if (!stored.summary) return { ...heading, examined: undefined };
+
+  const { backtest, source, grounds, ...summary } = stored.summary;
+  const protocol = protocolFormat.safeParse(source).data;
+  const seen = (backtest?.held ?? []).flatMap(({ repositoryId, number }) =>
+    repositories.filter(({ id }) => id === repositoryId).map((where) => ({ where, number })),
+  );
+  const held = await Promise.all(
+    seen
+      .slice(0, MOST_HELD)
+      .map(async ({ where, number }) => ({ repo: where.name, number, title: await titleOf(viewer, where, number) })),
+  );
+  const examined = {
+    ...summary,
+    words: protocol ? describeBinding(protocol) : [],
+    yaml: protocol && stringify(protocol.source, { lineWidth: 0 }),
+    grounds: await groundsOf(viewer, repository, grounds),
+    // The counts are on the issue, for all its readers. Only the pull requests are kept to those who can see them.
+    backtest: backtest && { ...backtest, holds: backtest.held.length, held },
+    mayVote: state === "review" && isMemberIn(viewer, repository),
+  };
+  return { ...heading, examined };
+}

@@ -1,0 +1,80 @@
+import type { Ruling } from "../../learning/course.js";
+import { coursesThrough, readCourse } from "../../store/courses.js";
+import { readGroups } from "../../store/merge-groups.js";
+import { openPulls, pullsAtHead } from "../../store/pulls.js";
+import { perform } from "../operations/index.js";
+import { pageOf } from "../operations/pages.js";
+import { narrowed, notFound, repositoryNamed, type Viewer } from "../operations/viewer.js";
+
+const MOST_PUSHES = 50;
+const MOST_CHANGES = 20;
+
+export interface Change {
+  at: number;
+  pull: Ruling["pull"];
+  /** Those whose state is new. `gone` is for one that has stopped applying. */
+  protocols: { id: string; state: Ruling["protocols"][number]["state"] | "gone" }[];
+}
+
+/** A pull request's rulings by commit, newest commit first. A commit's first change gives every protocol's state. */
+export function pushesOf(course: readonly Ruling[]): { head: string; changes: Change[] }[] {
+  const pushes: { head: string; changes: Change[] }[] = [];
+  let before = { pull: "open", states: new Map<string, string>() };
+  for (const { at, head, pull, protocols } of course) {
+    const shown = protocols.filter(({ consequence }) => consequence !== "shadow");
+    const states = new Map(shown.map(({ id, state }) => [id, state]));
+    const push = pushes[0]?.head === head ? pushes[0] : undefined;
+    const gone = pull === "closed" ? [] : [...before.states.keys()].filter((id) => !states.has(id));
+    const news = [
+      ...shown
+        .filter(({ id, state }) => !push || before.states.get(id) !== state)
+        .map(({ id, state }) => ({ id, state })),
+      ...gone.map((id) => ({ id, state: "gone" as const })),
+    ];
+    const change = { at, pull, protocols: news };
+    if (!push) pushes.unshift({ head, changes: [change] });
+    else if (news.length > 0 || pull !== before.pull) push.changes.push(change);
+    before = { pull, states };
+  }
+  return pushes;
+}
+
+export async function pullStory(viewer: Viewer, repo: string, number: number) {
+  const { database, account } = viewer.scope;
+  const status = await perform(viewer, "status", { account: account.login, repo, number });
+  const all = pushesOf(await readCourse(database.prisma, repositoryNamed(viewer, repo).id, number));
+  const pushes = all
+    .slice(0, MOST_PUSHES)
+    .map(({ head, changes }) => ({ head, changes: changes.slice(-MOST_CHANGES) }));
+  return { ...status, pushes, earlier: all.length - pushes.length };
+}
+
+/** The pull request that a commit is or was the head of, or that a merge queue built it for. */
+export async function pullAt(viewer: Viewer, repo: string, head: string): Promise<number> {
+  const db = viewer.scope.database.prisma;
+  const { id } = repositoryNamed(viewer, repo);
+  const here = await pullsAtHead(db, id, head);
+  const found =
+    here.find(({ state }) => state === "open") ??
+    here[0] ??
+    (await readGroups(db, id, { head }))[0] ??
+    (await coursesThrough(db, id, head))[0];
+  if (!found) throw notFound("pull request");
+  return found.number;
+}
+
+/** The open ones that Relic judges, those that it does not pass first. */
+export async function openPullsOf(
+  viewer: Viewer,
+  repo: string | undefined,
+  paging: { page: number; per_page: number },
+) {
+  const { database, account } = viewer.scope;
+  const names = new Map(narrowed(viewer, repo).map(({ id, name }) => [id, name]));
+  const open = await openPulls(database.prisma, [...names.keys()]);
+  open.sort((a, b) => Number(a.passing) - Number(b.passing) || b.number - a.number || a.repositoryId - b.repositoryId);
+  const { items, ...page } = pageOf(open, paging);
+  const read = ({ repositoryId, number }: (typeof open)[number]) =>
+    perform(viewer, "status", { account: account.login, repo: names.get(repositoryId) ?? "", number });
+  return { ...page, pulls: await Promise.all(items.map(read)) };
+}

@@ -1,0 +1,48 @@
+import type { Db } from "./database.js";
+import { Prisma } from "./generated/client.js";
+
+export interface TimelineFilter {
+  repositoryIds: readonly number[];
+  /** Also the entries that belong to no repository. */
+  accountWide: boolean;
+  kind?: string | undefined;
+  actor?: string | undefined;
+  /** Such as `app#12`, or a protocol's id. */
+  subject?: string | undefined;
+  /** `from` is included, and `until` is not. */
+  from?: number | undefined;
+  until?: number | undefined;
+  /** A `seq`. */
+  before?: number | undefined;
+  limit: number;
+}
+
+export interface TimelineRow {
+  seq: number;
+  at: number;
+  kind: string;
+  repositoryId: number | null;
+  subject: string;
+  hash: string;
+  /** These two are JSON. */
+  actor: string;
+  data: string;
+}
+
+/** An account's ledger entries, newest first. */
+export function readTimeline(db: Db, accountId: number, filter: TimelineFilter): Promise<TimelineRow[]> {
+  const { repositoryIds, accountWide, kind, actor, subject, from, until, before, limit } = filter;
+  const conditions = [
+    Prisma.sql`"accountId" = ${accountId}::bigint`,
+    Prisma.sql`coalesce("repositoryId" = ANY(${repositoryIds}::bigint[]), ${accountWide}::boolean)`,
+    kind !== undefined && Prisma.sql`kind = ${kind}`,
+    actor !== undefined && Prisma.sql`strpos(lower(actor), ${`"login":${JSON.stringify(actor.toLowerCase())}`}) > 0`,
+    subject !== undefined && Prisma.sql`subject = ${subject}`,
+    from !== undefined && Prisma.sql`at >= to_timestamp(${from / 1000}::float8)`,
+    until !== undefined && Prisma.sql`at < to_timestamp(${until / 1000}::float8)`,
+    before !== undefined && Prisma.sql`seq < ${before}::int`,
+  ].filter((condition) => condition !== false);
+  return db.$queryRaw<TimelineRow[]>`
+    SELECT seq, (extract(epoch FROM at) * 1000)::float8 AS at, kind, "repositoryId"::float8, subject, hash, actor, data
+    FROM "LedgerEntry" WHERE ${Prisma.join(conditions, " AND ")} ORDER BY seq DESC LIMIT ${limit}`;
+}

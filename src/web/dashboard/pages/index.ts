@@ -1,0 +1,28 @@
+import type { Page } from "../visit.js";
+import { friction } from "./friction.js";
+import { exportLedger, ledger } from "./ledger.js";
+import { proposals, protocols, pulls } from "./lists.js";
+import { overview } from "./overview.js";
+import { proposal, vote } from "./proposal.js";
+import { protocol } from "./protocol.js";
+import { commit, pull } from "./pull.js";
+import { openWorkbench, submitWorkbench } from "./workbench.js";
+
+/** Below `/accounts/:account`. */
+export const PAGES: Record<string, Page> = {
+  "GET /": overview,
+  "GET /pulls": pulls,
+  "GET /repos/:repo/pulls/:number": pull,
+  "GET /repos/:repo/commits/:sha": commit,
+  "GET /protocols": protocols,
+  "GET /protocols/:id": protocol,
+  "GET /proposals": proposals,
+  "GET /repos/:repo/proposals/:number": proposal,
+  "POST /repos/:repo/proposals/:number/votes": vote,
+  "GET /friction": friction,
+  "GET /workbench": openWorkbench,
+  "POST /workbench": submitWorkbench,
+  "GET /ledger": ledger,
+  "GET /ledger.csv": exportLedger("csv"),
+  "GET /ledger.json": exportLedger("json"),
+};

@@ -1,0 +1,103 @@
+import { openPullsOf } from "../../../app/dashboard/pulls.js";
+import { healthIn } from "../../../app/learning/health.js";
+import { perform } from "../../../app/operations/index.js";
+import { needsAttention } from "../../../learning/health.js";
+import { Card, Empty, Figures, Heading, Lead, Rows } from "../parts/blocks.js";
+import { ProposalRow, PullRow } from "../parts/rows.js";
+import { Badge, Banner } from "../parts/states.js";
+import { Markdown } from "../parts/text.js";
+import type { Page } from "../visit.js";
+
+const FEW = { page: 1, per_page: 5 };
+
+export const overview: Page = async ({ viewer, account, links }) => {
+  const { scope, repositories, actor } = viewer;
+  const { rulebook } = scope.account;
+  const open = await openPullsOf(viewer, undefined, FEW);
+  const proposed = await perform(viewer, "proposals", { account, state: "open", ...FEW });
+  const health = await healthIn(scope, scope.account, { repositories });
+  const ailing = health.flatMap(({ inForce: { protocol }, standings }) =>
+    standings.filter(needsAttention).map((standing) => ({ protocol, ...standing })),
+  );
+  const all = (path: string, total: number) => total > FEW.per_page && <a href={links.page(path)}>See all {total}</a>;
+
+  const content = (
+    <>
+      <Heading title="Overview">
+        {account}, as far as GitHub lets {actor.login} see it.
+      </Heading>
+      {!rulebook.chartered && (
+        <Banner tone="info">
+          <p>
+            This account has no charter yet. Write one with <code>relic init</code>, and push it to the repository{" "}
+            <code>{scope.homeRepo}</code>.
+          </p>
+        </Banner>
+      )}
+      {rulebook.charter.mode === "observe" && (
+        <Banner tone="info">
+          <p>
+            Relic is observing: it shows every verdict and holds nothing. To enforce them, take{" "}
+            <code>mode: observe</code> out of the charter.
+          </p>
+        </Banner>
+      )}
+      <Card>
+        <Figures
+          of={{
+            "Open pull requests": open.total,
+            "Open proposals": proposed.total,
+            "Protocols in force": health.length,
+            "Merges under a protocol's current version": health.reduce((sum, { tally }) => sum + tally.uses, 0),
+          }}
+        />
+      </Card>
+      <div class="columns">
+        <div class="stack">
+          <Card title="Open pull requests" aside={all("pulls", open.total)}>
+            <Rows
+              of={open.pulls}
+              row={(each) => <PullRow {...each} />}
+              empty={
+                <Empty title="None is open">Each one into a governed branch is listed here, with its verdict.</Empty>
+              }
+            />
+          </Card>
+        </div>
+        <div class="stack">
+          <Card title="Open proposals" aside={all("proposals", proposed.total)}>
+            <Rows
+              of={proposed.proposals}
+              row={(each) => <ProposalRow {...each} />}
+              empty={
+                <Empty title="Nothing is up for a vote">
+                  Start from <a href={links.page("friction")}>what keeps going wrong</a>, or write a protocol in the{" "}
+                  <a href={links.page("workbench")}>workbench</a>.
+                </Empty>
+              }
+            />
+          </Card>
+          <Card title="Protocols that need attention">
+            <Rows
+              of={ailing}
+              row={({ protocol, standing, says }) => (
+                <>
+                  <Lead href={links.protocol(protocol.id)} title={protocol.title}>
+                    <p class="soft">
+                      <Markdown text={says} />
+                    </p>
+                  </Lead>
+                  <Badge state={standing} />
+                </>
+              )}
+              empty={
+                <Empty title="None does">One that is idle, often waived or impossible to meet shows up here.</Empty>
+              }
+            />
+          </Card>
+        </div>
+      </div>
+    </>
+  );
+  return { title: "Overview", section: "", content };
+};

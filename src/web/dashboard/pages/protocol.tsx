@@ -1,0 +1,200 @@
+import { z } from "zod";
+import { protocolStory } from "../../../app/dashboard/protocols.js";
+import { contrast } from "../../../governance/status/changes.js";
+import { type Kind, NOUNS } from "../../../learning/episode.js";
+import { SECOND } from "../../../protocol/duration.js";
+import { count, series } from "../../../protocol/words.js";
+import { Button, Card, Choice, Empty, Figures, Heading } from "../parts/blocks.js";
+import { Chart, Table } from "../parts/charts.js";
+import { useAccount } from "../parts/layout.js";
+import { Grounds, taxOf } from "../parts/rows.js";
+import { Badge, Banner, toneOf } from "../parts/states.js";
+import { Markdown, When, Words, Yaml } from "../parts/text.js";
+import { type Page, read, whole } from "../visit.js";
+
+type Story = Awaited<ReturnType<typeof protocolStory>>;
+type Act = Story["history"][number];
+
+const PAST = { adoption: "Adopted", amendment: "Amended", retirement: "Retired" };
+
+function Trends({ trend, friction }: Story) {
+  if (!trend || !friction) return null;
+  const { unit } = trend;
+  const kinds = series(friction.kinds.map((kind) => NOUNS[kind as Kind][1]));
+  const row = (name: string, { episodes, merges }: typeof friction.before) => [
+    name,
+    episodes,
+    merges,
+    merges > 0 ? ((100 * episodes) / merges).toFixed(1) : "–",
+  ];
+  return (
+    <Card
+      title="Before and after its adoption"
+      note="These charts prove no cause. A protocol tends to be adopted after a bad spell, and much else changes along with it."
+    >
+      <div class="stack">
+        <div class="even">
+          <Chart title="Use" about={`Merges that it applied to, by ${unit}`} trend={trend} of="uses" />
+          <Chart
+            title="Tax"
+            about={`Median time that it alone held one, by ${unit}`}
+            trend={trend}
+            of="taxMs"
+            format={(ms) => taxOf(ms / SECOND)}
+          />
+          {kinds && (
+            <Chart title="Friction" about={`Episodes that it should lessen, by ${unit}`} trend={trend} of="episodes" />
+          )}
+        </div>
+        {kinds && (
+          <div class="stack tight">
+            <p class="soft">Friction here means {kinds}, in the paths that it covers.</p>
+            <Table
+              head={["Period", "Episodes", "Merges", "Per 100"]}
+              rows={[row("Before", friction.before), row("After", friction.after)]}
+            />
+          </div>
+        )}
+      </div>
+    </Card>
+  );
+}
+
+function Version({ act, other, as: Changed }: { act: Act; other: Act | undefined; as: "ins" | "del" }) {
+  const { version, at, by, url, words, yaml, health } = act;
+  const how = by === "vote" ? "by vote" : "in the charter";
+  const isOwn = (sentence: string) => other && contrast(other.words, [sentence]).added.length > 0;
+  return (
+    <div class="stack tight">
+      <h3>Version {version}</h3>
+      <p class="soft">
+        {PAST[act.act]} {url ? <a href={url}>{how}</a> : how} <When at={at} />
+        {yaml && ` · ${count(health.uses, "use")} · median tax: ${taxOf(health.tax_seconds.median)}`}
+      </p>
+      <ul class="words">
+        {words.map((text) => (
+          <li>
+            {isOwn(text) ? (
+              <Changed>
+                <Markdown text={text} />
+              </Changed>
+            ) : (
+              <Markdown text={text} />
+            )}
+          </li>
+        ))}
+      </ul>
+      {yaml && <pre>{yaml}</pre>}
+    </div>
+  );
+}
+
+function Versions({ history, left, right }: { history: Act[]; left: number | undefined; right: number | undefined }) {
+  const pick = (wanted: number | undefined, otherwise: number) =>
+    history.find(({ version }) => version === wanted) ?? history.at(otherwise);
+  const [before, after] = [pick(left, -2), pick(right, -1)];
+  if (history.length < 2 || !before || !after) return null;
+  const options = history.map(({ version }) => String(version));
+  return (
+    <Card title="Versions side by side">
+      <div class="stack">
+        {history.length > 2 && (
+          <form class="fields few">
+            <Choice label="Compare version" name="left" options={options} chosen={String(before.version)} />
+            <Choice label="With version" name="right" options={options} chosen={String(after.version)} />
+            <button type="submit">Compare</button>
+          </form>
+        )}
+        <div class="even">
+          <Version act={before} other={after} as="del" />
+          <Version act={after} other={before} as="ins" />
+        </div>
+      </div>
+    </Card>
+  );
+}
+
+function Reasons({ why, votes }: Story) {
+  const { links } = useAccount();
+  if (!why && votes.length === 0) {
+    return (
+      <Empty title="None that you can see">It came from the charter, or from a repository that you cannot read.</Empty>
+    );
+  }
+  return (
+    <div class="stack">
+      {why && <p>{why}</p>}
+      {votes.toReversed().map(({ version, repo, number, title, grounds }) => (
+        <div class="stack tight">
+          <p class="soft">
+            Version {version}:{" "}
+            <a href={links.proposal(repo, number)}>
+              <bdi>{title || `${repo}#${number}`}</bdi>
+            </a>
+          </p>
+          {grounds.length > 0 && <Grounds grounds={grounds} />}
+        </div>
+      ))}
+    </div>
+  );
+}
+
+export const protocol: Page = async (visit) => {
+  const { viewer, links } = visit;
+  const { id, left, right } = read(visit, { id: z.string(), left: whole.optional(), right: whole.optional() });
+  const story = await protocolStory(viewer, id);
+  const { in_force: inForce, history } = story;
+  const latest = history.findLast(({ yaml }) => yaml !== null);
+  const title = inForce?.title ?? story.id;
+  const content = (
+    <>
+      <Heading
+        above={[<Badge state={inForce?.consequence ?? "retired"} />, <span>Protocol {story.id}</span>]}
+        title={title}
+        actions={[
+          <Button href={links.page("ledger", { subject: story.id })}>In the ledger</Button>,
+          inForce?.url && <Button href={links.page("workbench", { amend: story.id })}>Amend</Button>,
+        ]}
+      >
+        {inForce
+          ? [`Version ${inForce.version} took effect `, <When at={inForce.since} />, "."]
+          : "It is no longer in force."}
+      </Heading>
+      {inForce?.standings.map(({ standing, says }) => (
+        <Banner tone={toneOf(standing)}>
+          <p>
+            <strong>It is {standing}.</strong> <Markdown text={says} />
+          </p>
+        </Banner>
+      ))}
+      <div class="columns">
+        <Card title={inForce ? "What it asks" : "What it asked"}>
+          <div class="stack tight">
+            <Words words={latest?.words ?? []} />
+            {latest?.yaml && <Yaml text={latest.yaml} />}
+          </div>
+        </Card>
+        <Card title="Its grounds">
+          <Reasons {...story} />
+        </Card>
+      </div>
+      {inForce && (
+        <Card title={`What version ${inForce.version} has done`}>
+          <Figures
+            of={{
+              Uses: inForce.health.uses,
+              Holds: inForce.health.holds,
+              Waivers: inForce.health.waivers,
+              Bypasses: inForce.health.bypasses,
+              "Median tax": taxOf(inForce.health.tax_seconds.median),
+              "Total tax": taxOf(inForce.health.tax_seconds.total),
+            }}
+          />
+        </Card>
+      )}
+      {!story.deploys && <Trends {...story} />}
+      <Versions history={history} left={left} right={right} />
+    </>
+  );
+  return { title, section: "protocols", content };
+};

@@ -1,0 +1,155 @@
+import { z } from "zod";
+import { pullAt, pullStory } from "../../../app/dashboard/pulls.js";
+import { isMet } from "../../../gate/verdict.js";
+import { CHARTER_PROTOCOL } from "../../../protocol/binding.js";
+import { count, sentence, series, shortSha } from "../../../protocol/words.js";
+import { Button, Card, Empty, Heading } from "../parts/blocks.js";
+import { useAccount } from "../parts/layout.js";
+import { Badge, Banner, Marked, toneOf } from "../parts/states.js";
+import { Markdown, When } from "../parts/text.js";
+import { line, type Page, read, whole } from "../visit.js";
+
+type Story = Awaited<ReturnType<typeof pullStory>>;
+type Verdict = Story["protocols"][number];
+
+const Evidence = ({ items }: { items: Verdict["evidence"] }) => (
+  <ul class="tree">
+    {items.map(({ state, asks, says, who, discounted, evidence }) => (
+      <li>
+        <Marked state={state}>
+          <strong>
+            <Markdown text={sentence(asks)} />
+          </strong>
+          {[...(evidence ? [] : [says]), ...discounted].map((text) => (
+            <p class="soft">
+              <Markdown text={text} />
+            </p>
+          ))}
+          {!evidence && !isMet({ state }) && who.length > 0 && <p>Who can supply it: {series(who, "or", 20)}</p>}
+          {evidence && <Evidence items={evidence} />}
+        </Marked>
+      </li>
+    ))}
+  </ul>
+);
+
+function Protocol({ id, title, state, consequence, responsible, because, notes, evidence }: Verdict) {
+  const why = because.length > 0 ? [sentence(`it applies because ${series(because)}`)] : [];
+  const calls = isMet({ state }) ? [] : [`The next move is the ${responsible}'s.`];
+  const note = [...why, ...notes, ...calls].map((text) => (
+    <p>
+      <Markdown text={text} />
+    </p>
+  ));
+  return (
+    <Card
+      title={
+        // The protocol that guards the charter is built in, and has no page.
+        id === CHARTER_PROTOCOL ? (
+          title
+        ) : (
+          <a href={useAccount().links.protocol(id)}>
+            <bdi>{title}</bdi>
+          </a>
+        )
+      }
+      aside={[consequence !== "block" && <Badge state={consequence} />, <Badge state={state} />]}
+      note={note.length > 0 && note}
+    >
+      <div>
+        <Evidence items={evidence} />
+      </div>
+    </Card>
+  );
+}
+
+function Pushes({ repo, pushes, earlier }: Story) {
+  const { links } = useAccount();
+  if (pushes.length === 0) return <Empty title="No history yet">Each change of verdict is added here.</Empty>;
+  return (
+    <div>
+      <ol class="timeline">
+        {pushes.map(({ head, changes }) => (
+          <li class="stack tight">
+            <a href={links.github(repo, `commit/${head}`)}>
+              <code>{shortSha(head)}</code>
+            </a>
+            {changes.toReversed().map(({ at, pull, protocols }) => (
+              <div>
+                <p class="soft">
+                  <When at={at} /> {pull !== "open" && <Badge state={pull} />}
+                </p>
+                {protocols.map(({ id, state }) => (
+                  <p>
+                    {id} <Badge state={state} />
+                  </p>
+                ))}
+                {protocols.length === 0 && pull === "open" && <p>No protocol holds it.</p>}
+              </div>
+            ))}
+          </li>
+        ))}
+        {earlier > 0 && <li class="soft">{count(earlier, "earlier push", "earlier pushes")}</li>}
+      </ol>
+    </div>
+  );
+}
+
+export const pull: Page = async (visit) => {
+  const asked = read(visit, { repo: line, number: whole });
+  const story = await pullStory(visit.viewer, asked.repo, asked.number);
+  const { repo, number, title, author, base, head, state, gate, next, url, protocols } = story;
+  const name = `${repo}#${number}`;
+  const ending =
+    state === "merged"
+      ? "It has merged. This is its verdict at the merge."
+      : "It was closed. This is its last verdict.";
+  const content = (
+    <>
+      <Heading
+        above={[<Badge state={state === "open" ? gate : state} />, <span>Pull request {name}</span>]}
+        title={title || name}
+        actions={[
+          <Button href={visit.links.page("ledger", { subject: name })}>In the ledger</Button>,
+          <Button href={url}>Open on GitHub</Button>,
+        ]}
+      >
+        {author && `By ${author}, `}into <code>{base}</code>, at <code>{shortSha(head)}</code>
+      </Heading>
+      <Banner tone={state === "open" ? toneOf(gate) : "calm"}>
+        <strong>{state === "open" ? next : ending}</strong>
+      </Banner>
+      <div class="columns">
+        <div class="stack">
+          {protocols
+            .toSorted((a, b) => Number(isMet(a)) - Number(isMet(b)))
+            .map((verdict) => (
+              <Protocol {...verdict} />
+            ))}
+          {protocols.length === 0 && (
+            <Card>
+              {gate === "in_progress" ? (
+                <Empty title="Relic is judging this commit">Reload the page in a moment.</Empty>
+              ) : (
+                <Empty title="No protocol applies">None of their triggers matches this pull request.</Empty>
+              )}
+            </Card>
+          )}
+        </div>
+        <Card title="Push by push" aside="Newest first">
+          <Pushes {...story} />
+        </Card>
+      </div>
+    </>
+  );
+  return { title: `${name} ${title}`, section: "pulls", content };
+};
+
+/** Where a check's Details link leads. */
+export const commit: Page = async (visit) => {
+  const { repo, sha } = read(visit, {
+    repo: line,
+    sha: z.string().regex(/^[0-9a-f]{40,64}$/, "Write a commit's whole SHA."),
+  });
+  return visit.context.redirect(visit.links.pull(repo, await pullAt(visit.viewer, repo, sha)));
+};
