@@ -104,7 +104,7 @@ export async function startRelic(options: RelicOptions): Promise<Relic> {
       return receipt;
     },
     ready,
-    idle: () => queue.idle(),
+    idle: () => intake.cards.flush().then(() => queue.idle()),
     async protocolsInForce(login) {
       const found = (await readAccounts(database.prisma)).findLast(
         (each) => each.login.toLowerCase() === login.toLowerCase(),
@@ -126,6 +126,7 @@ export async function startRelic(options: RelicOptions): Promise<Relic> {
     async stop({ graceful }) {
       if (!graceful) app.disconnect();
       await queue.stop({ graceful });
+      await intake.cards.flush();
       app.disconnect();
     },
   };

@@ -21,20 +21,25 @@ export interface Fact<Data = unknown> {
 
 export type PlacedFact = NewFact & { accountId: number; repositoryId: number; at: number };
 
+export const factRows = (facts: readonly PlacedFact[]) =>
+  JSON.stringify(
+    facts.map(({ data, keepMs, ...fact }, nth) => ({
+      ...{ ...fact, nth, data: JSON.stringify(data) },
+      expiresAt: keepMs === undefined ? null : fact.at + keepMs,
+    })),
+  );
+
+/** Inserts those of the `factRows` in a parameter that meet a condition. */
+export const insertFacts = (parameter: string, condition = "true") => `
+  INSERT INTO "Fact" ("accountId", "repositoryId", subject, key, data, at, "expiresAt")
+  SELECT "accountId", "repositoryId", subject, key, data, to_timestamp(at / 1000), to_timestamp("expiresAt" / 1000)
+  FROM json_to_recordset(${parameter}::text::json) AS fact("accountId" bigint, "repositoryId" bigint, subject text, key text,
+    data text, at float8, "expiresAt" float8, nth int, delivery text)
+  WHERE ${condition} ORDER BY "repositoryId", subject, key, nth
+  ON CONFLICT DO NOTHING`;
+
 export async function addFacts(db: Db, facts: readonly PlacedFact[]): Promise<void> {
-  if (facts.length === 0) return;
-  const rows = facts.map(({ data, keepMs, ...fact }) => ({
-    ...fact,
-    data: JSON.stringify(data),
-    expiresAt: keepMs === undefined ? null : fact.at + keepMs,
-  }));
-  await db.$executeRaw`
-    INSERT INTO "Fact" ("accountId", "repositoryId", subject, key, data, at, "expiresAt")
-    SELECT "accountId", "repositoryId", subject, key, data, to_timestamp(at / 1000), to_timestamp("expiresAt" / 1000)
-    FROM json_to_recordset(${JSON.stringify(rows)}::json) AS fact(
-      "accountId" bigint, "repositoryId" bigint, subject text, key text, data text, at float8, "expiresAt" float8)
-    ORDER BY "repositoryId", subject, key
-    ON CONFLICT DO NOTHING`;
+  if (facts.length > 0) await db.$executeRawUnsafe(insertFacts("$1"), factRows(facts));
 }
 
 /** All the facts about `subjects`, and those about `recent.subjects` that were learned since `recent.since`. */

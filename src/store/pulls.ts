@@ -27,20 +27,25 @@ export interface PullPlace {
 
 export type Sighting = PullHint & PullPlace & { fingerprint?: string };
 
+export const sightingRows = (sightings: readonly Sighting[]) =>
+  JSON.stringify(sightings.map((sighting, nth) => ({ ...sighting, nth })));
+
+/** Of those of the `sightingRows` in a parameter that meet a condition, stores each pull request's last. */
+export const insertSightings = (parameter: string, condition = "true") => `
+  INSERT INTO "Pull" AS pull ("accountId", "repositoryId", number, head, base, branch, state, "autoMerge", fingerprint)
+  SELECT DISTINCT ON ("repositoryId", number)
+    "accountId", "repositoryId", number, head, base, branch, 'open', "autoMerge", fingerprint
+  FROM json_to_recordset(${parameter}::text::json) AS seen("accountId" bigint, "repositoryId" bigint, number int,
+    head text, base text, branch text, "autoMerge" boolean, fingerprint text, nth int, delivery text)
+  WHERE ${condition} ORDER BY "repositoryId", number, nth DESC
+  ON CONFLICT ("repositoryId", number) DO UPDATE SET "accountId" = excluded."accountId", head = excluded.head,
+    base = excluded.base, branch = excluded.branch, state = 'open', "autoMerge" = excluded."autoMerge",
+    fingerprint = excluded.fingerprint
+  WHERE pull.state <> 'merged'`;
+
 /** Marks pull requests as ones to read. The read says what has really become of them. */
 export async function notePulls(db: Db, sightings: readonly Sighting[]): Promise<void> {
-  const rows = [...new Map(sightings.map((each) => [`${each.repositoryId}#${each.number}`, each])).values()];
-  if (rows.length === 0) return;
-  await db.$executeRaw`
-    INSERT INTO "Pull" AS pull ("accountId", "repositoryId", number, head, base, branch, state, "autoMerge", fingerprint)
-    SELECT "accountId", "repositoryId", number, head, base, branch, 'open', "autoMerge", fingerprint
-    FROM json_to_recordset(${JSON.stringify(rows)}::json) AS seen("accountId" bigint, "repositoryId" bigint, number int,
-      head text, base text, branch text, "autoMerge" boolean, fingerprint text)
-    ORDER BY "repositoryId", number
-    ON CONFLICT ("repositoryId", number) DO UPDATE SET "accountId" = excluded."accountId", head = excluded.head,
-      base = excluded.base, branch = excluded.branch, state = 'open', "autoMerge" = excluded."autoMerge",
-      fingerprint = excluded.fingerprint
-    WHERE pull.state <> 'merged'`;
+  if (sightings.length > 0) await db.$executeRawUnsafe(insertSightings("$1"), sightingRows(sightings));
 }
 
 export function pullsAtHead(db: Db, repositoryId: number, head: string): Promise<PullRow[]> {

@@ -3,7 +3,7 @@ import type { Logger } from "pino";
 import type { Clock } from "./clock.js";
 import type { Database, Db } from "./database.js";
 import { type Handler, type Job, LANES } from "./queue/job.js";
-import { JobTable } from "./queue/table.js";
+import { JobTable, type Prelude } from "./queue/table.js";
 import { Worker } from "./queue/worker.js";
 
 export type { Handler, Job, RunningJob } from "./queue/job.js";
@@ -16,6 +16,8 @@ export interface Queue {
    * afterwards. Sent while its key waits, it can only raise that job's priority.
    */
   enqueue(jobs: Job[], tx?: Db): Promise<void>;
+  /** The same, in one statement with other writes. */
+  enqueueAfter(prelude: Prelude, jobs: Job[]): Promise<void>;
   /** Queues the job when the clock reaches `dueAt`. A key has one timer, at the earliest time asked for. */
   schedule(job: Job, dueAt: number, tx?: Db): Promise<void>;
   /** Starts running jobs. One that throws runs again at its error's `retryAt`, or else after a backoff, without end. */
@@ -46,6 +48,7 @@ export async function openQueue(options: { database: Database; clock: Clock; log
 
   return {
     enqueue: (jobs, tx) => table.send(jobs, tx),
+    enqueueAfter: (prelude, jobs) => table.sendAfter(prelude, jobs),
     async schedule(job, dueAt, tx) {
       await table.setTimer(job, 1, dueAt, tx);
       database.afterCommit(tx, () => worker?.wakeAt(dueAt));

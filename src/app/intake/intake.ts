@@ -1,13 +1,11 @@
 import { setImmediate } from "node:timers/promises";
 import { z } from "zod";
-import { addNotes, saveCards } from "../../store/cards.js";
-import { addFacts } from "../../store/facts.js";
-import { addToInbox } from "../../store/inbox.js";
-import { notePulls } from "../../store/pulls.js";
+import { type Arrival, addToInbox } from "../../store/inbox.js";
 import type { Account } from "../accounts.js";
 import type { Runtime } from "../scope.js";
 import { jobFor } from "../subjects.js";
 import { ACCOUNT_ROUTES, installationJob } from "./accounts.js";
+import { CardWriter } from "./card-writer.js";
 import { CARD_ROUTES } from "./cards.js";
 import { CHECK_ROUTES } from "./checks.js";
 import { DEPLOYMENT_ROUTES } from "./deployments.js";
@@ -30,6 +28,8 @@ export const ROUTES: readonly Route[] = [
   ...DEPLOYMENT_ROUTES,
   ...CARD_ROUTES,
 ];
+
+const FOLLOWING = new Map(ROUTES.map(({ event }) => [event, ROUTES.filter((route) => route.event === event)]));
 
 const MOST_PER_TRANSACTION = 200;
 
@@ -67,10 +67,13 @@ function parseBody(body: string): object | undefined {
 
 /** Acknowledges a delivery only once it is committed. Those that arrive during one commit share the next. */
 export class Intake {
+  readonly cards: CardWriter;
   private readonly waiting: Waiting[] = [];
   private committing = false;
 
-  constructor(private readonly runtime: Runtime) {}
+  constructor(private readonly runtime: Runtime) {
+    this.cards = new CardWriter(runtime);
+  }
 
   async receive({ signature, body, ...rest }: Webhook): Promise<Receipt> {
     const signed =
@@ -134,55 +137,27 @@ export class Intake {
   private async commit(batch: readonly Waiting[]): Promise<void> {
     const { database, queue } = this.runtime;
     const accounts = new Map<number, Account | undefined>();
-    const followed: (Waiting & Envelope & Required<Effects>)[] = [];
+    const arrivals: Arrival[] = [];
     for (const delivery of batch) {
-      const { about, event } = delivery;
-      if (!about || !ROUTES.some((route) => route.event === event)) continue;
-      if (!accounts.has(about.accountId))
-        accounts.set(about.accountId, await this.runtime.accounts.get(database.prisma, about.accountId));
-      const effects = this.follow(delivery, about, accounts.get(about.accountId));
-      if (Object.values(effects).some((some) => some.length > 0)) followed.push({ ...delivery, ...about, ...effects });
+      const { guid, about, event, at } = delivery;
+      const arrival = { guid, event, at, accountId: about?.accountId || null, facts: [], pulls: [], jobs: [] };
+      if (!about || !FOLLOWING.has(event)) {
+        arrivals.push(arrival);
+        continue;
+      }
+      const { accountId, repositoryId } = about;
+      if (!accounts.has(accountId))
+        accounts.set(accountId, await this.runtime.accounts.get(database.prisma, accountId));
+      const { facts, pulls, jobs, cards, notes } = this.follow(delivery, about, accounts.get(accountId));
+      this.cards.add({ accountId, repositoryId }, cards, notes);
+      arrivals.push({
+        ...arrival,
+        facts: facts.map((fact) => ({ ...fact, accountId, repositoryId, at })),
+        pulls: pulls.map((pull) => ({ ...pull, accountId, repositoryId })),
+        jobs: jobs.map(({ subject, priority }) => jobFor(subject, priority)),
+      });
     }
-
-    const arrivals = batch.map(({ guid, event, about, at }) => ({
-      guid,
-      event,
-      at,
-      accountId: about?.accountId || null,
-    }));
-    if (followed.length === 0) return void (await addToInbox(database.prisma, arrivals));
-    await database.transaction(async (tx) => {
-      const fresh = await addToInbox(tx, arrivals);
-      const first = followed.filter(({ guid }) => fresh.delete(guid));
-      await addFacts(
-        tx,
-        first.flatMap(({ facts, accountId, repositoryId, at }) =>
-          facts.map((fact) => ({ ...fact, accountId, repositoryId, at })),
-        ),
-      );
-      await notePulls(
-        tx,
-        first.flatMap(({ pulls, accountId, repositoryId }) =>
-          pulls.map((pull) => ({ ...pull, accountId, repositoryId })),
-        ),
-      );
-      await saveCards(
-        tx,
-        first.flatMap(({ cards, accountId, repositoryId }) =>
-          cards.map((card) => ({ ...card, accountId, repositoryId })),
-        ),
-      );
-      await addNotes(
-        tx,
-        first.flatMap(({ notes, repositoryId }) => notes.map((note) => ({ ...note, repositoryId }))),
-      );
-      await queue.enqueue(
-        first.flatMap(({ jobs, guid }) =>
-          jobs.map(({ subject, priority }) => ({ ...jobFor(subject, priority), delivery: guid })),
-        ),
-        tx,
-      );
-    });
+    await addToInbox(database, queue, arrivals);
   }
 
   private follow(
@@ -194,7 +169,7 @@ export class Intake {
     const account = stored?.constitution ? stored : undefined;
     const repository = account?.repositories.get(about.repositoryId);
     const origin: Origin = { ...about, appId: app.id, appLogin: app.login, homeRepo, account, repository, now: at };
-    const all = ROUTES.filter((route) => route.event === event).flatMap((route) => {
+    const all = (FOLLOWING.get(event) ?? []).flatMap((route) => {
       try {
         return route.follow(payload, origin) ?? [];
       } catch (error) {

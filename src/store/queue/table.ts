@@ -35,7 +35,14 @@ const insertFrom = (source: string) => `
   DO UPDATE SET priority = GREATEST(job.priority, EXCLUDED.priority), data = EXCLUDED.data || job.data
   RETURNING priority`;
 
-const SEND = insertFrom("jsonb_to_recordset($1::text::jsonb) AS sent (key text, rank int, data jsonb)");
+const SENT = "jsonb_to_recordset($1::text::jsonb) AS sent (key text, rank int, data jsonb, delivery text)";
+
+/** A `WITH` clause whose values start at `$2`, and a condition on each job's `delivery`. */
+export interface Prelude {
+  steps: string;
+  values: unknown[];
+  only: string;
+}
 
 const FIRE_TIMERS = `
   WITH due AS (
@@ -105,14 +112,22 @@ export class JobTable {
   ) {}
 
   async send(jobs: Job[], tx?: Db): Promise<void> {
-    if (jobs.length === 0) return;
+    if (jobs.length > 0) await this.#insert(insertFrom(SENT), [this.#rowsOf(jobs)], tx);
+  }
+
+  async sendAfter({ steps, values, only }: Prelude, jobs: Job[]): Promise<void> {
+    await this.#insert(`${steps} ${insertFrom(`${SENT} WHERE ${only}`)}`, [this.#rowsOf(jobs), ...values]);
+  }
+
+  #rowsOf(jobs: Job[]): string {
     const queuedAt = this.clock.now();
     const rows = jobs.map(({ key, priority, delivery }) => ({
       key,
+      delivery,
       rank: PRIORITIES.indexOf(priority),
       data: { attempt: 1, queuedAt, delivery } satisfies Payload,
     }));
-    await this.#insert(SEND, [JSON.stringify(rows)], tx);
+    return JSON.stringify(rows);
   }
 
   async setTimer({ key, priority, delivery }: Job, attempt: number, dueAt: number, tx?: Db): Promise<void> {
