@@ -110,16 +110,38 @@ test("a merge that was offered a moment ago is not offered once the gate would r
   expect(github.pull(pull).merged).toBe(true);
 });
 
-test("a protocol that everyone goes past is offered for amendment, once", async () => {
-  const { github, offers, take, stage } = await start({ charter: charterOf(PEER_REVIEW) });
-  for (const path of ["a", "b", "c", "d"]) {
-    const pull = github.openPull({ repo, by: "ana", files: { [path]: "one" } });
-    await stage.advance(2000);
-    github.merge({ by: "root", pull });
-  }
+test.each(["bypassed", "waived"])("a protocol that is always %s is offered for amendment, once", async (how) => {
+  const protocol = { ...PEER_REVIEW, ...(how === "waived" && { waiver: "admin" }) };
+  const { github, as, offers, take, stage } = await start({ charter: charterOf(protocol) });
+  const pulls = ["a", "b", "c", "d"].map((path) => github.openPull({ repo, by: "ana", files: { [path]: "one" } }));
+  await stage.advance(2000);
+  for (const issue of how === "waived" ? pulls : [])
+    github.comment({ by: "root", issue, body: `/relic waive peer-review ${github.pull(issue).head} No time` });
+  await stage.advance(2000);
+  for (const pull of pulls) github.merge({ by: "root", pull });
   await stage.advance(5000);
-  expect((await offers("ana")).filter((each) => each.startsWith("amend"))).toHaveLength(1);
+  expect(await offers("ana")).toEqual(["amend null"]);
   expect(await take("ana", "amend null")).toMatchObject({ repo: ".github" });
-  expect(await offers("ana")).not.toContain("amend null");
-  expect(await offers("bo")).toContain("vote 1");
+  expect([await offers("ana"), await offers("bo")]).toEqual([[], ["vote 1"]]);
+  expect((await as("ana")("next", { account: "acme", repo: "app" })).actions).toEqual([]);
+});
+
+test("a label, a thread, a status and a title each have their call", async () => {
+  const evidence = [
+    { label: "ok/to $ship", by: "admin" },
+    { threads: "resolved" },
+    { check: "ci", app: "status" },
+    { title: "^Fix" },
+  ];
+  const { github, find, take } = await start({ charter: charterOf({ ...PEER_REVIEW, evidence }) });
+  const pull = github.openPull({ repo, by: "ana", files: { "a.txt": "one" } });
+  expect(await take("ana", "fix_check 1")).toMatchObject({ next: expect.stringContaining("more step") });
+  github.edit({ by: "ana", issue: pull, labels: ["ok/to $ship"] });
+  github.startThread({ by: "bo", pull, body: "Why?" });
+  github.postStatus({ by: "bo", repo, sha: github.pull(pull).head, context: "ci", state: "error" });
+  expect(await take("ana", "fix_check 1")).toMatchObject([{ context: "ci", state: "error" }]);
+  expect(await take("ana", "answer_feedback 1")).toMatchObject([{ body: "Why?" }]);
+  expect(await take("root", "attest 1")).toEqual([]);
+  expect(await take("root", "attest 1")).toMatchObject([{ name: "ok/to $ship" }]);
+  expect(await find("root", "attest 1")).toBeUndefined();
 });

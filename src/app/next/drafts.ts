@@ -26,8 +26,13 @@ export interface Drafted extends OpenDraft {
   answers: string[];
 }
 
-/** Friction and harm in these repositories. What members have turned down is not offered again until there is more. */
-export async function draftsIn(runtime: Runtime, account: Account, repositories: readonly Repo[]) {
+/** Friction in some repositories, and harm in all that are seen. What was turned down is not offered until there is more. */
+export async function draftsIn(
+  runtime: Runtime,
+  account: Account,
+  repositories: readonly Repo[],
+  seen: readonly Repo[],
+) {
   const { episodes, patterns } = await frictionIn(runtime, account, repositories);
   const ended = await listProposals(runtime.database.prisma, account.id, { states: ["rejected", "withdrawn"] });
   const isSettled = ({ protocol, venue }: PlacedDraft, since: number) =>
@@ -46,7 +51,7 @@ export async function draftsIn(runtime: Runtime, account: Account, repositories:
       ? [{ ...offered(draft), ...about, says, answers: pattern.drafts.map(({ protocol }) => protocol.id) }]
       : [];
   });
-  const repairs = (await repairsIn(runtime, account, repositories))
+  const repairs = (await repairsIn(runtime, account, seen))
     .filter((draft) => !isSettled(draft, draft.since) && !answers.some(({ id }) => id === draft.protocol.id))
     .map((draft): Drafted => {
       const { protocol, venue, faults } = draft;

@@ -10,6 +10,7 @@ import { countEpisodes } from "../../store/episodes.js";
 import { readMemos } from "../../store/memos.js";
 import { listProposals } from "../../store/proposals.js";
 import type { Repo } from "../accounts.js";
+import { isMemberIn, type Viewer } from "../operations/viewer.js";
 import type { Scope } from "../scope.js";
 import { GROUNDS, MOST_PATHS } from "./cards.js";
 import { draftsIn } from "./drafts.js";
@@ -57,8 +58,9 @@ async function landedIn({ database, clock }: Scope, shelf: Shelf<Placed<Landed>>
   );
 }
 
-/** The open work of these repositories, from the store alone. `mayPropose` says where a draft could be submitted. */
-export async function stateOf(scope: Scope, repositories: readonly Repo[], mayPropose: (venue: Repo) => boolean) {
+/** The open work of some of the repositories that a member sees, from the store alone. */
+export async function stateOf(viewer: Viewer, repositories: readonly Repo[]): Promise<State> {
+  const { scope, repositories: seen } = viewer;
   const { database, account, clock } = scope;
   const db = database.prisma;
   const cache = caches.get(scope.accounts) ?? newCaches();
@@ -73,8 +75,16 @@ export async function stateOf(scope: Scope, repositories: readonly Repo[], mayPr
     countEpisodes(db, account.id, ids),
   ]);
   const minute = Math.floor(clock.now() / HEALTH_MS);
-  const key = [account.id, account.edition, minute, episodeCount, open.map(({ number }) => number), ids].join(" ");
-  const found = cache.drafts.get(key) ?? (await draftsIn(scope, account, repositories));
+  const key = [
+    account.id,
+    account.edition,
+    minute,
+    episodeCount,
+    open.map(({ number }) => number),
+    ids,
+    seen.map(({ id }) => id),
+  ].join(" ");
+  const found = cache.drafts.get(key) ?? (await draftsIn(scope, account, repositories, seen));
   cache.drafts.set(key, found);
 
   const sites = new Map(
@@ -91,7 +101,7 @@ export async function stateOf(scope: Scope, repositories: readonly Repo[], mayPr
   for (const { repositoryId, item } of landed) if (item) sites.get(repositoryId)?.landed.push(item);
   for (const episode of found.episodes) sites.get(episode.repositoryId)?.episodes.push(episode);
 
-  const proposals = open.filter(({ repositoryId }) => sites.has(repositoryId));
+  const proposals = open.filter(({ repositoryId }) => viewer.permissions.has(repositoryId));
   const answering = (answers: readonly string[], { protocolId }: (typeof open)[number]) =>
     protocolId !== null && answers.includes(protocolId);
   for (const proposal of proposals) {
@@ -101,7 +111,8 @@ export async function stateOf(scope: Scope, repositories: readonly Repo[], mayPr
   }
   for (const draft of found.drafts) {
     const submitted = proposals.some((proposal) => answering(draft.answers, proposal));
-    if (!submitted && mayPropose(draft.venue)) sites.get(draft.repositoryId)?.drafts.push(draft);
+    const mayPropose = viewer.permissions.has(draft.venue.id) && isMemberIn(viewer, draft.venue);
+    if (!submitted && mayPropose) sites.get(draft.repositoryId)?.drafts.push(draft);
   }
-  return { rulebook: account.rulebook, sites: [...sites.values()] } satisfies State;
+  return { rulebook: account.rulebook, sites: [...sites.values()] };
 }

@@ -17,8 +17,8 @@ function writes(viewer: Viewer, repository: Repo): boolean {
 }
 
 async function rankingFor(viewer: Viewer, repositories: readonly Repo[]): Promise<Ranking> {
-  const { scope, actor, permissions } = viewer;
-  const state = await stateOf(scope, repositories, (venue) => permissions.has(venue.id) && isMemberIn(viewer, venue));
+  const { scope, actor } = viewer;
+  const state = await stateOf(viewer, repositories);
   const access = new Map(
     repositories.map((each) => [each.id, { members: viewer.members(each.id), writes: writes(viewer, each) }]),
   );
