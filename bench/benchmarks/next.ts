@@ -26,16 +26,20 @@ async function measure(stage: Stage, { say }: Options) {
   acme.install();
   for (let step = 0; pulls.some((pull) => !acme.verdict(pull)); step++) {
     if (step > PATIENCE_STEPS) throw new Error("Relic has not judged every pull request.");
+    if (step % 20 === 0) say(`Judged ${pulls.filter((pull) => acme.verdict(pull)).length} pull requests.`);
     await stage.advance(MINUTE / 6);
   }
 
   const call = connect(stage.url, github.tokenFor(REVIEWER));
   let requests = 0;
+  const worked: number[] = [];
   const time = async () => {
     github.clearRequests();
-    const startedAt = performance.now();
+    const [startedAt, before] = [performance.now(), process.cpuUsage()];
     const { total, actions } = await call("next", { account: ACCOUNT });
     const ms = performance.now() - startedAt;
+    const { user, system } = process.cpuUsage(before);
+    worked.push((user + system) / 1000);
     requests = Math.max(requests, github.requests.length);
     const expected = pulls.length + REPOSITORIES * ISSUES_EACH;
     if (total !== expected || actions.length === 0) throw new Error(`There are ${total} actions, not ${expected}.`);
@@ -49,6 +53,7 @@ async function measure(stage: Stage, { say }: Options) {
     times.push(await time());
   }
   say(`In ms: ${spread(times.slice(WARM_UP))}.`);
+  say(`Of that, on the processor: first ${rounded(worked[0] ?? 0)}, and then ${spread(worked.slice(-RUNS))}.`);
   return { ms: rounded(median(times.slice(WARM_UP))), coldMs: rounded(coldMs), requests };
 }
 
@@ -58,7 +63,7 @@ export const next = defineBenchmark({
   async run(options) {
     const postgres = options.postgres ? await startPostgres() : undefined;
     const database = await openDatabase(postgres ? { url: postgres.url } : { memory: true });
-    const stage = await openStage({ database });
+    const stage = await openStage({ database, patienceMs: 10 * MINUTE });
     try {
       return await measure(stage, options);
     } finally {

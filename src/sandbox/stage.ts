@@ -22,6 +22,8 @@ export interface StageOptions {
   /** By default, the clock starts at the real time. */
   startAt?: number;
   onExchange?: (exchange: Exchange) => void;
+  /** How long the app may take to come to rest. */
+  patienceMs?: number;
 }
 
 /** The sandbox GitHub and the real app, joined over loopback, on one clock that moves only when told to. */
@@ -61,7 +63,7 @@ export async function openStage(options: StageOptions = {}): Promise<Stage> {
     let app = await startApp(github, settings);
 
     const settle = () =>
-      withPatience(async (signal) => {
+      withPatience(options.patienceMs ?? PATIENCE_MS, async (signal) => {
         for (let sent = -1; sent !== github.webhooksSent && !signal.aborted; ) {
           sent = github.webhooksSent;
           await github.settled();
@@ -136,15 +138,15 @@ function readManifest(): Manifest {
 }
 
 /** Turns an app that never comes to rest into an error, where it would otherwise hang the run. */
-async function withPatience(work: (signal: AbortSignal) => Promise<void>): Promise<void> {
+async function withPatience(ms: number, work: (signal: AbortSignal) => Promise<void>): Promise<void> {
   const controller = new AbortController();
   let timeout: NodeJS.Timeout | undefined;
   const expired = new Promise<never>((_, reject) => {
     timeout = setTimeout(() => {
       controller.abort();
       const causes = "a job is looping, or is waiting for the sandbox's clock to move";
-      reject(new Error(`The app was still busy after ${PATIENCE_MS / 1000} seconds: ${causes}.`));
-    }, PATIENCE_MS);
+      reject(new Error(`The app was still busy after ${ms / 1000} seconds: ${causes}.`));
+    }, ms);
   });
   await Promise.race([work(controller.signal), expired]).finally(() => clearTimeout(timeout));
 }
