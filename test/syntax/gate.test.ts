@@ -1,9 +1,7 @@
+import { Worker } from "node:worker_threads";
 import { expect, test, vi } from "vitest";
 import { batchesOf } from "../../src/github/blobs.js";
-import { outlineOf } from "../../src/syntax/source.js";
 import { charterOf, PEER_REVIEW, useStage } from "../support/story.js";
-
-vi.mock("../../src/syntax/source.js", { spy: true });
 
 const { begin } = useStage();
 const charter = charterOf({ ...PEER_REVIEW, trigger: { paths: ["src/**"], interface_changed: true } });
@@ -14,16 +12,19 @@ const hundred = (folder, parameters) =>
   );
 
 test("100 changed files cost two more requests, and each blob is parsed once", async () => {
+  // A mock of a module would miss the app that an earlier file has loaded.
+  const sent = vi.spyOn(Worker.prototype, "postMessage");
+  const parses = () => sent.mock.calls.filter(([request]) => request?.task === "outline").length;
   const { cost, gate } = await begin({ charter, files: { ...hundred("src", "a"), ...hundred("other", "a") } });
   const unparsed = await cost({ open: { pr: "a", by: "ana", files: hundred("other", "a, b") } });
   const parsed = await cost({ open: { pr: "b", by: "ana", files: hundred("src", "a, b") } });
   expect(parsed.length - unparsed.length).toBe(2);
   expect(gate("b").summary).toContain("100 exported declarations");
-  expect(outlineOf).toHaveBeenCalledTimes(200);
+  expect(parses()).toBe(200);
 
   await cost({ push: { pr: "b", by: "ana", files: { "src/0.ts": "export function f0(a) { return a; }" } } });
   expect(gate("b").summary).toContain("99 exported declarations");
-  expect(outlineOf).toHaveBeenCalledTimes(201);
+  expect(parses()).toBe(201);
   expect(await cost({ review: { pr: "b", by: "bo", state: "approve" } })).toHaveLength(2);
   expect(gate("b").conclusion).toBe("success");
 });
