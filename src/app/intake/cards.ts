@@ -4,7 +4,7 @@ import { STATUS_APP } from "../../gate/evidence/check.js";
 import { idsOf } from "../../github/cards.js";
 import { restActor, time } from "../../github/graphql.js";
 import { isWork } from "../next/cards.js";
-import { branchName, issueNumber, sha } from "./payload.js";
+import { branchName, givenReview, issueNumber, sha } from "./payload.js";
 import { defineRoute } from "./route.js";
 
 // These routes start no job and cost no request. They keep what a ranking needs, whatever the rules care about.
@@ -67,13 +67,7 @@ const pulls = defineRoute("pull_request", pullEvent, ({ pull_request: pull }) =>
 const reviewEvent = z.object({
   action: z.enum(["submitted", "dismissed"]),
   sender: restActor,
-  review: z.object({
-    id: z.int(),
-    user: restActor,
-    state: z.string().toLowerCase(),
-    commit_id: sha,
-    submitted_at: time,
-  }),
+  review: givenReview,
   pull_request: listedPull,
 });
 

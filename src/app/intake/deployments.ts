@@ -5,7 +5,7 @@ import type { CheckNeed } from "../../protocol/clause.js";
 import { requestFacts, runMarkedIn } from "../deployment/facts.js";
 import { postedIn } from "../gate/commands.js";
 import { commandFact } from "../gate/facts.js";
-import { issueNumber, sha } from "./payload.js";
+import { commandComment, issueNumber, sha } from "./payload.js";
 import { defineRoute, type Effects, type Origin } from "./route.js";
 
 const CALLBACK = /\/actions\/runs\/(\d{1,15})\/deployment_protection_rule$/;
@@ -32,13 +32,7 @@ const requestRoute = defineRoute("deployment_protection_rule", requestEvent, (ev
 const commentEvent = z.object({
   action: z.literal("created"),
   issue: z.object({ number: issueNumber, body: z.string(), user: z.object({ type: z.literal("Bot") }) }),
-  comment: z.object({
-    id: z.int(),
-    user: restActor,
-    body: z.string().regex(/\/relic/i),
-    created_at: time,
-    updated_at: time,
-  }),
+  comment: commandComment,
 });
 
 const commandRoute = defineRoute("issue_comment", commentEvent, ({ issue, comment }, origin) => {

@@ -1,10 +1,27 @@
 import { z } from "zod";
+import { restActor, time } from "../../github/graphql.js";
 
 export const sha = z.string().regex(/^[0-9a-f]{40,64}$/);
 export const issueNumber = z.int32().positive();
 
 /** Git allows neither a control character nor a colon in a branch's name. */
 export const branchName = z.string().regex(/^[^\p{Cc}\p{Cs}:]{1,500}$/u);
+
+export const givenReview = z.object({
+  id: z.int(),
+  user: restActor,
+  state: z.string().toLowerCase(),
+  commit_id: sha,
+  submitted_at: time,
+});
+
+export const commandComment = z.object({
+  id: z.int(),
+  user: restActor,
+  body: z.string().regex(/\/relic/i),
+  created_at: time,
+  updated_at: time,
+});
 
 const withId = z.object({ id: z.int().positive() });
 

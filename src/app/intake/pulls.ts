@@ -7,7 +7,7 @@ import type { NewFact } from "../../store/facts.js";
 import { postedIn } from "../gate/commands.js";
 import { aboutPull, commandFact, defacedFact, newsFact, pushFact, retargetFact } from "../gate/facts.js";
 import type { Priority } from "../subjects.js";
-import { branchName, issueNumber, sha } from "./payload.js";
+import { branchName, commandComment, givenReview, issueNumber, sha } from "./payload.js";
 import { defineRoute, type Effects, type Origin } from "./route.js";
 
 const side = z.object({ ref: branchName, sha });
@@ -116,13 +116,7 @@ const pullRoute = defineRoute(
 const reviewEvent = z.object({
   action: z.enum(["submitted", "dismissed"]),
   sender: restActor,
-  review: z.object({
-    id: z.int(),
-    user: restActor,
-    state: z.string().toLowerCase(),
-    commit_id: sha,
-    submitted_at: time,
-  }),
+  review: givenReview,
   pull_request: pull,
 });
 
@@ -155,13 +149,7 @@ const threadRoute = defineRoute(
 const commentEvent = z.object({
   action: z.literal("created"),
   issue: z.object({ number: issueNumber, state: z.literal("open"), pull_request: z.object({}) }),
-  comment: z.object({
-    id: z.int(),
-    user: restActor,
-    body: z.string().regex(/\/relic/i),
-    created_at: time,
-    updated_at: time,
-  }),
+  comment: commandComment,
 });
 
 const commandRoute = defineRoute("issue_comment", commentEvent, ({ issue: { number }, comment }, origin) => {
