@@ -1,4 +1,4 @@
-# Copy this file to .github/ISSUE_TEMPLATE/ in each repository where members should be offered the form.
+# GitHub offers this form in each repository that has it in .github/ISSUE_TEMPLATE/.
 name: Propose a protocol
 description: Turn something that keeps going wrong into a rule for pull requests, or change or retire a rule.
 title: "Protocol: "

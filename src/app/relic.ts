@@ -14,6 +14,8 @@ import { Accounts } from "./accounts.js";
 import type { Credentials } from "./credentials.js";
 import { SignIn } from "./dashboard/sign-in.js";
 import { runJob } from "./dispatch.js";
+import { examineAccounts } from "./doctor/accounts.js";
+import type { Diagnosis } from "./doctor/diagnosis.js";
 import { Intake, type Receipt, type Webhook } from "./intake/intake.js";
 import { Metrics } from "./metrics.js";
 import { Viewers } from "./operations/viewer.js";
@@ -53,6 +55,7 @@ export interface Relic {
   idle(): Promise<void>;
   protocolsInForce(account: string): Promise<string[]>;
   rulesets(request: RulesetRequest): Promise<RulesetLine[]>;
+  doctor(): Promise<Diagnosis[]>;
   exportPack(request: ExportRequest): Promise<Exported>;
   metrics(): Promise<{ contentType: string; text: string }>;
   backUp(path: string): Promise<Contents>;
@@ -113,6 +116,7 @@ export async function startRelic(options: RelicOptions): Promise<Relic> {
       return account?.rulebook.protocols.map(({ protocol }) => protocol.id).sort() ?? [];
     },
     rulesets: (request) => operateRulesets(runtime, request),
+    doctor: () => examineAccounts(runtime),
     exportPack: (request) => exportAccount(runtime, request),
     metrics: async () => metrics.scrape(await ready()),
     backUp: (path) => backUp(database, path, clock.now()),

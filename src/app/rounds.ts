@@ -11,7 +11,7 @@ import { jobFor } from "./subjects.js";
 /** A little under the ten minutes that are promised. */
 export const ROUND_MS = 9.5 * MINUTE;
 /** GitHub keeps deliveries for this long. */
-const REDELIVERY_MS = 3 * DAY;
+export const REDELIVERY_MS = 3 * DAY;
 /** A delivery can be listed some time after it was made. */
 const OVERLAP_MS = 5 * MINUTE;
 const DELIVERIES_READ = "deliveries-read";

@@ -6,6 +6,8 @@ export class SettingsError extends Error {
   override readonly name = "SettingsError";
 }
 
+export const isLoopback = (host: string) => /^(localhost|.*\.localhost|127\.[\d.]+|0\.0\.0\.0|\[::1?\])$/.test(host);
+
 const LOG_LEVELS = ["trace", "debug", "info", "warn", "error", "fatal", "silent"] as const;
 
 function whole(least: number, most: number, advice: string) {

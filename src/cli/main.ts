@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { readFileSync } from "node:fs";
-import { Argument, Command, CommanderError } from "commander";
+import { Argument, Command, CommanderError, Option } from "commander";
 import { memberCommands } from "./member/commands.js";
 import { packCommand } from "./pack/command.js";
 import { storeCommands } from "./store-commands.js";
@@ -35,6 +35,26 @@ Settings come from the environment, or from .env:
   LOG_LEVEL                  trace, debug, info, warn, error, fatal or silent`,
   )
   .action(async () => (await import("./serve.js")).serve());
+
+program
+  .command("init")
+  .description("write a first charter that fits the account's teams, and the issue form for proposals")
+  .argument("[dir]", "a clone of the home repository", ".")
+  .option("--account <login>", "the organization or user; by default, that of the clone's remote")
+  .addOption(new Option("--repo <owner/name>", "the repository that the folder stands for").conflicts("account"))
+  .option("--force", "replace files that exist")
+  .addHelpText("after", "\nIt asks GitHub with GH_TOKEN or GITHUB_TOKEN, or else with the App's credentials.")
+  .action(async (dir, options) => (await import("./init/command.js")).init(dir, options));
+
+program
+  .command("doctor")
+  .description("check the App, its webhooks, the charter and the rulesets, and say how to mend each fault")
+  .option("--json", "print the result as JSON")
+  .addHelpText(
+    "after",
+    "\nRun it with the settings of `relic serve`. Exits 0 if nothing is wrong, 1 if something is, and 2 if it could not tell.",
+  )
+  .action(async (options) => (await import("./doctor.js")).doctor(options));
 
 program
   .command("validate")
@@ -74,6 +94,12 @@ program
   .description("watch Relic at work on a local GitHub, with no credentials")
   .option("--serve", "stay up afterwards, and print the sandbox's URL and a token for each member")
   .action(async (options) => (await import("./demo.js")).demo(options));
+
+program
+  .command("sandbox")
+  .description("start an empty local GitHub, on which to try installing Relic")
+  .option("--port <port>", "0 takes any free port", "3001")
+  .action(async (options) => (await import("./sandbox.js")).sandbox(options));
 
 // The reader has what it wanted, as with `relic validate FILE | head -1`.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {

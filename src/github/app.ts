@@ -1,8 +1,8 @@
 import { setMaxListeners } from "node:events";
-import type { Logger } from "pino";
+import { type Logger, pino } from "pino";
 import { Probot, ProbotOctokit } from "probot";
 import { z } from "zod";
-import { type Buckets, Budget, type Lane, type Quota, type Resource } from "./budget.js";
+import { type Buckets, Budget, type Lane, type Quota, type Resource, UNMETERED } from "./budget.js";
 import { Caller } from "./callers.js";
 import { Client, type Connection } from "./client.js";
 import { Installation, InstallationToken } from "./installation.js";
@@ -30,6 +30,18 @@ const Octokit = ProbotOctokit.defaults((options: object) => ({
   userAgent: "relic",
 }));
 
+function connectionTo(baseUrl: string, signal: AbortSignal): Connection {
+  return { graphqlUrl: `${baseUrl.replace(/\/v3\/?$/, "")}/graphql`, signal, types: new Map() };
+}
+
+/** GitHub, as the person who runs a command sees it. */
+export function clientWith(token: string, baseUrl: string): Client {
+  const octokit = new Octokit({ auth: { token }, baseUrl, log: pino({ level: "silent" }) });
+  const identity = { octokit: async () => octokit, renew: () => false };
+  const connection = connectionTo(baseUrl, new AbortController().signal);
+  return new Client(connection, identity, new Budget("person", UNMETERED, Date.now), "live");
+}
+
 /** GitHub, as the App sees it. */
 export class GitHubApp {
   /** Signed with the App's own key, for the routes under `/app`. */
@@ -54,11 +66,7 @@ export class GitHubApp {
     private readonly baseUrl: string,
   ) {
     setMaxListeners(0, this.stopping.signal);
-    this.connection = {
-      graphqlUrl: `${baseUrl.replace(/\/v3\/?$/, "")}/graphql`,
-      signal: this.stopping.signal,
-      types: new Map(),
-    };
+    this.connection = connectionTo(baseUrl, this.stopping.signal);
     const identity = { octokit: async () => octokit, renew: () => false };
     this.client = new Client(this.connection, identity, new Budget("app", options.buckets, options.now), "retraction");
   }

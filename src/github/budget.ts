@@ -18,6 +18,9 @@ export interface Buckets {
   take(key: string, rate: Rate, tokens: number, now: number): Promise<number | null>;
 }
 
+/** For a command that only reads, as only writes and bulk work draw on buckets. */
+export const UNMETERED: Buckets = { take: async () => null };
+
 const perMinute = (count: number, burst: number): Rate => ({ intervalMs: MINUTE / count, burst });
 
 // With its burst, each stays within GitHub's secondary limits: 180 writes a minute to one endpoint, and for

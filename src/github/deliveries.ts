@@ -6,6 +6,7 @@ const delivery = z.object({
   // An int64, which Octokit hands over as a bigint once it is too large for a number.
   id: z.union([z.bigint(), z.int()]).transform(String),
   guid: z.string(),
+  event: z.string(),
   delivered_at: time,
   status_code: z.number().nullable(),
 });

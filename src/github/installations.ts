@@ -12,12 +12,16 @@ const installation = z
     account: z.object({ id: z.number(), login: z.string().optional(), type: z.string().optional() }).nullable(),
     suspended_at: z.string().nullable(),
     permissions: z.record(z.string(), z.string()),
+    events: z.array(z.string()),
+    html_url: z.string(),
   })
-  .transform(({ id, account, suspended_at, permissions }) => ({
+  .transform(({ id, account, suspended_at, permissions, events, html_url }) => ({
     id,
     account: account?.login ? { id: account.id, login: account.login, personal: account.type === "User" } : null,
     suspended: suspended_at !== null,
     permissions,
+    events,
+    url: html_url,
   }));
 
 export function listInstallations(app: Client) {

@@ -114,8 +114,14 @@ export async function deleteRuleset(github: Installation, place: Place, id: numb
 
 const requiredChecks = z.array(z.object({ context: z.string(), integration_id: z.number().nullish() })).default([]);
 
-/** Whether an active ruleset of any level requires this App's check on a branch, which need not exist. */
-export async function isRequired(github: Installation, place: Place, branch: string, check: string): Promise<boolean> {
+/** A required check. With no `appId`, any source may report it. */
+export interface Requirement {
+  check: string;
+  appId: number | null;
+}
+
+/** What the active rulesets of every level require on a branch, which need not exist. */
+export async function requiredByRulesets(github: Installation, place: Place, branch: string): Promise<Requirement[]> {
   const rules = await github.all(
     "GET /repos/{owner}/{repo}/rules/branches/{branch}",
     { ...within(place), branch },
@@ -124,7 +130,12 @@ export async function isRequired(github: Installation, place: Place, branch: str
   return rules
     .filter(({ type }) => type === "required_status_checks")
     .flatMap(({ parameters }) => requiredChecks.parse(parameters?.required_status_checks))
-    .some(({ context, integration_id }) => context === check && integration_id === github.appId);
+    .map(({ context, integration_id }) => ({ check: context, appId: integration_id ?? null }));
+}
+
+export async function isRequired(github: Installation, place: Place, branch: string, check: string): Promise<boolean> {
+  const required = await requiredByRulesets(github, place, branch);
+  return required.some((each) => each.check === check && each.appId === github.appId);
 }
 
 /** An app bypasses a ruleset by its own id, which is not that of its bot user. Null for one that GitHub hides. */

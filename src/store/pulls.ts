@@ -131,3 +131,11 @@ export async function reviewLoads(db: Db, accountId: number): Promise<Map<number
     WHERE "accountId" = ${accountId} AND state = 'open' GROUP BY id`;
   return new Map(rows.map(({ id, load }) => [Number(id), Number(load)]));
 }
+
+/** Those of an account's open pull requests, and then of its latest merges. */
+export function recentSnapshots(db: Db, accountId: number, limit: number) {
+  return db.$queryRaw<{ repositoryId: number; snapshot: string }[]>`
+    SELECT "repositoryId"::float8, snapshot FROM "Pull"
+    WHERE "accountId" = ${accountId} AND state IN ('open', 'merged') AND snapshot IS NOT NULL
+    ORDER BY "mergedAt" DESC NULLS FIRST, number DESC LIMIT ${limit}`;
+}

@@ -131,13 +131,16 @@ async function manage(
   return done;
 }
 
+/** A name that one of these branches could have. */
+export function sampleBranch({ pattern }: Pick<GovernedBranches, "pattern">, repository: Repo): string {
+  if (pattern === null) return repository.defaultBranch;
+  return (alternativesOf(pattern)[0] ?? pattern).replace(/\[(.)[^\]]*\]/g, "$1").replace(/[*?]+/g, "0");
+}
+
 async function unrequiredAmong(scope: Scope, repository: Repo, branches: readonly GovernedBranches[], reason: string) {
   const unrequired: RulesetState["unrequired"] = [];
   for (const { check, pattern } of branches) {
-    const sample =
-      pattern === null
-        ? repository.defaultBranch
-        : (alternativesOf(pattern)[0] ?? pattern).replace(/\[(.)[^\]]*\]/g, "$1").replace(/[*?]+/g, "0");
+    const sample = sampleBranch({ pattern }, repository);
     const required = await isRequired(scope.github, repository, sample, check).catch((error) => {
       if (hasStatus(error, 403, 404)) return false;
       throw error;

@@ -21,6 +21,7 @@ const OPERATIONS = {
     }),
     (relic, input) => relic.rulesets(input),
   ),
+  doctor: operation(z.object({}), (relic) => relic.doctor()),
   exportPack: operation(
     z.object({ account: z.string(), repo: z.string(), name: z.string(), keepRepos: z.boolean() }).partial(),
     (relic, input) => relic.exportPack(input),

@@ -22,7 +22,7 @@ export interface TestRun {
 
 export async function requireGit(): Promise<void> {
   await run("git", ["--version"], { env }).catch(() => {
-    throw new Error("The demo needs git. Install it, and put it on the PATH.");
+    throw new Error("This needs git. Install it, and put it on the PATH.");
   });
 }
 

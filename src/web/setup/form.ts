@@ -1,6 +1,6 @@
 import { z } from "zod";
+import { isLoopback } from "../../app/settings.js";
 
-export const LOOPBACK = /^(localhost|.*\.localhost|127\.[\d.]+|0\.0\.0\.0|\[::1?\])$/;
 const URL_ADVICE = "Write the address at which GitHub can reach this server, such as https://relic.example.com.";
 const NAME_ADVICE = "Write a name of 1 to 34 characters.";
 
@@ -34,7 +34,7 @@ export function faultsOf(form: TypedForm, { webUrl, webhookProxyUrl }: Surroundi
   const url = URL.canParse(form.url) ? new URL(form.url) : undefined;
   if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password || url.search || url.hash) {
     faults.url = URL_ADVICE;
-  } else if (LOOPBACK.test(url.hostname) && !LOOPBACK.test(new URL(webUrl).hostname)) {
+  } else if (isLoopback(url.hostname) && !isLoopback(new URL(webUrl).hostname)) {
     faults.url = "GitHub cannot reach this address. Write a public one, or restart Relic with WEBHOOK_PROXY_URL set.";
   }
   return faults;

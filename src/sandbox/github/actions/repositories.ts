@@ -100,6 +100,12 @@ export function repositoryActions(world: World): RepositoryActions {
       removeBranch(world, repo, input.branch, by);
     },
 
+    protectBranch({ branch, checks, ...input }) {
+      const [repo] = opened(input, "admin");
+      tipOf(repo, branch);
+      repo.protections.set(branch, checks);
+    },
+
     land(input) {
       const [repo, by] = opened(input, "write");
       const branch = input.branch ?? repo.defaultBranch;
@@ -139,6 +145,7 @@ function newRepo(world: World, owner: Account, name: string, isPrivate: boolean,
     issues: new Map(),
     labels: new Map(),
     rulesets: new Map(),
+    protections: new Map(),
     queue: [],
     activity: [],
     suites: new Map(),

@@ -76,6 +76,10 @@ export interface RepositoryActions {
   deleteBranch(input: By & { repo: RepoRef; branch: string }): void;
   /** Pushes a commit straight to a branch and returns its SHA. It goes past every rule unless `enforce` is set. */
   land(input: CommitInput & { repo: RepoRef; branch?: string; enforce?: boolean }): string;
+  /** Classic branch protection that requires these checks of everyone but admins. */
+  protectBranch(
+    input: By & { repo: RepoRef; branch: string; checks: { context: string; app_id: number | null }[] },
+  ): void;
   createRuleset(input: By & { repo: RepoRef; ruleset: Partial<Omit<Ruleset, "id">> & { name: string } }): number;
   editRuleset(input: By & { repo: RepoRef; id: number; changes: Partial<Omit<Ruleset, "id">> }): void;
   deleteRuleset(input: By & { repo: RepoRef; id: number }): void;

@@ -9,9 +9,11 @@ import { Refusal, type RequestRecord } from "../api/values.js";
 import { graphqlRoute } from "../graphql/route.js";
 import { Call, type Reply, type Route } from "../rest/call.js";
 import { ROUTES } from "../rest/routes.js";
+import { sitePages } from "../site/routes.js";
 import type { Caller } from "../world/model.js";
 import { Missing, type World } from "../world/world.js";
 import { authenticate } from "./credentials.js";
+import { gitTransport } from "./git.js";
 import { type Allowance, allowanceOf, quotaHeaders, Throttled } from "./limits.js";
 import { registrationPages } from "./registration.js";
 import { signInPages } from "./sign-in.js";
@@ -41,6 +43,8 @@ export class ApiServer {
     app.all("/api/*", (context) => this.#answer(unknownRoute(context), context));
     app.route("/", registrationPages(world));
     app.route("/", signInPages(world));
+    app.route("/", gitTransport(world, actions));
+    app.route("/", sitePages(world, actions));
     this.#server = createServer(getRequestListener(app.fetch, { overrideGlobalObjects: false }));
     // Closing idle connections would race with a client that is about to reuse one.
     this.#server.keepAliveTimeout = 0;

@@ -104,6 +104,15 @@ export const appRoutes: Route[] = [
   },
   {
     method: "GET",
+    path: "/app/hook/config",
+    credential: "jwt",
+    answer({ world }) {
+      const url = world.deliveries.urls[0] ?? missing("webhook");
+      return { body: { content_type: "json", insecure_ssl: "0", secret: "********", url } };
+    },
+  },
+  {
+    method: "GET",
     path: "/app/hook/deliveries",
     credential: "jwt",
     answer(call) {

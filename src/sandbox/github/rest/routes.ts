@@ -1,4 +1,5 @@
 import { appRoutes } from "./apps.js";
+import { branchRoutes } from "./branches.js";
 import type { Route } from "./call.js";
 import { checkRoutes } from "./checks.js";
 import { commitRoutes } from "./commits.js";
@@ -15,6 +16,7 @@ export const ROUTES: Route[] = [
   ...peopleRoutes,
   ...checkRoutes,
   ...commitRoutes,
+  ...branchRoutes,
   ...rulesetRoutes,
   ...deploymentRoutes,
   ...issueRoutes,

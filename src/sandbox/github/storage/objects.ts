@@ -22,6 +22,8 @@ export interface Commit {
   committer: Signature;
   message: string;
   signed?: boolean | undefined;
+  /** As a git client pushed it. Its time zones and further headers are part of its name. */
+  raw?: Buffer;
   /** Parents are always stored before their children, so this is a topological order. */
   order: number;
 }
@@ -146,7 +148,8 @@ function encodeTree(tree: Tree): Buffer {
   return frame("tree", Buffer.concat(parts));
 }
 
-function encodeCommit({ tree, parents, author, committer, message }: Omit<Commit, "sha" | "order">): Buffer {
+function encodeCommit({ tree, parents, author, committer, message, raw }: Omit<Commit, "sha" | "order">): Buffer {
+  if (raw) return frame("commit", raw);
   const sign = ({ name, email, at }: Signature) => `${name} <${email}> ${Math.floor(at / 1000)} +0000`;
   const headers = [
     `tree ${tree}`,

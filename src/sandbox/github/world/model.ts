@@ -68,6 +68,8 @@ export interface Repo {
   issues: Map<number, Issue | Pull>;
   labels: Map<string, Label>;
   rulesets: Map<number, StoredRuleset>;
+  /** Classic branch protection: the checks that each branch requires. A null `app_id` takes any source. */
+  protections: Map<string, { context: string; app_id: number | null }[]>;
   /** The entries of all its merge queues, in order. */
   queue: QueueEntry[];
   activity: Activity[];

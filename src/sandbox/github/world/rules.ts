@@ -54,6 +54,13 @@ export function enforceRules(world: World, repo: Repo, branch: string, by: Accou
   const broken = rulesetsOn(world, repo, branch)
     .filter((ruleset) => !ruleset.bypass_actors.some(bypasses))
     .flatMap((ruleset) => ruleset.rules.flatMap((rule) => violations(repo, rule, change)));
+  if (change.kind !== "delete" && !(accessOf(repo, by) === "admin" && (change.kind !== "merge" || change.bypass))) {
+    const sha = change.kind === "merge" ? change.pull.head.sha : change.sha;
+    for (const { context, app_id } of repo.protections.get(branch) ?? []) {
+      const state = checkState(repo, sha, context, app_id ?? undefined);
+      if (state !== "passing") broken.push(`Required status check "${context}" is ${state}.`);
+    }
+  }
   if (broken.length === 0) return;
   throw new Refusal(change.kind === "merge" ? 405 : 409, ["Repository rule violations found", ...broken].join("\n\n"));
 }

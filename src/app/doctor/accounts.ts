@@ -1,0 +1,49 @@
+import { listInstallations } from "../../github/installations.js";
+import { MINUTE } from "../../protocol/duration.js";
+import { timerOf } from "../../store/timers.js";
+import { currentScope, installedAccounts } from "../operator.js";
+import type { Runtime, Scope } from "../scope.js";
+import { keyOf } from "../subjects.js";
+import { examineAgents } from "./agents.js";
+import { diagnoseHome, diagnoseMode, examineCharter } from "./charter.js";
+import { attempt, type Diagnosis, orWell, warning, within, wrong } from "./diagnosis.js";
+import { examineEnvironments, examineRequired } from "./required.js";
+import { examineRoles } from "./roles.js";
+
+const BEHIND = wrong(
+  "store",
+  "GitHub shows rules that the store lacks, so every gate is held.",
+  "Check `RELIC_DATA_DIR` or `DATABASE_URL`. If the store is lost, run `relic restore` with a backup, or `relic recover`.",
+);
+
+async function examineAccount(scope: Scope): Promise<Diagnosis[]> {
+  // Whatever else was said would be about rules that are not the account's.
+  if (scope.account.behind) return [BEHIND];
+  const roundDueAt = await timerOf(scope.database.prisma, keyOf({ kind: "round" }));
+  const idle = roundDueAt !== undefined && scope.clock.now() - roundDueAt > MINUTE;
+  const says = "Its work is overdue, so no server seems to be running on it.";
+  return [
+    ...orWell([idle && warning("store", says, "Start `relic serve`.")], "store", "It lacks no rule that GitHub shows."),
+    diagnoseHome(scope),
+    ...(await attempt("charter", () => examineCharter(scope))),
+    diagnoseMode(scope.account.rulebook),
+    ...(await attempt("roles", () => examineRoles(scope))),
+    ...(await attempt("agents", () => examineAgents(scope))),
+    ...(await attempt("required", () => examineRequired(scope))),
+    ...(await attempt("environments", () => examineEnvironments(scope))),
+  ];
+}
+
+/** Each account that the App is active on, with the rules that the store has for it. */
+export async function examineAccounts(runtime: Runtime): Promise<Diagnosis[]> {
+  const found: Diagnosis[] = [];
+  for (const { account, suspended } of await listInstallations(runtime.app.client)) {
+    if (!account || suspended) continue;
+    const diagnoses = await attempt("store", async () => {
+      await installedAccounts(runtime, account.login);
+      return examineAccount(await currentScope(runtime, account.id));
+    });
+    found.push(...within(account.login, diagnoses));
+  }
+  return found;
+}

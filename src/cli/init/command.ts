@@ -1,0 +1,105 @@
+import { lstatSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { getSystemErrorMap } from "node:util";
+import { loadCredentials } from "../../app/credentials.js";
+import { censusByApp, censusByToken } from "../../app/init/census.js";
+import { charterFor, SCHEMA_FILE } from "../../app/init/charter.js";
+import { type Plan, planFor, UNKNOWN_ACCOUNT } from "../../app/init/plan.js";
+import type { Settings } from "../../app/settings.js";
+import { charterJsonSchema } from "../../gate/json-schema.js";
+import { CHARTER_PATH } from "../../protocol/charter.js";
+import { count, series } from "../../protocol/words.js";
+import { loadSettings } from "../environment.js";
+import { printable } from "../terminal.js";
+import { findTarget, type Naming, type Target } from "./account.js";
+
+const SCHEMA_PATH = `.github/${SCHEMA_FILE}`;
+const FORM_PATH = ".github/ISSUE_TEMPLATE/relic-proposal.yml";
+const FORM = new URL("../../../templates/relic-proposal.yml", import.meta.url);
+
+/** The census, or why none was taken. */
+async function ask(settings: Settings, target: Target | undefined) {
+  const token = (process.env.GH_TOKEN || process.env.GITHUB_TOKEN || "").trim();
+  if (token && target) {
+    if (!/^[\x21-\x7e]+$/.test(token)) throw new Error("GH_TOKEN or GITHUB_TOKEN holds something other than a token.");
+    // The token is for the remote's GitHub, and must not be shown to another.
+    if (target.host && target.host !== new URL(settings.webUrl).hostname)
+      throw new Error(`The remote is on ${target.host}, not ${settings.webUrl}. Set GHE_HOST, or give --account.`);
+    return censusByToken(token, target.account, settings);
+  }
+  const credentials = loadCredentials(settings);
+  if (credentials) return censusByApp(credentials, target?.account, settings);
+  return token
+    ? "the folder is no clone's root with a GitHub remote, and there is no --account"
+    : "there is no GH_TOKEN or GITHUB_TOKEN, and the App's credentials are not here";
+}
+
+function describe({ approver, reviewer, approvers, supporters, unnamable }: Plan): string[] {
+  const roles = [approver, ...(reviewer ? [reviewer] : [])].map(
+    ({ name, teams, holders }) => `  ${name}: ${series(teams) || "built in"}, ${count(holders, "person", "people")}`,
+  );
+  return [
+    ...roles,
+    `  A proposal needs ${count(supporters, "supporter")} and ${count(approvers, "approval")}.`,
+    ...(reviewer ? [] : ["  GitHub shows no second person to review, so no protocol asks for one."]),
+    ...(unnamable.length > 0
+      ? [`  Left out, as a charter cannot spell them: ${series(unnamable.map((slug) => JSON.stringify(slug)))}.`]
+      : []),
+  ];
+}
+
+function onDisk<T>(path: string, work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    const { errno = 0, message } = error as NodeJS.ErrnoException;
+    throw new Error(printable(`Cannot write ${path}: ${getSystemErrorMap().get(errno)?.[1] ?? message}.`));
+  }
+}
+
+export async function init(directory: string, { force = false, ...naming }: Naming & { force?: boolean }) {
+  const taken = [CHARTER_PATH, SCHEMA_PATH, FORM_PATH]
+    .map((path) => join(directory, path))
+    .filter((path) => onDisk(path, () => lstatSync(path, { throwIfNoEntry: false })));
+  if (taken.length > 0 && !force)
+    throw new Error(printable(`Nothing was written, as that would replace ${series(taken)}. To do so, add --force.`));
+
+  const settings = loadSettings();
+  const target = await findTarget(directory, naming);
+  const asked = await ask(settings, target).catch((error: Error) => {
+    throw new Error(
+      `Nothing was written, as GitHub could not be asked about the account.\n${printable(error.message)}`,
+    );
+  });
+  const plan = planFor(typeof asked === "string" ? UNKNOWN_ACCOUNT : asked);
+  const files = {
+    [CHARTER_PATH]: charterFor(plan),
+    [SCHEMA_PATH]: `${JSON.stringify(charterJsonSchema(), null, 2)}\n`,
+    [FORM_PATH]: readFileSync(FORM, "utf8"),
+  };
+  const made = Object.entries(files).map(([path, text]) => ({ path: join(directory, path), text }));
+  for (const { path } of made) onDisk(path, () => mkdirSync(dirname(path), { recursive: true }));
+  for (const { path, text } of made) {
+    // A link is replaced, and what it leads to is left alone.
+    if (force) onDisk(path, () => rmSync(path, { force: true }));
+    onDisk(path, () => writeFileSync(path, text, { flag: "wx" }));
+  }
+
+  const home = `${typeof asked === "string" ? (target?.account ?? "OWNER") : asked.account}/${settings.homeRepo}`;
+  const astray = target?.repo !== undefined && target.repo.toLowerCase() !== settings.homeRepo.toLowerCase();
+  const lines = [
+    ...made.map(({ path }) => `Wrote ${path}`),
+    "",
+    ...(typeof asked === "string"
+      ? [
+          `GitHub was not asked: ${asked}.`,
+          "So the charter has built-in roles only, and asks no more than a lone maintainer can give.",
+        ]
+      : [`From what GitHub shows of ${asked.account}:`, ...describe(plan)]),
+    "",
+    ...(astray ? [`Relic reads no charter from ${target.repo}, unless RELIC_HOME_REPO names it.`] : []),
+    `Push these files to the default branch of ${home}, and run \`relic doctor\`.`,
+    "Nothing is held until you write `mode: enforce` in the charter.",
+  ];
+  console.log(lines.map(printable).join("\n"));
+}

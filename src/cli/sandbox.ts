@@ -1,0 +1,39 @@
+import { mkdtempSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { requireGit } from "../sandbox/demo/ci.js";
+import { OWNER, PEOPLE, startTrial } from "../sandbox/trial.js";
+import { stopSignal } from "./stop-signal.js";
+
+export async function sandbox({ port }: { port: string }): Promise<void> {
+  if (!/^\d{1,5}$/.test(port) || Number(port) > 65_535) throw new Error("--port takes a number from 0 to 65535.");
+  await requireGit();
+  const github = await startTrial(Number(port)).catch((error: NodeJS.ErrnoException) => {
+    if (error.syscall !== "listen") throw error;
+    const why = error.code === "EADDRINUSE" ? "something else is using it" : error.code;
+    throw new Error(`The sandbox cannot listen on port ${port}: ${why}. Give another with --port.`);
+  });
+  const stopped = stopSignal();
+  const tokens = new Map(PEOPLE.map((login) => [login, github.tokenFor(login)]));
+  // In ./data, this App's secrets would outlive it and stand in the way of a real one.
+  const dataDir = mkdtempSync(join(tmpdir(), "relic-trial-")).replaceAll("'", "'\\''");
+  console.log(`A local GitHub is at ${github.url}
+It has the organization acme, with the repositories .github and api. Ctrl-C stops it and discards them.
+
+In each terminal where you run Relic, first run:
+
+  export GHE_HOST=${github.host} GHE_PROTOCOL=http GH_TOKEN=${tokens.get(OWNER)} RELIC_DATA_DIR='${dataDir}'
+
+On Relic's setup page, the organization is acme, and the public URL is Relic's own: http://127.0.0.1:3000 by default.
+
+Clone the home repository with:
+
+  git clone http://${OWNER}:${tokens.get(OWNER)}@${github.host}/acme/.github.git ../home
+
+Open, approve and merge pull requests at ${github.url}, as any of these. Their tokens work only here.
+
+${[...tokens].map(([login, token]) => `  ${login.padEnd(12)}${token}`).join("\n")}
+`);
+  await stopped;
+  await github.close();
+}
