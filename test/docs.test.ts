@@ -85,3 +85,11 @@ test("every link between the pages leads to a file", () => {
   );
   expect(broken).toEqual([]);
 });
+
+test("the table of permissions is the manifest's", () => {
+  const rows = [...read("docs/installing.md").matchAll(/^\| ([A-Z][a-z ]+) \| (read|write) \|/gm)];
+  const keyOf = (name) => name.toLowerCase().replace("commit ", "").replace(" ", "_");
+  expect(Object.fromEntries(rows.map(([, name, level]) => [keyOf(name), level]))).toEqual(
+    parse(read("app.yml")).default_permissions,
+  );
+});

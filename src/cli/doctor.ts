@@ -7,7 +7,6 @@ import { code, prose } from "../protocol/markdown.js";
 import { count, series } from "../protocol/words.js";
 import { WEBHOOK_PATH } from "../web/server.js";
 import { loadSettings } from "./environment.js";
-import { operate } from "./operator/operate.js";
 import { plain, printable } from "./terminal.js";
 
 const INDENT = " ".repeat(25);
@@ -29,6 +28,7 @@ async function examine(settings: Settings): Promise<Diagnosis[]> {
   const reception = { ...settings, webhookPath: WEBHOOK_PATH };
   const ofApp = await visitAsApp(credentials, settings.apiUrl, (app) => examineApp(app, reception, Date.now()));
   if (ofApp.some(({ check, state }) => check === "credentials" && state !== "ok")) return ofApp;
+  const { operate } = await import("./operator/operate.js");
   const ofAccounts = await operate("doctor", {}).catch((error: Error) => [
     (error instanceof SettingsError ? wrong : unknown)("store", "No account could be checked.", prose(error.message)),
   ]);

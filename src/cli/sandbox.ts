@@ -3,11 +3,16 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { requireGit } from "../sandbox/demo/ci.js";
 import { OWNER, PEOPLE, startTrial } from "../sandbox/trial.js";
+import { loadEnvFile } from "./environment.js";
 import { stopSignal } from "./stop-signal.js";
+
+/** Settings of a real installation, which a trial must not use. An empty one counts as unset, and wins over `.env`. */
+const REAL = /^(APP_ID|PRIVATE_KEY|WEBHOOK_|DATABASE_URL|GITHUB_CLIENT_|RELIC_(URL|HOME_REPO))\w*$/;
 
 export async function sandbox({ port }: { port: string }): Promise<void> {
   if (!/^\d{1,5}$/.test(port) || Number(port) > 65_535) throw new Error("--port takes a number from 0 to 65535.");
   await requireGit();
+  loadEnvFile();
   const github = await startTrial(Number(port)).catch((error: NodeJS.ErrnoException) => {
     if (error.syscall !== "listen") throw error;
     const why = error.code === "EADDRINUSE" ? "something else is using it" : error.code;
@@ -17,12 +22,13 @@ export async function sandbox({ port }: { port: string }): Promise<void> {
   const tokens = new Map(PEOPLE.map((login) => [login, github.tokenFor(login)]));
   // In ./data, this App's secrets would outlive it and stand in the way of a real one.
   const dataDir = mkdtempSync(join(tmpdir(), "relic-trial-")).replaceAll("'", "'\\''");
+  const blanked = Object.keys(process.env).flatMap((name) => (REAL.test(name) ? [` ${name}=`] : []));
   console.log(`A local GitHub is at ${github.url}
 It has the organization acme, with the repositories .github and api. Ctrl-C stops it and discards them.
 
 In each terminal where you run Relic, first run:
 
-  export GHE_HOST=${github.host} GHE_PROTOCOL=http GH_TOKEN=${tokens.get(OWNER)} RELIC_DATA_DIR='${dataDir}'
+  export GHE_HOST=${github.host} GHE_PROTOCOL=http GH_TOKEN=${tokens.get(OWNER)} RELIC_DATA_DIR='${dataDir}'${blanked.join("")}
 
 On Relic's setup page, the organization is acme, and the public URL is Relic's own: http://127.0.0.1:3000 by default.
 

@@ -77,7 +77,7 @@ test.each([
   ["a:202 a:502", []],
   ["a:202 ping:503", []],
   ["", [/^warning.*no delivery/]],
-  ["a:202 b:0", [/^warning.*1 of the last 2/]],
+  ["a:202 b:0", [/^warning.*Of 2 recent deliveries, 1 failed/]],
   ["a:401 b:202", [/^wrong.*401.*WEBHOOK_SECRET/]],
   ["a:404", [/^wrong.*Something other than Relic/]],
   ["a:413", [/^wrong.*25 MB/]],
@@ -173,6 +173,11 @@ test("the home repository, its charter and the mode", async () => {
   github.removeRepositories({ by, account: "acme", repos: [HOME] });
   await stage.settle();
   expect(await ailing()).toEqual(lines(/^wrong home.*acme\/\.github/));
+});
+
+test("a home repository that has no charter yet", async () => {
+  const { ailing } = await examined(null);
+  expect(await ailing()).toEqual(lines(/^wrong charter.*relic init/, /^warning mode/, /^wrong roles.*`admin`/));
 });
 
 test("roles that cannot be filled", async () => {

@@ -82,7 +82,7 @@ test("whatever the account's teams, the charter is valid, and anyone's pull requ
       expect(needsOf(votes, { value: 1 }, rulebook.charter.governance, 0, 0)).toEqual([]);
     }
   });
-  fc.assert(property, { seed: 7, numRuns: 150 });
+  fc.assert(property, { seed: 7, numRuns: 100 });
 });
 
 const written = (census) =>

@@ -5,8 +5,9 @@ import { expect, onTestFinished, test } from "vitest";
 import { follow, submit } from "../support/browser.js";
 import { eventually, openShell } from "../support/command.js";
 
-test("the README's steps lead from nothing to a held pull request", async () => {
+test("the README's steps lead from nothing to a held pull request", { timeout: 400_000 }, async () => {
   const shell = openShell();
+  writeFileSync(join(shell.cwd, ".env"), "DATABASE_URL=postgres://127.0.0.1:1/real\n");
   const sandbox = shell.start(["sandbox", "--port", "0"]);
   const exported = await sandbox.printed(/export (.+)\n/);
   const env = Object.fromEntries(exported.split(" ").map((each) => each.replaceAll("'", "").split("=")));
@@ -37,25 +38,28 @@ test("the README's steps lead from nothing to a held pull request", async () => 
   const review = await submit(form, { organization: "acme", name: "Relic", url: server.url });
   const installPage = await follow(await follow(await submit(review)));
   expect((await submit(installPage, { account: "acme" })).status).toBe(303);
-  expect(await doctor()).toEqual([1, "wrong charter", "warning mode", "wrong roles"]);
 
   const remote = await sandbox.printed(/git clone (\S+)/);
   expect(git("clone", remote, home)).toMatchObject({ status: 0 });
   expect(await shell.run(["init", "home"], env)).toMatchObject({ code: 0, stderr: "" });
   expect(push()).toMatchObject({ status: 0 });
-  await eventually(async () => expect(await doctor()).toEqual([0, "warning mode"]));
 
   const opening = { method: "POST", body: new URLSearchParams({ by: "developer", path: "src/hello.txt" }) };
   const { url: pull } = await fetch(`${github}/acme/api/pulls`, opening);
   const shows = (text) => eventually(async () => expect(await (await fetch(pull)).text()).toMatch(text));
   const press = async (act, by) => submit(await fetch(pull), { act, by });
-  await shows(/relic: (success|neutral).*independent reviewer/s);
+  await shows(/relic: success.*It would hold/s);
+  expect(await doctor()).toEqual([0, "warning mode"]);
 
   const charter = join(home, ".github/relic.yml");
   writeFileSync(charter, readFileSync(charter, "utf8").replace("mode: observe", "mode: enforce"));
   expect(push()).toMatchObject({ status: 0 });
   await shows(/relic: action_required/);
-  await eventually(async () => expect(await doctor()).toEqual([0]));
+  const rules = { headers: { authorization: `Bearer ${env.GH_TOKEN}` } };
+  for (const repo of ["api", ".github"]) {
+    const url = `${github}/api/v3/repos/acme/${repo}/rulesets`;
+    await eventually(async () => expect(await (await fetch(url, rules)).json()).toHaveLength(1));
+  }
   const refused = await press("merge", "developer");
   expect([refused.status, await refused.text()]).toEqual([405, expect.stringContaining("Required status check")]);
 

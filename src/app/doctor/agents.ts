@@ -1,13 +1,11 @@
 import { isApp, Members } from "../../gate/members.js";
-import { snapshotSchema } from "../../gate/snapshot.js";
 import { code } from "../../protocol/markdown.js";
 import { recentSnapshots } from "../../store/pulls.js";
+import { keptSchema } from "../gate/snapshot.js";
 import type { Scope } from "../scope.js";
 import { type Diagnosis, orWell, warning, wrong } from "./diagnosis.js";
 
 const PULLS_READ = 300;
-
-const contributions = snapshotSchema.pick({ number: true, opener: true, authors: true, pushers: true });
 
 /** With no operator an agent is its own principal, so whoever runs it passes for independent of it. */
 export async function examineAgents({ account, database, app }: Scope): Promise<Diagnosis[]> {
@@ -30,7 +28,7 @@ export async function examineAgents({ account, database, app }: Scope): Promise<
     if (isApp({ id: 0, login }) && !charter.agents.has(login)) undeclared.set(login, "holds a role");
   const own = await app.readLogin();
   for (const { repositoryId, snapshot } of await recentSnapshots(database.prisma, account.id, PULLS_READ)) {
-    const { number, opener, authors, pushers } = contributions.parse(JSON.parse(snapshot));
+    const { number, opener, authors, pushers } = keptSchema.parse(JSON.parse(snapshot)).snapshot;
     for (const actor of [opener, ...authors.items, ...pushers.items]) {
       const login = actor.login.toLowerCase();
       const known = members.isDeclaredAgent(actor) || charter.agents.has(login) || undeclared.has(login);

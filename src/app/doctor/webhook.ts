@@ -84,13 +84,13 @@ export function diagnoseDeliveries(recent: readonly Delivery[], page: string): D
     return [warning("deliveries", "GitHub lists no delivery in the last 3 days.", mend)];
   }
   const failures = latest.filter(failed).length;
-  const last = `the last ${count(latest.length, "delivery", "deliveries")}`;
+  const tally = `Of ${count(latest.length, "recent delivery", "recent deliveries")}, ${failures || "none"} failed.`;
   if (failed(newest)) {
     const answer = newest.status_code ? `was answered with ${newest.status_code}` : "got no answer";
-    const says = `${failures} of ${last} failed. The newest ${answer}.`;
+    const says = `${tally} The newest ${answer}.`;
     return [wrong("deliveries", says, mendFor(newest.status_code, page))];
   }
-  if (failures === 0) return [ok("deliveries", `None of ${last} failed.`)];
+  if (failures === 0) return [ok("deliveries", tally)];
   const mend = `Relic asks for them again within ten minutes. If they stay, see why at ${code(`${page}/advanced`)}.`;
-  return [warning("deliveries", `${failures} of ${last} failed, though the newest arrived.`, mend)];
+  return [warning("deliveries", `${tally} The newest arrived.`, mend)];
 }

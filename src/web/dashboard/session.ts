@@ -3,9 +3,9 @@ import { deleteCookie, getCookie, setCookie } from "hono/cookie";
 import { z } from "zod";
 import { Refusal } from "../../api/operations.js";
 import type { SignIn } from "../../app/dashboard/sign-in.js";
+import { isLoopback } from "../../app/settings.js";
 import { HOUR, MINUTE, SECOND } from "../../protocol/duration.js";
 import { isSecret, newSecret } from "../secret.js";
-import { LOOPBACK } from "../setup/form.js";
 import { CALLBACK_PATH } from "./links.js";
 
 const sessionSchema = z.object({ token: z.string(), login: z.string(), csrf: z.string() });
@@ -38,7 +38,7 @@ export class Browser {
     this.root = pathname.replace(/\/$/, "");
     const secure = protocol === "https:";
     // Safari drops a Secure cookie on loopback, where nothing crosses a network anyway.
-    if (!secure && !LOOPBACK.test(hostname)) {
+    if (!secure && !isLoopback(hostname)) {
       throw new Refusal(
         503,
         "The dashboard needs HTTPS. Ask whoever runs Relic to set RELIC_URL to its https address.",
