@@ -5,6 +5,7 @@ import { examineCharter } from "../../src/app/doctor/charter.js";
 import { diagnoseGrants, diagnoseInstallations } from "../../src/app/doctor/grants.js";
 import { diagnoseDeliveries, diagnoseHook } from "../../src/app/doctor/webhook.js";
 import { currentScope } from "../../src/app/operator.js";
+import { startRelic } from "../../src/app/relic.js";
 import { readManifest } from "../../src/github/manifest.js";
 import { requireGate } from "../sandbox/stage.js";
 import { charterOf, PEER_REVIEW, useStage } from "../support/story.js";
@@ -145,6 +146,17 @@ test("a sound installation passes every check, until GitHub or the store fails i
   await stage.restart();
   await stage.settle();
   expect(ailments(await stage.relic.doctor())).toEqual(lines(/^wrong store.*relic recover/));
+});
+
+test("a store on which no server works", async () => {
+  const { stage, github } = await examined();
+  const { database, clock, log } = stage.relic.runtime;
+  await stage.relic.stop({ graceful: true });
+  clock.advance(12 * 60_000);
+  const credentials = { ...github.app, appId: github.app.id };
+  const alone = await startRelic({ credentials, apiUrl: github.apiUrl, database, clock, log, workers: false });
+  const found = await alone.doctor().finally(() => alone.stop({ graceful: true }));
+  expect(ailments(found)).toEqual(lines(/^warning store.*overdue.*relic serve/));
 });
 
 test("the home repository, its charter and the mode", async () => {

@@ -67,9 +67,8 @@ export async function init(directory: string, { force = false, ...naming }: Nami
   const settings = loadSettings();
   const target = await findTarget(directory, naming);
   const asked = await ask(settings, target).catch((error: Error) => {
-    throw new Error(
-      `Nothing was written, as GitHub could not be asked about the account.\n${printable(error.message)}`,
-    );
+    const stopped = `Nothing was written, as ${settings.webUrl} could not be asked about the account.`;
+    throw new Error(`${stopped}\n${printable(error.message)}`);
   });
   const plan = planFor(typeof asked === "string" ? UNKNOWN_ACCOUNT : asked);
   const files = {
