@@ -1,6 +1,6 @@
 // Generates the Prisma client, then compiles. With --generate it stops after the client.
 import { spawnSync } from "node:child_process";
-import { chmodSync, readFileSync, rmSync } from "node:fs";
+import { chmodSync, existsSync, readFileSync, rmSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -18,6 +18,10 @@ function run(packageName, bin, args, env = {}) {
   });
   if (status !== 0) process.exit(status ?? 1);
 }
+
+// In a checkout, `npx relic` links the package and so runs `prepare`, which would delete dist under a running server.
+const { npm_command: command, npm_lifecycle_event: event } = process.env;
+if (command === "exec" && event === "prepare" && existsSync(join(root, "dist/cli/main.js"))) process.exit(0);
 
 run("prisma", "prisma", ["generate", "--no-hints"], {
   // Generation never runs the schema engine, but Prisma downloads it unless this names an existing file.
