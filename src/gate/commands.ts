@@ -1,10 +1,11 @@
 import { suggest } from "../protocol/fields.js";
 import { code, prose } from "../protocol/markdown.js";
 import { CODEOWNER } from "../protocol/roles.js";
-import { shortSha } from "../protocol/words.js";
+import { names, shortSha } from "../protocol/words.js";
 import type { Case, Independence } from "./case.js";
 import { RETARGETED, type Reason, staleReason, standingFault } from "./evidence/approvals.js";
 import { leavesOf } from "./evidence/evidence.js";
+import { whoCould } from "./evidence/standing.js";
 import type { Protocol } from "./formats.js";
 import type { Command } from "./snapshot.js";
 import type { Discounted, ProtocolVerdict } from "./verdict.js";
@@ -91,7 +92,8 @@ export function weighWaiver(
       notes: [`${code(by.login)} waived it for ${shortSha(head)}: ${prose(reason)}`],
     };
   }
-  const how = `An independent holder of the role ${code(demand.role)} can waive it by commenting ${code(`/relic waive ${protocol.id} ${head}`)} followed by a reason.`;
+  const who = whoCould(subject, demand.role === CODEOWNER ? [] : subject.holders(demand.role), true);
+  const how = `An independent holder of the role ${code(demand.role)}${who.length > 0 ? ` (${names(who, "or")})` : ""} can waive it by commenting ${code(`/relic waive ${protocol.id} ${head}`)} followed by a reason.`;
   return { notes: [how, ...discounted.slice(-5).map(({ says }) => says)] };
 }
 

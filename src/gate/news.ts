@@ -16,6 +16,7 @@ export const newsSchemas = {
     name: z.string(),
     app: z.string(),
     appId: z.number().nullable(),
+    suite: z.number().optional(),
     conclusion: z.string().nullable(),
   }),
   /** The pull request as a webhook showed it. `at` is its `updated_at`. */
@@ -67,14 +68,16 @@ export function foresee(pull: Snapshot, news: News): Snapshot {
   const state = latestStates(news).at(-1);
   const runs = foreseenRuns(pull.runs.items, news.run);
   const unread = runs.filter((run) => !pull.runs.items.some(({ id, app }) => id === run.id && app === run.app));
-  const running = unread.some(({ app, conclusion }) => app === "github-actions" && conclusion === null);
+  const started = unread.filter(({ conclusion }) => conclusion === null);
+  const running = started.some(({ app }) => app === "github-actions");
+  const reopened = ({ suite }: Run) => suite !== undefined && started.some((run) => run.suite === suite);
   return {
     ...pull,
     workflows: pull.workflows && { ...pull.workflows, unfinished: pull.workflows.unfinished || running },
     title: state?.title ?? pull.title,
     labels: state?.labels ?? pull.labels,
     reviews: { ...pull.reviews, items: reviews },
-    runs: { ...pull.runs, items: runs },
+    runs: { ...pull.runs, items: runs.map((run) => (reopened(run) ? { ...run, suiteFinished: false } : run)) },
     behind: {
       ...pull.behind,
       items: [...new Set([...pull.behind.items, ...news.landing.flatMap(({ paths }) => paths)])],

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { actorSchema } from "./snapshot.js";
+import { type Actor, actorSchema } from "./snapshot.js";
 
 export const pushSchema = z.object({
   /** Null where it created the branch. */
@@ -55,6 +55,35 @@ export function trailOf(
 export function arrivalOf(pushes: readonly Push[], head: string): number | undefined {
   const times = pushes.filter(({ after }) => after === head).map(({ at }) => at);
   return times.length > 0 ? Math.max(...times) : undefined;
+}
+
+/** The head at a time, and today's too unless it is known to have first arrived later. */
+export function headsAround(pushes: readonly Push[], head: string, time: number): string[] {
+  const inOrder = pushes.toSorted((a, b) => a.at - b.at);
+  const then = inOrder.findLast(({ at }) => at <= time)?.after ?? inOrder[0]?.before ?? head;
+  const first = inOrder.find(({ before, after }) => before === head || after === head);
+  return then === head || (first?.after === head && first.at > time) ? [then] : [then, head];
+}
+
+/**
+ * The pushes to a fork that no webhook told of, as far as its commits show them: each is put down to its committer.
+ * `commits` are oldest first.
+ */
+export function unheardPushes(
+  known: readonly Push[],
+  head: string,
+  commits: readonly { sha: string; committer: Actor | null }[],
+): Omit<Push, "at">[] {
+  const arrived = new Set(known.map(({ after }) => after));
+  const departed = new Set([head, ...known.map(({ before }) => before)]);
+  const pushes: Omit<Push, "at">[] = [];
+  let unheard = false;
+  for (const [index, { sha, committer }] of [...commits.entries()].reverse()) {
+    unheard = !arrived.has(sha) && (unheard || departed.has(sha));
+    if (unheard && committer)
+      pushes.push({ before: commits[index - 1]?.sha ?? null, after: sha, by: committer, forced: false });
+  }
+  return pushes;
 }
 
 /**

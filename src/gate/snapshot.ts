@@ -29,6 +29,8 @@ const review = z.object({
   dismissedBy: actorSchema.nullable(),
   /** For an approval of an earlier commit, whether its diff was the head's. Absent where that is not known. */
   sameDiff: z.boolean().optional(),
+  /** A later retarget moved the merge base of the commit that it approved. */
+  retargeted: z.boolean().optional(),
   /** Its webhook was missed, so it can count for no commit but the head. */
   unheard: z.boolean().optional(),
 });
@@ -45,6 +47,7 @@ export const runSchema = z.object({
   startedAt: z.number(),
   /** Null while it runs. */
   conclusion: z.string().nullable(),
+  suite: z.number().optional(),
   suiteFinished: z.boolean(),
 });
 export type Run = z.infer<typeof runSchema>;

@@ -129,6 +129,9 @@ test("on every route, whoever may not see something learns nothing of it", async
     ]),
   ).toMatchObject([{ answer: { total: 0 } }, { status: 404 }, { status: 404 }]);
 
+  const { id } = await as("bo")("reflect", { account, text: "A thought", repo: "app" });
+  expect(await outcomes(as("bo"), [["share", { account, id, repo: "hush-plans" }]])).toMatchObject([{ status: 404 }]);
+
   const description = await (await fetch(`${stage.url}/api/v1/openapi.json`)).json();
   const ajv = new Ajv2020({ strict: false, validateFormats: false });
   for (const { name, answer } of whole) {

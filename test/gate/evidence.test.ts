@@ -2,8 +2,9 @@ import { expect, test } from "vitest";
 import { protocolFormat } from "../../src/gate/formats.js";
 import { replay } from "../../src/gate/judge.js";
 import { foresee } from "../../src/gate/news.js";
+import { headsAround } from "../../src/gate/provenance.js";
 import { gateStateOf } from "../../src/gate/report/report.js";
-import { aCase, aProtocol, aPull, findingOf, gateVerdict, person } from "./builders.js";
+import { aCase, aProtocol, aPull, findingOf, gateVerdict, person, verdictOf, whole } from "./builders.js";
 
 const review = { review: "reviewer" };
 
@@ -13,6 +14,7 @@ test.each([
   ["a stranger's", aPull().approvedBy("zed"), "role"],
   ["an earlier commit's", aPull().approvedBy("bo", { commit: "b".repeat(40) }), "stale"],
   ["another base's", aPull().approvedBy("bo").with({ retargetedAt: 1000 }), "retargeted"],
+  ["a retargeted commit's", aPull().approvedBy("bo", { retargeted: true }), "retargeted"],
   ["an untraceable commit's", aPull().approvedBy("bo", { commit: null }), "unknown"],
 ])("%s approval does not count, and the finding says why", (_whose, pull, why) => {
   expect(findingOf(review, pull)).toMatchObject({ state: "missing", discounted: [{ why }] });
@@ -103,4 +105,27 @@ test("with no news, foresight changes nothing, even where a superseded run never
   const workflows = { settlesAt: 0, settled: true, unfinished: false, awaitingPermission: false, skipped: false };
   const { snapshot } = aPull().checked("build", null).checked("build").with({ workflows });
   expect(foresee(snapshot, { review: [], dismissal: [], run: [], state: [], landing: [] })).toEqual(snapshot);
+});
+
+test("an author may be asked to attest, but never as someone independent", () => {
+  const item = { attest: "tried", by: "author", independent: false };
+  const { head } = aPull().snapshot;
+  const said = { id: 1, at: 1, verb: "attest", name: "tried", sha: head, commit: head, note: "" };
+  const attestedBy = (login) => findingOf(item, aPull().with({ commands: whole([{ ...said, by: person(login) }]) }));
+  expect(["ana", "bo"].map((login) => attestedBy(login).state)).toEqual(["met", "missing"]);
+  expect(() => findingOf({ ...item, independent: true }, aPull())).toThrow("Add `independent: false`");
+});
+
+test("a held protocol names those who could waive it", () => {
+  expect(verdictOf({ waiver: "security" }, aPull().pushedBy("bo")).notes[0]).toContain("`security` (`sam`)");
+});
+
+test.each([
+  ["no push is known", [], ["c"]],
+  ["the head came later", ["a b 1", "b c 9"], ["b"]],
+  ["the opening head was never pushed", ["a c 9"], ["a"]],
+  ["the head came back", ["c b 1", "b c 9"], ["b", "c"]],
+])("a retarget is weighed on the heads that were there before it, where %s", (_where, written, heads) => {
+  const pushes = written.map((push) => push.split(" ")).map(([before, after, at]) => ({ before, after, at: +at }));
+  expect(headsAround(pushes, "c", 5)).toEqual(heads);
 });

@@ -31,7 +31,12 @@ export function once<T>(scope: Scope, repository: Repo, key: string, schema: z.Z
 }
 
 /** Null where the two have nothing in common, one is gone, or the diff is too large for GitHub to make. */
-async function tryCompare(scope: Scope, repository: Repo, base: string, head: string): Promise<Comparison | null> {
+export async function tryCompare(
+  scope: Scope,
+  repository: Repo,
+  base: string,
+  head: string,
+): Promise<Comparison | null> {
   try {
     return await compare(scope.github, repository, base, head);
   } catch (error) {
@@ -138,29 +143,4 @@ export async function behindOf(scope: Scope, repository: Repo, standing: Standin
     }
   }
   return { items: [...paths].sort(), complete };
-}
-
-/** The time of the last retarget that moved the merge base. Where the old base is gone, it is taken to have. */
-export async function retargetOf(
-  scope: Scope,
-  repository: Repo,
-  { pull, facts, diff }: { pull: PullRead; facts: Facts; diff: () => Promise<Diff> },
-): Promise<number | null> {
-  const told = facts.retargets(pull.number);
-  const retargets = pull.timeline.items.flatMap((event) => {
-    if (event.__typename === "BaseRefChangedEvent") return [{ at: event.createdAt, from: event.previousRefName }];
-    return event.__typename === "AutomaticBaseChangeSucceededEvent"
-      ? [{ at: event.createdAt, from: event.oldBase }]
-      : [];
-  });
-  for (const { at, from } of retargets.reverse()) {
-    const [nearest] = told.filter(({ ref }) => ref === from).sort((a, b) => Math.abs(a.at - at) - Math.abs(b.at - at));
-    const oldBase = nearest?.sha ?? from;
-    const key = `retarget:${pull.number}:${at}:${hashOf(oldBase)}:${pull.headRefOid}`;
-    const before = await once(scope, repository, key, z.string().nullable(), async () => {
-      return (await tryCompare(scope, repository, oldBase, pull.headRefOid))?.mergeBase ?? null;
-    });
-    if (before === null || before !== (await diff()).mergeBase) return at;
-  }
-  return null;
 }

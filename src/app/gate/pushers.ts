@@ -1,5 +1,5 @@
-import { arrivalOf, type Push, trailOf } from "../../gate/provenance.js";
-import type { Listing } from "../../gate/snapshot.js";
+import { arrivalOf, type Push, trailOf, unheardPushes } from "../../gate/provenance.js";
+import { type Listing, NOBODY } from "../../gate/snapshot.js";
 import { listPushes } from "../../github/activity.js";
 import { Lagging } from "../../github/errors.js";
 import type { Checks } from "../../github/pulls/checks.js";
@@ -29,19 +29,22 @@ function forcePushesOf(pull: PullRead): Push[] {
 }
 
 /** Relic hears nothing of a fork's branches, and cannot read their activity. */
-function inFork(pull: PullRead, checks: Checks, facts: Facts): Provenance {
+function inFork(pull: PullRead, { firstSuite }: Checks, facts: Facts): Provenance {
   const head = pull.headRefOid;
-  const items = [...facts.pushes(aboutPull(pull.number)), ...forcePushesOf(pull)];
-  const neverMoved = items.length === 0 && pull.commitCount === 1 && pull.timeline.complete;
-  const told = neverMoved ? pull.createdAt : arrivalOf(items, head);
-  if (told !== undefined) return { pushes: { items, complete: pull.timeline.complete }, own: items, arrivedAt: told };
+  const own = [...facts.pushes(aboutPull(pull.number)), ...forcePushesOf(pull)];
+  const { complete } = pull.timeline;
+  if (own.length === 0 && pull.commitCount === 1 && complete)
+    return { pushes: { items: own, complete }, own, arrivedAt: pull.createdAt };
 
-  const committer = pull.commits.items.find(({ sha }) => sha === head)?.committer;
-  const by = checks.firstSuite?.pusher ?? (committer?.login === WEB_FLOW ? undefined : committer);
   // The commit may have had its first suite on another pull request, before it came to this one.
-  const arrivedAt = checks.firstSuite && Math.max(checks.firstSuite.at, pull.createdAt, ...items.map(({ at }) => at));
-  if (by) items.push({ before: null, after: head, by, at: arrivedAt ?? pull.createdAt, forced: false });
-  return { pushes: { items, complete: pull.timeline.complete }, own: items, arrivedAt };
+  const guessed = firstSuite && Math.max(firstSuite.at, pull.createdAt, ...own.map(({ at }) => at));
+  const arrivedAt = arrivalOf(own, head) ?? guessed;
+  const commits = pull.commits.items.map(({ sha, committer }) => {
+    const named = committer && committer.id !== NOBODY.id && committer.login !== WEB_FLOW ? committer : null;
+    return { sha, committer: (sha === head && firstSuite?.pusher) || named };
+  });
+  const unheard = unheardPushes(own, head, commits).map((push) => ({ ...push, at: arrivedAt ?? pull.createdAt }));
+  return { pushes: { items: [...own, ...unheard], complete }, own, arrivedAt };
 }
 
 /** A commit keeps whoever first pushed it, whichever branch it is then offered from. */

@@ -18,10 +18,11 @@ import type { Repo } from "../accounts.js";
 import type { Scope } from "../scope.js";
 import { proposedCharter } from "./charter-files.js";
 import { contributorsOf } from "./contributors.js";
-import { behindOf, retargetOf } from "./diff.js";
+import { behindOf } from "./diff.js";
 import { extrasOf } from "./extras.js";
 import type { Facts } from "./facts.js";
 import { type Provenance, provenanceOf } from "./pushers.js";
+import { Retargets } from "./retargets.js";
 import { Diffs } from "./same-diff.js";
 
 /** By default GitHub keeps checks and statuses for this long. */
@@ -60,14 +61,19 @@ function reviewsOf({ pull, facts }: Read, until: number, provenance: Provenance 
     });
 }
 
-/** Says of each person's last approval of an earlier commit whether its diff was the head's. */
-async function withDiffs(reviews: readonly Review[], head: string, diffs: Diffs | undefined): Promise<Review[]> {
+/** Says of each person's last approval of an earlier commit whether a retarget undid it, and if its diff was the head's. */
+async function withHistory(
+  reviews: readonly Review[],
+  head: string,
+  { diffs, retargets }: { diffs: Diffs | undefined; retargets: Retargets | undefined },
+): Promise<Review[]> {
   const compared: Review[] = [];
   for (const review of reviews) {
     const last = reviews.findLast(({ by }) => by.id === review.by.id)?.id === review.id;
-    const stands = last && review.verdict === "approved" && !review.dismissedBy;
-    const same = diffs && stands && review.commit !== null ? await diffs.same(review.commit, head) : undefined;
-    compared.push(same === undefined ? review : { ...review, sameDiff: same });
+    const commit = last && review.verdict === "approved" && !review.dismissedBy ? review.commit : null;
+    const sameDiff = commit === null ? undefined : await diffs?.same(commit, head);
+    const retargeted = commit !== null && (await retargets?.movedSince(review.at, commit));
+    compared.push({ ...review, ...(sameDiff !== undefined && { sameDiff }), ...(retargeted && { retargeted }) });
   }
   return compared;
 }
@@ -117,14 +123,14 @@ export async function snapshotOf(
   const assigned = pull.timeline.items.flatMap((event) =>
     event.__typename === "AssignedEvent" ? [event.assignee] : [],
   );
-  const retargetedAt = wants("reviews", "checks", "commands")
-    ? await retargetOf(scope, repository, { pull, facts, diff })
-    : null;
-  const reviews = await withDiffs(
-    reviewsOf(read, until, provenance),
-    pull.headRefOid,
-    wants("diffs") ? diffs : undefined,
-  );
+  const retargets = wants("reviews", "checks", "commands")
+    ? new Retargets(scope, repository, { pull, facts, diffs })
+    : undefined;
+  const retargetedAt = (await retargets?.lastMove(provenance?.own ?? [])) ?? null;
+  const reviews = await withHistory(reviewsOf(read, until, provenance), pull.headRefOid, {
+    diffs: wants("diffs") ? diffs : undefined,
+    retargets,
+  });
 
   return {
     number: pull.number,

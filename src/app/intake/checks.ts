@@ -13,6 +13,9 @@ function wanted({ account, repository }: Origin, test: (need: CheckNeed) => bool
   return account !== undefined && repository !== undefined && needsIn(account.rulebook, repository).checks.some(test);
 }
 
+/** A workflow that is going may yet bring a check that was taken to be absent, or one more that matches a pattern. */
+const awaitsSuites = ({ name, optional }: CheckNeed) => optional || name.includes("*");
+
 const startedJob = ({ accountId, repositoryId }: Origin, head: string) =>
   ({
     subject: { kind: "started", account: accountId, repository: repositoryId, sha: head },
@@ -22,9 +25,7 @@ const startedJob = ({ accountId, repositoryId }: Origin, head: string) =>
 /** Events name no pull request from a fork, so they are followed by their commit. */
 function afterRun(origin: Origin, head: string, run: News["run"][number]): Effects {
   const named = wanted(origin, (need) => need.named(run.name));
-  // A workflow that starts may yet bring a check that was taken to be absent.
-  if (!named && !(run.conclusion === null && run.app !== STATUS_APP && wanted(origin, ({ optional }) => optional)))
-    return {};
+  if (!named && !(run.conclusion === null && run.app !== STATUS_APP && wanted(origin, awaitsSuites))) return {};
   const jobs = [
     ...(run.conclusion === "success" ? [] : [startedJob(origin, head)]),
     ...(run.conclusion === null ? [] : [headJob(origin, head, run.conclusion === "success" ? "live" : "retraction")]),
@@ -41,15 +42,22 @@ const app = z.object({ id: z.int(), slug: z.string() });
 
 const runEvent = z.object({
   action: z.string(),
-  check_run: z.object({ id: z.int(), name: z.string(), head_sha: sha, conclusion: z.string().nullable(), app }),
+  check_run: z.object({
+    id: z.int(),
+    name: z.string(),
+    head_sha: sha,
+    conclusion: z.string().nullable(),
+    app,
+    check_suite: z.object({ id: z.int().optional() }).nullish(),
+  }),
 });
 
 const runRoute = defineRoute(
   "check_run",
   runEvent,
-  ({ action, check_run: { id, name, head_sha, conclusion, app } }, origin) => {
+  ({ action, check_run: { id, name, head_sha, conclusion, app, check_suite } }, origin) => {
     if (app.id === origin.appId) return action === "rerequested" ? rerun(origin, head_sha) : {};
-    return afterRun(origin, head_sha, { id, name, app: app.slug, appId: app.id, conclusion });
+    return afterRun(origin, head_sha, { id, name, app: app.slug, appId: app.id, suite: check_suite?.id, conclusion });
   },
 );
 
@@ -57,9 +65,7 @@ const suiteEvent = z.object({ action: z.string(), check_suite: z.object({ head_s
 
 const suiteRoute = defineRoute("check_suite", suiteEvent, ({ action, check_suite: { head_sha, app } }, origin) => {
   if (app.id === origin.appId) return action === "rerequested" ? rerun(origin, head_sha) : {};
-  return action === "completed" && wanted(origin, ({ name, optional }) => optional || name.includes("*"))
-    ? { jobs: [headJob(origin, head_sha)] }
-    : {};
+  return action === "completed" && wanted(origin, awaitsSuites) ? { jobs: [headJob(origin, head_sha)] } : {};
 });
 
 const statusEvent = z.object({ sha, context: z.string(), state: z.string(), updated_at: time });

@@ -96,7 +96,9 @@ const pullRoute = defineRoute(
     if (from) facts.push(retargetFact(number, { ref: from.ref.from, sha: from.sha.from, at }));
 
     const gated = isGated(origin, targetOf(pull_request)) || (from !== undefined && isGated(origin, from.ref.from));
-    const topics = [BY_TOPIC[action], changes?.title && "title", changes?.body && "body", changes?.body && "issues"];
+    // An edit need not say what it changed, as when there was no description before.
+    const described = action === "edited" && (changes?.body || !changes?.title) ? ["body", "issues"] : [];
+    const topics = [BY_TOPIC[action], changes?.title && "title", ...described];
     const delegating =
       action !== "assigned" ||
       !origin.account ||

@@ -66,8 +66,8 @@ export async function recall(
 export async function share(viewer: Viewer, { id, repo }: Input<"share">): Promise<Output<"share">> {
   const { scope, actor } = viewer;
   const note = await noteWith(viewer, id);
-  const repository =
-    viewer.repositories.find((each) => each.id === note.repositoryId) ?? (repo && repositoryNamed(viewer, repo));
+  const named = repo === undefined ? undefined : repositoryNamed(viewer, repo);
+  const repository = viewer.repositories.find((each) => each.id === note.repositoryId) ?? named;
   if (!repository) throw new Refusal(422, "This reflection names no repository. Say with which to share it.");
   requireMember(viewer, repository);
   const { text, pulls, paths, at } = note;

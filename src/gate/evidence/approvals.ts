@@ -53,7 +53,7 @@ function freshnessFault({ pull }: Case, { fresh }: ReviewItem, review: Review): 
     const stale = staleReason(commit, pull.head);
     return fresh === "head" ? stale : { ...stale, says: `${stale.says}, with another diff` };
   }
-  if (pull.retargetedAt !== null && at <= pull.retargetedAt) return RETARGETED;
+  if (review.retargeted || (pull.retargetedAt !== null && at <= pull.retargetedAt)) return RETARGETED;
   if (counts) return undefined;
   return {
     why: "unknown",

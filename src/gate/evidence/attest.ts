@@ -7,10 +7,15 @@ import { type Demand, weighCommands } from "../commands.js";
 import { defineEvidence, met, missing } from "./evidence.js";
 import { whoCould } from "./standing.js";
 
+const AUTHOR = "author";
+
 const schema = mapping({
   attest: identifier,
-  by: identifier.superRefine(checkedBy(approverFault)),
+  by: identifier.superRefine(checkedBy((role) => (role === AUTHOR ? undefined : approverFault(role)))),
   independent: flagOr("opener").default(true),
+}).refine((item) => item.by !== AUTHOR || item.independent === false, {
+  path: ["by"],
+  error: "An author is never independent. Add `independent: false`, or name another role.",
 });
 
 const demand = ({ attest: name, by: role, independent }: z.output<typeof schema>): Demand => ({
@@ -35,8 +40,8 @@ export const attest = defineEvidence({
         `${code(counted.by.login)} attested ${shortSha(head)}${counted.note ? `: ${prose(counted.note)}` : "."}`,
       );
     }
-    const who = whoCould(subject, subject.holders(item.by), item.independent);
-    const holder = who.length > 0 ? names(who, "or") : "A holder";
+    const who = item.by === AUTHOR ? undefined : whoCould(subject, subject.holders(item.by), item.independent);
+    const holder = names(who ?? [subject.pull.opener.login], "or") || "A holder";
     const says = `${holder} can attest by commenting ${code(`/relic attest ${item.attest} ${head}`)}`;
     const doubt = !commands.complete || discounted.some(({ why }) => why === "unknown");
     return missing(says, `Get ${item.attest} attested by the role ${item.by}`, { who, discounted, doubt });

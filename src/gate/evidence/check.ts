@@ -58,7 +58,9 @@ function sourceFault(item: Item, run: Source): string | undefined {
     return `it came from ${code(run.app)}, not ${code(item.app)}`;
   }
   if (item.workflow !== undefined && item.workflow !== run.workflow)
-    return `it did not come from ${code(item.workflow)}`;
+    return run.workflow === null
+      ? `it did not come from ${code(item.workflow)}`
+      : `it came from ${code(run.workflow)}, not ${code(item.workflow)}`;
   return run.event === "workflow_dispatch" ? "it was dispatched by hand" : undefined;
 }
 

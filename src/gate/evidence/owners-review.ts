@@ -1,6 +1,7 @@
 import { code } from "../../protocol/markdown.js";
 import { count, names, series, shortSha } from "../../protocol/words.js";
 import type { Case } from "../case.js";
+import type { Actor } from "../snapshot.js";
 import type { Discounted, Finding, Seats } from "../verdict.js";
 import { type ReviewItem, weighApprovals } from "./approvals.js";
 import { FILES_UNLISTED, met, missing } from "./evidence.js";
@@ -67,9 +68,13 @@ export function judgeOwners(subject: Case, item: ReviewItem): Finding {
     if (each.why !== "role") discounted.set(each.login, each);
   for (const each of weighApprovals(subject, item, (actor) => subject.holds(actor, item.review)).discounted)
     discounted.set(each.login, each);
-  const named = short.flatMap(({ owners: entries }) => subject.ownersAmong(entries));
-  return missing(`${lines.join(" ")}${note}`, `Get the approval of the code owners of ${short[0]?.paths[0]}`, {
-    who: whoCould(subject, named, item.independent),
+  const approved = (actor: Actor, { approvers }: (typeof short)[number]) =>
+    approvers.has(subject.members.principal(actor));
+  const named = short.flatMap((group) => subject.ownersAmong(group.owners).filter((actor) => !approved(actor, group)));
+  const who = whoCould(subject, named, item.independent);
+  const ask = who.length > 0 ? ` Ask ${names(who, "or")}.` : "";
+  return missing(`${lines.join(" ")}${ask}${note}`, `Get the approval of the code owners of ${short[0]?.paths[0]}`, {
+    who,
     discounted: [...discounted.values()],
     doubt: short.every(({ approvers, doubtful }) => approvers.size + doubtful >= item.count),
     wants: short.map(({ owners: entries, approvers }) => ({

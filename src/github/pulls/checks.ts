@@ -69,6 +69,7 @@ export async function completeChecks(
           startedAt: run.startedAt ?? suite.createdAt,
           finishedAt: run.completedAt,
           conclusion,
+          ...(suite.databaseId !== null && { suite: suite.databaseId }),
           suiteFinished: suite.status === "COMPLETED",
         });
       }

@@ -150,9 +150,10 @@ export const RUNS = list(
 export const SUITES = list(
   "checkSuites",
   "first: 50",
-  `id status conclusion createdAt app { databaseId slug } push { pusher ${ACTOR} } workflowRun { event file { path } } ${RUNS.select()}`,
+  `id databaseId status conclusion createdAt app { databaseId slug } push { pusher ${ACTOR} } workflowRun { event file { path } } ${RUNS.select()}`,
   z.object({
     id: z.string(),
+    databaseId: z.number().nullable(),
     status: z.string(),
     conclusion: z.string().nullable(),
     createdAt: time,

@@ -24,7 +24,7 @@ scenarios:
     files: { docs/CODEOWNERS: "/web/ @acme/web\n", web/page.ts: "page\n" }
     steps:
       - open: { pr: a, by: cy, files: { free/page.ts: { from: web/page.ts } } }
-      - expect: { pr: a, gate: hold, requested: [bo] }
+      - expect: { pr: a, gate: hold, says: [bo], requested: [bo] }
       - review: { pr: a, by: bo, state: approve }
       - expect: { pr: a, gate: pass }
       - team: { name: web, remove: [bo] }

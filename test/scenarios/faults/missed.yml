@@ -63,6 +63,22 @@ scenarios:
       - review: { pr: a, by: cy, state: approve }
       - *sweep
       - *passed
+  - name: On a fork, a lost push makes a contributor and a lost merge of the base does not
+    steps:
+      - open: { pr: a, by: ana, fork: true, files: { src/a.ts: one } }
+      - webhooks: lose
+      - push: { pr: a, by: bo, author: ana, files: { src/a.ts: two } }
+      - webhooks: normal
+      - push: { pr: a, by: ana, files: { src/a.ts: three } }
+      - land: { files: { src/b.ts: two } }
+      - webhooks: lose
+      - update: { pr: a, by: cy, how: merge }
+      - webhooks: normal
+      - *check
+      - *approve
+      - expect: { pr: a, gate: hold, says: [contributed] }
+      - review: { pr: a, by: cy, state: approve }
+      - *passed
   - name: A pass is taken back as soon as GitHub returns
     steps:
       - *open

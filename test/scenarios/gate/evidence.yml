@@ -80,6 +80,34 @@ scenarios:
       - review: { pr: a, by: bo, state: approve }
       - edit: { pr: a, by: ana, base: main }
       - expect: { pr: a, gate: pass }
+  - name: A rebase or a merge of the base neither hides a retarget nor makes one matter
+    branches: [stack, level]
+    charter: { version: 1, protocols: [{ id: peer, title: Peer, evidence: { review: writer, fresh: diff } }] }
+    steps:
+      - land: { branch: stack, files: { src/unreviewed.ts: one } }
+      - open: { pr: a, by: ana, base: stack, files: { src/a.ts: two } }
+      - review: { pr: a, by: bo, state: approve }
+      - update: { pr: a, by: ana, how: rebase }
+      - edit: { pr: a, by: ana, base: main }
+      - update: { pr: a, by: ana, how: rebase }
+      - expect: { pr: a, gate: hold, says: [retarget] }
+      - open: { pr: b, by: ana, base: level, files: { src/c.ts: one } }
+      - review: { pr: b, by: bo, state: approve }
+      - edit: { pr: b, by: ana, base: main }
+      - land: { files: { src/d.ts: one } }
+      - update: { pr: b, by: ana, how: merge }
+      - expect: { pr: b, gate: pass }
+  - name: A pattern's pass is taken back when another job of its workflow starts
+    charter: { version: 1, protocols: [{ id: ci, title: CI, evidence: { check: "test*" } }] }
+    steps:
+      - open: { pr: a, by: ana, files: { src/a.ts: two } }
+      - check: { pr: a, name: test-unit }
+      - check: { pr: a, name: lint, conclusion: pending, workflow: .github/workflows/lint.yml }
+      - expect: { pr: a, gate: pass }
+      - check: { pr: a, name: build, conclusion: pending }
+      - expect: { pr: a, gate: hold }
+      - check: { pr: a, name: build }
+      - expect: { pr: a, gate: pass }
   - name: An approval counts again when its commit comes back, unless its giver pushed meanwhile
     charter: *peer
     steps:
