@@ -68,19 +68,21 @@ export interface OpenPull extends Omit<PullRow, "snapshot" | "verdict" | "state"
   passing: boolean;
 }
 
-/** `person` and `issue` narrow them to those whose last snapshot names that id. */
+/** `person`, `issue` and `commits` narrow them to those whose last snapshot names that id, or one of those. */
 export async function openPulls(
   db: Db,
   repositoryIds: readonly number[],
-  { person, issue }: { person?: number; issue?: number } = {},
+  { person, issue, commits }: { person?: number; issue?: number; commits?: readonly string[] } = {},
 ): Promise<OpenPull[]> {
   const mention = person ? `%{"id":${person},"login"%` : issue ? `%{"issueId":${issue},%` : null;
+  const shas = commits?.join("|") ?? null;
   const rows = await db.$queryRaw<OpenPull[]>`
     SELECT "repositoryId", number, head, base, branch, "autoMerge", fingerprint, people, EXISTS (
       SELECT FROM "Gate" gate
       WHERE gate."repositoryId" = pull."repositoryId" AND gate.head = pull.head AND gate.state = 'success') AS passing
     FROM "Pull" pull WHERE "repositoryId" = ANY(${repositoryIds}::bigint[]) AND state = 'open'
-      AND (${mention}::text IS NULL OR snapshot IS NULL OR snapshot LIKE ${mention}::text)`;
+      AND (${mention}::text IS NULL OR snapshot IS NULL OR snapshot LIKE ${mention}::text)
+      AND (${shas}::text IS NULL OR snapshot ~ ${shas}::text)`;
   return rows.map((row) => ({ ...row, repositoryId: Number(row.repositoryId) }));
 }
 

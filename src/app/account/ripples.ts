@@ -1,6 +1,9 @@
+import type { PullRead } from "../../github/pulls/read.js";
+import { addFacts } from "../../store/facts.js";
 import { openProposals } from "../../store/proposals.js";
 import { type OpenPull, openPulls } from "../../store/pulls.js";
 import { presentRepositories, type Repo } from "../accounts.js";
+import { absorbedFact } from "../gate/facts.js";
 import type { Scope } from "../scope.js";
 import { jobFor } from "../subjects.js";
 import { defer, rankOf } from "./backlog.js";
@@ -28,6 +31,23 @@ export async function afterBaseMoved(scope: Scope, repository: Repo, branch: str
     scope,
     pulls.filter(({ base }) => base === branch),
   );
+}
+
+/** A merge commit keeps its pull request's commits, so another that has some of them now has another diff. */
+export async function afterMerge(scope: Scope, repository: Repo, merged: PullRead): Promise<void> {
+  const { mergeCommit, number, target } = merged;
+  if (!mergeCommit || mergeCommit.parents.nodes.length < 2) return;
+  const db = scope.database.prisma;
+  const commits = [merged.headRefOid, ...merged.commits.items.map(({ sha }) => sha)];
+  const sharing = await openPulls(db, [repository.id], { commits });
+  const pulls = sharing.filter((pull) => pull.base === target && pull.number !== number);
+  if (pulls.length === 0) return;
+  const place = { accountId: scope.account.id, repositoryId: repository.id, at: scope.clock.now() };
+  await addFacts(
+    db,
+    pulls.map((pull) => ({ ...absorbedFact(pull.number, mergeCommit.oid), ...place })),
+  );
+  await revisit(scope, pulls);
 }
 
 /** An issue that pull requests may close gained or lost an assignee, or went. */

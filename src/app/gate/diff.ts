@@ -73,11 +73,14 @@ export function diffAt(scope: Scope, repository: Repo, pull: PullRead, sha: stri
   );
 }
 
-/** A pull request's own diff. Its head and its commits determine its merge base, so the base's moving costs nothing. */
-export function diffOf(scope: Scope, repository: Repo, pull: PullRead): Promise<Diff> {
+/**
+ * A pull request's own diff. Its head and its commits determine its merge base, so the base's moving costs nothing.
+ * GitHub may go on listing commits that the base has taken in, so the merges that took them count too.
+ */
+export function diffOf(scope: Scope, repository: Repo, pull: PullRead, facts: Facts): Promise<Diff> {
   const { number, headRefOid: head, baseRefName: base, changedFiles } = pull;
   const commits = pull.commits.items.map(({ sha }) => sha);
-  const key = `diff:${head}:${hashOf([base, commits, pull.commitCount, changedFiles, pull.additions, pull.deletions])}`;
+  const key = `diff:${head}:${hashOf([base, commits, pull.commitCount, changedFiles, pull.additions, pull.deletions, ...facts.absorptions(number)])}`;
   return once(scope, repository, key, diffSchema, async () => {
     const compared = await tryCompare(scope, repository, baseTipOf(pull), head);
     if (compared?.files.complete && compared.files.items.length >= changedFiles) return asDiff(compared);

@@ -38,6 +38,13 @@ export const tracedFact = (number: number, head: string): NewFact => ({
   keepMs: PUSH_MS,
 });
 
+/** A merge brought some of its commits into the base, and so moved its merge base. */
+export const absorbedFact = (number: number, merge: string): NewFact => ({
+  subject: aboutPull(number),
+  key: `absorbed:${merge}`,
+  data: merge,
+});
+
 const retargetSchema = z.object({ ref: z.string(), sha: z.string(), at: z.number() });
 
 export function retargetFact(number: number, from: z.infer<typeof retargetSchema>): NewFact {
@@ -88,6 +95,10 @@ export class Facts {
 
   traced(number: number): string[] {
     return this.of([aboutPull(number)], "traced", aString);
+  }
+
+  absorptions(number: number): string[] {
+    return this.of([aboutPull(number)], "absorbed", aString).sort();
   }
 
   retargets(number: number) {

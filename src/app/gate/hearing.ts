@@ -153,6 +153,7 @@ export async function hear(
         readAt,
         rules: rulesDigest(scope.account, repository),
         snapshot,
+        commits: pull.commits.items.map((commit) => commit.sha),
         teams,
         permissions: [...roster.permissions],
       };

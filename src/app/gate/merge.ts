@@ -12,6 +12,7 @@ import { addRuling } from "../../store/courses.js";
 import { readFacts } from "../../store/facts.js";
 import { appendToLedger } from "../../store/ledger.js";
 import { isMergeCommit } from "../../store/pulls.js";
+import { afterMerge } from "../account/ripples.js";
 import type { Repo } from "../accounts.js";
 import { readWhole, saveMerged } from "../history.js";
 import { asMerged } from "../queue/merged.js";
@@ -31,6 +32,7 @@ export async function recordMerge(
   const read = await readWhole(scope, repository, pull, topics);
   if (!read) return undefined;
   if (read.pull.mergedAt === null) throw new Lagging("GitHub does not show the merge yet.");
+  await afterMerge(scope, repository, read.pull);
   const { account } = scope;
   const { number, headRefOid: head, target: base, mergedBy, mergeCommit } = read.pull;
   const at = read.pull.mergedAt;

@@ -66,7 +66,9 @@ async function inRepository(scope: Scope, repository: Repo, pull: PullRead, fact
   const about = { head, createdAt, closedAt: mergedAt, traced, forced };
   const known = facts.pushes(aboutPull(number), aboutBranch(branch));
   let trail = trailOf(known, about);
-  let complete = trail.unbroken || traced.includes(head);
+  // Force pushes can lead away from a head that was traced, and back to it.
+  const visit = forced.length > 0 ? `${head}:${forced.length}` : head;
+  let complete = trail.unbroken || traced.includes(visit);
 
   if (!complete) {
     const listed = await listPushes(
@@ -82,7 +84,7 @@ async function inRepository(scope: Scope, repository: Repo, pull: PullRead, fact
       throw new Lagging("GitHub does not list the push yet.");
     const learned = [
       ...listed.items.map((push) => pushFact(aboutBranch(branch), push)),
-      ...(complete ? [tracedFact(number, head)] : []),
+      ...(complete ? [...new Set([head, visit])].map((each) => tracedFact(number, each)) : []),
     ];
     const place = { accountId: scope.account.id, repositoryId: repository.id, at: now };
     await addFacts(

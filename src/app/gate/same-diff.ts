@@ -5,6 +5,7 @@ import { hashOf } from "../../protocol/hash.js";
 import type { Repo } from "../accounts.js";
 import type { Scope } from "../scope.js";
 import { type Diff, diffAt, diffOf, once } from "./diff.js";
+import type { Facts } from "./facts.js";
 
 const byPath = ({ files }: Diff) => files.items.toSorted((a, b) => (a.path < b.path ? -1 : 1));
 
@@ -21,13 +22,14 @@ export class Diffs {
     private readonly scope: Scope,
     private readonly repository: Repo,
     private readonly pull: PullRead,
+    private readonly facts: Facts,
   ) {}
 
   at(sha = this.pull.headRefOid): Promise<Diff> {
-    const { scope, repository, pull } = this;
+    const { scope, repository, pull, facts } = this;
     const diff =
       this.fetched.get(sha) ??
-      (sha === pull.headRefOid ? diffOf(scope, repository, pull) : diffAt(scope, repository, pull, sha));
+      (sha === pull.headRefOid ? diffOf(scope, repository, pull, facts) : diffAt(scope, repository, pull, sha));
     this.fetched.set(sha, diff);
     return diff;
   }

@@ -109,7 +109,7 @@ export async function snapshotOf(
   const { pull, facts } = read;
   const until = pull.mergedAt ?? Number.POSITIVE_INFINITY;
   const wants = (...some: Topic[]) => some.some((topic) => topics.includes(topic));
-  const diffs = new Diffs(scope, repository, pull);
+  const diffs = new Diffs(scope, repository, pull, facts);
   const diff = () => diffs.at();
 
   const [listed, provenance] = await Promise.all([
@@ -167,6 +167,8 @@ export const keptSchema = z.object({
   /** For a merged one, what it was read for. */
   topics: z.array(z.enum(TOPICS)).optional(),
   snapshot: snapshotSchema,
+  /** So that a merge of some of them finds it. */
+  commits: z.array(z.string()).optional(),
   teams: z.array(z.tuple([z.string(), z.array(snapshotSchema.shape.opener)])),
   permissions: z.array(z.tuple([z.number(), z.enum(["admin", "write", "read", "none"])])),
 });

@@ -16,6 +16,16 @@ scenarios:
       - &check { check: { pr: a, name: test } }
       - &approve { review: { pr: a, by: bo, state: approve } }
       - expect: { pr: a, gate: hold, says: [contributed] }
+  - name: So is one whose lost push was undone by a lost force push
+    steps:
+      - webhooks: lose
+      - *open
+      - wait: 10m
+      - push: { pr: a, by: bo, author: ana, files: { src/a.ts: two } }
+      - reset: { pr: a, by: ana, commit: 1 }
+      - webhooks: normal
+      - *approve
+      - expect: { pr: a, gate: hold, says: [contributed] }
   - name: The sweep finds a rerun, a moved base, a twin and a member who left
     steps:
       - *open

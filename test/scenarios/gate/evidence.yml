@@ -97,6 +97,16 @@ scenarios:
       - land: { files: { src/d.ts: one } }
       - update: { pr: b, by: ana, how: merge }
       - expect: { pr: b, gate: pass }
+  - name: A pull request is judged again when the base takes in some of its commits
+    charter: { version: 1, protocols: [{ id: db, title: DB, trigger: { paths: "db/**" }, evidence: { review: writer } }] }
+    steps:
+      - open: { pr: a, by: ana, files: { db/guard.sql: one } }
+      - open: { pr: b, by: ana, same_head_as: a }
+      - push: { pr: b, by: ana, files: { db/guard.sql: null, src/c.ts: one } }
+      - expect: { pr: b, gate: pass }
+      - review: { pr: a, by: bo, state: approve }
+      - merge: { pr: a, by: ana }
+      - expect: { pr: b, gate: hold, says: [db/guard.sql] }
   - name: A pattern's pass is taken back when another job of its workflow starts
     charter: { version: 1, protocols: [{ id: ci, title: CI, evidence: { check: "test*" } }] }
     steps:
