@@ -14,7 +14,9 @@ function issuesIn(view: View): Option[] {
   return view.site.issues
     .filter(({ assignees }) => assignees.length === 0)
     .map((work) => ({
-      ...{ kind: "take_issue", view, work },
+      kind: "take_issue",
+      view,
+      work,
       says: () => "Nobody is assigned to this issue. Take it.",
       deed: () => deeds.take(view, work.number),
     }));
@@ -25,9 +27,9 @@ export function optionsIn(view: View): Option[] {
   const { rulebook, site } = view;
   // A push to a queued pull request would take it out of the queue.
   const plights = site.pulls.flatMap((pull) => (pull.snapshot.queued ? [] : plightOf(rulebook, site.repository, pull)));
-  return [
-    ...[mergeOf, reviewsOf, attestationsOf, upkeepOf].flatMap((of) => plights.flatMap((plight) => of(view, plight))),
-    ...issuesIn(view),
-    ...proposalsIn(view),
-  ];
+  const options = [...issuesIn(view), ...proposalsIn(view)];
+  for (const of of [mergeOf, reviewsOf, attestationsOf, upkeepOf]) {
+    for (const plight of plights) for (const option of of(view, plight)) options.push(option);
+  }
+  return options;
 }

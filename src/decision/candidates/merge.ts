@@ -60,11 +60,10 @@ export function mergeOf(view: View, plight: Plight): Option[] {
   const { pull } = plight;
   const own = isOwn(pull, view.actor);
   if (pull.merging || !(own || view.writes)) return [];
-  const about = { kind: "merge", view, plight, work: pull } as const;
   const bar = barTo(view, plight);
-  if (bar) return [{ ...about, bar }];
+  if (bar) return [{ kind: "merge", view, plight, work: pull, bar }];
   // Another's work is theirs to merge, unless someone has read it or the protocols have spoken for it.
   if (!own && !isVouched(view, plight) && !(plight.bound && !pull.fork)) return [];
   const says = () => `Merge ${shortSha(pull.snapshot.head)} into ${code(pull.onto)}.`;
-  return [{ ...about, says, deed: () => deeds.merge(view, pull) }];
+  return [{ kind: "merge", view, plight, work: pull, says, deed: () => deeds.merge(view, pull) }];
 }

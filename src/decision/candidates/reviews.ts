@@ -70,7 +70,6 @@ export function reviewsOf(view: View, plight: Plight): Option[] {
   const asked = requested.includes(actor.id);
   if (draft && !asked) return [];
   const kind = reviews.items.some(({ by }) => by.id === actor.id) ? "re_review" : "review";
-  const about = { kind, view, plight, work: pull } as const;
   const principal = subject.members.principal(actor);
   const objection = objections.find(({ by }) => by.id === actor.id);
   // They have had their say on this head, and the next word is the author's.
@@ -97,7 +96,7 @@ export function reviewsOf(view: View, plight: Plight): Option[] {
 
   if (supplies.length === 0) {
     const want = refused;
-    if (want && !objection) return [{ ...about, bar: () => barFrom(view, plight, want) }];
+    if (want && !objection) return [{ kind, view, plight, work: pull, bar: () => barFrom(view, plight, want) }];
     const done = approvals.some(({ by, commit }) => by.id === actor.id && commit === head);
     const unread =
       view.writes && plight.passed && needs.length === 0 && !isVouched(view, plight) && (!plight.bound || pull.fork);
@@ -106,7 +105,7 @@ export function reviewsOf(view: View, plight: Plight): Option[] {
   }
   const says = () =>
     `Review ${shortSha(head)}${kind === "re_review" ? " again" : ""}, and approve it or ask for changes.`;
-  return [{ ...about, supplies, pool, says, deed: () => deeds.review(view, pull) }];
+  return [{ kind, view, plight, work: pull, supplies, pool, says, deed: () => deeds.review(view, pull) }];
 }
 
 /** A label that only a role may put on is an attestation too. */

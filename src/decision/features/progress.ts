@@ -23,6 +23,7 @@ function worksOf({ work, plight, view }: Candidate): Work[] {
 }
 
 function priorityOf(label: string): number {
+  if (label === "") return 0;
   const words = label.toLowerCase().match(/[a-z0-9]+/g) ?? [];
   const others = words.filter((word) => !/^(priority|prio|p)$/.test(word));
   // `effort: high` is no priority.

@@ -40,7 +40,8 @@ export const ROLE = {
     measure: (candidate) =>
       isJudging(candidate) &&
       (ownsCode(candidate) ||
-        shareOf(candidate.plight?.pull.paths, (path) => candidate.view.folders.has(folderOf(path)))),
+        (candidate.view.folders.size > 0 &&
+          shareOf(candidate.plight?.pull.paths, (path) => candidate.view.folders.has(folderOf(path))))),
     says: (candidate) =>
       ownsCode(candidate) ? "You own some of its files." : "You have lately worked in its folders.",
   },
