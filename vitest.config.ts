@@ -1,5 +1,14 @@
 import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
+import { BaseSequencer, type TestSpecification } from "vitest/node";
+
+/** Files start largest first, and the scenarios are a small file that takes longest. */
+class ScenariosFirst extends BaseSequencer {
+  override async sort(files: TestSpecification[]) {
+    const isScenarios = ({ moduleId }: TestSpecification) => Number(moduleId.endsWith("/scenarios.test.ts"));
+    return (await super.sort(files)).sort((a, b) => isScenarios(b) - isScenarios(a));
+  }
+}
 
 export default defineConfig({
   test: {
@@ -10,6 +19,7 @@ export default defineConfig({
     maxWorkers: Math.min(availableParallelism(), 8),
     // Loading the app, PGlite's engine and GitHub's schemas takes seconds, so a worker keeps them from file to file.
     isolate: false,
+    sequence: { sequencer: ScenariosFirst },
     restoreMocks: true,
     unstubEnvs: true,
     unstubGlobals: true,

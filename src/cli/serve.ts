@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import { destination } from "pino";
 import { type Credentials, credentialsPath, loadCredentials } from "../app/credentials.js";
 import { openRegistration } from "../app/registration.js";
@@ -19,6 +20,8 @@ type Closer = () => Promise<unknown>;
 
 /** Runs until a signal stops it. */
 export async function serve(): Promise<void> {
+  // On a machine with much memory, V8 lets the heap grow to four times what is live before it collects.
+  setFlagsFromString("--heap-growing-percent=30");
   const settings = loadSettings();
   const known = loadCredentials(settings);
   const { log, conceal } = openLog(settings, destination({ dest: 1, sync: true }));

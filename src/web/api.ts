@@ -14,7 +14,7 @@ import {
 } from "../api/operations.js";
 import { perform } from "../app/operations/index.js";
 import { refusalFor } from "../app/operations/refusals.js";
-import type { Viewers } from "../app/operations/viewer.js";
+import { repositoryNamed, type Viewers } from "../app/operations/viewer.js";
 
 const BEARER = /^(?:bearer|token) +([\x21-\x7e]{1,2000})$/i;
 const SCALARS = z.union([
@@ -66,10 +66,12 @@ export function apiRoutes(viewers: () => Viewers | undefined): Hono {
       try {
         const token = BEARER.exec(context.req.header("authorization") ?? "")?.[1];
         if (!token) throw new Refusal(401, "Send your GitHub token, as `Authorization: Bearer TOKEN`.");
-        const input = parseInput(name, await inputOf(context, operation));
-        const viewer = await viewers()?.admit(token, input.account);
+        const { account, repo } = context.req.param();
+        const viewer = await viewers()?.admit(token, operation.input.shape.account.safeParse(account).data ?? "");
         if (!viewer) throw new Refusal(503, "Relic is not set up yet.");
-        return context.json(await perform(viewer, name, input));
+        // Whoever may not be here is told that, whatever else is wrong with the request.
+        if (repo !== undefined) repositoryNamed(viewer, repo);
+        return context.json(await perform(viewer, name, parseInput(name, await inputOf(context, operation))));
       } catch (error) {
         return refuse(context, refusalFor(error));
       }

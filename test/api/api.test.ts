@@ -203,6 +203,8 @@ test("a request with no token, a bad body, too large a body or too many before i
     return [response.status, (await response.json()).message];
   };
   expect(await send("brief", { headers: {} })).toEqual([401, expect.stringContaining("Authorization")]);
+  const stranger = { method: "POST", body: "[", headers: { authorization: "Bearer ghp_wrong" } };
+  expect((await send("validate", stranger))[0]).toBe(401);
   expect(await send("validate", { method: "POST", body: "[" })).toEqual([400, "The body is not a JSON object."]);
   expect(await send("episodes?page=x&constructor=1")).toEqual([400, expect.stringContaining("page")]);
   expect(await send("validate", { method: "POST", body: "x".repeat(600_000) })).toEqual([
