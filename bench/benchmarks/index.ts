@@ -6,6 +6,7 @@ import { ingest } from "./ingest.js";
 import { interfaces } from "./interfaces.js";
 import { latency } from "./latency.js";
 import { next } from "./next.js";
+import { pages } from "./pages.js";
 import { scale } from "./scale.js";
 import { storm } from "./storm.js";
 
@@ -18,5 +19,6 @@ export const BENCHMARKS: readonly Benchmark[] = [
   interfaces,
   backtest,
   next,
+  pages,
   scale,
 ];

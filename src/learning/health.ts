@@ -28,8 +28,9 @@ export interface Tally {
   /** The time for which it alone held pull requests: in all, and the median of those that it so held. */
   taxMs: number;
   medianTaxMs: number;
-  /** Those that it alone has now held for over `STUCK_STEPS`, and its uses since the first of these holds began. */
+  /** Those that it alone has now held for over `STUCK_STEPS`. */
   stuck: number;
+  /** Its uses since the first of these holds began, counted no further than `stuck`. */
   usesSinceStuck: number;
 }
 

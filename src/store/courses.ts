@@ -1,7 +1,7 @@
 import { type Ruling, rulingSchema, usesOf } from "../learning/course.js";
-import type { Tally } from "../learning/health.js";
 import type { Database, Db } from "./database.js";
 import type { PullPlace } from "./pulls.js";
+import { refreshSums } from "./sums.js";
 
 const PAGE = 500;
 
@@ -30,13 +30,15 @@ export async function readCourse(db: Db, repositoryId: number, number: number): 
   return row ? parse(row.rulings) : [];
 }
 
-/** Brings the account's uses up to date with its rulings. The gate only appends, so that it never waits on this. */
+/** Brings the account's uses and their sums up to date with its rulings. The gate only appends, so that it never waits on this. */
 export async function tallyCourses(database: Database, accountId: number): Promise<void> {
   const tallyPage = async (tx: Db) => {
+    // Not the lock on the account itself, which the gate takes to write to the ledger.
+    await tx.$executeRaw`SELECT pg_advisory_xact_lock(-${accountId}::bigint)`;
     const courses = await tx.$queryRaw<{ repositoryId: number; number: number; authorId: number; rulings: string }[]>`
       UPDATE "Course" SET tallied = true WHERE ("repositoryId", number) IN (
         SELECT "repositoryId", number FROM "Course" WHERE "accountId" = ${accountId} AND NOT tallied
-        LIMIT ${PAGE} FOR UPDATE SKIP LOCKED)
+        ORDER BY "repositoryId", number LIMIT ${PAGE} FOR UPDATE SKIP LOCKED)
       RETURNING "repositoryId"::float8, number, "authorId"::float8, rulings`;
     const uses = courses.flatMap(({ rulings, ...pull }) =>
       usesOf(parse(rulings)).map((use) => ({ accountId, ...pull, ...use })),
@@ -48,38 +50,10 @@ export async function tallyCourses(database: Database, accountId: number): Promi
         open = excluded.open, "mergedAt" = excluded."mergedAt", holds = excluded.holds, followed = excluded.followed,
         waived = excluded.waived, bypassed = excluded.bypassed, mended = excluded.mended, "aloneMs" = excluded."aloneMs",
         "aloneSince" = excluded."aloneSince"`;
+    await refreshSums(tx, accountId, uses);
     return courses.length;
   };
   while ((await database.transaction(tallyPage)) === PAGE);
-}
-
-export interface TallyFilter {
-  repositoryIds: readonly number[];
-  protocolId?: string | undefined;
-  now: number;
-  /** A hold that began before this is stuck. */
-  stuckBefore: number;
-}
-
-/** One for each version of a protocol that has applied to something. */
-export function readTallies(db: Db, accountId: number, filter: TallyFilter): Promise<Tally[]> {
-  const { repositoryIds, protocolId = null, now, stuckBefore } = filter;
-  return db.$queryRaw<Tally[]>`
-    WITH uses AS (
-      SELECT *, "aloneMs" + coalesce(${now}::float8 - "aloneSince", 0) AS tax FROM "Use"
-      WHERE "accountId" = ${accountId} AND "repositoryId" = ANY(${repositoryIds}::bigint[])
-        AND (${protocolId}::text IS NULL OR "protocolId" = ${protocolId}::text)
-    ), stuck AS (
-      SELECT "protocolId", version, min("aloneSince") AS since FROM uses WHERE "aloneSince" < ${stuckBefore}::float8 GROUP BY 1, 2
-    )
-    SELECT "protocolId", version, count("mergedAt")::int AS uses,
-      (count(DISTINCT "authorId") FILTER (WHERE "mergedAt" IS NOT NULL))::int AS authors, max("mergedAt") AS "lastUseAt",
-      sum(open::int)::int AS open, max("lastAt") AS "lastAt", sum(holds)::int AS holds, sum(followed)::int AS followed,
-      sum(waived::int)::int AS waivers, sum(bypassed::int)::int AS bypasses, sum(mended::int)::int AS mended,
-      sum(tax) AS "taxMs", coalesce(percentile_cont(0.5) WITHIN GROUP (ORDER BY tax) FILTER (WHERE tax > 0), 0) AS "medianTaxMs",
-      (count(*) FILTER (WHERE "aloneSince" < ${stuckBefore}::float8))::int AS stuck,
-      (count(*) FILTER (WHERE "mergedAt" >= stuck.since))::int AS "usesSinceStuck"
-    FROM uses LEFT JOIN stuck USING ("protocolId", version) GROUP BY 1, 2 ORDER BY 1, 2`;
 }
 
 /** The snapshots of the last few pull requests that a protocol applied to, in the 20 repositories where it did so last. */

@@ -9,6 +9,7 @@ import { follow, submit } from "../support/browser.js";
 import { eventually, openShell } from "../support/command.js";
 import { layEmptyStore } from "../support/empty-store.js";
 import { openHeldPull, settingsFor, startAcme } from "../support/served.js";
+import { Visitor } from "../support/visitor.js";
 
 const examples = createRequire(import.meta.url)("@octokit/webhooks-examples").flatMap(({ name, examples }) =>
   examples.map((payload) => ({ event: name, body: JSON.stringify(payload) })),
@@ -60,6 +61,9 @@ test("from no credentials to a held pull request, and again after a restart", as
   await eventually(() => expect(github.rulesets("acme/api")).toHaveLength(1));
   expect(github.merge({ by: "ana", pull })).toMatchObject({ merged: false });
 
+  const ana = await new Visitor(server.url).signIn("ana");
+  expect(await ana.text(`/accounts/acme/repos/api/pulls/${pull.number}`)).toContain("Every change is reviewed");
+
   const { code, stdout } = await server.stop("SIGTERM");
   expect(code).toBe(0);
   const logged = stdout
@@ -68,13 +72,15 @@ test("from no credentials to a held pull request, and again after a restart", as
     .map((line) => JSON.parse(line));
   expect(logged.at(-1).msg).toBe("Stopped");
   const { privateKey, webhookSecret, clientSecret } = JSON.parse(readFileSync(saved, "utf8"));
-  for (const secret of [privateKey.split("\n")[1], webhookSecret, clientSecret, link.split("=")[1], "ghs_"]) {
+  for (const secret of [privateKey.split("\n")[1], webhookSecret, clientSecret, link.split("=")[1], "ghs_", "ghu_"]) {
     expect(stdout).not.toContain(secret);
   }
 
   const again = await shell.serve();
   github.setWebhookUrls(`${again.url}/api/github/webhooks`);
   expect(await statusOf(link.replace(server.url, again.url))).toBe(404);
+  ana.base = again.url;
+  expect((await ana.get("/accounts/acme")).status).toBe(200);
   github.review({ by: "bo", pull, state: "approve" });
   await eventually(() => expect(github.merge({ by: "ana", pull })).toMatchObject({ merged: true }));
   expect(await again.stop("SIGINT")).toMatchObject({ code: 0, stderr: "" });

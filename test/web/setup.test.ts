@@ -55,6 +55,7 @@ test("the manifest is app.yml, private, with this server's URLs", async () => {
     public: false,
     hook_attributes: { url: "https://relic.example.com/api/github/webhooks" },
     redirect_url: `${url}/setup/done`,
+    callback_urls: ["https://relic.example.com/sign-in/done"],
     default_permissions: { administration: "write", checks: "write" },
     default_events: expect.arrayContaining(["repository_ruleset"]),
   });

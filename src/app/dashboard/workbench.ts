@@ -4,9 +4,9 @@ import { BACKTEST_DEPTH } from "../../governance/score.js";
 import { draftOf } from "../../learning/drafts.js";
 import { describeBinding } from "../../protocol/binding.js";
 import { backtest } from "../learning/backtest.js";
-import { patternsSeenBy } from "../operations/friction.js";
+import { draftsOf } from "../operations/governance.js";
 import { examine } from "../operations/trials.js";
-import { isMemberIn, narrowed, notFound, type Viewer } from "../operations/viewer.js";
+import { isMemberIn, notFound, repositoryNamed, type Viewer } from "../operations/viewer.js";
 
 const EXAMPLE = `propose: adopt
 grounds: ["#1", "#2"] # what went wrong without it
@@ -29,7 +29,7 @@ export async function startingText(
   { repo, draft, amend }: Partial<Record<"repo" | "draft" | "amend", string | undefined>>,
 ): Promise<{ text: string; venue?: string }> {
   if (draft) {
-    const drafts = (await patternsSeenBy(viewer, narrowed(viewer, repo))).flatMap((pattern) => pattern.drafts);
+    const drafts = await draftsOf(viewer, repositoryNamed(viewer, repo ?? ""));
     const found = drafts.find(({ protocol }) => protocol.id === draft);
     if (!found) throw notFound("draft");
     return { text: found.yaml, venue: found.venue.name };

@@ -64,7 +64,7 @@ function issueFrom(viewer: Viewer, text: string) {
   return { title, body: findBlock(text) ? text : fenced("yaml", text.replace(/^\uFEFF/, "")) };
 }
 
-async function draftsOf(viewer: Viewer, repository: Repo): Promise<PlacedDraft[]> {
+export async function draftsOf(viewer: Viewer, repository: Repo): Promise<PlacedDraft[]> {
   const { scope } = viewer;
   const answers = (await patternsSeenBy(viewer, [repository])).flatMap((pattern) => pattern.drafts);
   const repairs = await repairsIn(scope, scope.account, viewer.repositories);

@@ -6,6 +6,7 @@ import { Card, Empty, Figures, Heading, Lead, Rows } from "../parts/blocks.js";
 import { ProposalRow, PullRow } from "../parts/rows.js";
 import { Badge, Banner } from "../parts/states.js";
 import { Markdown } from "../parts/text.js";
+import { Waiting } from "../parts/waiting.js";
 import type { Page } from "../visit.js";
 
 const FEW = { page: 1, per_page: 5 };
@@ -13,6 +14,7 @@ const FEW = { page: 1, per_page: 5 };
 export const overview: Page = async ({ viewer, account, links }) => {
   const { scope, repositories, actor } = viewer;
   const { rulebook } = scope.account;
+  const waiting = await perform(viewer, "next", { account, detail: "short", ...FEW });
   const open = await openPullsOf(viewer, undefined, FEW);
   const proposed = await perform(viewer, "proposals", { account, state: "open", ...FEW });
   const health = await healthIn(scope, scope.account, { repositories });
@@ -54,6 +56,9 @@ export const overview: Page = async ({ viewer, account, links }) => {
       </Card>
       <div class="columns">
         <div class="stack">
+          <Card title="Waits on you" aside={waiting.next_page && `The best ${FEW.per_page} of ${waiting.total}`}>
+            <Waiting actions={waiting.actions} />
+          </Card>
           <Card title="Open pull requests" aside={all("pulls", open.total)}>
             <Rows
               of={open.pulls}

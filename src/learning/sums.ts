@@ -1,0 +1,76 @@
+import { z } from "zod";
+import type { Use } from "./course.js";
+import { type Tally, untried } from "./health.js";
+
+const numbers = z.custom<number[]>(Array.isArray);
+
+/** Some uses of one version of a protocol, added up as far as sums can later be added to each other. */
+export const sumSchema = z.object({
+  ...{ protocolId: z.string(), version: z.number(), uses: z.number(), open: z.number() },
+  ...{ holds: z.number(), followed: z.number(), waivers: z.number(), bypasses: z.number(), mended: z.number() },
+  ...{ lastAt: z.number(), lastUseAt: z.number().nullable() },
+  /** Of those that merged. */
+  authors: numbers,
+  /** The tax of each whose hold is over. */
+  taxes: numbers,
+  /** For each that it still holds alone, its tax before that hold, and when that began. */
+  waits: z.array(z.tuple([z.number(), z.number()])),
+});
+export type Sum = z.infer<typeof sumSchema>;
+
+function byVersion<Each extends { protocolId: string; version: number }>(all: readonly Each[]) {
+  const groups = new Map<string, { protocolId: string; version: number; group: Each[] }>();
+  for (const each of all) {
+    const { protocolId, version } = each;
+    const key = `${protocolId}:${version}`;
+    groups.get(key)?.group.push(each) ?? groups.set(key, { protocolId, version, group: [each] });
+  }
+  return [...groups.values()].sort((a, b) => a.protocolId.localeCompare(b.protocolId) || a.version - b.version);
+}
+
+const total = <Key extends string>(group: readonly Record<Key, number | boolean>[], key: Key) =>
+  group.reduce((sum, each) => sum + Number(each[key]), 0);
+
+const latest = (times: readonly (number | null)[]) =>
+  times.reduce((last, at) => (at !== null && (last === null || at > last) ? at : last), null);
+
+export function sumsOf(uses: readonly (Use & { authorId: number })[]): Sum[] {
+  return byVersion(uses).map(({ protocolId, version, group }) => {
+    const merged = group.filter(({ mergedAt }) => mergedAt !== null);
+    return {
+      ...{ protocolId, version, uses: merged.length, open: total(group, "open") },
+      ...{ holds: total(group, "holds"), followed: total(group, "followed"), mended: total(group, "mended") },
+      ...{ waivers: total(group, "waived"), bypasses: total(group, "bypassed") },
+      lastAt: latest(group.map(({ lastAt }) => lastAt)) ?? 0,
+      lastUseAt: latest(merged.map(({ mergedAt }) => mergedAt)),
+      authors: [...new Set(merged.map(({ authorId }) => authorId))],
+      taxes: group.flatMap(({ aloneMs, aloneSince }) => (aloneSince === null && aloneMs > 0 ? [aloneMs] : [])),
+      waits: group.flatMap(({ aloneMs, aloneSince }): Sum["waits"] => (aloneSince === null ? [] : [[aloneMs, aloneSince]])),
+    };
+  });
+}
+
+/** A hold that began before `stuckBefore` is stuck, and `stuckSince` is when the first of those did. */
+export function talliesOf(sums: readonly Sum[], now: number, stuckBefore: number) {
+  return byVersion(sums).map(({ protocolId, version, group }): Tally & { stuckSince: number } => {
+    const waits = group.flatMap((sum) => sum.waits);
+    const running = waits.map(([before, since]) => before + now - since).filter((tax) => tax > 0);
+    const taxes = new Float64Array(running.concat(...group.map((sum) => sum.taxes))).sort();
+    const middle = (taxes.length - 1) / 2;
+    const stuck = waits.map(([, since]) => since).filter((since) => since < stuckBefore);
+    const authors = new Set<number>();
+    for (const sum of group) for (const author of sum.authors) authors.add(author);
+    return {
+      ...untried(protocolId, version),
+      ...{ uses: total(group, "uses"), open: total(group, "open"), authors: authors.size },
+      ...{ holds: total(group, "holds"), followed: total(group, "followed"), mended: total(group, "mended") },
+      ...{ waivers: total(group, "waivers"), bypasses: total(group, "bypasses") },
+      lastAt: latest(group.map(({ lastAt }) => lastAt)),
+      lastUseAt: latest(group.map(({ lastUseAt }) => lastUseAt)),
+      taxMs: taxes.reduce((sum, tax) => sum + tax, 0),
+      medianTaxMs: ((taxes[Math.floor(middle)] ?? 0) + (taxes[Math.ceil(middle)] ?? 0)) / 2,
+      stuck: stuck.length,
+      stuckSince: stuck.reduce((first, since) => Math.min(first, since), now),
+    };
+  });
+}
