@@ -76,7 +76,8 @@ async function measure(stage: Stage, { say }: Options) {
     const response = await fetch(`${stage.url}/accounts/${ACCOUNT}${path}`, { headers });
     const text = await response.text();
     const [ms, { user, system }] = [performance.now() - startedAt, process.cpuUsage(spent)];
-    if (!response.ok || !text.includes(says)) throw new Error(`${path} answered ${response.status}, without "${says}".`);
+    if (!response.ok || !text.includes(says))
+      throw new Error(`${path} answered ${response.status}, without "${says}".`);
     return { ms, cpuMs: (user + system) / 1000, text };
   };
 
@@ -85,7 +86,11 @@ async function measure(stage: Stage, { say }: Options) {
     const visits = [];
     for (const _ of range(ROUNDS)) visits.push(await visit(path, says));
     const [times, costs] = [visits.map(({ ms }) => ms), visits.map(({ cpuMs }) => cpuMs)];
-    pages[name] = { firstMs: rounded(times[0] ?? 0, 0), ms: rounded(median(times), 0), cpuMs: rounded(median(costs), 0) };
+    pages[name] = {
+      firstMs: rounded(times[0] ?? 0, 0),
+      ms: rounded(median(times), 0),
+      cpuMs: rounded(median(costs), 0),
+    };
     say(`${name}: ${JSON.stringify(pages[name])}`);
   }
   const exported = await visit("/ledger.csv", "seq");
@@ -112,5 +117,7 @@ export const pages = defineBenchmark({
     }
   },
   targets: (figures) =>
-    Object.fromEntries(Object.entries(figures.pages).map(([name, { ms }]) => [`${name} within ${TARGET_MS} ms`, ms <= TARGET_MS])),
+    Object.fromEntries(
+      Object.entries(figures.pages).map(([name, { ms }]) => [`${name} within ${TARGET_MS} ms`, ms <= TARGET_MS]),
+    ),
 });

@@ -45,7 +45,9 @@ export function sumsOf(uses: readonly (Use & { authorId: number })[]): Sum[] {
       lastUseAt: latest(merged.map(({ mergedAt }) => mergedAt)),
       authors: [...new Set(merged.map(({ authorId }) => authorId))],
       taxes: group.flatMap(({ aloneMs, aloneSince }) => (aloneSince === null && aloneMs > 0 ? [aloneMs] : [])),
-      waits: group.flatMap(({ aloneMs, aloneSince }): Sum["waits"] => (aloneSince === null ? [] : [[aloneMs, aloneSince]])),
+      waits: group.flatMap(({ aloneMs, aloneSince }): Sum["waits"] =>
+        aloneSince === null ? [] : [[aloneMs, aloneSince]],
+      ),
     };
   });
 }

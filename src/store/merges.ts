@@ -23,15 +23,18 @@ export interface MergeFilter {
 /** Stored merges, newest first. `commit` is the start of the SHA of a merge commit or a head. */
 export async function readMerges(db: Db, filter: MergeFilter): Promise<MergedRow[]> {
   const { repositoryIds, from = 0, to = Date.UTC(9999, 0), commit = "", limit, offset = 0 } = filter;
-  // The page is chosen before any snapshot is fetched, which sorting would otherwise drag along.
+  // The page is chosen before any snapshot is fetched, which sorting would otherwise drag along. The index gives each
+  // repository's newest, but no order across repositories.
   return db.$queryRaw<MergedRow[]>`
     SELECT "repositoryId"::float8, number, head, base, (extract(epoch FROM "mergedAt") * 1000)::float8 AS "mergedAt",
       "mergeCommit", snapshot
     FROM (
-      SELECT "repositoryId", number FROM "Pull"
-      WHERE "repositoryId" = ANY(${repositoryIds}::bigint[]) AND snapshot IS NOT NULL
-        AND "mergedAt" BETWEEN to_timestamp(${from / 1000}::float8) AND to_timestamp(${to / 1000}::float8)
-        AND (starts_with(head, ${commit}) OR starts_with("mergeCommit", ${commit}))
+      SELECT "repositoryId", number FROM unnest(${repositoryIds}::bigint[]) AS wanted(id), LATERAL (
+        SELECT "repositoryId", number, "mergedAt" FROM "Pull" WHERE "repositoryId" = wanted.id AND snapshot IS NOT NULL
+          AND "mergedAt" BETWEEN to_timestamp(${from / 1000}::float8) AND to_timestamp(${to / 1000}::float8)
+          AND (starts_with(head, ${commit}) OR starts_with("mergeCommit", ${commit}))
+        ORDER BY "mergedAt" DESC, number DESC LIMIT ${limit + offset}
+      ) newest
       ORDER BY "mergedAt" DESC, "repositoryId", number DESC LIMIT ${limit} OFFSET ${offset}
     ) page JOIN "Pull" pull USING ("repositoryId", number)
     ORDER BY pull."mergedAt" DESC, pull."repositoryId", number DESC`;

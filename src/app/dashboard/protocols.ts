@@ -2,8 +2,8 @@ import { covers, type InForce } from "../../gate/rulebook.js";
 import { DAY } from "../../protocol/duration.js";
 import { readProposals } from "../../store/proposals.js";
 import { usesByPeriod } from "../../store/trends.js";
-import { type Effect, effectOf } from "../learning/health.js";
-import { perform } from "../operations/index.js";
+import type { Effect } from "../learning/health.js";
+import { protocol as readProtocol } from "../operations/protocols.js";
 import type { Viewer } from "../operations/viewer.js";
 import { groundsOf } from "./proposals.js";
 
@@ -56,15 +56,14 @@ async function votesOn(viewer: Viewer, id: string) {
 }
 
 export async function protocolStory(viewer: Viewer, id: string) {
-  const { scope, repositories } = viewer;
-  const told = await perform(viewer, "protocol", { account: scope.account.login, id });
+  const { scope } = viewer;
+  const told = await readProtocol(viewer, { account: scope.account.login, id });
   const inForce = told.in_force && scope.account.rulebook.protocols.find(({ protocol }) => protocol.id === told.id);
-  const effect = inForce && (await effectOf(scope, scope.account, inForce, repositories));
   return {
     ...told,
     why: inForce?.protocol.why,
     deploys: Boolean(inForce?.protocol.environments),
     votes: await votesOn(viewer, told.id),
-    trend: inForce && effect ? await trendOf(viewer, inForce, effect) : undefined,
+    trend: inForce && told.friction ? await trendOf(viewer, inForce, told.friction) : undefined,
   };
 }

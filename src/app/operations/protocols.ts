@@ -8,7 +8,7 @@ import { describeBinding } from "../../protocol/binding.js";
 import { CHARTER_PATH } from "../../protocol/charter.js";
 import { SECOND } from "../../protocol/duration.js";
 import type { Repo } from "../accounts.js";
-import { effectOf, type Health, healthIn, talliesIn } from "../learning/health.js";
+import { type Effect, effectOf, type Health, healthIn, talliesIn } from "../learning/health.js";
 import { waitingOn } from "./next.js";
 import { iso, pageOf } from "./pages.js";
 import { notesOf } from "./reflections.js";
@@ -66,7 +66,10 @@ export async function protocols(viewer: Viewer, { repo, ...paging }: Input<"prot
   return { ...page, protocols: items.map((health) => protocolOf(viewer, health)) };
 }
 
-export async function protocol(viewer: Viewer, input: Input<"protocol">): Promise<Output<"protocol">> {
+export async function protocol(
+  viewer: Viewer,
+  input: Input<"protocol">,
+): Promise<Output<"protocol"> & { friction: Effect | null }> {
   const { scope, repositories } = viewer;
   const id = input.id.toLowerCase();
   const acts = scope.account.acts.filter(({ protocolId }) => protocolId === id);

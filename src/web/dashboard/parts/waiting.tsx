@@ -48,7 +48,9 @@ export function Waiting({ actions }: { actions: readonly Action[] }) {
           <span class="badge info">{DEEDS[each.action as Kind][0]}</span>
         </>
       )}
-      empty={<Empty title="Nothing waits on you">Reviews, votes and fixes that are yours to give are listed here.</Empty>}
+      empty={
+        <Empty title="Nothing waits on you">Reviews, votes and fixes that are yours to give are listed here.</Empty>
+      }
     />
   );
 }
