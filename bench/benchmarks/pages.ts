@@ -12,7 +12,7 @@ import { ACCOUNT } from "../rig/rig.js";
 import { addYears, HOLDS, MERGES } from "../rig/years.js";
 import { median, range, rounded } from "../samples.js";
 
-const [REPOSITORIES, OPEN, ROUNDS, TARGET_MS] = [10, 30, 7, 200];
+const [REPOSITORIES, OPEN, ROUNDS, TARGET_MS] = [10, 30, 5, 200];
 const PROPOSAL =
   "```yaml\npropose: adopt\ngrounds: [1, 2]\nprotocol: { id: small, title: Small, evidence: { max_lines: 9 } }\n```";
 

@@ -12,7 +12,7 @@ const EXAMPLE = `propose: adopt
 grounds: ["#1", "#2"] # what went wrong without it
 protocol:
   id: small-and-reviewed
-  title: A change is small, and someone else has read it
+  title: A change is small and reviewed
   evidence:
     - max_lines: 400
     - review: writer

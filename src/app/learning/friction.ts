@@ -1,9 +1,10 @@
+import { LRUCache } from "lru-cache";
 import { covers, isGoverned, type Rulebook } from "../../gate/rulebook.js";
 import { BACKTEST_DEPTH } from "../../governance/score.js";
 import { type Draft, draftsFor } from "../../learning/drafts.js";
 import { type Pattern, patternsOf } from "../../learning/patterns.js";
 import { fenced } from "../../protocol/markdown.js";
-import { readEpisodes, type StoredEpisode } from "../../store/episodes.js";
+import { countEpisodes, readEpisodes, type StoredEpisode } from "../../store/episodes.js";
 import type { Account, Repo } from "../accounts.js";
 import type { Runtime } from "../scope.js";
 import { type Backtest, backtest } from "./backtest.js";
@@ -30,8 +31,28 @@ function reviewerIn({ charter, protocols }: Rulebook): string {
   return roles.find((role) => charter.roles.get(role)?.length) ?? "writer";
 }
 
+interface Friction {
+  episodes: readonly StoredEpisode[];
+  patterns: readonly PlacedPattern[];
+}
+
+/** An `Account` stands for one edition, and episodes are only ever added, so their count tells whether this holds. */
+const known = new WeakMap<Account, LRUCache<string, { count: number; friction: Friction }>>();
+
 /** The episodes of these repositories, newest first, and their patterns with drafts, the largest first. */
-export async function frictionIn({ database }: Runtime, account: Account, repositories: readonly Repo[]) {
+export async function frictionIn(runtime: Runtime, account: Account, repositories: readonly Repo[]): Promise<Friction> {
+  const ids = repositories.map(({ id }) => id);
+  const count = await countEpisodes(runtime.database.prisma, account.id, ids);
+  const cache = known.get(account) ?? new LRUCache({ max: 8 });
+  known.set(account, cache);
+  const kept = cache.get(ids.join());
+  if (kept?.count === count) return kept.friction;
+  const friction = await findFriction(runtime, account, repositories);
+  cache.set(ids.join(), { count, friction });
+  return friction;
+}
+
+async function findFriction({ database }: Runtime, account: Account, repositories: readonly Repo[]) {
   const { rulebook } = account;
   const repositoryIds = repositories.map(({ id }) => id);
   const episodes = await readEpisodes(database.prisma, account.id, { repositoryIds, limit: MOST_EPISODES });

@@ -50,7 +50,7 @@ export const overview: Page = async ({ viewer, account, links }) => {
             "Open pull requests": open.total,
             "Open proposals": proposed.total,
             "Protocols in force": health.length,
-            "Merges under a protocol's current version": health.reduce((sum, { tally }) => sum + tally.uses, 0),
+            "Uses of those protocols": health.reduce((sum, { tally }) => sum + tally.uses, 0),
           }}
         />
       </Card>
@@ -96,7 +96,7 @@ export const overview: Page = async ({ viewer, account, links }) => {
                 </>
               )}
               empty={
-                <Empty title="None does">One that is idle, often waived or impossible to meet shows up here.</Empty>
+                <Empty title="All are well">One that is idle, often waived or impossible to meet shows up here.</Empty>
               }
             />
           </Card>

@@ -50,7 +50,7 @@ function Trends({ trend, friction }: Story) {
           <div class="stack tight">
             <p class="soft">Friction here means {kinds}, in the paths that it covers.</p>
             <Table
-              head={["Period", "Episodes", "Merges", "Per 100"]}
+              head={["Period", "Episodes", "Merges", "Per 100 merges"]}
               rows={[row("Before", friction.before), row("After", friction.after)]}
             />
           </div>

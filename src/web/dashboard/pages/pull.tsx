@@ -2,11 +2,12 @@ import { z } from "zod";
 import { pullAt, pullStory } from "../../../app/dashboard/pulls.js";
 import { isMet } from "../../../gate/verdict.js";
 import { CHARTER_PROTOCOL } from "../../../protocol/binding.js";
+import { code } from "../../../protocol/markdown.js";
 import { count, sentence, series, shortSha } from "../../../protocol/words.js";
 import { Button, Card, Empty, Heading } from "../parts/blocks.js";
 import { useAccount } from "../parts/layout.js";
 import { Badge, Banner, Marked, toneOf } from "../parts/states.js";
-import { Markdown, When } from "../parts/text.js";
+import { Markdown, moment } from "../parts/text.js";
 import { line, type Page, read, whole } from "../visit.js";
 
 type Story = Awaited<ReturnType<typeof pullStory>>;
@@ -35,7 +36,7 @@ const Evidence = ({ items }: { items: Verdict["evidence"] }) => (
 
 function Protocol({ id, title, state, consequence, responsible, because, notes, evidence }: Verdict) {
   const why = because.length > 0 ? [sentence(`it applies because ${series(because)}`)] : [];
-  const calls = isMet({ state }) ? [] : [`The next move is the ${responsible}'s.`];
+  const calls = isMet({ state }) ? [] : [`The role ${code(responsible)} is responsible for it.`];
   const note = [...why, ...notes, ...calls].map((text) => (
     <p>
       <Markdown text={text} />
@@ -77,7 +78,7 @@ function Pushes({ repo, pushes, earlier }: Story) {
             {changes.toReversed().map(({ at, pull, protocols }) => (
               <div>
                 <p class="soft">
-                  <When at={at} /> {pull !== "open" && <Badge state={pull} />}
+                  {moment(at)} {pull !== "open" && <Badge state={pull} />}
                 </p>
                 {protocols.map(({ id, state }) => (
                   <p>
@@ -136,7 +137,7 @@ export const pull: Page = async (visit) => {
             </Card>
           )}
         </div>
-        <Card title="Push by push" aside="Newest first">
+        <Card title="Push by push" aside="In UTC">
           <Pushes {...story} />
         </Card>
       </div>

@@ -21,6 +21,7 @@ export function ProposalRow(proposal: Output<"proposals">["proposals"][number]) 
         </p>
         {needs[0] && (
           <p class="soft">
+            {state === "review" && "Needs: "}
             <Markdown text={needs[0]} />
           </p>
         )}

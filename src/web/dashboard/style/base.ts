@@ -20,8 +20,8 @@ h1 { font: 700 clamp(1.5rem, 4vw, 2.05rem)/1.2 var(--serif); letter-spacing: -.0
 h2 { font-size: 1.03rem; }
 h3 { font-size: 1rem; font-weight: 600; }
 a { color: var(--accent); text-underline-offset: .18em; }
-h3 a { color: inherit; text-decoration: none; }
-h3 a:hover { color: var(--accent); text-decoration: underline; }
+h2 a, h3 a { color: inherit; text-decoration: none; }
+h2 a:hover, h3 a:hover { color: var(--accent); text-decoration: underline; }
 :focus-visible { outline: 2px solid var(--accent); outline-offset: 2px; }
 code, pre, textarea { font: .87rem/1.55 ui-monospace, SFMono-Regular, Menlo, Consolas, "Liberation Mono", monospace; }
 code { padding: .08em .32em; border-radius: 4px; background: var(--well); unicode-bidi: isolate; }
@@ -32,7 +32,7 @@ time { white-space: nowrap; }
 
 label { display: grid; gap: .2rem; min-width: 0; color: var(--soft); font-size: .85rem; font-weight: 600; }
 input, select, textarea {
-  width: 100%; min-height: 2.4rem; padding: .35rem .6rem; border: 1px solid var(--edge); border-radius: 7px;
+  width: 100%; min-width: 0; min-height: 2.4rem; padding: .35rem .6rem; border: 1px solid var(--edge); border-radius: 7px;
   background: var(--card); color: var(--ink);
 }
 input, select { font: 400 1rem system-ui, "Liberation Sans", sans-serif; }
@@ -46,7 +46,8 @@ button:hover, .button:hover { border-color: var(--accent); }
 .primary { border-color: var(--accent); background: var(--accent); color: var(--on-accent); }
 .fields { display: flex; flex-wrap: wrap; align-items: end; gap: .7rem; }
 .fields > label { flex: 1 1 8.5rem; }
-.fields.few > label { flex: 0 1 13rem; }
+.fields > label:has([type="date"]) { flex-basis: 10rem; }
+.fields.few > label { flex-basis: 6rem; max-width: 13rem; }
 
 .skip { position: absolute; top: -4rem; padding: .5rem; background: var(--card); }
 .skip:focus { top: 0; }

@@ -15,12 +15,13 @@ export const PIECES = `
 .card { border: 1px solid var(--line); border-radius: 12px; background: var(--card); }
 .card > * { padding: 1rem 1.15rem; }
 .card > header { padding-block: .75rem; border-bottom: 1px solid var(--line); }
+.card > header > h2 { flex: 1 1 9rem; }
 .card > .rows { padding: 0; }
 .card > footer { padding-block: .7rem; border-top: 1px solid var(--line); color: var(--soft); font-size: .9rem; }
 .rows, .plain, .tree, .timeline { padding: 0; list-style: none; }
-.rows > li { display: flex; flex-wrap: wrap; align-items: start; gap: .5rem 1.5rem; padding: .85rem 1.15rem; }
+.rows > li { display: flex; flex-wrap: wrap; align-items: start; gap: .5rem 1rem; padding: .85rem 1.15rem; }
 .rows > li + li { border-top: 1px solid var(--line); }
-.rows > li > :first-child { flex: 1 1 15rem; gap: .2rem; }
+.rows > li > :first-child { flex: 1 1 9rem; gap: .2rem; }
 .plain { display: grid; gap: .45rem; }
 .words { display: grid; gap: .3rem; padding-left: 1.1rem; }
 .words ::marker { color: var(--edge); }
@@ -49,7 +50,7 @@ ins, del { text-decoration: none; }
 .words li:has(ins), .words li:has(del) { padding: .1rem .35rem; border-radius: 5px; background: var(--good-wash); list-style: "+ "; }
 .words li:has(del) { background: var(--bad-wash); list-style: "− "; }
 
-.figures { display: grid; grid-template-columns: repeat(auto-fit, minmax(7.5rem, 1fr)); gap: 1rem; }
+.figures { display: grid; grid-template-columns: repeat(auto-fit, minmax(6.5rem, 1fr)); gap: 1rem; }
 .figures > div { display: flex; flex-direction: column-reverse; justify-content: start; }
 .figures dt { color: var(--soft); font-size: .85rem; }
 .figures dd { font: 700 1.55rem/1.25 var(--serif); }
@@ -75,7 +76,7 @@ thead th { color: var(--soft); }
   content: ""; position: absolute; top: .35rem; left: -7px; width: 8px; height: 8px; border: 2px solid var(--card);
   border-radius: 50%; background: var(--tone, var(--edge));
 }
-.entry { display: grid; grid-template-columns: 3rem 6.5rem minmax(0, 1fr) auto; align-items: baseline; justify-items: start; gap: 0 .6rem; }
+.entry { display: grid; grid-template-columns: 3rem 7rem minmax(0, 1fr) auto; align-items: baseline; justify-items: start; gap: 0 .6rem; }
 @media (max-width: 52rem) {
   .columns { grid-template-columns: minmax(0, 1fr); }
   .entry { grid-template-columns: 2.6rem auto minmax(0, 1fr); }
