@@ -13,7 +13,7 @@ const ACME = 2 ** 33;
 const vote = { kind: "vote", at: 1_900_000_000_123, actor: { id: 7, login: "bo" }, subject: "app#1", data: { n: 1 } };
 const append = (key: string, changes = {}, account = ACME) =>
   database.transaction((tx) => appendToLedger(tx, account, { ...vote, key, ...changes }));
-const verify = (anchor?) => verifyLedger(database.prisma, ACME, anchor);
+const verify = (...anchors) => verifyLedger(database.prisma, ACME, ...anchors);
 
 test("entries chain within their account and read back as written", async () => {
   expect(await ledgerHead(database.prisma, ACME)).toEqual(EMPTY_LEDGER);
