@@ -36,7 +36,9 @@ export function readTimeline(db: Db, accountId: number, filter: TimelineFilter):
     Prisma.sql`"accountId" = ${accountId}::bigint`,
     Prisma.sql`coalesce("repositoryId" = ANY(${repositoryIds}::bigint[]), ${accountWide}::boolean)`,
     kind !== undefined && Prisma.sql`kind = ${kind}`,
-    actor !== undefined && Prisma.sql`strpos(lower(actor), ${`"login":${JSON.stringify(actor.toLowerCase())}`}) > 0`,
+    // Logins are ASCII, which the collation C folds far more cheaply.
+    actor !== undefined &&
+      Prisma.sql`strpos(lower(actor COLLATE "C"), ${`"login":${JSON.stringify(actor.toLowerCase())}`}) > 0`,
     subject !== undefined && Prisma.sql`subject = ${subject}`,
     from !== undefined && Prisma.sql`at >= to_timestamp(${from / 1000}::float8)`,
     until !== undefined && Prisma.sql`at < to_timestamp(${until / 1000}::float8)`,

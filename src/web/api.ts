@@ -66,7 +66,7 @@ export function apiRoutes(viewers: () => Viewers | undefined): Hono {
       try {
         const token = BEARER.exec(context.req.header("authorization") ?? "")?.[1];
         if (!token) throw new Refusal(401, "Send your GitHub token, as `Authorization: Bearer TOKEN`.");
-        const { account, repo } = context.req.param();
+        const [account, repo] = [context.req.param("account"), context.req.param("repo")];
         const viewer = await viewers()?.admit(token, operation.input.shape.account.safeParse(account).data ?? "");
         if (!viewer) throw new Refusal(503, "Relic is not set up yet.");
         // Whoever may not be here is told that, whatever else is wrong with the request.

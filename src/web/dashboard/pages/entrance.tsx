@@ -1,5 +1,5 @@
 import type { Refusal } from "../../../api/operations.js";
-import { Button, Card, Empty, Heading, Lead, Rows } from "../parts/blocks.js";
+import { Button, Card, Empty, Heading, Rows } from "../parts/blocks.js";
 import { useFrame } from "../parts/layout.js";
 
 const TITLES: Record<number, string> = {
@@ -47,7 +47,7 @@ export function Accounts({ logins }: { logins: readonly string[] }) {
       <Card title="Where Relic is installed">
         <Rows
           of={logins}
-          row={(login) => <Lead href={`${root}/accounts/${encodeURIComponent(login)}`} title={login} />}
+          row={(login) => <a href={`${root}/accounts/${encodeURIComponent(login)}`}>{login}</a>}
           empty={
             <Empty title="None that you belong to">
               Ask an owner to install the App, or to give you access to one of its repositories.
