@@ -1,4 +1,5 @@
 import pg from "pg";
+import { LIVE_RANK } from "../../src/store/queue/job.js";
 
 const JOBS = "pgboss.job_common WHERE state <= 'active'";
 
@@ -20,7 +21,7 @@ export class Records {
 
   /** The jobs of live events that are waiting or running. */
   async liveJobs(): Promise<number> {
-    const sql = `SELECT count(*)::int FROM ${JOBS} AND priority > 0`;
+    const sql = `SELECT count(*)::int FROM ${JOBS} AND priority >= ${LIVE_RANK}`;
     return (await this.#pool.query<{ count: number }>(sql)).rows[0]?.count ?? 0;
   }
 

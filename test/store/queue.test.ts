@@ -1,5 +1,6 @@
 import { pino } from "pino";
 import { afterAll, afterEach, beforeAll, beforeEach, expect, onTestFinished, test, vi } from "vitest";
+import { jobFor } from "../../src/app/subjects.js";
 import { ManualClock } from "../../src/store/clock.js";
 import { Flood } from "../../src/store/queue/flood.js";
 import { type Job, openQueue, type Queue, type RunningJob } from "../../src/store/queue.js";
@@ -103,6 +104,22 @@ test("24 jobs run at once, of which at most 2 are bulk", async () => {
   release();
   await queue.idle();
   expect(new Set(keys()).size).toBe(40);
+});
+
+test("the jobs that make a check required pass a backlog of bulk work, and take no live slot", async () => {
+  await queue.enqueue(many(10, "bulk"));
+  const guards = [
+    jobFor({ kind: "installation", installation: 1 }, "bulk"),
+    jobFor({ kind: "sweep", account: 1, from: 0 }, "bulk"),
+    jobFor({ kind: "rulesets", account: 1, repository: 2 }, "bulk"),
+  ];
+  for (const guard of guards) await queue.enqueue([guard]);
+  const release = workSlowly();
+  await started(2);
+  expect(await queue.stats()).toMatchObject({ waiting: 11 });
+  release();
+  await queue.idle();
+  expect(keys().slice(0, 3)).toEqual(guards.map(({ key }) => key));
 });
 
 test("a timer keeps its key's earliest time and highest priority, and swallows no immediate job", async () => {

@@ -3,7 +3,7 @@ import { bucketsIn } from "../../store/buckets.js";
 import type { Db } from "../../store/database.js";
 import type { OpenPull } from "../../store/pulls.js";
 import type { Scope } from "../scope.js";
-import { jobFor, keyOf, type Subject } from "../subjects.js";
+import { jobFor, keyOf, type Subject, subjectOf } from "../subjects.js";
 
 const BURST = 60;
 
@@ -45,7 +45,7 @@ export async function releaseBacklog({ database, account, github, queue, clock }
   await database.transaction(async (tx) => {
     await removeFromBacklog(tx, released);
     await queue.enqueue(
-      released.map((key) => ({ key, priority: "bulk" })),
+      released.map((key) => jobFor(subjectOf(key), "bulk")),
       tx,
     );
     const again = jobFor({ kind: "backlog", account: account.id });

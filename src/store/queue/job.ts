@@ -1,5 +1,5 @@
-/** Least urgent first. A priority's index is its rank in pg-boss. */
-export const PRIORITIES = ["bulk", "live", "retraction", "urgent"] as const;
+/** Least urgent first. A priority's index is its rank in pg-boss. `guard` is bulk work that goes before the rest. */
+export const PRIORITIES = ["bulk", "guard", "live", "retraction", "urgent"] as const;
 
 export interface Job {
   /** Names the subject, such as `head:1:2:SHA`. */
@@ -21,3 +21,8 @@ export type Handler = (job: RunningJob, assertHeld: () => Promise<void>) => Prom
 /** Bulk jobs are claimed apart from the rest, so that they can be held to a few slots. */
 export type Lane = "live" | "bulk";
 export const LANES = ["live", "bulk"] as const;
+export const LIVE_RANK = PRIORITIES.indexOf("live");
+
+export function laneOf(priority: Job["priority"]): Lane {
+  return PRIORITIES.indexOf(priority) < LIVE_RANK ? "bulk" : "live";
+}

@@ -2,7 +2,7 @@ import { PgBoss } from "pg-boss";
 import type { Logger } from "pino";
 import type { Clock } from "../clock.js";
 import type { Database, Db } from "../database.js";
-import { type Job, type Lane, PRIORITIES, type RunningJob } from "./job.js";
+import { type Job, type Lane, LIVE_RANK, PRIORITIES, type RunningJob } from "./job.js";
 
 const QUEUE = "relic";
 const JOBS = "pgboss.job_common";
@@ -74,8 +74,8 @@ export const JOBS_AS_TIMERS = `
   FROM ${JOBS} WHERE name = '${QUEUE}' AND state <= 'active'`;
 
 const SURVEY = `
-  SELECT EXISTS (SELECT FROM ${JOBS} WHERE ${WAITING} AND priority > 0) AS live,
-    EXISTS (SELECT FROM ${JOBS} WHERE ${WAITING} AND priority = 0) AS bulk,
+  SELECT EXISTS (SELECT FROM ${JOBS} WHERE ${WAITING} AND priority >= ${LIVE_RANK}) AS live,
+    EXISTS (SELECT FROM ${JOBS} WHERE ${WAITING} AND priority < ${LIVE_RANK}) AS bulk,
     EXISTS (SELECT FROM ${JOBS} WHERE ${RUNNING}) AS running,
     (SELECT (extract(epoch FROM min("dueAt")) * 1000)::float8 FROM "Timer") AS "nextDueAt"`;
 
@@ -146,7 +146,7 @@ export class JobTable {
   }
 
   async claim(lane: Lane, batchSize: number): Promise<Claim[]> {
-    const ranks = lane === "bulk" ? { maxPriority: 0 } : { minPriority: 1 };
+    const ranks = lane === "bulk" ? { maxPriority: LIVE_RANK - 1 } : { minPriority: LIVE_RANK };
     const rows = await this.boss.fetch<Payload>(QUEUE, {
       ...ranks,
       batchSize,
@@ -197,7 +197,7 @@ export class JobTable {
 
   async #insert(sql: string, params: unknown[], tx?: Db): Promise<number> {
     const rows = await this.#run<{ priority: number }>(sql, params, tx);
-    const lanes = new Set(rows.map(({ priority }): Lane => (priority === 0 ? "bulk" : "live")));
+    const lanes = new Set(rows.map(({ priority }): Lane => (priority < LIVE_RANK ? "bulk" : "live")));
     this.database.afterCommit(tx, () => {
       for (const lane of lanes) this.database.announce(`queue:${lane}`);
     });

@@ -2,7 +2,7 @@ import { setImmediate } from "node:timers/promises";
 import type { Logger } from "pino";
 import type { Clock, Timeout } from "../clock.js";
 import { Flood } from "./flood.js";
-import { type Handler, LANES, type Lane } from "./job.js";
+import { type Handler, LANES, type Lane, laneOf } from "./job.js";
 import type { Claim, JobTable, Survey } from "./table.js";
 
 const SLOTS = 24;
@@ -130,7 +130,8 @@ export class Worker {
   #freeSlots(lane: Lane): number {
     const free = Math.min(SLOTS - this.#runs.size, this.flood.allowance);
     if (lane === "live") return free;
-    return Math.min(free, BULK_SLOTS - [...this.#runs.values()].filter((run) => run.job.priority === "bulk").length);
+    const running = [...this.#runs.values()].filter(({ job }) => laneOf(job.priority) === "bulk");
+    return Math.min(free, BULK_SLOTS - running.length);
   }
 
   async #claim(lane: Lane): Promise<void> {
