@@ -28,7 +28,13 @@ import { askForRedelivery, findFailedDeliveries, pruneStore, runRound } from "./
 import type { Runtime, Scope } from "./scope.js";
 import { jobFor, type Priority, type Subject, subjectOf } from "./subjects.js";
 
-const LANES: Record<Priority, Lane> = { urgent: "retraction", retraction: "retraction", live: "live", guard: "bulk", bulk: "bulk" };
+const LANES: Record<Priority, Lane> = {
+  urgent: "retraction",
+  retraction: "retraction",
+  live: "live",
+  guard: "bulk",
+  bulk: "bulk",
+};
 
 /** Undefined for an account that Relic cannot act on: unknown, suspended or uninstalled. */
 export async function scopeFor(runtime: Runtime, accountId: number, lane: Lane): Promise<Scope | undefined> {

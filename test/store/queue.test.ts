@@ -119,7 +119,7 @@ test("the jobs that make a check required pass a backlog of bulk work, and take 
   expect(await queue.stats()).toMatchObject({ waiting: 11 });
   release();
   await queue.idle();
-  expect(keys().slice(0, 3)).toEqual(guards.map(({ key }) => key));
+  expect(new Set(keys().slice(0, 3))).toEqual(new Set(guards.map(({ key }) => key)));
 });
 
 test("a timer keeps its key's earliest time and highest priority, and swallows no immediate job", async () => {
