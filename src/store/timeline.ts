@@ -29,16 +29,27 @@ export interface TimelineRow {
   data: string;
 }
 
+/** The stored forms of the actors with this login, in any case. It steps through the index, one actor at a time. */
+async function actorsCalled(db: Db, accountId: number, login: string): Promise<string[]> {
+  const ledger = Prisma.sql`"LedgerEntry" entry WHERE "accountId" = ${accountId}::bigint`;
+  const rows = await db.$queryRaw<{ actor: string }[]>`
+    WITH RECURSIVE seen AS (
+      SELECT min(actor) AS actor FROM ${ledger}
+      UNION ALL
+      SELECT (SELECT min(entry.actor) FROM ${ledger} AND entry.actor > seen.actor) FROM seen WHERE actor IS NOT NULL
+    )
+    SELECT actor FROM seen WHERE strpos(lower(actor), ${`"login":${JSON.stringify(login.toLowerCase())}`}) > 0`;
+  return rows.map(({ actor }) => actor);
+}
+
 /** An account's ledger entries, newest first. */
-export function readTimeline(db: Db, accountId: number, filter: TimelineFilter): Promise<TimelineRow[]> {
+export async function readTimeline(db: Db, accountId: number, filter: TimelineFilter): Promise<TimelineRow[]> {
   const { repositoryIds, accountWide, kind, actor, subject, from, until, before, limit } = filter;
   const conditions = [
     Prisma.sql`"accountId" = ${accountId}::bigint`,
     Prisma.sql`coalesce("repositoryId" = ANY(${repositoryIds}::bigint[]), ${accountWide}::boolean)`,
     kind !== undefined && Prisma.sql`kind = ${kind}`,
-    // Logins are ASCII, which the collation C folds far more cheaply.
-    actor !== undefined &&
-      Prisma.sql`strpos(lower(actor COLLATE "C"), ${`"login":${JSON.stringify(actor.toLowerCase())}`}) > 0`,
+    actor !== undefined && Prisma.sql`actor = ANY(${await actorsCalled(db, accountId, actor)}::text[])`,
     subject !== undefined && Prisma.sql`subject = ${subject}`,
     from !== undefined && Prisma.sql`at >= to_timestamp(${from / 1000}::float8)`,
     until !== undefined && Prisma.sql`at < to_timestamp(${until / 1000}::float8)`,
