@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Postgres, startPostgres } from "../../scripts/postgres.mjs";
 import { readManifest } from "../../src/github/manifest.js";
+import { MINUTE } from "../../src/protocol/duration.js";
 import { type GitHub, startGitHub } from "../../src/sandbox/github/index.js";
 import { settingsFor } from "../server.js";
 import { found } from "./acts/accounts.js";
@@ -17,7 +18,6 @@ import { Relay } from "./relay.js";
 import { Watch } from "./watch.js";
 import { Weather } from "./weather.js";
 
-const MINUTE = 60_000;
 const EVENTS_PER_ACCOUNT = 800;
 const ACCOUNTS_AT_ONCE = 3;
 /** On the run's clock. The three accounts then stay near their budgets for writes. */
