@@ -62,7 +62,7 @@ export interface Relic {
   restore(path: string): Promise<Contents>;
   recover(request: RecoveryRequest): Promise<Recovery[]>;
   verifyLedgers(request: VerifyRequest): Promise<Verification[]>;
-  /** Leaves the database open. */
+  /** Unless `graceful`, the running jobs lose GitHub at once. When it resolves, none uses the database, which stays open. */
   stop(options: { graceful: boolean }): Promise<void>;
 }
 
@@ -88,10 +88,15 @@ export async function startRelic(options: RelicOptions): Promise<Relic> {
     );
     return Promise.race([answered, setTimeout(LONGEST_PING_MS, false, { ref: false })]);
   };
+  const running = new Set<Promise<void>>();
   await doubtAfterPause(runtime);
   if (workers) {
     await queue.enqueue([jobFor({ kind: "round" })]);
-    queue.work((job, assertHeld) => metrics.watch(job, () => runJob(runtime, job, assertHeld)));
+    queue.work((job, assertHeld) => {
+      const run = metrics.watch(job, () => runJob(runtime, job, assertHeld));
+      running.add(run);
+      return run.finally(() => running.delete(run));
+    });
   }
 
   return {
@@ -130,6 +135,7 @@ export async function startRelic(options: RelicOptions): Promise<Relic> {
     async stop({ graceful }) {
       if (!graceful) app.disconnect();
       await queue.stop({ graceful });
+      await Promise.allSettled(running);
       await intake.cards.flush();
       app.disconnect();
     },

@@ -58,8 +58,8 @@ export function keyOf(subject: Subject): string {
   return [subject.kind, ...Object.keys(SUBJECTS[subject.kind].shape).map((name) => fields[name])].join(":");
 }
 
-/** The chain that makes a check required. Each link queues the next, so a backlog would delay it once for each. */
-const GUARDS: readonly Kind[] = ["installation", "charter", "sweep", "rulesets"];
+/** What makes up for a missed webhook or ruleset. Each link queues the next, so a backlog would delay it once for each. */
+const GUARDS: readonly Kind[] = ["redelivery", "installation", "charter", "sweep", "rulesets"];
 
 export function jobFor(subject: Subject, priority: Priority = "live"): Job {
   return { key: keyOf(subject), priority: priority === "bulk" && GUARDS.includes(subject.kind) ? "guard" : priority };

@@ -124,6 +124,8 @@ async function startApp(github: GitHub, settings: Parameters<typeof startRelic>[
       github.setWebhookUrls();
       await relic.stop({ graceful: false });
       await server.close();
+      // A delivery that was in flight leaves a write for a moment later.
+      await relic.idle();
     },
   };
 }

@@ -1,5 +1,7 @@
-import { expect, test } from "vitest";
+import { setTimeout as sleep } from "node:timers/promises";
+import { expect, test, vi } from "vitest";
 import { stringify } from "yaml";
+import { jobFor } from "../../src/app/subjects.js";
 import { charterOf, PEER_REVIEW, useStage } from "../support/story.js";
 
 const { begin, empty } = useStage();
@@ -34,4 +36,20 @@ test("a proposal that was closed before the account was first read is shown as w
   github.setFaults({ down: false });
   await stage.advance(60_000);
   expect(github.issue(issue).labels).toEqual(["relic:withdrawn"]);
+});
+
+test("a job that is cut off has let go of the store by the time Relic has stopped", async () => {
+  const { stage, github } = await begin({ charter: charterOf(PEER_REVIEW) });
+  const { accounts, queue } = stage.relic.runtime;
+  const steps = [];
+  vi.spyOn(accounts, "get").mockImplementationOnce(async () => {
+    steps.push("reading");
+    await sleep(300);
+    steps.push("read");
+    return undefined;
+  });
+  await queue.enqueue([jobFor({ kind: "charter", account: github.userId("acme") })]);
+  await vi.waitFor(() => expect(steps).toContain("reading"), { timeout: 60_000, interval: 5 });
+  await stage.relic.stop({ graceful: false });
+  expect(steps).toEqual(["reading", "read"]);
 });

@@ -39,12 +39,12 @@ function work(then: (job: RunningJob) => unknown = () => {}) {
 }
 
 /** Jobs start, and end only when the function that this returns is called. */
-function workSlowly() {
+function workSlowly(isSlow = (_job: RunningJob) => true) {
   let release: () => void;
   const released = new Promise<void>((resolve) => {
     release = resolve;
   });
-  work(() => released);
+  work((run) => isSlow(run) && released);
   return release;
 }
 
@@ -93,33 +93,46 @@ test("jobs and timers stand or fall with their transaction", async () => {
   expect(keys()).toEqual(["kept", "kept later"]);
 });
 
-test("24 jobs run at once, of which at most 2 are bulk", async () => {
+test("24 jobs run at once, of which at most 8 are bulk", async () => {
   const release = workSlowly();
   await queue.enqueue(many(10, "bulk"));
-  await started(2);
+  await started(8);
   await queue.enqueue(many(30, "live"));
   await started(24);
-  expect(ran.filter((run) => run.priority === "bulk")).toHaveLength(2);
+  expect(ran.filter((run) => run.priority === "bulk")).toHaveLength(8);
   expect(await queue.stats()).toMatchObject({ waiting: 16 });
   release();
   await queue.idle();
   expect(new Set(keys()).size).toBe(40);
 });
 
-test("the jobs that make a check required pass a backlog of bulk work, and take no live slot", async () => {
-  await queue.enqueue(many(10, "bulk"));
+const backlogOf = (account: number) =>
+  Array.from({ length: 10 }, (_, number) => jobFor({ kind: "study", account, repository: 2, number }, "bulk"));
+
+test("an account whose bulk jobs hang keeps two slots, and holds up no other's", async () => {
+  await queue.enqueue(backlogOf(1));
+  await queue.enqueue(backlogOf(2));
+  const release = workSlowly((run) => run.key.startsWith("study:1:"));
+  await started(12);
+  expect(keys().filter((key) => key.startsWith("study:1:"))).toHaveLength(2);
+  release();
+  await started(20);
+});
+
+test("the jobs that make up for a missed webhook or ruleset pass a backlog of bulk work", async () => {
+  await queue.enqueue(backlogOf(1));
   const guards = [
-    jobFor({ kind: "installation", installation: 1 }, "bulk"),
+    jobFor({ kind: "redelivery", delivery: "7" }, "bulk"),
+    jobFor({ kind: "installation", installation: 9 }, "bulk"),
     jobFor({ kind: "sweep", account: 1, from: 0 }, "bulk"),
     jobFor({ kind: "rulesets", account: 1, repository: 2 }, "bulk"),
   ];
   for (const guard of guards) await queue.enqueue([guard]);
   const release = workSlowly();
-  await started(2);
-  expect(await queue.stats()).toMatchObject({ waiting: 11 });
+  await started(4);
+  expect(new Set(keys())).toEqual(new Set(guards.map(({ key }) => key)));
   release();
   await queue.idle();
-  expect(new Set(keys().slice(0, 3))).toEqual(new Set(guards.map(({ key }) => key)));
 });
 
 test("a timer keeps its key's earliest time and highest priority, and swallows no immediate job", async () => {

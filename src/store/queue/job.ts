@@ -2,7 +2,7 @@
 export const PRIORITIES = ["bulk", "guard", "live", "retraction", "urgent"] as const;
 
 export interface Job {
-  /** Names the subject, such as `head:1:2:SHA`. */
+  /** Names the subject, such as `head:1:2:SHA`. Its second part names the owner of the work, such as an account. */
   key: string;
   priority: (typeof PRIORITIES)[number];
   /** The webhook delivery that caused it, for the logs. */

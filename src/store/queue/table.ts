@@ -11,6 +11,7 @@ const RUNNING = `name = '${QUEUE}' AND state = 'active'`;
 
 export interface Claim {
   id: string;
+  owner: string;
   job: RunningJob;
 }
 
@@ -29,8 +30,9 @@ type Payload = Pick<RunningJob, "attempt" | "queuedAt" | "delivery">;
  * what that transaction wrote. The order keeps two senders from deadlocking.
  */
 const insertFrom = (source: string) => `
-  INSERT INTO ${JOBS} AS job (name, policy, singleton_key, priority, data)
-  SELECT DISTINCT ON (key) '${QUEUE}', 'stately', key, rank, data FROM ${source} ORDER BY key, rank DESC
+  INSERT INTO ${JOBS} AS job (name, policy, singleton_key, group_id, priority, data)
+  SELECT DISTINCT ON (key) '${QUEUE}', 'stately', key, split_part(key, ':', 2), rank, data
+  FROM ${source} ORDER BY key, rank DESC
   ON CONFLICT (name, state, COALESCE(singleton_key, '')) WHERE state <= 'active' AND policy = 'stately'
   DO UPDATE SET priority = GREATEST(job.priority, EXCLUDED.priority), data = EXCLUDED.data || job.data
   RETURNING priority`;
@@ -145,18 +147,20 @@ export class JobTable {
     return this.#insert(RECOVER, [silentSeconds, own]);
   }
 
-  async claim(lane: Lane, batchSize: number): Promise<Claim[]> {
+  async claim(lane: Lane, batchSize: number, exceptOwners: string[] = []): Promise<Claim[]> {
     const ranks = lane === "bulk" ? { maxPriority: LIVE_RANK - 1 } : { minPriority: LIVE_RANK };
     const rows = await this.boss.fetch<Payload>(QUEUE, {
       ...ranks,
       batchSize,
+      ignoreGroups: exceptOwners,
       includeMetadata: true,
       ignoreStartAfter: true,
     });
     return rows
       .sort((a, b) => b.priority - a.priority || a.data.queuedAt - b.data.queuedAt)
-      .map(({ id, singletonKey, priority, data }) => ({
+      .map(({ id, singletonKey, groupId, priority, data }) => ({
         id,
+        owner: groupId ?? "",
         job: { ...data, key: singletonKey ?? "", priority: PRIORITIES[priority] ?? "live" },
       }));
   }

@@ -6,7 +6,9 @@ import { type Handler, LANES, type Lane, laneOf } from "./job.js";
 import type { Claim, JobTable, Survey } from "./table.js";
 
 const SLOTS = 24;
-const BULK_SLOTS = 2;
+const BULK_SLOTS = 8;
+/** So that an account with a long backlog, or whose requests hang, holds up no other's sweep. */
+const BULK_SLOTS_EACH = 2;
 const FIRST_RETRY_MS = 2000;
 const LONGEST_RETRY_MS = 120_000;
 const POLL_MS = 2000;
@@ -129,16 +131,22 @@ export class Worker {
 
   #freeSlots(lane: Lane): number {
     const free = Math.min(SLOTS - this.#runs.size, this.flood.allowance);
-    if (lane === "live") return free;
-    const running = [...this.#runs.values()].filter(({ job }) => laneOf(job.priority) === "bulk");
-    return Math.min(free, BULK_SLOTS - running.length);
+    // One bulk job at a time, as a batch could take an owner past its share.
+    return lane === "live" ? free : Math.min(free, BULK_SLOTS - this.#bulkOwners().length, 1);
+  }
+
+  /** The owner of each bulk job in hand. */
+  #bulkOwners(): string[] {
+    return [...this.#runs.values()].filter(({ job }) => laneOf(job.priority) === "bulk").map(({ owner }) => owner);
   }
 
   async #claim(lane: Lane): Promise<void> {
     const wakes = { ...this.#wakes };
     const slots = this.#freeSlots(lane);
     this.#mayHaveJobs[lane] = false;
-    const claims = await this.table.claim(lane, slots);
+    const owners = lane === "bulk" ? this.#bulkOwners() : [];
+    const full = owners.filter((owner) => owners.filter((each) => each === owner).length >= BULK_SLOTS_EACH);
+    const claims = await this.table.claim(lane, slots, full);
     if (this.#state === "stopped") return;
     this.flood.allowance -= claims.length;
     if (claims.length === slots) this.#mayHaveJobs[lane] = true;
@@ -186,6 +194,8 @@ export class Worker {
     this.#finished = this.#finished.slice(finished.length);
     for (const run of finished) {
       this.#runs.delete(run.id);
+      // Its owner's other jobs may have been passed over.
+      if (laneOf(run.job.priority) === "bulk") this.#mayHaveJobs.bulk = true;
       // A job that waits behind this one was sent, and so announced, after this one was claimed.
       for (const lane of LANES) if (this.#wakes[lane] !== run.wakes[lane]) this.#mayHaveJobs[lane] = true;
     }
