@@ -48,7 +48,7 @@ function foreseenRuns(known: readonly Run[], news: News["run"]): Run[] {
     // A webhook does not name the workflow, so a new run is taken for a rerun of its namesake.
     const source = same ?? known.findLast(({ app, name }) => app === told.app && name === told.name);
     const fresh = { workflow: null, event: null, startedAt: Number.MAX_SAFE_INTEGER, suiteFinished: true };
-    runs.set(key, { ...fresh, ...source, ...told });
+    runs.set(key, { ...fresh, ...source, triggeredAt: same?.triggeredAt, ...told });
   }
   return [...runs.values()];
 }

@@ -45,6 +45,8 @@ export const runSchema = z.object({
   workflow: z.string().nullable(),
   event: z.string().nullable(),
   startedAt: z.number(),
+  /** When a pull request's event started its workflow. Every job and re-run of that gets the base as it was then. */
+  triggeredAt: z.number().optional(),
   /** Null while it runs. */
   conclusion: z.string().nullable(),
   suite: z.number().optional(),

@@ -26,10 +26,20 @@ export interface Connection {
 
 type Parameters = Record<string, unknown>;
 
+const graphqlError = z.object({
+  type: z.string().optional(),
+  message: z.string(),
+  path: z.array(z.union([z.string(), z.number()])).optional(),
+});
 const graphqlAnswer = z.object({
   data: z.unknown().optional(),
-  errors: z.array(z.object({ type: z.string().optional(), message: z.string() })).default([]),
+  errors: z.array(graphqlError).default([]),
 });
+
+/** An error that only says why a field is null: the thing does not exist, or is another's private App. */
+function explainsNull({ type, path = [] }: z.infer<typeof graphqlError>): boolean {
+  return type === "NOT_FOUND" || (type === "FORBIDDEN" && path.slice(-2).includes("app"));
+}
 
 const RATE_LIMIT = /rate limit|abuse detection|submitted too quickly/i;
 
@@ -84,7 +94,7 @@ export class Client {
     if (errors.some(({ type, message }) => type?.startsWith("RATE_LIMIT") || (!type && RATE_LIMIT.test(message)))) {
       throw this.budget.objected("graphql", response.headers);
     }
-    const fault = errors.find(({ type }) => type !== "NOT_FOUND");
+    const fault = errors.find((error) => !explainsNull(error));
     if (fault) throw new GitHubError(fault.type === "FORBIDDEN" ? 403 : 502, `GraphQL: ${fault.message}`);
     return schema.parse(data);
   }

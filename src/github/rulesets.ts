@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { hashOf } from "../protocol/hash.js";
-import { orMissing } from "./errors.js";
+import { hasStatus, orMissing } from "./errors.js";
 import { type Installation, type Place, within } from "./installation.js";
 
 export interface BypassActor {
@@ -141,5 +141,10 @@ export async function isRequired(github: Installation, place: Place, branch: str
 /** An app bypasses a ruleset by its own id, which is not that of its bot user. Null for one that GitHub hides. */
 export async function findAppId(github: Installation, login: string): Promise<number | null> {
   const parameters = { app_slug: login.replace(/\[bot\]$/, "") };
-  return (await orMissing(github.rest("GET /apps/{app_slug}", parameters, z.object({ id: z.number() }))))?.id ?? null;
+  try {
+    return (await github.rest("GET /apps/{app_slug}", parameters, z.object({ id: z.number() }))).id;
+  } catch (error) {
+    if (hasStatus(error, 403, 404)) return null;
+    throw error;
+  }
 }

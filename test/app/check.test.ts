@@ -137,3 +137,40 @@ test("a pass is taken back before any read, and the read adds no second write", 
     "POST /graphql",
   ]);
 });
+
+test("a private App's checks count by their source, and each suite's App is asked for once", async () => {
+  const pinned = { id: "ci", title: "CI", evidence: [{ check: "test", app: "in-house" }, { check: "lint" }] };
+  const { play, cost, gate, github } = await begin({ charter: charterOf(pinned) });
+  const from = (app, name, conclusion = "success") => ({ check: { pr: "a", name, app, conclusion } });
+  for (const slug of ["in-house", "other"]) github.makeAppPrivate(slug);
+  await play(open, from("other", "test"), from("other", "lint"));
+  expect(gate("a").title).toBe("Waiting for test");
+  await play(from("in-house", "test"));
+  expect(gate("a").conclusion).toBe("success");
+  await play(from("in-house", "lint", "failure"));
+  const requests = await cost({ comment: { pr: "a", by: "ana", body: "/relic recheck" } }, from("other", "lint"));
+  expect(gate("a").title).toBe("Fix lint");
+  expect(requests.filter((request) => /^GET .*check-runs/.test(request))).toEqual([]);
+});
+
+test("after a retarget, a re-run of the old workflow does not count, and a new one does", async () => {
+  const charter = charterOf({ id: "ci", title: "CI", evidence: { check: "test" } });
+  const { play, gate, github, story, stage } = await begin({ charter, branches: ["stack"] });
+  await play(
+    { land: { branch: "stack", files: { "b.ts": "one" } } },
+    { open: { ...open.open, base: "stack" } },
+    check(),
+  );
+  await play({ edit: { pr: "a", by: "ana", base: "main" } });
+  const runs = () => github.checkRuns("acme/app", github.pull(story.pull("a")).head);
+  const newest = () => runs().findLast(({ name }) => name === "test").id;
+  await stage.advance(5000);
+  const headers = { authorization: `Bearer ${github.tokenFor("ana")}` };
+  const url = `${github.apiUrl}/repos/acme/app/actions/jobs/${newest()}/rerun`;
+  expect((await fetch(url, { method: "POST", headers })).status).toBe(201);
+  github.finishCheck({ repo: "acme/app", run: newest(), conclusion: "success" });
+  await stage.settle();
+  expect(gate("a")).toMatchObject({ conclusion: "action_required", title: "Push a commit, or close and reopen" });
+  await play(check());
+  expect(gate("a").conclusion).toBe("success");
+});

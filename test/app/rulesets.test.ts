@@ -112,3 +112,10 @@ test("a charter push adopts, amends and retires only what it changes, and a brok
     },
   ]);
 });
+
+test("a private App in bypass is left out, and the branch is guarded all the same", async () => {
+  const { github, play } = await begin({ charter: charterOf() });
+  github.makeAppPrivate("in-house");
+  await play(push({ ...charter, bypass: ["owners", "in-house[bot]"] }));
+  expect(github.rulesets(repo)).toMatchObject([{ bypass_actors: [{ actor_type: "OrganizationAdmin" }] }]);
+});

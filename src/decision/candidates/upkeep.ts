@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { FAILED, STATUS_APP } from "../../gate/evidence/check.js";
+import { FAILED, remedyAfterRetarget, STATUS_APP } from "../../gate/evidence/check.js";
 import type { Run } from "../../gate/snapshot.js";
 import { code } from "../../protocol/markdown.js";
 import { count, names, shortSha } from "../../protocol/words.js";
@@ -16,12 +16,14 @@ const accepted = z.object({ accept: z.array(z.string()) });
 export const hasFailed = ({ conclusion }: Run) => FAILED.includes(conclusion ?? "");
 const whole = (needs: readonly Need[]): Supply[] => needs.map((need) => ({ need, part: 1 }));
 
-/** The finished runs of a check that only another run can replace. */
+/** The finished runs of a check that a re-run can replace, and nothing less. */
 function spentRuns({ item, evidence, runs }: Need, { pull }: Plight): Run[] {
   if (item.waiting || runs.length === 0) return [];
   const { accept } = accepted.parse(evidence?.value);
-  const early = ({ startedAt }: Run) => startedAt <= (pull.snapshot.retargetedAt ?? -1);
-  return runs.filter((run) => run.conclusion !== null && (!accept.includes(run.conclusion) || early(run)));
+  return runs.filter((run) => {
+    const remedy = remedyAfterRetarget(run, pull.snapshot);
+    return run.conclusion !== null && remedy !== "push" && (remedy === "rerun" || !accept.includes(run.conclusion));
+  });
 }
 
 /** What nobody but its author can supply, such as a title or a change to a file. */

@@ -71,6 +71,21 @@ export function newestOfEach<Each extends Run>(runs: readonly Each[]): Each[] {
   ];
 }
 
+/** What it takes to replace a run from before a retarget. Undefined for any other run. */
+export function remedyAfterRetarget(run: Run, { retargetedAt }: Pick<Snapshot, "retargetedAt">) {
+  if (retargetedAt === null) return undefined;
+  if (run.triggeredAt !== undefined && run.triggeredAt <= retargetedAt) return "push";
+  return run.startedAt <= retargetedAt ? "rerun" : undefined;
+}
+
+function tooEarly(run: Run, pull: Snapshot, discounted: Discounted[]): Finding {
+  const says = `${code(run.name)} started before the pull request was retargeted, so it tested another diff.`;
+  if (remedyAfterRetarget(run, pull) === "rerun")
+    return missing(`${says} Run it again.`, `Run ${run.name} again`, { discounted });
+  const way = "A re-run would get the old base too. Push a commit, or close and reopen the pull request.";
+  return missing(`${says} ${way}`, "Push a commit, or close and reopen", { discounted });
+}
+
 const watchesInterfaces = (item: Item) => item.watch?.[0] === INTERFACES;
 
 /** For CI with path filters, where a check that does not apply never reports. */
@@ -166,14 +181,11 @@ export const check = defineEvidence({
       const finding = judgeRuns(item, pull, counted);
       const stale =
         item.fresh === "base" && !pull.queued && !pull.group ? staleness(pull, watches ?? admits) : undefined;
-      const early = counted.find((run) => pull.retargetedAt !== null && run.startedAt <= pull.retargetedAt);
+      const early = counted.find((run) => remedyAfterRetarget(run, pull));
       if (finding.state === "contrary")
         return { ...finding, says: `${finding.says} ${stale?.says ?? ""}`.trim(), discounted };
       if (stale && !stale.doubt) return { ...stale, discounted };
-      if (early) {
-        const says = `${code(early.name)} started before the pull request was retargeted, so it tested another diff. Run it again.`;
-        return missing(says, `Run ${early.name} again`, { discounted });
-      }
+      if (early) return tooEarly(early, pull, discounted);
       if (stale) return { ...stale, doubt: finding.state === "met" || finding.doubt === true, discounted };
       return { ...finding, discounted };
     };

@@ -3,39 +3,35 @@ import { STATUS_APP } from "../../gate/evidence/check.js";
 import type { Run } from "../../gate/snapshot.js";
 import { chunks, connection, followPages, nodesOf, PAGE } from "../graphql.js";
 import type { Installation, Place } from "../installation.js";
+import { appOf, SUITE_APP, shownApp } from "../pulls/suite-apps.js";
 
 const MOST_PAGES = 5;
 
 export type Reported = Pick<Run, "name" | "app" | "appId" | "workflow" | "event">;
 
 const context = z.union([
-  z
-    .object({ context: z.string() })
-    .transform(
-      ({ context }): Reported => ({ name: context, app: STATUS_APP, appId: null, workflow: null, event: null }),
-    ),
-  z
-    .object({
-      name: z.string(),
-      checkSuite: z.object({
-        app: z.object({ databaseId: z.number().nullable(), slug: z.string() }).nullable(),
-        workflowRun: z.object({ event: z.string(), file: z.object({ path: z.string() }).nullable() }).nullable(),
-      }),
-    })
-    .transform(
-      ({ name, checkSuite: { app, workflowRun } }): Reported => ({
-        name,
-        app: app?.slug ?? "unknown",
-        appId: app?.databaseId ?? null,
-        workflow: workflowRun?.file?.path ?? null,
-        event: workflowRun?.event ?? null,
-      }),
-    ),
+  z.object({ context: z.string() }),
+  z.object({
+    databaseId: z.number(),
+    name: z.string(),
+    checkSuite: z.object({
+      id: z.string(),
+      app: shownApp,
+      workflowRun: z.object({ event: z.string(), file: z.object({ path: z.string() }).nullable() }).nullable(),
+    }),
+  }),
 ]);
+
+async function sourceOf(github: Installation, place: Place, each: z.infer<typeof context>): Promise<Reported> {
+  if ("context" in each) return { name: each.context, app: STATUS_APP, appId: null, workflow: null, event: null };
+  const { slug, id } = await appOf(github, place, each.checkSuite, each.databaseId);
+  const { file, event = null } = each.checkSuite.workflowRun ?? {};
+  return { name: each.name, app: slug, appId: id, workflow: file?.path ?? null, event };
+}
 
 const rollup = (after = "") => `statusCheckRollup { contexts(first: 100${after}) { ${PAGE} nodes {
   ... on StatusContext { context }
-  ... on CheckRun { name checkSuite { app { databaseId slug } workflowRun { event file { path } } } } } } }`;
+  ... on CheckRun { databaseId name checkSuite { id ${SUITE_APP} workflowRun { event file { path } } } } } } }`;
 const contexts = z.object({ contexts: connection(context) });
 
 const RECENT = `query($id: ID!, $after: String) { node(id: $id) { ... on Repository {
@@ -57,7 +53,9 @@ async function reportedOn(github: Installation, place: Place, commit: z.infer<ty
     const answer = await github.graphql(FURTHER, { id: place.nodeId, sha: commit.oid, after: cursor }, further);
     return answer.node.object.statusCheckRollup.contexts;
   });
-  return items.filter(({ appId }) => appId !== github.appId);
+  const reported: Reported[] = [];
+  for (const each of items) reported.push(await sourceOf(github, place, each));
+  return reported.filter(({ appId }) => appId !== github.appId);
 }
 
 /** What has reported on the last 50 pull requests, a commit at a time, so that the caller can stop early. */

@@ -4,6 +4,7 @@ import type { Actor, Listing, Run } from "../../gate/snapshot.js";
 import { followPages } from "../graphql.js";
 import type { Installation, Place } from "../installation.js";
 import { type checksAnswer, RUNS, SUITES } from "./selections.js";
+import { appOf } from "./suite-apps.js";
 
 /** The newest run that Relic has written under a name. */
 export interface OwnRun {
@@ -53,7 +54,10 @@ export async function completeChecks(
       suite.checkRuns ?? NO_PAGE,
       async (after) => (await github.graphql(FURTHER_RUNS, { id: suite.id, after }, furtherRuns)).node.checkRuns,
     );
-    const isOwn = suite.app?.databaseId === github.appId;
+    const [first] = listed.items;
+    if (!first) continue;
+    const app = await appOf(github, place, suite, first.databaseId);
+    const isOwn = app.id === github.appId;
     runs.complete &&= isOwn || listed.complete;
     for (const { databaseId: id, name, status, ...run } of listed.items) {
       const conclusion = status === "COMPLETED" ? (run.conclusion?.toLowerCase() ?? null) : null;
@@ -62,11 +66,12 @@ export async function completeChecks(
         runs.items.push({
           id,
           name,
-          app: suite.app?.slug ?? "unknown",
-          appId: suite.app?.databaseId ?? null,
+          app: app.slug,
+          appId: app.id,
           workflow: suite.workflowRun?.file?.path ?? null,
           event: suite.workflowRun?.event ?? null,
           startedAt: run.startedAt ?? suite.createdAt,
+          ...(suite.workflowRun?.event.startsWith("pull_request") && { triggeredAt: suite.createdAt }),
           finishedAt: run.completedAt,
           conclusion,
           ...(suite.databaseId !== null && { suite: suite.databaseId }),

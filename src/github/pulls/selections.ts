@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { type Actor, NOBODY } from "../../gate/snapshot.js";
 import { ACTOR, actor, bigId, commitId, connection, nodesOf, PAGE, time } from "../graphql.js";
+import { SUITE_APP, shownApp } from "./suite-apps.js";
 
 /** One of a pull request's lists: how to ask for a page of it, and how to parse an entry. */
 export function list<Node>(field: string, args: string, nodes: string, node: z.ZodType<Node>) {
@@ -150,14 +151,14 @@ export const RUNS = list(
 export const SUITES = list(
   "checkSuites",
   "first: 50",
-  `id databaseId status conclusion createdAt app { databaseId slug } push { pusher ${ACTOR} } workflowRun { event file { path } } ${RUNS.select()}`,
+  `id databaseId status conclusion createdAt ${SUITE_APP} push { pusher ${ACTOR} } workflowRun { event file { path } } ${RUNS.select()}`,
   z.object({
     id: z.string(),
     databaseId: z.number().nullable(),
     status: z.string(),
     conclusion: z.string().nullable(),
     createdAt: time,
-    app: z.object({ databaseId: z.number().nullable(), slug: z.string() }).nullable(),
+    app: shownApp,
     push: z.object({ pusher: actor }).nullable(),
     workflowRun: z.object({ event: z.string(), file: z.object({ path: z.string() }).nullable() }).nullable(),
     checkRuns: RUNS.page.nullable(),

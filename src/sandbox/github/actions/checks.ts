@@ -3,13 +3,23 @@ import { statusEventJson } from "../payloads/checks.js";
 import { emit } from "../webhooks/events.js";
 import { requireAccess } from "../world/access.js";
 import { commitAt } from "../world/commits.js";
-import type { Status } from "../world/model.js";
+import type { Status, Suite } from "../world/model.js";
 import { advanceQueues } from "../world/queue.js";
-import { announceRun, createRun, runIn, suiteFor, updateRun } from "../world/suites.js";
+import { announceRun, createRun, newSuite, runIn, suiteFor, updateRun } from "../world/suites.js";
 import type { World } from "../world/world.js";
 
 const ACTIONS = "github-actions";
 const CI = ".github/workflows/ci.yml";
+
+/** Ids rise with time, also within a second. */
+function isRetargetedSince({ repo, commit, id }: Suite): boolean {
+  return [...repo.issues.values()].some(
+    (pull) =>
+      pull.kind === "PullRequest" &&
+      pull.head === commit &&
+      pull.timeline.some((event) => /^(BaseRefChanged|AutomaticBaseChange)/.test(event.kind) && event.id > id),
+  );
+}
 
 export function checkActions(world: World): CheckActions {
   return {
@@ -18,7 +28,9 @@ export function checkActions(world: World): CheckActions {
       const repo = world.repo(input.repo);
       const owner = world.appNamed(app.replace(/\[bot\]$/, ""));
       const workflow = owner.slug === ACTIONS ? { path, event } : undefined;
-      const suite = suiteFor(world, repo, commitAt(repo, input.sha), owner, workflow);
+      const commit = commitAt(repo, input.sha);
+      const last = suiteFor(world, repo, commit, owner, workflow);
+      const suite = workflow && isRetargetedSince(last) ? newSuite(world, repo, commit, owner, workflow) : last;
       return createRun(world, suite, conclusion === "pending" ? { name, status: "in_progress" } : { name, conclusion })
         .id;
     },
@@ -27,6 +39,10 @@ export function checkActions(world: World): CheckActions {
       const repo = world.repo(input.repo);
       const workflow = { path, event: "pull_request" };
       suiteFor(world, repo, commitAt(repo, input.sha), world.appNamed(ACTIONS), workflow).awaitsPermission = true;
+    },
+
+    makeAppPrivate(slug) {
+      world.appNamed(slug).private = true;
     },
 
     finishCheck({ repo, run, conclusion }) {

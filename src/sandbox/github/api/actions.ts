@@ -155,7 +155,8 @@ export interface IssueActions {
 export interface CheckActions {
   /**
    * A new check run; returns its id. Defaults: `success`, `github-actions`, `.github/workflows/ci.yml` and
-   * `pull_request`. `pending` leaves it running. There is one suite for each app, workflow and event.
+   * `pull_request`. `pending` leaves it running. There is one suite for each app, workflow and event, but that
+   * the first run after a retarget is of a new one, as if the workflow listened for `edited`.
    */
   check(input: {
     repo: RepoRef;
@@ -168,6 +169,8 @@ export interface CheckActions {
   }): number;
   /** A workflow that waits for a writer's permission to run, as a newcomer's does. */
   holdWorkflow(input: { repo: RepoRef; sha: string; workflow?: string }): void;
+  /** Hides another App from this one's installations, wherever GitHub does. */
+  makeAppPrivate(slug: string): void;
   finishCheck(input: { repo: RepoRef; run: number; conclusion: Conclusion }): void;
   /** Presses a check run's re-run button. */
   rerequestCheck(input: By & { repo: RepoRef; run: number }): void;

@@ -1,8 +1,9 @@
 import { runUrl } from "../payloads/checks.js";
 import { iso, nodeId } from "../payloads/links.js";
+import { NOT_ACCESSIBLE } from "../world/access.js";
 import type { Run, Status, Suite } from "../world/model.js";
 import { latestRuns, latestStatuses, SATISFYING, stateOf, suitesOf } from "../world/suites.js";
-import { connection, type Fields, need, type Paging, type Scope } from "./fields.js";
+import { connection, type Fields, need, type Paging, type Scope, TypedError } from "./fields.js";
 import { type CommitNode, commitNode, refAt } from "./objects.js";
 
 const RUN_STATES =
@@ -42,7 +43,10 @@ export const commitCheckFields: Fields<CommitNode> = {
 export const suiteFields: Fields<Suite> = {
   id: (suite) => nodeId(suite),
   databaseId: (suite) => suite.id,
-  app: (suite) => suite.app,
+  app({ app }) {
+    if (app.private) throw new TypedError("FORBIDDEN", NOT_ACCESSIBLE);
+    return app;
+  },
   repository: (suite) => suite.repo,
   commit: ({ repo, commit }) => commitNode(repo, commit),
   branch: ({ repo, push }, _, scope) => (push ? refAt(scope, repo, push.branch) : null),

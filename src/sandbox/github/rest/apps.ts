@@ -6,7 +6,7 @@ import { appJson, installationJson } from "../payloads/accounts.js";
 import { iso } from "../payloads/links.js";
 import { repoJson } from "../payloads/repositories.js";
 import type { Delivery } from "../webhooks/deliveries.js";
-import { accessOf, covers, grants, reposOf } from "../world/access.js";
+import { accessOf, covers, grants, NOT_ACCESSIBLE, reposOf } from "../world/access.js";
 import type { Installation } from "../world/model.js";
 import { missing } from "../world/world.js";
 import type { Call, Route } from "./call.js";
@@ -31,6 +31,7 @@ export const appRoutes: Route[] = [
     path: "/apps/{app_slug}",
     answer(call) {
       const app = call.world.account(`${call.param("app_slug")}[bot]`).app ?? missing("app");
+      if (app.private) throw new Refusal(403, NOT_ACCESSIBLE);
       return { body: appJson(call.world, app) };
     },
   },

@@ -27,6 +27,7 @@ export interface App {
   name: string;
   bot: Account;
   owner?: Account;
+  private?: boolean;
   permissions: AppPermissions;
   events: string[];
 }

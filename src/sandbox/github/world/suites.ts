@@ -52,7 +52,7 @@ export function stateOf(suite: Suite): Pick<Run, "status" | "conclusion"> {
 }
 
 export function suiteFor(world: World, repo: Repo, commit: Commit, app: App, workflow?: Suite["workflow"]): Suite {
-  const known = suitesOf(repo, commit.sha).find(
+  const known = suitesOf(repo, commit.sha).findLast(
     (suite) =>
       suite.app === app && suite.workflow?.path === workflow?.path && suite.workflow?.event === workflow?.event,
   );
