@@ -1,13 +1,16 @@
 import { createRequire } from "node:module";
-import treeSitter, { type Parser } from "@vscode/tree-sitter-wasm";
+import treeSitter, { type Parser, type Tree } from "@vscode/tree-sitter-wasm";
+import { editBetween } from "./edit.js";
 import type { Grammar } from "./languages.js";
 import { masked } from "./masks.js";
 import { Syntax } from "./tree.js";
 
-/** Lends `read` the tree of a text, and frees it afterwards. Undefined where the text has a syntax error. */
+/** Lends `read` the tree of a text. Undefined where the text has a syntax error. */
 export type Parse = <T>(text: string, read: (root: Syntax) => T) => T | undefined;
 
 const parsers = new Map<Grammar, Promise<Parser>>();
+/** Each grammar's latest tree. The two sides of a file are read in turn, and the second reuses what did not change. */
+const latest = new Map<Grammar, { seen: string; tree: Tree }>();
 let runtime: Promise<void> | undefined;
 
 async function load(grammar: Grammar): Promise<Parser> {
@@ -23,13 +26,21 @@ export async function parserFor(grammar: Grammar): Promise<Parse> {
   const parser = await loading;
 
   function attempt<T>(seen: string, source: string, read: (root: Syntax) => T): T | undefined {
+    const earlier = latest.get(grammar);
+    latest.delete(grammar);
+    const edit = earlier && editBetween(earlier.seen, seen);
+    if (edit) earlier.tree.edit(edit);
     // Recovery from errors is the slow part of parsing, and its result would not be used.
-    const tree = parser.parse(seen, null, { progressCallback: ({ hasError }) => hasError });
+    const tree = parser.parse(seen, edit && earlier.tree, { progressCallback: ({ hasError }) => hasError });
+    earlier?.tree.delete();
+    parser.reset();
+    if (!tree || tree.rootNode.hasError) return void tree?.delete();
     try {
-      return tree && !tree.rootNode.hasError ? read(new Syntax(tree.rootNode, source)) : undefined;
+      return read(new Syntax(tree.rootNode, source));
     } finally {
-      tree?.delete();
-      parser.reset();
+      // `read` may have parsed a macro's contents meanwhile.
+      latest.get(grammar)?.tree.delete();
+      latest.set(grammar, { seen, tree });
     }
   }
 

@@ -7,6 +7,7 @@ import { hashOf } from "../../protocol/hash.js";
 import { keepContents, readContents } from "../../store/contents.js";
 import { changesIn } from "../../syntax/changes.js";
 import { FAULTS, MOST_SOURCE_BYTES, unreadable } from "../../syntax/faults.js";
+import { groupBy } from "../../syntax/groups.js";
 import { dialectOf, isSource } from "../../syntax/languages.js";
 import { OUTLINE_VERSION, type Outline, outlineSchema } from "../../syntax/outline.js";
 import { outlineOf } from "../../syntax/source.js";
@@ -52,13 +53,15 @@ async function outlinesOf(scope: Scope, repository: Repo, sources: Source[]): Pr
     const texts = await readTexts(scope.github, repository, oids);
     const lasting = new Map<string, Outline>();
     // No more are sent than there are threads, so that other changes get their turns.
-    await pLimit(THREADS).map(batch, async ({ key, path }, index) => {
-      if (isLate()) return;
-      const text = texts[index];
-      const outline = typeof text === "string" ? await outlineOf(path, text) : unreadable(FAULTS.binary);
-      outlines.set(key, outline);
-      // Slowness may be the machine's, so the next head tries again.
-      if (outline.fault !== FAULTS.slow) lasting.set(key, outline);
+    await pLimit(THREADS).map(groupBy([...batch.entries()], ([, { path }]) => path).values(), async (sides) => {
+      for (const [index, { key, path }] of sides) {
+        if (isLate()) return;
+        const text = texts[index];
+        const outline = typeof text === "string" ? await outlineOf(path, text) : unreadable(FAULTS.binary);
+        outlines.set(key, outline);
+        // Slowness may be the machine's, so the next head tries again.
+        if (outline.fault !== FAULTS.slow) lasting.set(key, outline);
+      }
     });
     await keepContents(prisma, place, lasting);
   }
