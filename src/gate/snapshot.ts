@@ -146,9 +146,9 @@ export const snapshotSchema = z.object({
   files: listing(changedFileSchema),
   /** The authors and co-authors of its commits. */
   authors: listing(actorSchema),
-  /** Whoever pushed a change to its diff. */
+  /** Whoever pushed a change to its diff, here or elsewhere, and whoever opened an earlier pull request of its commits. */
   pushers: listing(actorSchema),
-  /** Everyone who was ever assigned. */
+  /** Everyone who was ever assigned to it, or to such an earlier one. */
   assignees: listing(actorSchema),
   labels: z.array(z.string()),
   /** Oldest first. */

@@ -1,5 +1,6 @@
 import { type Actor, distinctActors, type Snapshot } from "../../gate/snapshot.js";
 import type { PullRead } from "../../github/pulls/read.js";
+import type { Inherited } from "./heritage.js";
 import type { Provenance } from "./pushers.js";
 import type { Diffs } from "./same-diff.js";
 
@@ -35,7 +36,8 @@ async function changersAmong(steps: readonly Step[], known: readonly Actor[], di
 /** Bringing in the base, by a merge or a rebase that leaves the diff as it was, makes nobody a contributor. */
 export async function contributorsOf(
   pull: PullRead,
-  provenance: Provenance,
+  { own, complete }: Provenance,
+  inherited: Inherited,
   diffs: Diffs,
 ): Promise<Pick<Snapshot, "authors" | "pushers">> {
   const commits = new Set(pull.commits.items.map(({ sha }) => sha));
@@ -47,15 +49,16 @@ export async function contributorsOf(
   });
   const authors = await changersAmong(written, [pull.author], diffs);
 
-  const { pushes } = provenance;
-  const rewritten = !pull.commits.complete || pushes.items.some(({ forced }) => forced);
+  const rewritten = !pull.commits.complete || own.some(({ forced }) => forced);
   // Where history was never rewritten, a push to a commit that is not the pull request's only cut the branch.
-  const pushed = pushes.items.filter(({ after }) => rewritten || commits.has(after));
+  const pushed = own.filter(({ after }) => rewritten || commits.has(after));
+  const openings = inherited.openers.map((by) => ({ by, before: null, after: pull.headRefOid }));
+  const pushers = await changersAmong([...pushed, ...inherited.pushes, ...openings], [pull.author, ...authors], diffs);
   return {
     authors: {
       items: authors,
       complete: pull.commits.complete && pull.commits.items.every((commit) => commit.authors.complete),
     },
-    pushers: { items: await changersAmong(pushed, [pull.author, ...authors], diffs), complete: pushes.complete },
+    pushers: { items: pushers, complete },
   };
 }

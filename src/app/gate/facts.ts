@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { type News, newsSchemas } from "../../gate/news.js";
+import { type Offer, type Origin, offerSchema } from "../../gate/origins.js";
 import { type Push, pushSchema } from "../../gate/provenance.js";
 import { commandSchema } from "../../gate/snapshot.js";
 import { DAY, MINUTE } from "../../protocol/duration.js";
@@ -29,6 +30,21 @@ export function newsFact<Kind extends keyof News>(subject: string, kind: Kind, d
 export function pushFact(subject: string, push: Push): NewFact {
   return { subject, key: `push:${digest(push)}`, data: push, ...(!subject.startsWith("#") && { keepMs: PUSH_MS }) };
 }
+
+const originFact = (sha: string, kind: string, data: unknown): NewFact => ({
+  subject: aboutCommit(sha),
+  key: `${kind}:${digest(data)}`,
+  data,
+  keepMs: PUSH_MS,
+});
+
+/** A push that brought a commit, where no `push` webhook named that commit. */
+export const broughtFact = (sha: string, push: Push, guessed: boolean) =>
+  originFact(sha, guessed ? "guess" : "brought", push);
+
+export const offerFact = (sha: string, offer: Offer) => originFact(sha, "offer", offer);
+
+export const partsFact = (head: string, parts: readonly string[]) => originFact(head, "parts", parts);
 
 /** The activity API has been read as far as this head. */
 export const tracedFact = (number: number, head: string): NewFact => ({
@@ -73,6 +89,7 @@ export const answeredFact = (number: number, comment: number): NewFact => ({
 });
 
 const [aString, aNumber, commandsSchema] = [z.string(), z.number(), z.array(commandSchema)];
+const partsSchema = z.array(z.string());
 
 /** Someone else has edited a comment of Relic's on a pull request. */
 export const defacedFact = (number: number, edit: { id: number; body: string; at: number }): NewFact => ({
@@ -91,6 +108,20 @@ export class Facts {
 
   pushes(...subjects: string[]): Push[] {
     return this.of(subjects, "push", pushSchema);
+  }
+
+  /** Where a commit came from, as far as that had happened by a time. */
+  origin(sha: string, until: number): Origin {
+    const about = [aboutCommit(sha)];
+    const inTime = ({ at }: { at: number }) => at <= until;
+    const offers = this.of(about, "offer", offerSchema).filter(inTime);
+    const pushes = [...this.pushes(...about), ...this.of(about, "brought", pushSchema)].filter(inTime);
+    return {
+      pushes: [...pushes, ...offers.flatMap(({ push }) => push ?? [])],
+      guesses: this.of(about, "guess", pushSchema).filter(inTime),
+      offers,
+      parts: this.of(about, "parts", partsSchema).flat(),
+    };
   }
 
   traced(number: number): string[] {

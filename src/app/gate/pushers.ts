@@ -1,21 +1,23 @@
 import { arrivalOf, type Push, trailOf, unheardPushes } from "../../gate/provenance.js";
-import { type Listing, NOBODY } from "../../gate/snapshot.js";
+import { NOBODY } from "../../gate/snapshot.js";
 import { listPushes } from "../../github/activity.js";
 import { Lagging } from "../../github/errors.js";
 import type { Checks } from "../../github/pulls/checks.js";
 import type { PullRead } from "../../github/pulls/read.js";
-import { addFacts, readFacts } from "../../store/facts.js";
+import { addFacts } from "../../store/facts.js";
 import type { Repo } from "../accounts.js";
 import type { Scope } from "../scope.js";
-import { aboutBranch, aboutCommit, aboutPull, Facts, LAG_MS, pushFact, tracedFact } from "./facts.js";
+import { aboutBranch, aboutPull, type Facts, LAG_MS, pushFact, tracedFact } from "./facts.js";
 
 /** The account that GitHub commits as when someone edits or merges on the web. */
 const WEB_FLOW = "web-flow";
 
 export interface Provenance {
-  pushes: Listing<Push>;
-  /** Those among them that were to its own branch. */
+  /** The pushes to its own branch. */
   own: Push[];
+  /** For a fork, those that its commits suggest and no webhook told of. */
+  guessed: Push[];
+  complete: boolean;
   /** When the head last became the head, if that is known. */
   arrivedAt: number | undefined;
 }
@@ -33,30 +35,16 @@ function inFork(pull: PullRead, { firstSuite }: Checks, facts: Facts): Provenanc
   const head = pull.headRefOid;
   const own = [...facts.pushes(aboutPull(pull.number)), ...forcePushesOf(pull)];
   const { complete } = pull.timeline;
-  if (own.length === 0 && pull.commitCount === 1 && complete)
-    return { pushes: { items: own, complete }, own, arrivedAt: pull.createdAt };
-
+  const untouched = own.length === 0 && pull.commitCount === 1 && complete;
   // The commit may have had its first suite on another pull request, before it came to this one.
-  const guessed = firstSuite && Math.max(firstSuite.at, pull.createdAt, ...own.map(({ at }) => at));
-  const arrivedAt = arrivalOf(own, head) ?? guessed;
+  const seenAt = firstSuite && Math.max(firstSuite.at, pull.createdAt, ...own.map(({ at }) => at));
+  const arrivedAt = untouched ? pull.createdAt : (arrivalOf(own, head) ?? seenAt);
   const commits = pull.commits.items.map(({ sha, committer }) => {
     const named = committer && committer.id !== NOBODY.id && committer.login !== WEB_FLOW ? committer : null;
     return { sha, committer: (sha === head && firstSuite?.pusher) || named };
   });
-  const unheard = unheardPushes(own, head, commits).map((push) => ({ ...push, at: arrivedAt ?? pull.createdAt }));
-  return { pushes: { items: [...own, ...unheard], complete }, own, arrivedAt };
-}
-
-/** A commit keeps whoever first pushed it, whichever branch it is then offered from. */
-async function firstPushes(scope: Scope, repository: Repo, pull: PullRead): Promise<Push[]> {
-  const subjects = pull.commits.items.map(({ sha }) => aboutCommit(sha));
-  const facts = new Facts(await readFacts(scope.database.prisma, repository.id, subjects));
-  return subjects.flatMap((subject) =>
-    facts
-      .pushes(subject)
-      .sort((a, b) => a.at - b.at)
-      .slice(0, 1),
-  );
+  const guessed = unheardPushes(own, head, commits).map((push) => ({ ...push, at: arrivedAt ?? pull.createdAt }));
+  return { own, guessed, complete, arrivedAt };
 }
 
 async function inRepository(scope: Scope, repository: Repo, pull: PullRead, facts: Facts): Promise<Provenance> {
@@ -92,12 +80,8 @@ async function inRepository(scope: Scope, repository: Repo, pull: PullRead, fact
       learned.map((fact) => ({ ...fact, ...place })),
     );
   }
-  const items = [...trail.pushes, ...forced];
-  return {
-    pushes: { items: [...items, ...(await firstPushes(scope, repository, pull))], complete },
-    own: items,
-    arrivedAt: arrivalOf(items, head),
-  };
+  const own = [...trail.pushes, ...forced];
+  return { own, guessed: [], complete, arrivedAt: arrivalOf(own, head) };
 }
 
 /** Who pushed what: from webhooks and, where one was missed, from whatever GitHub keeps. */

@@ -21,6 +21,7 @@ import { contributorsOf } from "./contributors.js";
 import { behindOf } from "./diff.js";
 import { extrasOf } from "./extras.js";
 import type { Facts } from "./facts.js";
+import { Heritage } from "./heritage.js";
 import { type Provenance, provenanceOf } from "./pushers.js";
 import { Retargets } from "./retargets.js";
 import { Diffs } from "./same-diff.js";
@@ -123,6 +124,11 @@ export async function snapshotOf(
   const assigned = pull.timeline.items.flatMap((event) =>
     event.__typename === "AssignedEvent" ? [event.assignee] : [],
   );
+  const assignees = distinctActors([...assigned, ...pull.assignees.nodes]);
+  const inherited =
+    provenance && wants("contributors")
+      ? await new Heritage(scope, repository, { pull, provenance, assignees, diffs }).trace()
+      : undefined;
   const retargets = wants("reviews", "checks", "commands")
     ? new Retargets(scope, repository, { pull, facts, diffs })
     : undefined;
@@ -140,10 +146,13 @@ export async function snapshotOf(
     opener: pull.author,
     lines: pull.additions + pull.deletions,
     files: files ?? UNREAD,
-    ...(provenance && wants("contributors")
-      ? await contributorsOf(pull, provenance, diffs)
+    ...(provenance && inherited
+      ? await contributorsOf(pull, provenance, inherited, diffs)
       : { authors: UNREAD, pushers: UNREAD }),
-    assignees: { items: distinctActors([...assigned, ...pull.assignees.nodes]), complete: pull.timeline.complete },
+    assignees: {
+      items: distinctActors([...assignees, ...(inherited?.assignees ?? [])]),
+      complete: pull.timeline.complete,
+    },
     ...labelsOf(read, until),
     reviews: {
       items: reviews,

@@ -5,7 +5,7 @@ import { restActor, time } from "../../github/graphql.js";
 import { TOPICS, type Topic } from "../../protocol/clause.js";
 import type { NewFact } from "../../store/facts.js";
 import { postedIn } from "../gate/commands.js";
-import { aboutPull, commandFact, defacedFact, newsFact, pushFact, retargetFact } from "../gate/facts.js";
+import { aboutPull, commandFact, defacedFact, newsFact, offerFact, pushFact, retargetFact } from "../gate/facts.js";
 import type { Priority } from "../subjects.js";
 import { branchName, commandComment, givenReview, issueNumber, sha } from "./payload.js";
 import { defineRoute, type Effects, type Origin } from "./route.js";
@@ -71,14 +71,19 @@ const pullEvent = z.object({
     })
     .partial()
     .optional(),
-  pull_request: pull.extend({ title: z.string(), updated_at: time, labels: z.array(z.object({ name: z.string() })) }),
+  pull_request: pull.extend({
+    user: restActor,
+    title: z.string(),
+    updated_at: time,
+    labels: z.array(z.object({ name: z.string() })),
+  }),
 });
 
 const pullRoute = defineRoute(
   "pull_request",
   pullEvent,
   ({ action, sender, before, after, changes, pull_request }, origin) => {
-    const { number, head, base, title, labels, updated_at: at } = pull_request;
+    const { number, user: opener, head, base, title, labels, updated_at: at } = pull_request;
     const about = aboutPull(number);
     const open = pull_request.state === "open";
     const facts: NewFact[] = [
@@ -91,7 +96,11 @@ const pullRoute = defineRoute(
         open,
       }),
     ];
-    if (before && after) facts.push(pushFact(about, { before, after, by: sender, at, forced: false }));
+    const push = before && after ? { before, after, by: sender, at, forced: false } : undefined;
+    if (push) facts.push(pushFact(about, push));
+    // This one may never be judged, and its commits may be offered again by one that is.
+    if (push || action === "opened")
+      facts.push(offerFact(after ?? head.sha, { pull: number, opener, assignees: [], at, push }));
     const from = changes?.base;
     if (from) facts.push(retargetFact(number, { ref: from.ref.from, sha: from.sha.from, at }));
 

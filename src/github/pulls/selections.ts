@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { type Actor, NOBODY } from "../../gate/snapshot.js";
 import { ACTOR, actor, bigId, commitId, connection, nodesOf, PAGE, time } from "../graphql.js";
+import { FIRST_PUSH, firstPushesOf, firstSuites } from "./first-pushes.js";
 import { SUITE_APP, shownApp } from "./suite-apps.js";
 
 /** One of a pull request's lists: how to ask for a page of it, and how to parse an entry. */
@@ -25,9 +26,9 @@ const gitActor = z.object({ email: z.string().nullable(), user: actor }).transfo
 const commitsWith = (signatures: boolean) =>
   list(
     "commits",
-    "first: 80",
+    "first: 40",
     `commit { oid ${signatures ? "signature { isValid }" : ""} committer { email user { databaseId login } }
-    authors(first: 100) { totalCount nodes { email user { databaseId login } } } }`,
+    authors(first: 100) { totalCount nodes { email user { databaseId login } } } ${FIRST_PUSH} }`,
     z
       .object({
         commit: z.object({
@@ -35,12 +36,14 @@ const commitsWith = (signatures: boolean) =>
           signature: z.object({ isValid: z.boolean() }).nullish(),
           committer: gitActor.nullable(),
           authors: z.object({ totalCount: z.number(), nodes: nodesOf(gitActor) }),
+          checkSuites: firstSuites,
         }),
       })
-      .transform(({ commit: { oid, signature, committer, authors } }) => ({
+      .transform(({ commit: { oid, signature, committer, authors, checkSuites } }) => ({
         sha: oid,
         signed: signature === undefined ? undefined : signature?.isValid === true,
         committer,
+        firstPushes: firstPushesOf(oid, checkSuites),
         authors: { items: authors.nodes, complete: authors.nodes.length >= authors.totalCount },
       })),
   );
