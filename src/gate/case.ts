@@ -115,8 +115,8 @@ export function peopleIn(pull: Snapshot): Actor[] {
   return distinctActors(everyone).filter(({ id }) => id !== NOBODY.id);
 }
 
-/** The account's teams that own one of its files. */
+/** The account's teams that own one of its files, or would if they existed. */
 export function ownerTeamsIn(pull: Snapshot, account: string): string[] {
-  const entries = pull.owners.groups.items.flatMap(({ owners }) => owners);
+  const entries = [...pull.owners.groups.items.flatMap(({ owners }) => owners), ...(pull.owners.unknown ?? [])];
   return [...new Set(entries.filter((entry) => entry.startsWith(`${account.toLowerCase()}/`)))].sort();
 }

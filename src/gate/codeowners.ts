@@ -14,6 +14,15 @@ const PATHS_KEPT = 3;
 interface Rule {
   matches: Matcher;
   owners: string[];
+  /** GitHub knows none of its owners. */
+  vacant: boolean;
+}
+
+/** An owner of whom GitHub says that they do not exist, or cannot write. `source` is the text of the line. */
+export interface UnknownOwner {
+  line: number;
+  column: number;
+  source?: string | undefined;
 }
 
 function syntaxFault(pattern: string, owners: readonly string[]): string | undefined {
@@ -51,7 +60,10 @@ function compileRule(pattern: string): Matcher {
   };
 }
 
-export function parseCodeowners(text: string): { rules: Rule[]; skipped: Owners["skipped"] } {
+export function parseCodeowners(
+  text: string,
+  unknown: readonly UnknownOwner[],
+): { rules: Rule[]; skipped: Owners["skipped"] } {
   const rules: Rule[] = [];
   const skipped: Owners["skipped"] = [];
   for (const [index, line] of text.split(/\r\n?|\n/).entries()) {
@@ -61,21 +73,34 @@ export function parseCodeowners(text: string): { rules: Rule[]; skipped: Owners[
     if (pattern === undefined) continue;
     const why = syntaxFault(pattern, owners);
     if (why) skipped.push({ line: index + 1, why });
-    else
+    else {
+      const here = unknown.filter((each) => each.line === index + 1 && (each.source ?? line).trim() === line.trim());
+      const vacant = owners.length > 0 && new Set(here.map(({ column }) => column)).size >= owners.length;
+      if (vacant) skipped.push({ line: index + 1, why: "no owner on it exists and has write access" });
       rules.push({
         matches: compileRule(pattern),
         owners: [...new Set(owners.map((owner) => owner.toLowerCase().replace(/^@/, "")))].sort(),
+        vacant,
       });
+    }
   }
   return { rules, skipped };
 }
 
 /** The changed files that have owners, grouped by them. The last line that matches a file decides. */
-export function ownersOf(file: { path: string; text: string } | null, paths: Listing<string>): Owners {
-  const { rules, skipped } = parseCodeowners(file?.text ?? "");
+export function ownersOf(
+  file: { path: string; text: string } | null,
+  paths: Listing<string>,
+  unknown: readonly UnknownOwner[] = [],
+): Owners {
+  const { rules, skipped } = parseCodeowners(file?.text ?? "", unknown);
+  const passedOver = new Set<string>();
   const groups = new Map<string, Owners["groups"]["items"][number]>();
   for (const path of paths.items) {
-    const owners = rules.findLast(({ matches }) => matches(path))?.owners ?? [];
+    const deciding = rules.findLastIndex(({ matches, vacant }) => !vacant && matches(path));
+    for (const rule of rules.slice(deciding + 1))
+      if (rule.vacant && rule.matches(path)) for (const owner of rule.owners) passedOver.add(owner);
+    const owners = rules[deciding]?.owners ?? [];
     if (owners.length === 0) continue;
     const group = groups.get(owners.join(" ")) ?? { owners, paths: [], files: 0 };
     if (group.paths.length < PATHS_KEPT) group.paths.push(path);
@@ -86,5 +111,6 @@ export function ownersOf(file: { path: string; text: string } | null, paths: Lis
     file: file?.path ?? null,
     groups: { items: [...groups.values()], complete },
     skipped: skipped.slice(0, 100),
+    ...(passedOver.size > 0 && { unknown: [...passedOver].sort() }),
   };
 }

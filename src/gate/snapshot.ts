@@ -29,6 +29,8 @@ const review = z.object({
   dismissedBy: actorSchema.nullable(),
   /** For an approval of an earlier commit, whether its diff was the head's. Absent where that is not known. */
   sameDiff: z.boolean().optional(),
+  /** The commit that it approved was rewritten away, and no rebase of it with the same diff is left. */
+  dropped: z.boolean().optional(),
   /** A later retarget moved the merge base of the commit that it approved. */
   retargeted: z.boolean().optional(),
   /** Its webhook was missed, so it can count for no commit but the head. */
@@ -54,7 +56,7 @@ export const runSchema = z.object({
 });
 export type Run = z.infer<typeof runSchema>;
 
-const labelChange = z.object({ label: z.string(), added: z.boolean(), by: actorSchema });
+const labelChange = z.object({ label: z.string(), added: z.boolean(), by: actorSchema, at: z.number().default(0) });
 export type LabelChange = z.infer<typeof labelChange>;
 
 /** `/relic attest` or `/relic waive`, as its author first posted it. */
@@ -94,6 +96,8 @@ export const ownersSchema = z.object({
   /** Logins, `org/team`s and emails, in lower case, with how many changed files they own and the first few. */
   groups: listing(z.object({ owners: z.array(z.string()), paths: z.array(z.string()), files: z.number() })),
   skipped: z.array(z.object({ line: z.number(), why: z.string() })),
+  /** Those who would own a changed file, if GitHub knew them. */
+  unknown: z.array(z.string()).optional(),
   /** Why the file could not be read. */
   fault: z.string().optional(),
 });
@@ -184,6 +188,10 @@ export const snapshotSchema = z.object({
   packs: z.array(z.tuple([z.string(), ruleFileSchema])).optional(),
 });
 export type Snapshot = z.infer<typeof snapshotSchema>;
+
+/** Whatever was said by then was said of another diff. GitHub's times are whole seconds, so a tie is too early. */
+export const predatesRetarget = ({ retargetedAt }: Pick<Snapshot, "retargetedAt">, at: number) =>
+  retargetedAt !== null && at <= retargetedAt;
 
 /** Every name that a change touches: a rename has two. */
 export function pathsOf(files: readonly ChangedFile[]): string[] {

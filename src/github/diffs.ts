@@ -11,16 +11,28 @@ export const diffEntrySchema = z.object({
   previousPath: z.string().optional(),
   status: z.string(),
   blob: z.string().nullable(),
-  /** Of the patch without its line numbers. Null where GitHub gives no patch. */
+  /** Of the patch without its hunks' headers. Null where GitHub gives no patch. */
   patch: z.string().nullable(),
+  /** Of the lines that git quotes from above each hunk. */
+  headings: z.string(),
+  /** The line of the old file at which each starts, and how many lines it gains. */
+  hunks: z.array(z.tuple([z.number(), z.number()])),
 });
 export type DiffEntry = z.infer<typeof diffEntrySchema>;
 
+const HUNK = /(?<=^|\n)@@ -(\d+)(?:,(\d+))? \+\d+(?:,(\d+))? @@([^\n]*)/g;
+
 /** A patch that is not UTF-8 reaches Relic with its odd bytes replaced, so two that differ could look the same. */
 function digestOf(patch: string | undefined): string | null {
-  return patch && !/[\uFFFD\p{Cs}]/u.test(patch)
-    ? hashOf(patch.replace(/(^|\n)@@ -[\d,]+ \+[\d,]+ @@/g, "$1@@"))
-    : null;
+  return patch && !/[\uFFFD\p{Cs}]/u.test(patch) ? hashOf(patch.replace(HUNK, "@@")) : null;
+}
+
+function placesOf(patch = ""): Pick<DiffEntry, "headings" | "hunks"> {
+  const headers = [...patch.matchAll(HUNK)];
+  return {
+    headings: hashOf(headers.map((header) => header[4])).slice(0, 16),
+    hunks: headers.map(([, start, before = 1, after = 1]) => [Number(start), Number(after) - Number(before)]),
+  };
 }
 
 const entry = z
@@ -38,6 +50,7 @@ const entry = z
       status: file.status,
       blob: file.sha ?? null,
       patch: digestOf(file.patch),
+      ...placesOf(file.patch),
     }),
   );
 

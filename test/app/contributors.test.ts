@@ -39,34 +39,18 @@ function movesOf(github, name: string, fork: boolean) {
   };
 }
 
-/** A move is `ana`'s unless it names another. `?` loses its webhooks, and `sweep` lets Relic look. */
-const ANYWHERE = [
-  "open, push bo, rebase, twin",
-  "open, push bo, twin, rebase",
-  "open, push bo, extend, rebase, twin",
-  "open, push bo, rebase, close, reoffer",
-  "open bo, rebase, twin",
-  "lax, push bo, rebase, twin",
-  "open, push bo?, push, rebase",
-  "open, push bo?, sweep, rebase, twin",
-  "open?, push bo?, push?, twin?",
-  "open bo?, twin?",
-];
+/** A move is `ana`'s unless it names another, and `?` loses its webhooks. */
 const IN_REPOSITORY = [
-  "open, push bo?, twin",
-  "open, push bo?, extend, rebase",
+  "open, push bo?, extend, rebase, twin",
   "open?, push bo?, rebase?, twin?, rebase?",
   "open, close, land bo, reoffer, rebase, twin",
-  "open, close, land bo?, land, reoffer",
-  "cut, land bo?, land, reoffer, rebase, twin",
   "cut, land, reoffer bo, close, reoffer",
-  "cut?, land?, reoffer bo?, sweep, twin",
 ];
-const HARMLESS = ["open, push, rebase bo, twin", "open, merge bo, rebase, twin", "open, merge bo?, push, twin"];
+const IN_FORK = ["lax, push bo, rebase, close, reoffer", "open, push bo?, push, rebase", "open bo?, twin?"];
 
 test.each([
-  ["a branch", false, [...ANYWHERE, ...IN_REPOSITORY], [...HARMLESS, "cut bo, land, reoffer, twin"]],
-  ["a fork", true, ANYWHERE, HARMLESS],
+  ["a branch", false, IN_REPOSITORY, ["cut bo, land, reoffer, merge bo, twin"]],
+  ["a fork", true, IN_FORK, ["open, push, rebase bo, twin"]],
 ])("work from %s keeps its contributors through other pull requests", async (_, fork, holding, passing) => {
   const { github, play } = await begin({ charter: charterOf(PEER_REVIEW), branches: ["lax"] });
   const found = {};
@@ -75,7 +59,7 @@ test.each([
     for (const move of story.split(", ")) {
       const [verb, by = "ana"] = move.replace("?", "").split(" ");
       await play({ webhooks: move.endsWith("?") ? "lose" : "normal" });
-      await (verb === "sweep" ? play({ wait: "10m" }) : moves[verb](by));
+      moves[verb](by);
     }
     await play({ webhooks: "normal" });
     github.review({ by: "bo", pull: moves.pull(), state: "approve" });

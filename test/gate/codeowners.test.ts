@@ -47,3 +47,12 @@ test("no text makes it throw, and a byte order mark or CRLF changes nothing", ()
     { seed: 4, numRuns: 300 },
   );
 });
+
+test("a line is skipped only on GitHub's word about each owner of that very line", () => {
+  const file = { path: "CODEOWNERS", text: "* @ana\na @bo @cy\n" };
+  const ownersGiven = (...unknown) => ownersOf(file, whole(["a"]), unknown).groups.items[0].owners;
+  const [bo, cy] = [3, 7].map((column) => ({ line: 2, column, source: "a @bo @cy\n" }));
+  expect(ownersGiven(bo, cy)).toEqual(["ana"]);
+  expect(ownersGiven(bo, bo)).toEqual(["bo", "cy"]);
+  expect(ownersGiven(bo, { ...cy, source: "b @bo @cy\n" })).toEqual(["bo", "cy"]);
+});

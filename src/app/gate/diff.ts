@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { MOST_COMMITS_BEHIND } from "../../gate/evidence/staleness.js";
-import { type Listing, listing, pathsOf, UNREAD } from "../../gate/snapshot.js";
+import { type ChangedFile, changedFileSchema, type Listing, listing, pathsOf, UNREAD } from "../../gate/snapshot.js";
 import {
   type Comparison,
   compare,
@@ -126,6 +126,26 @@ export async function aheadOf(scope: Scope, repository: Repo, { pull, diff, fact
   return ahead && { ...ahead, tip };
 }
 
+/** What a commit changes, against its first parent. */
+function filesOf(scope: Scope, repository: Repo, sha: string): Promise<Listing<ChangedFile>> {
+  return once(scope, repository, `touched:${sha}`, listing(changedFileSchema), async () => {
+    const { items, complete } = await listCommitFiles(scope.github, repository, sha);
+    return { items: items.map(({ path, previousPath }) => ({ path, previousPath })), complete };
+  });
+}
+
+/** The moves that took the base from where the head left it to its tip, newest first. None if it made only one. */
+export async function stepsOf(scope: Scope, repository: Repo, { commits, tip }: Comparison & { tip: string }) {
+  const parents = new Map(commits.items.map(({ sha, parents: [first] }) => [sha, first]));
+  const moves: { from: string; to: string }[] = [];
+  for (let to = tip, from = parents.get(to); from; to = from, from = parents.get(to)) moves.push({ from, to });
+  const complete = commits.complete && moves.length <= MOST_COMMITS_BEHIND;
+  const items: { from: string; to: string; files: Listing<ChangedFile> }[] = [];
+  if (complete && moves.length > 1)
+    for (const move of moves) items.push({ ...move, files: await filesOf(scope, repository, move.to) });
+  return { items, complete };
+}
+
 /** The paths touched by the base's commits that the head lacks. */
 export async function behindOf(scope: Scope, repository: Repo, standing: Standing): Promise<Listing<string>> {
   const ahead = await aheadOf(scope, repository, standing);
@@ -137,11 +157,8 @@ export async function behindOf(scope: Scope, repository: Repo, standing: Standin
   const own = ahead.commits.items.filter((commit) => !isMerge(commit) || !ahead.files.complete);
   if (complete && (own.length > 1 || !ahead.files.complete)) {
     for (const { sha } of own) {
-      const touched = await once(scope, repository, `touched:${sha}`, listing(z.string()), async () => {
-        const files = await listCommitFiles(scope.github, repository, sha);
-        return { items: pathsOf(files.items), complete: files.complete };
-      });
-      for (const path of touched.items) paths.add(path);
+      const touched = await filesOf(scope, repository, sha);
+      for (const path of pathsOf(touched.items)) paths.add(path);
       complete &&= touched.complete;
     }
   }

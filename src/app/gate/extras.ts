@@ -1,6 +1,5 @@
-import { z } from "zod";
-import { ownersOf } from "../../gate/codeowners.js";
 import {
+  type ChangedFile,
   distinctActors,
   type InterfaceChange,
   type Listing,
@@ -10,19 +9,17 @@ import {
   UNREAD,
   UNREAD_EXTRAS,
 } from "../../gate/snapshot.js";
-import type { Comparison } from "../../github/diffs.js";
 import type { PullRead } from "../../github/pulls/read.js";
-import { readCodeowners } from "../../github/trees.js";
 import type { Topic } from "../../protocol/clause.js";
 import { MINUTE } from "../../protocol/duration.js";
-import { code } from "../../protocol/markdown.js";
 import type { Matcher } from "../../protocol/pattern.js";
 import { isSource } from "../../syntax/languages.js";
 import type { Repo } from "../accounts.js";
 import type { Scope } from "../scope.js";
 import { commandsOf } from "./commands.js";
-import { aheadOf, once, targetTipOf } from "./diff.js";
+import { aheadOf, stepsOf } from "./diff.js";
 import { interfaceChanges } from "./interfaces.js";
+import { ownersIn } from "./owners.js";
 import type { Provenance } from "./pushers.js";
 import type { Diffs } from "./same-diff.js";
 import type { Read } from "./snapshot.js";
@@ -71,30 +68,10 @@ function workflowsOf({ pull, checks, provenance, retargetedAt }: Reading, now: n
   return { settlesAt, settled: now >= settlesAt, ...checks.workflows };
 }
 
-async function ownersIn(scope: Scope, repository: Repo, { pull, diffs }: Reading): Promise<Extras["owners"]> {
-  const tip = targetTipOf(pull);
-  const schema = z.object({ path: z.string(), text: z.string().nullable() }).nullable();
-  const file = await once(scope, repository, `codeowners:${tip}`, schema, () =>
-    readCodeowners(scope.github, repository, tip),
-  );
-  if (file && file.text === null) {
-    return {
-      ...UNREAD_EXTRAS.owners,
-      file: file.path,
-      fault: `${code(file.path)} is too large to read, or is not UTF-8 text.`,
-    };
-  }
-  const { files } = await diffs.at();
-  return ownersOf(file && { path: file.path, text: file.text ?? "" }, {
-    items: pathsOf(files.items),
-    complete: files.complete,
-  });
-}
-
 async function interfacesIn(
   scope: Scope,
   repository: Repo,
-  diff: { mergeBase: string | null; files: Comparison["files"] } | null,
+  diff: { mergeBase: string | null; files: Listing<ChangedFile> } | null,
   to: string,
   wanted: Matcher,
 ): Promise<Listing<InterfaceChange>> {
@@ -106,7 +83,20 @@ async function interfacesIn(
 
 async function baseInterfacesIn(scope: Scope, repository: Repo, read: Reading): Promise<Listing<InterfaceChange>> {
   const ahead = await aheadOf(scope, repository, { ...read, diff: await read.diffs.at() });
-  return ahead ? interfacesIn(scope, repository, ahead, ahead.tip, () => true) : UNREAD;
+  if (!ahead) return UNREAD;
+  const net = await interfacesIn(scope, repository, ahead, ahead.tip, () => true);
+  if (net.items.length > 0 || !net.complete) return net;
+
+  // A run tests the merge with the base as it then is, so it may have passed on a change that was since undone.
+  const steps = await stepsOf(scope, repository, ahead);
+  const [touched, again] = [new Set<string>(), new Set<string>()];
+  for (const path of steps.items.flatMap(({ files }) => pathsOf(files.items)))
+    (touched.has(path) ? again : touched).add(path);
+  for (const { from, to, files } of steps.items) {
+    const found = await interfacesIn(scope, repository, { mergeBase: from, files }, to, (path) => again.has(path));
+    if (found.items.length > 0 || !found.complete) return found;
+  }
+  return { items: [], complete: steps.complete };
 }
 
 /** The parts of a snapshot that only some rules need. */

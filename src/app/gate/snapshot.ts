@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Needs } from "../../gate/needs.js";
-import { reviewedCommit } from "../../gate/provenance.js";
+import { type Push, reviewedCommit } from "../../gate/provenance.js";
 import {
   distinctActors,
   type LabelChange,
@@ -62,19 +62,33 @@ function reviewsOf({ pull, facts }: Read, until: number, provenance: Provenance 
     });
 }
 
-/** Says of each person's last approval of an earlier commit whether a retarget undid it, and if its diff was the head's. */
+/** Whether a commit is still the pull request's, as itself or as the last rebase left it. */
+async function survives(commit: string, pull: PullRead, pushes: readonly Push[], diffs: Diffs): Promise<boolean> {
+  const isListed = (sha: string) => pull.commits.items.some((each) => each.sha === sha);
+  if (isListed(commit)) return true;
+  const rebase = pushes.toSorted((a, b) => a.at - b.at).findLast(({ forced, after }) => forced && isListed(after));
+  return rebase !== undefined && (await diffs.same(commit, rebase.after)) === true;
+}
+
+/** Says of each person's last approval of an earlier commit what retargets, pushes and rewrites have made of it. */
 async function withHistory(
   reviews: readonly Review[],
-  head: string,
-  { diffs, retargets }: { diffs: Diffs | undefined; retargets: Retargets | undefined },
+  pull: PullRead,
+  { diffs, retargets, pushes }: { diffs: Diffs | undefined; retargets: Retargets | undefined; pushes: Push[] },
 ): Promise<Review[]> {
   const compared: Review[] = [];
   for (const review of reviews) {
     const last = reviews.findLast(({ by }) => by.id === review.by.id)?.id === review.id;
     const commit = last && review.verdict === "approved" && !review.dismissedBy ? review.commit : null;
-    const sameDiff = commit === null ? undefined : await diffs?.same(commit, head);
+    const sameDiff = commit === null ? undefined : await diffs?.same(commit, pull.headRefOid);
+    const dropped = commit !== null && diffs && !sameDiff && !(await survives(commit, pull, pushes, diffs));
     const retargeted = commit !== null && (await retargets?.movedSince(review.at, commit));
-    compared.push({ ...review, ...(sameDiff !== undefined && { sameDiff }), ...(retargeted && { retargeted }) });
+    compared.push({
+      ...review,
+      ...(sameDiff !== undefined && { sameDiff }),
+      ...(dropped && { dropped }),
+      ...(retargeted && { retargeted }),
+    });
   }
   return compared;
 }
@@ -84,8 +98,9 @@ function labelsOf({ pull }: Read, until: number): Pick<Snapshot, "labels" | "lab
   const items: LabelChange[] = [];
   for (const event of pull.timeline.items.toReversed()) {
     if (event.__typename !== "LabeledEvent" && event.__typename !== "UnlabeledEvent") continue;
-    const change = { label: event.label.name, added: event.__typename === "LabeledEvent", by: event.actor };
-    if (event.createdAt <= until) items.unshift(change);
+    const { label, actor: by, createdAt: at } = event;
+    const change = { label: label.name, added: event.__typename === "LabeledEvent", by, at };
+    if (at <= until) items.unshift(change);
     else if (change.added) labels.delete(change.label);
     else labels.add(change.label);
   }
@@ -129,13 +144,15 @@ export async function snapshotOf(
     provenance && wants("contributors")
       ? await new Heritage(scope, repository, { pull, provenance, assignees, diffs }).trace()
       : undefined;
-  const retargets = wants("reviews", "checks", "commands")
+  const retargets = wants("reviews", "checks", "commands", "labels")
     ? new Retargets(scope, repository, { pull, facts, diffs })
     : undefined;
-  const retargetedAt = (await retargets?.lastMove(provenance?.own ?? [])) ?? null;
-  const reviews = await withHistory(reviewsOf(read, until, provenance), pull.headRefOid, {
+  const pushes = provenance?.own ?? [];
+  const retargetedAt = (await retargets?.lastMove(pushes)) ?? null;
+  const reviews = await withHistory(reviewsOf(read, until, provenance), pull, {
     diffs: wants("diffs") ? diffs : undefined,
     retargets,
+    pushes,
   });
 
   return {

@@ -2,7 +2,7 @@ import { code } from "../../protocol/markdown.js";
 import { shortSha } from "../../protocol/words.js";
 import type { Case, Independence } from "../case.js";
 import type { Truth } from "../members.js";
-import type { Actor, Review } from "../snapshot.js";
+import { type Actor, predatesRetarget, type Review } from "../snapshot.js";
 import type { Discounted } from "../verdict.js";
 import { standingReviews } from "./standing.js";
 
@@ -47,13 +47,16 @@ export function staleReason(commit: string, head: string): Reason {
 }
 
 function freshnessFault({ pull }: Case, { fresh }: ReviewItem, review: Review): Reason | undefined {
-  const { commit, at, sameDiff, unheard } = review;
-  const counts = commit === pull.head || (!unheard && (fresh === "any" || (fresh === "diff" && sameDiff === true)));
-  if (!counts && commit !== null && (fresh === "head" || sameDiff === false)) {
+  const { commit, at, sameDiff, dropped, unheard } = review;
+  const outlives = { head: false, diff: sameDiff === true, any: !dropped }[fresh];
+  const counts = commit === pull.head || (!unheard && outlives);
+  if (commit !== null && fresh === "any" && dropped)
+    return { why: "stale", says: `that was ${shortSha(commit)}, which is no longer among its commits` };
+  if (!counts && commit !== null && (fresh === "head" || (fresh === "diff" && sameDiff === false))) {
     const stale = staleReason(commit, pull.head);
     return fresh === "head" ? stale : { ...stale, says: `${stale.says}, with another diff` };
   }
-  if (review.retargeted || (pull.retargetedAt !== null && at <= pull.retargetedAt)) return RETARGETED;
+  if (review.retargeted || predatesRetarget(pull, at)) return RETARGETED;
   if (counts) return undefined;
   return {
     why: "unknown",

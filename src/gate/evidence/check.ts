@@ -89,7 +89,7 @@ function tooEarly(run: Run, pull: Snapshot, discounted: Discounted[]): Finding {
 const watchesInterfaces = (item: Item) => item.watch?.[0] === INTERFACES;
 
 /** For CI with path filters, where a check that does not apply never reports. */
-function judgeAbsence(item: Item, { head, workflows }: Snapshot): Finding {
+function judgeAbsence(item: Item, { head, workflows, runs }: Snapshot): Finding {
   if (workflows?.awaitingPermission)
     return missing("A workflow awaits permission to run.", "Let the workflow run", { who: [] });
   if (workflows?.skipped) {
@@ -98,7 +98,12 @@ function judgeAbsence(item: Item, { head, workflows }: Snapshot): Finding {
       "Push without skipping CI",
     );
   }
-  if (workflows?.settled && !workflows.unfinished)
+  // Another App's run may never end, so only the one that is pinned is waited for. Nothing tells when statuses end.
+  const busy =
+    item.app !== undefined &&
+    item.app !== STATUS_APP &&
+    newestOfEach(runs.items).some((run) => run.conclusion === null && !sourceFault(item, run));
+  if (workflows?.settled && !workflows.unfinished && !busy)
     return met(`${code(item.check)} did not run on ${shortSha(head)}, and need not.`);
   const says = `Waiting for ${code(item.check)} to report on ${shortSha(head)}. If it has not after five minutes, and no workflow is running, this is met.`;
   return missing(says, `Waiting for ${item.check}`, { waiting: true, doubt: workflows === null });

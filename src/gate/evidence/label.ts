@@ -1,7 +1,9 @@
 import { exactText, identifier, mapping } from "../../protocol/fields.js";
 import { code } from "../../protocol/markdown.js";
 import { names } from "../../protocol/words.js";
+import { predatesRetarget } from "../snapshot.js";
 import { labelState } from "../triggers/labels.js";
+import { RETARGETED } from "./approvals.js";
 import { defineEvidence, met, missing } from "./evidence.js";
 import { whoCould } from "./standing.js";
 
@@ -19,11 +21,14 @@ export const label = defineEvidence({
     const holder = who.length > 0 ? names(who, "or") : "a holder";
     if (!on) return missing(`It is not on. Ask ${holder} to add it.`, next, { who });
     const holds = last?.added ? subject.holds(last.by, item.by) : "unknown";
+    const again = `Ask ${holder} to take it off and add it again.`;
+    if (last?.added && holds !== "no" && predatesRetarget(subject.pull, last.at))
+      return missing(`${code(last.by.login)} put it on, but ${RETARGETED.says}. ${again}`, next, { who });
     if (last && holds === "yes") return met(`${code(last.by.login)} put it on.`);
     const why =
       last && holds === "no"
         ? `${code(last.by.login)} put it on, and does not hold the role`
         : "GitHub cannot tell whether a holder put it on";
-    return missing(`${why}. Ask ${holder} to take it off and add it again.`, next, { who, doubt: holds === "unknown" });
+    return missing(`${why}. ${again}`, next, { who, doubt: holds === "unknown" });
   },
 });

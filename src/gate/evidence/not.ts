@@ -27,7 +27,8 @@ export const not = (item: z.ZodType<Evidence>): EvidenceKind => ({
       words,
       roles: inner.roles.map(({ role }) => ({ role, holders: 0 })),
       judge: (subject, setting) => {
-        const found = inner.judge(subject, setting);
+        // A retarget takes back what a label allows, and not what it forbids.
+        const found = inner.judge({ ...subject, pull: { ...subject.pull, retargetedAt: null } }, setting);
         const next = NEXT[inner.kind] ?? "";
         const finding =
           isMet(found) || found.doubt ? missing(found.says, next, { doubt: found.doubt }) : met("It is absent.");

@@ -71,7 +71,7 @@ export const review = defineEvidence({
     fresh: oneOf(["head", "diff", "any"]).default("head"),
     independent: flagOr("opener").default(true),
   }),
-  topics: (item) => ["reviews", "contributors", ...(item.fresh === "diff" ? (["diffs"] as const) : [])],
+  topics: (item) => ["reviews", "contributors", ...(item.fresh === "head" ? [] : (["diffs"] as const))],
   roles: (item) => [{ role: item.review, holders: item.count }],
   describe: describeReview,
   compile: (item) => (subject) => judgeReview(subject, item),

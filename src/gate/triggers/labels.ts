@@ -2,6 +2,7 @@ import { exactText, listOf } from "../../protocol/fields.js";
 import { code } from "../../protocol/markdown.js";
 import { names } from "../../protocol/words.js";
 import type { Case } from "../case.js";
+import { predatesRetarget } from "../snapshot.js";
 import { defineTrigger, NO, type Outcome, unknown, yes } from "./trigger.js";
 
 /** Whether a label is on, and its last change. GitHub ignores the case of a label's name. */
@@ -24,7 +25,7 @@ function triggers(subject: Case, label: string): Outcome {
 
 function exempts(subject: Case, label: string): Outcome {
   const { on, last } = labelState(subject, label);
-  if (!on) return NO;
+  if (!on || (last?.added && predatesRetarget(subject.pull, last.at))) return NO;
   const byContributor = last?.added ? subject.contributed(last.by) : "unknown";
   if (byContributor === "unknown") return unknown(`GitHub cannot tell who added the label ${code(label)}`);
   return byContributor === "no" ? yes(`it has the label ${code(label)}`) : NO;

@@ -59,3 +59,14 @@ scenarios:
     steps:
       - open: { pr: a, by: bo, files: { a.ts: one } }
       - expect: { pr: a, requested: [cy, dee] }
+
+  - name: A line with no owner that GitHub knows is skipped, and the one before it stands
+    files: { CODEOWNERS: "* @dee\n/a/ @acme/gone @eve\n/b/ @acme/gone @bo\n" }
+    steps:
+      - open: { pr: a, by: ana, files: { a/x.ts: one, b/x.ts: one } }
+      - review: { pr: a, by: dee, state: approve }
+      - expect: { pr: a, gate: hold, says: [b/x.ts, line 2] }
+      - review: { pr: a, by: bo, state: approve }
+      - expect: { pr: a, gate: pass, says: [line 2] }
+      - team: { name: gone, add: [cy] }
+      - expect: { pr: a, gate: hold, says: [a/x.ts] }

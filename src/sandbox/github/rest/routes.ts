@@ -2,6 +2,7 @@ import { appRoutes } from "./apps.js";
 import { branchRoutes } from "./branches.js";
 import type { Route } from "./call.js";
 import { checkRoutes } from "./checks.js";
+import { codeownersRoutes } from "./codeowners.js";
 import { commitRoutes } from "./commits.js";
 import { deploymentRoutes } from "./deployments.js";
 import { issueRoutes } from "./issues.js";
@@ -16,6 +17,7 @@ export const ROUTES: Route[] = [
   ...peopleRoutes,
   ...checkRoutes,
   ...commitRoutes,
+  ...codeownersRoutes,
   ...branchRoutes,
   ...rulesetRoutes,
   ...deploymentRoutes,
