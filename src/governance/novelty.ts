@@ -1,9 +1,10 @@
 import { z } from "zod";
-import type { Evidence } from "../gate/evidence/evidence.js";
+import { type Evidence, leavesOf } from "../gate/evidence/evidence.js";
 import type { Protocol } from "../gate/formats.js";
 import { covers, type Repository, type Rulebook } from "../gate/rulebook.js";
 import type { Fault } from "../protocol/charter.js";
 import type { Clause } from "../protocol/clause.js";
+import { isWithin } from "../protocol/containment.js";
 import { hashOf } from "../protocol/hash.js";
 import { code } from "../protocol/markdown.js";
 
@@ -13,40 +14,82 @@ const checkItem = z.object({
   workflow: z.string().optional(),
   accept: z.array(z.string()),
 });
+const labelItem = z.object({ label: z.string(), by: z.string().optional() });
+const negated = z.object({ kind: z.string(), value: z.unknown() });
+const texts = z.array(z.string());
+const filesOf = ({ kind, value }: Evidence) => texts.parse(z.looseObject({}).parse(value)[kind]);
 
-const keysOf = (clauses: readonly Clause[]) =>
-  [...new Set(clauses.map(({ kind, value }) => hashOf([kind, value])))].sort();
+type Condition = Pick<Clause, "kind" | "value">;
 
-/** What a protocol does, wherever it does it. */
-function conductOf({ trigger, unless, evidence, consequence, waiver }: Protocol): string {
-  return hashOf([keysOf(trigger), unless.map(keysOf).sort(), keysOf(evidence), consequence, waiver ?? null]);
+/** No list in a clause depends on its order, not even one of globs with `!`. */
+function unordered(value: unknown): unknown {
+  if (Array.isArray(value)) return [...new Set(value.map((each) => hashOf(unordered(each))))].sort();
+  if (typeof value !== "object" || value === null) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, each]) => [key, unordered(each)]));
 }
 
-/** Whether `wide` is sure to apply to the pull requests that `narrow` applies to. */
-function appliesWherever(wide: Protocol, narrow: Protocol): boolean {
+const keyOf = ({ kind, value }: Condition) => hashOf([kind, unordered(value)]);
+
+/** Asking twice is asking once, except for reviews: a reviewer fills only one item. */
+function demandsOf(items: readonly Evidence[]): string[] {
+  const keysOf = (some: readonly Evidence[]) =>
+    some.map((item) => (item.items.length > 0 ? hashOf([item.kind, demandsOf(item.items)]) : keyOf(item)));
+  const seated = items.filter((item) => leavesOf([item]).some(({ kind }) => kind === "review"));
+  return [...keysOf(seated), ...new Set(keysOf(items.filter((item) => !seated.includes(item))))].sort();
+}
+
+function implies(narrow: Condition, wide: Condition): boolean {
+  if (narrow.kind !== wide.kind) return false;
+  if (!["base", "paths", "only_paths"].includes(wide.kind)) return keyOf(narrow) === keyOf(wide);
+  return isWithin(texts.parse(narrow.value), texts.parse(wide.value));
+}
+
+const impliesAll = (known: readonly Condition[], asked: readonly Condition[]) =>
+  asked.every((wide) => known.some((narrow) => implies(narrow, wide)));
+
+/** Whether `wide` is sure to apply to the pull requests that `narrow` applies to, and of which `more` is true. */
+function appliesWherever(wide: Protocol, narrow: Protocol, more: readonly Condition[] = []): boolean {
   const hasBase = ({ trigger }: Protocol) => trigger.some(({ kind }) => kind === "base");
-  const [keys, exemptions] = [keysOf(narrow.trigger), narrow.unless.map((each) => keysOf(each).join())];
   return (
     hasBase(wide) === hasBase(narrow) &&
     !wide.environments === !narrow.environments &&
-    keysOf(wide.trigger).every((key) => keys.includes(key)) &&
-    wide.unless.every((each) => exemptions.includes(keysOf(each).join()))
+    impliesAll([...narrow.trigger, ...more], wide.trigger) &&
+    wide.unless.every((lifted) => narrow.unless.some((exemption) => impliesAll(lifted, exemption)))
   );
 }
 
-/** Whether every run that meets `narrow` is one that `wide` looks at, and refuses. */
+/** Whether meeting `narrow` is sure to bring a pull request under `wide`, if only by the files that it has to change. */
+function leadsTo(narrow: Protocol, wide: Protocol): boolean {
+  // That trigger looks only at the files of its own `paths`.
+  if (wide.trigger.some(({ kind }) => kind === "interface_changed")) return appliesWherever(wide, narrow);
+  const changes = narrow.evidence.filter(({ kind }) => kind === "changed");
+  const paths = changes.map((item) => ({ kind: "paths", value: filesOf(item) }));
+  return appliesWherever(wide, narrow, paths);
+}
+
+/** Whether they do the same, wherever they do it. */
+function areTwins(one: Protocol, other: Protocol): boolean {
+  const conductOf = ({ evidence, consequence, waiver }: Protocol) =>
+    hashOf([demandsOf(evidence), consequence, waiver ?? null]);
+  return conductOf(one) === conductOf(other) && appliesWherever(one, other) && appliesWherever(other, one);
+}
+
+/** Whether `narrow` takes a run, and every run that meets it is one that `wide` looks at, and refuses. */
 function refuses(wide: Evidence, narrow: Evidence): boolean {
-  if (wide.kind !== "check" || narrow.kind !== "check") return false;
+  if (wide.kind !== "check" || narrow.kind !== "check" || narrow.checks.some(({ optional }) => optional)) return false;
   const [mine, theirs] = [checkItem.parse(wide.value), checkItem.parse(narrow.value)];
   const run = { name: theirs.check, app: theirs.app ?? "", workflow: theirs.workflow ?? null, event: null };
   return wide.checks.some((need) => need.matches(run)) && !mine.accept.some((each) => theirs.accept.includes(each));
 }
 
-/** Whether `one` forbids exactly what `other` asks for. */
+/** Whether `one` forbids every way to meet `other`. */
 function negates(one: Evidence, other: Evidence): boolean {
-  if (one.kind === "not") return hashOf(one.value) === hashOf({ kind: other.kind, value: other.value });
-  const globs = ({ value }: Evidence) => hashOf(Object.values(z.looseObject({}).parse(value)));
-  return one.kind === "unchanged" && other.kind === "changed" && globs(one) === globs(other);
+  if (one.kind === "unchanged") return other.kind === "changed" && isWithin(filesOf(other), filesOf(one));
+  if (one.kind !== "not") return false;
+  const { kind, value } = negated.parse(one.value);
+  if (kind !== "label" || other.kind !== "label") return keyOf({ kind, value }) === keyOf(other);
+  const [banned, asked] = [labelItem.parse(value), labelItem.parse(other.value)];
+  return banned.label === asked.label && (banned.by === undefined || banned.by === asked.by);
 }
 
 /** Whether no pull request can meet both. */
@@ -63,19 +106,18 @@ const contradicts = (one: Protocol, other: Protocol) =>
 
 export function noveltyFaults(protocol: Protocol, rulebook: Rulebook, covered: readonly Repository[]): Fault[] {
   const path = ["protocol", "evidence"];
-  const conduct = conductOf(protocol);
   const faults = rulebook.protocols.flatMap((inForce): Fault[] => {
     const other = inForce.protocol;
     const shared = covered.filter((repository) => covers(inForce, repository));
     if (other.id === protocol.id || shared.length === 0) return [];
-    if (shared.length === covered.length && conductOf(other) === conduct) {
+    if (shared.length === covered.length && areTwins(protocol, other)) {
       const message = `${code(other.id)} is in force with the same binding, so this would add nothing. Change what it asks, or close this issue.`;
       return [{ path: ["protocol"], message }];
     }
     const bothBlock = other.consequence === "block" && protocol.consequence === "block";
-    const overlap = appliesWherever(other, protocol) || appliesWherever(protocol, other);
-    if (!bothBlock || !overlap || !contradicts(protocol, other)) return [];
-    const message = `${code(other.id)} is in force and asks for the opposite, such as the same check ending another way, so it is impossible to meet both. Change what this one asks.`;
+    if (!bothBlock || !contradicts(protocol, other)) return [];
+    if (!leadsTo(protocol, other) && !leadsTo(other, protocol)) return [];
+    const message = `${code(other.id)} is in force and asks for the opposite, such as no change to those files or another ending of that check, so it is impossible to meet both. Change what this one asks.`;
     return [{ path, message }];
   });
   if (!contradicts(protocol, protocol)) return faults;

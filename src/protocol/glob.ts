@@ -6,7 +6,7 @@ import { type Matcher, patternFault } from "./pattern.js";
 import { names } from "./words.js";
 
 const MOST_ALTERNATIVES = 64;
-const TOKENS = /(?<=^|\/)\*\*(?:\/|$)|\*+|\?|\[[^\]/]+\]|[^*?[]+|\[/g;
+export const TOKENS = /(?<=^|\/)\*\*(?:\/|$)|\*+|\?|\[[^\]/]+\]|[^*?[]+|\[/g;
 
 export function alternativesOf(glob: string): string[] {
   return expand(glob, { max: MOST_ALTERNATIVES + 1 });
@@ -27,9 +27,9 @@ function toRe2(glob: string): string {
 }
 
 /** The texts between its wildcards. Whatever it matches contains them all. */
-const literalsOf = (glob: string) => glob.split(/\*\*\/|\*+|\?|\[[^\]/]+\]/);
+export const literalsOf = (glob: string) => glob.split(/\*\*\/|\*+|\?|\[[^\]/]+\]/);
 
-function compileOne(glob: string): Matcher {
+export function compileOne(glob: string): Matcher {
   const literals = literalsOf(glob);
   const [prefix = "", suffix = ""] = [literals[0], literals.at(-1)];
   if (literals.length === 1) return (path) => path === glob;
