@@ -34,20 +34,44 @@ const rollup = (after = "") => `statusCheckRollup { contexts(first: 100${after})
   ... on CheckRun { databaseId name checkSuite { id ${SUITE_APP} workflowRun { event file { path } } } } } } }`;
 const contexts = z.object({ contexts: connection(context) });
 
-const RECENT = `query($id: ID!, $after: String) { node(id: $id) { ... on Repository {
-  pullRequests(first: 10, after: $after, orderBy: { field: UPDATED_AT, direction: DESC }) {
-    ${PAGE} nodes { commits(last: 5) { nodes { commit { oid ${rollup()} } } } } } } } }`;
 const checked = z.object({ oid: z.string(), statusCheckRollup: contexts.nullable() });
-const commit = z.object({ commit: checked });
-const recent = z.object({
-  node: z.object({ pullRequests: connection(z.object({ commits: z.object({ nodes: nodesOf(commit) }) })) }),
-});
+type Checked = z.infer<typeof checked>;
+
+/** Some commits of each recent pull request. */
+interface Selection {
+  fields: string;
+  commits: z.ZodType<Checked[]>;
+}
+
+/** Not the last of its `commits`, which GitHub cuts short at 250. */
+const HEADS: Selection = {
+  fields: `headRefOid ${rollup()}`,
+  commits: z
+    .object({ headRefOid: z.string(), statusCheckRollup: contexts.nullable() })
+    .transform(({ headRefOid: oid, statusCheckRollup }) => [{ oid, statusCheckRollup }]),
+};
+
+/** A rebase takes a head out of `commits`, and its checks with it. */
+const EARLIER: Selection = {
+  fields: `commits(last: 10) { nodes { commit { oid ${rollup()} } } }
+    timelineItems(last: 5, itemTypes: [HEAD_REF_FORCE_PUSHED_EVENT]) { nodes {
+      ... on HeadRefForcePushedEvent { beforeCommit { oid ${rollup()} } } } }`,
+  commits: z
+    .object({
+      commits: z.object({ nodes: nodesOf(z.object({ commit: checked })) }),
+      timelineItems: z.object({ nodes: nodesOf(z.object({ beforeCommit: checked.nullable() })) }),
+    })
+    .transform(({ commits, timelineItems }) => [
+      ...commits.nodes.map(({ commit }) => commit),
+      ...timelineItems.nodes.flatMap(({ beforeCommit }) => beforeCommit ?? []),
+    ]),
+};
 
 const FURTHER = `query($id: ID!, $sha: GitObjectID!, $after: String!) { node(id: $id) { ... on Repository {
   object(oid: $sha) { ... on Commit { ${rollup(", after: $after")} } } } } }`;
 const further = z.object({ node: z.object({ object: z.object({ statusCheckRollup: contexts }) }) });
 
-async function reportedOn(github: Installation, place: Place, commit: z.infer<typeof checked>): Promise<Reported[]> {
+async function reportedOn(github: Installation, place: Place, commit: Checked): Promise<Reported[]> {
   if (!commit.statusCheckRollup) return [];
   const { items } = await followPages(commit.statusCheckRollup.contexts, async (cursor) => {
     const answer = await github.graphql(FURTHER, { id: place.nodeId, sha: commit.oid, after: cursor }, further);
@@ -58,15 +82,26 @@ async function reportedOn(github: Installation, place: Place, commit: z.infer<ty
   return reported.filter(({ appId }) => appId !== github.appId);
 }
 
-/** What has reported on the last 50 pull requests, a commit at a time, so that the caller can stop early. */
-export async function* reportedChecks(github: Installation, place: Place): AsyncGenerator<Reported[]> {
+async function* recentCommits(github: Installation, place: Place, { fields, commits }: Selection) {
+  const query = `query($id: ID!, $after: String) { node(id: $id) { ... on Repository {
+    pullRequests(first: 10, after: $after, orderBy: { field: UPDATED_AT, direction: DESC }) { ${PAGE} nodes { ${fields} } } } } }`;
+  const recent = z.object({ node: z.object({ pullRequests: connection(commits) }) });
   let after: string | null = null;
   for (let page = 0; page === 0 || (after !== null && page < MOST_PAGES); page++) {
-    const { node }: z.infer<typeof recent> = await github.graphql(RECENT, { id: place.nodeId, after }, recent);
-    for (const { commit } of node.pullRequests.nodes.flatMap(({ commits }) => commits.nodes.toReversed())) {
-      yield await reportedOn(github, place, commit);
-    }
+    const { node }: z.infer<typeof recent> = await github.graphql(query, { id: place.nodeId, after }, recent);
+    yield* node.pullRequests.nodes.flat();
     after = node.pullRequests.next;
+  }
+}
+
+/** What has reported on the last 50 pull requests, a commit at a time and heads first, so that the caller can stop early. */
+export async function* reportedChecks(github: Installation, place: Place): AsyncGenerator<Reported[]> {
+  const seen = new Set<string>();
+  for (const selection of [HEADS, EARLIER]) {
+    for await (const commit of recentCommits(github, place, selection)) {
+      if (!seen.has(commit.oid)) yield await reportedOn(github, place, commit);
+      seen.add(commit.oid);
+    }
   }
 }
 

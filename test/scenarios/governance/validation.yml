@@ -167,3 +167,13 @@ scenarios:
       - land: { files: { notes.md: one } }
       - *proposed
       - expect: { issue: p, says: ["bypass: root"] }
+  - name: A check has reported though its head was rebased away
+    steps:
+      - *x
+      - *y
+      - check: { pr: x, name: test }
+      - land: { files: { notes.md: one } }
+      - update: { pr: x, by: ana, how: rebase }
+      - merge: { pr: x, by: ana, method: rebase }
+      - issue: { issue: p, by: ana, proposal: { propose: adopt, grounds: ["{x}", "{y}"], protocol: { id: ci, title: CI, evidence: [{ check: test }] } } }
+      - *in-review
