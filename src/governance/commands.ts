@@ -1,75 +1,79 @@
-import type { Root } from "mdast";
-import { SKIP, visit } from "unist-util-visit";
 import { z } from "zod";
 import { suggest } from "../protocol/fields.js";
 import { clip, code } from "../protocol/markdown.js";
-import { readMarkup, withPlainNewlines } from "./markup.js";
+import { type Mention, mentionsIn } from "./mentions.js";
 
 export const VERBS = ["support", "oppose", "approve", "request-changes", "reject", "withdraw"] as const;
 export type Verb = (typeof VERBS)[number];
 
+const OBJECTIONS: readonly Verb[] = ["oppose", "request-changes", "reject"];
+
 export const commandSchema = z.union([
-  z.object({ verb: z.enum(VERBS), reason: z.string().optional(), revision: z.string().optional() }),
-  /** Markdown that says why a line that starts with `/relic` is no vote. */
+  z.object({
+    verb: z.enum(VERBS),
+    reason: z.string().optional(),
+    revision: z.string().optional(),
+    /** Words that are a revision only if the proposal has had one that starts so: `added` is hexadecimal too. */
+    hints: z.array(z.string()).optional(),
+  }),
+  /** Markdown that says why what looks like a vote is none. */
   z.object({ fault: z.string() }),
 ]);
 export type Command = z.infer<typeof commandSchema>;
 
 const MOST_COMMANDS = 20;
-const COMMAND_LINE = /^( {0,3})\/relic(?![^ \t\n])([^\n]*)/gim;
-const OPAQUE_HTML = /<!--|<(?:pre|code|blockquote|script|style|textarea)\b/i;
 
 /** A comment's votes, in order. */
 export function commandsIn(body: string): Command[] {
-  return (
-    commandLinesIn(body)?.flatMap(interpret) ?? [
-      { fault: "the comment is too intricate to read. Post the command on its own" },
-    ]
-  );
+  const commands = mentionsIn(body)?.flatMap(interpret);
+  if (!commands) return [{ fault: "the comment is too intricate to read. Post the command on its own" }];
+  return commands.slice(-MOST_COMMANDS);
 }
 
-/**
- * What follows each `/relic` in a comment, or null where it is too intricate to read. One that is quoted, in code or
- * in an HTML comment is not its author's word.
- */
+/** What follows each `/relic` that is plainly its author's command, or null where the comment is too intricate. */
 export function commandLinesIn(body: string): string[] | null {
-  const text = withPlainNewlines(body);
-  // `^` also matches after U+2028 and U+2029, where Markdown starts no line.
-  const lines = [...text.matchAll(COMMAND_LINE)].filter(({ index }) => index === 0 || text[index - 1] === "\n");
-  const last = lines.at(-1);
-  if (!last) return [];
-
-  // Nothing after the last command's paragraph can change how it reads, so a pasted log below it costs nothing.
-  const end = text.indexOf("\n\n", last.index);
-  const markup = readMarkup(end < 0 ? text : text.slice(0, end), { spans: true });
-  if (!markup.ok) return null;
-  const opaque = opaqueRanges(markup.root);
-  return lines
-    .filter(({ index, 1: indent = "" }) => !opaque.some(([from, to]) => from <= index + indent.length && index < to))
-    .slice(-MOST_COMMANDS)
-    .map(({ 2: rest = "" }) => rest.trim());
+  const plain = mentionsIn(body)?.filter(({ place }) => place === "plain");
+  return plain?.slice(-MOST_COMMANDS).map(({ rest }) => rest) ?? null;
 }
 
-function opaqueRanges(root: Root): [from: number, to: number][] {
-  const ranges: [number, number][] = [];
-  visit(root, (node) => {
-    const isOpaque = node.type === "html" && OPAQUE_HTML.test(node.value);
-    if (!isOpaque && !["blockquote", "code", "inlineCode"].includes(node.type)) return undefined;
-    ranges.push([node.position?.start.offset ?? 0, node.position?.end.offset ?? 0]);
-    return SKIP;
+const wordsOf = (text: string) => clip(text, 400).split(/\s+/);
+const bare = (word: string) => word.toLowerCase().replace(/[.,:;!`*_]+$/, "");
+const verbOf = (word: string) => VERBS.find((known) => known === bare(word));
+
+function misplaced(word = ""): Command[] {
+  const verb = verbOf(word);
+  return verb ? [{ fault: `${code(`/relic ${verb}`)} has to start a line of its own, as plain text` }] : [];
+}
+
+function interpret({ rest, place }: Mention): Command[] {
+  const [word = "", ...words] = wordsOf(rest.replace(/^request[\s_]+changes\b/i, "request-changes"));
+  if (place === "misplaced") return misplaced(word);
+  if (bare(word) === "recheck") return [];
+  const verb = verbOf(word);
+  if (!verb) return [{ fault: `${code(`/relic ${word}`)} is not a vote. ${suggest(bare(word), VERBS)}` }];
+  // An objection that was not meant does less harm than one that is dropped.
+  if (place === "adjoining" && !OBJECTIONS.includes(verb)) {
+    const shown = `${code(`/relic ${verb}`)} is shown as part of the quote or the HTML tag above it`;
+    return [{ fault: `${shown}. Post it again, on its own or after a blank line` }];
+  }
+  const reason = verb !== "approve" && words.length > 0 && { reason: words.join(" ") };
+  const named = (verb === "approve" || verb === "support") && revisionIn(verb, words);
+  const second = words.findIndex((each) => each.toLowerCase() === "/relic");
+  return [{ verb, ...reason, ...named }, ...(second < 0 ? [] : misplaced(words[second + 1]))];
+}
+
+const isHex = (word: string) => /^[0-9a-f]+$/.test(word);
+const isHash = (word: string) => isHex(word) && (word.length >= 7 || /^(?=.*\d)(?=.*[a-f]).{4,}$/.test(word));
+
+/** Support is often followed by a reason, which may cite a commit or a number. */
+function revisionIn(verb: "approve" | "support", written: readonly string[]): { revision?: string; hints?: string[] } {
+  const words = written.map((each) => each.toLowerCase().replace(/^[`("'*_[<@]+|[`)"'*_\]>.,:;!…]+$/g, ""));
+  const revision = words.find((word, index) => {
+    if (isHex(word) && /^rev(ision)?$/.test(words[index - 1] ?? "")) return true;
+    if (verb === "support") return index === 0 && isHash(word);
+    return isHash(word) || (index === 0 && (/^\w*\d\w*$/.test(word) || (words.length === 1 && isHex(word))));
   });
-  return ranges;
-}
-
-function interpret(line: string): Command[] {
-  const [word = "", ...words] = clip(line, 400).split(/\s+/);
-  const written = word.toLowerCase().replace(/[.,:;!]+$/, "");
-  if (written === "recheck") return [];
-  const verb = VERBS.find((known) => known === written);
-  if (!verb) return [{ fault: `${code(`/relic ${word}`)} is not a vote. ${suggest(written, VERBS)}` }];
-  if (verb !== "approve") return [words.length > 0 ? { verb, reason: words.join(" ") } : { verb }];
-  const named = words
-    .map((each) => each.toLowerCase().replace(/^[`("']+|[`)"'.,:;!]+$/g, ""))
-    .find((each, index) => /^[0-9a-f]{7,}$/.test(each) || (index === 0 && /^\w*\d\w*$/.test(each)));
-  return [named === undefined ? { verb } : { verb, revision: named }];
+  if (revision !== undefined) return { revision };
+  const hints = words.flatMap((word) => word.split(/[^a-z0-9]+/)).filter((part) => part.length >= 3 && isHex(part));
+  return hints.length > 0 ? { hints } : {};
 }

@@ -2,10 +2,13 @@ import { type Actor, distinctActors } from "../gate/snapshot.js";
 import { code } from "../protocol/markdown.js";
 import type { Command, Verb } from "./commands.js";
 import type { Electorate } from "./electorate.js";
-import { revisionAt } from "./revisions.js";
+import type { Entitlements } from "./rejection.js";
+import { ERASED, revisionAt } from "./revisions.js";
 import { type Ballot, inOrder, type Thread, votingSince } from "./thread.js";
 
-const SHORTEST_REVISION = 7;
+const SHORTEST_REVISION = 4;
+/** What it takes where a text is erased, so that nothing shows whether its revision started alike. */
+const SURE_REVISION = 7;
 
 export interface Vote {
   by: Actor;
@@ -38,7 +41,7 @@ export interface Tally {
 }
 
 /** Counts the votes on the revision that stands. */
-export function tally(thread: Thread, electorate: Electorate): Tally {
+export function tally(thread: Thread, electorate: Electorate, entitlements: Entitlements): Tally {
   const since = votingSince(thread);
   const stances = new Map<number, Vote>();
   const verdicts = new Map<number, Vote>();
@@ -72,11 +75,13 @@ export function tally(thread: Thread, electorate: Electorate): Tally {
         continue;
       }
       const { verb, reason } = command;
-      const why = faultOf(command, ballot, thread, electorate);
+      const entitled = verb === "reject" ? entitlements[ballot.id] : undefined;
+      const why = faultOf(command, ballot, thread, electorate) ?? (entitled === "no" ? notThen(electorate) : undefined);
       if (why) {
         uncounted.push({ by, verb, why });
         continue;
       }
+      if (entitled === "perhaps") uncounted.push({ by, verb, why: perhapsThen(electorate) });
       lastSpoke.set(by.id, at);
       if (verb === "withdraw") for (const votes of [stances, verdicts]) votes.delete(by.id);
       else put(verb === "support" || verb === "oppose" ? stances : verdicts, { by, verb, reason });
@@ -93,7 +98,7 @@ export function tally(thread: Thread, electorate: Electorate): Tally {
     supporters: standing.filter(({ verb }) => verb === "support"),
     opposers: standing.filter(({ verb }) => verb === "oppose"),
     approvals: independent(approved, electorate, uncounted),
-    // A rejection that gets this far is from someone whose role GitHub does not show. It holds, but ends nothing.
+    // A rejection that gets this far is from someone whose role is in doubt. It holds, but ends nothing.
     changeRequests: reviews.filter(({ verb }) => verb !== "approve"),
     silenced: distinctActors(silenced),
     uncounted,
@@ -104,21 +109,36 @@ export function tally(thread: Thread, electorate: Electorate): Tally {
   };
 }
 
+const roleOf = ({ charter }: Electorate) => code(charter.governance.approver_role);
+const notThen = (electorate: Electorate) =>
+  `they did not hold the role ${roleOf(electorate)} when they posted it. To reject, post it again`;
+const perhapsThen = (electorate: Electorate) =>
+  `Relic cannot tell whether they already held the role ${roleOf(electorate)}, so it took it as a request for changes. To reject, post it again`;
+
+/** Why a vote that names this revision is not surely for the one that stands. */
+function revisionFault(named: string, { changes, current }: Thread): string | undefined {
+  if (!current.revision.startsWith(named))
+    return `it names the revision ${code(named)}, which is not the one that stands`;
+  const others = changes.map(({ revision }) => revision).filter((revision) => revision !== current.revision);
+  const least = others.includes(ERASED) ? SURE_REVISION : SHORTEST_REVISION;
+  if (named.length >= least && !others.some((revision) => revision?.startsWith(named))) return undefined;
+  return `${code(named)} is too short to tell which revision it names. Copy the revision from this comment`;
+}
+
 function faultOf(
-  { verb, revision }: Extract<Command, { verb: Verb }>,
+  { verb, revision, hints = [] }: Extract<Command, { verb: Verb }>,
   { by, at }: Ballot,
   thread: Thread,
   electorate: Electorate,
 ): string | undefined {
-  const role = code(electorate.charter.governance.approver_role);
+  const role = roleOf(electorate);
   if (!electorate.may(by, verb)) {
     if (electorate.approves(by) === "no") return `only a holder of the role ${role} can do that`;
     return verb === "approve" ? `GitHub does not show who holds the role ${role}` : undefined;
   }
-  if (revision !== undefined) {
-    if (revision.length >= SHORTEST_REVISION && thread.current.revision.startsWith(revision)) return undefined;
-    return `it names the revision ${code(revision)}, which is not the one that stands`;
-  }
+  const earlier = thread.changes.filter((change) => change.revision !== thread.current.revision);
+  const named = revision ?? hints.find((hint) => earlier.some((change) => change.revision?.startsWith(hint)));
+  if (named !== undefined) return revisionFault(named, thread);
   // GitHub's times are in whole seconds, so this vote may have been meant for the text before.
   const isChanged = thread.changes.length > 1 || thread.transferredAt !== null;
   if (isChanged && at === votingSince(thread) && (verb === "support" || verb === "approve")) {

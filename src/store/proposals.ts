@@ -1,5 +1,7 @@
 import { z } from "zod";
 import { type ProposalState, STATES } from "../governance/adoption.js";
+import { entitlementsSchema } from "../governance/rejection.js";
+import { rollSchema } from "../governance/roll.js";
 import { summarySchema } from "../governance/summary.js";
 import type { Db } from "./database.js";
 
@@ -14,8 +16,8 @@ const recordSchema = z.object({
   /** The last revision that was found to be a member's. */
   admitted: z.string().nullable().default(null),
   lapse: z.object({ since: z.number(), endedAt: z.number().nullable() }).nullable().default(null),
-  /** The ids of comments whose rejections can no longer count. */
-  lapsedRejections: z.array(z.number()).default([]),
+  roll: rollSchema.nullable().default(null),
+  entitlements: entitlementsSchema.default({}),
   /** The run of votes, as `votingSince` names it, that has had its reminder. */
   reminded: z.number().nullable().default(null),
   /** The keys that are known to be on the ledger. */
@@ -94,15 +96,17 @@ export async function saveProposal(
   });
 }
 
+export type OpenProposal = StoredProposal & { repositoryId: number; number: number };
+
 /** Those that a change to the rules or the roles can move. An outsider's is among them: its opener may have joined. */
-export async function openProposals(db: Db, accountId: number): Promise<{ repositoryId: number; number: number }[]> {
+export async function openProposals(db: Db, accountId: number): Promise<OpenProposal[]> {
   const rows = await db.proposal.findMany({
     where: { accountId, state: { in: ["invalid", "review", "none"] } },
-    select: { repositoryId: true, number: true, state: true, record: true },
+    select: { repositoryId: true, number: true, state: true, protocolId: true, record: true },
   });
   return rows
-    .filter(({ state, record }) => state !== "none" || recordSchema.parse(JSON.parse(record)).lapse !== null)
-    .map(({ repositoryId, number }) => ({ repositoryId: Number(repositoryId), number }));
+    .map((row) => ({ ...storedOf(row), repositoryId: Number(row.repositoryId), number: row.number }))
+    .filter(({ state, lapse }) => state !== "none" || lapse !== null);
 }
 
 const cursorOf = (repositoryId: number) => ({ repositoryId, subject: "issues", key: "searched" });

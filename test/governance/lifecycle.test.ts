@@ -105,6 +105,18 @@ test("an amendment keeps a repository that has been renamed, and does not name a
   expect(run).toMatchObject({ conclusion: "action_required", summary: expect.stringContaining("Third") });
 });
 
+test("a quiet sweep reads no proposal, and finds a voter's new access with no webhook", async () => {
+  const charter = { version: 1, governance: { supporters: 1, approvers: 1, review_steps: 0 } };
+  const { github, play, cost } = await begin({ charter });
+  await play(...opening("x", "y"), { issue: { issue: "p", by: "ana", proposal: adopt } }, say("cy", "approve"));
+  await play({ wait: "30m" });
+  expect((await cost({ wait: "570s" })).filter((request) => request === "POST /graphql")).toHaveLength(2);
+
+  await play({ webhooks: "lose" });
+  github.setAccess({ by: "root", account: "acme", login: "cy", access: "admin" });
+  await play({ wait: "570s" }, { expect: { issue: "p", state: "adopted" } });
+});
+
 test("a lost store gets back adoptions, amendments and retirements in their order", async () => {
   const { stage, github, play, carry } = await begun({ approvers: 1 }, [rule("old"), rule("api")]);
   await play(...opening("x", "y"));

@@ -110,18 +110,21 @@ test("a revision ignores prose and layout, and nothing else", () => {
 
 test.each([
   ["> /relic approve"],
-  ["> They said:\n/relic approve"],
+  ["> They said:\n> /relic reject"],
   ["```\n/relic approve\n```"],
   ["~~~\n\n/relic approve"],
   ["- item\n\n  ```\n  /relic approve\n  ```"],
   ["    /relic approve"],
-  ["`/relic approve`"],
+  ["Comment `/relic approve` to agree"],
   ["Type `this\n/relic approve\nhere`"],
   ["<!--\n\n/relic approve\n\n-->"],
   ["Text <!--\n/relic approve\n-->"],
   ["<pre>\n/relic approve\n</pre>"],
-  ["Please /relic approve"],
-  ["Please\u2028/relic approve"],
+  ["<blockquote>\n\n/relic approve\n\n</blockquote>"],
+  ["They said <BLOCKQUOTE cite=x><blockquote>a</blockquote>\n/relic reject\n</blockquote>"],
+  ["<div><code>\n\n/relic oppose\n\n</code></div>"],
+  ['See <img alt="\n/relic approve\n">'],
+  ["https://example.com/relic approve"],
   ["/relics approve"],
 ])("%j has no command", (body) => {
   expect(commandsIn(body)).toEqual([]);
@@ -134,6 +137,16 @@ test.each([
   ["/relic approve `ABCDEF0`", [{ verb: "approve", revision: "abcdef0" }]],
   ["/relic approve revision abcdef0", [{ verb: "approve", revision: "abcdef0" }]],
   ["/relic oppose too slow\n/relic withdraw", [{ verb: "oppose", reason: "too slow" }, { verb: "withdraw" }]],
+  ["> Too broad?\n/relic request changes yes", [{ verb: "request-changes", reason: "yes" }]],
+  ["> They said:\n/relic approve", [{ fault: expect.stringContaining("part of the quote") }]],
+  ["<blockquote>Too broad?</blockquote>\n/relic oppose", [{ verb: "oppose" }]],
+  ["It is the <code> tag.\n\n/relic oppose", [{ verb: "oppose" }]],
+  ["<blockquote>\n\n/relic approve", [{ fault: expect.stringContaining("HTML tag above") }]],
+  ["No.\n\t/relic\u00a0oppose", [{ verb: "oppose" }]],
+  ...["`/relic oppose`", "**/relic oppose**", "- /relic oppose", "No. /relic oppose", "No\u2028/relic oppose"].map(
+    (body) => [body, [{ fault: expect.stringContaining("start a line") }]],
+  ),
+  ["/relic approve /relic support", [{ verb: "approve" }, { fault: expect.stringContaining("start a line") }]],
   ["/relic approved", [{ fault: expect.stringContaining("Did you mean `approve`?") }]],
   [`/relic support\n\n${"- ".repeat(30_000)}`, [{ verb: "support" }]],
   [`${"a <!--".repeat(10_000)}\n/relic support`, [{ fault: expect.stringContaining("on its own") }]],
@@ -154,6 +167,8 @@ test("no text makes a reader throw, and quoting a text takes out its commands an
     "- ",
     "<!--",
     "-->",
+    "<blockquote>",
+    "</blockquote>",
     "`",
   ];
   const text = fc.array(fc.oneof(fc.constantFrom(...pieces), fc.string({ unit: "binary", maxLength: 3 })), {

@@ -3,9 +3,9 @@ import { expect, test } from "vitest";
 import { parseCharter } from "../../src/gate/formats.js";
 import { Members } from "../../src/gate/members.js";
 import { earliestAdoption, needsOf } from "../../src/governance/adoption.js";
-import { VERBS } from "../../src/governance/commands.js";
+import { commandsIn, VERBS } from "../../src/governance/commands.js";
 import { Electorate } from "../../src/governance/electorate.js";
-import { rejectionOf } from "../../src/governance/rejection.js";
+import { entitlementsOf, rejectionOf } from "../../src/governance/rejection.js";
 import { changesIn, ERASED, joinVersions } from "../../src/governance/revisions.js";
 import { backtestOf, reaches, scoreOf, toPlaces } from "../../src/governance/score.js";
 import { tally } from "../../src/governance/votes.js";
@@ -28,13 +28,14 @@ const members = new Members(charter, new Map(everyone.map(({ id, login }) => [lo
 const FIRST = { at: 0, by: coder, revision: "aaaaaaaa" };
 const SECOND = { at: 50, by: eli, revision: "bbbbbbbb" };
 
-function counted(ballots, changes = [FIRST], more = {}) {
+function counted(ballots, changes = [FIRST], more = {}, last = { entitlements: {}, approvers: null }, now = 60_000) {
   const thread = {
     ...{ opener: coder, changes, current: changes.at(-1), ballots, unread: [], assignees: [], closings: [] },
     ...{ reopenedAt: null, transferredAt: null, open: true, ...more },
   };
   const electorate = new Electorate(charter, members, thread);
-  return { thread, ...tally(thread, electorate), rejection: rejectionOf(thread, electorate, []) };
+  const entitlements = entitlementsOf(thread, electorate, last, now);
+  return { thread, ...tally(thread, electorate, entitlements), rejection: rejectionOf(thread, entitlements) };
 }
 const standing = ({ supporters, opposers, approvals, changeRequests }) => ({
   supporters,
@@ -116,6 +117,47 @@ test("in the second of a change, an objection counts, and an approval only if it
     changes,
   );
   expect(votes).toMatchObject({ approvals: [{ by: eli }], opposers: [{ by: bo }], uncounted: [{ by: dee }] });
+});
+
+test.each([
+  ["approve aaaa", "not the one that stands"],
+  ["approve revision aaa, looks good", "not the one that stands"],
+  ["approve I have read aaaaa", "not the one that stands"],
+  ["approve rev:aaaaaaaa", "not the one that stands"],
+  ["approve **aaaaaaaa**", "not the one that stands"],
+  ["support aaaaaaaa", "not the one that stands"],
+  ["support as of aaaa", "not the one that stands"],
+  ["approve bb", "too short"],
+  ["approve bbbb", undefined],
+  ["approve added tests, a good idea", undefined],
+  ["support since 0123abc broke main", undefined],
+])("`/relic %s` is held to the revision that it names", (line, why) => {
+  const ballot = { id: 1, by: dee, at: 60, commands: commandsIn(`/relic ${line}`) };
+  const { uncounted, spoken } = counted([ballot], [FIRST, SECOND]);
+  expect(uncounted).toMatchObject(why ? [{ why: expect.stringContaining(why) }] : []);
+  expect(spoken).toEqual(why ? [] : [dee.id]);
+});
+
+test("a prefix that two revisions share names neither", () => {
+  const twin = { ...SECOND, revision: "aaaaaaab" };
+  expect(counted([vote(dee, "approve", 60, { revision: "aaaaaaa" })], [FIRST, twin]).approvals).toEqual([]);
+});
+
+test.each([
+  ["an approver's ends it", dee, [dee.id], 60_000, "ends"],
+  ["so does that of one who has left since", bo, [bo.id], 60_000, "ends"],
+  ["that of one who may have joined since only holds it", dee, [], 60_000, "holds"],
+  ["seen at once, a new approver's ends it", dee, [], 1000, "ends"],
+  ["seen at once, a former approver's does nothing", bo, [bo.id], 1000, "nothing"],
+])("of rejections, %s", (_, by, approvers, now, effect) => {
+  const { rejection, changeRequests } = counted(
+    [vote(by, "reject", 1)],
+    [FIRST],
+    {},
+    { entitlements: {}, approvers },
+    now,
+  );
+  expect(rejection ? "ends" : changeRequests.length > 0 ? "holds" : "nothing").toBe(effect);
 });
 
 test("an agent cannot overrule its operator's opposition", () => {

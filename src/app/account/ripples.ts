@@ -4,6 +4,7 @@ import { openProposals } from "../../store/proposals.js";
 import { type OpenPull, openPulls } from "../../store/pulls.js";
 import { presentRepositories, type Repo } from "../accounts.js";
 import { absorbedFact } from "../gate/facts.js";
+import { hangsOnScore, recount } from "../proposal/watch.js";
 import type { Scope } from "../scope.js";
 import { jobFor } from "../subjects.js";
 import { defer, rankOf } from "./backlog.js";
@@ -33,8 +34,16 @@ export async function afterBaseMoved(scope: Scope, repository: Repo, branch: str
   );
 }
 
-/** A merge commit keeps its pull request's commits, so another that has some of them now has another diff. */
+/** A merge joins every backtest, which may lift a score that was too low. */
 export async function afterMerge(scope: Scope, repository: Repo, merged: PullRead): Promise<void> {
+  await revisitSharers(scope, repository, merged);
+  const proposals = await openProposals(scope.database.prisma, scope.account.id);
+  const work = proposals.filter(hangsOnScore).map((each) => recount(scope, each));
+  if (work.length > 0) await scope.database.transaction((tx) => defer(scope, tx, work));
+}
+
+/** A merge commit keeps its pull request's commits, so another that has some of them now has another diff. */
+async function revisitSharers(scope: Scope, repository: Repo, merged: PullRead): Promise<void> {
   const { mergeCommit, number, target } = merged;
   if (!mergeCommit || mergeCommit.parents.nodes.length < 2) return;
   const db = scope.database.prisma;

@@ -9,12 +9,14 @@ import { teamsOf } from "../../protocol/charter.js";
 import { SECOND } from "../../protocol/duration.js";
 import { hashOf } from "../../protocol/hash.js";
 import { readRepositories, updateRepository } from "../../store/accounts.js";
+import { type OpenProposal, openProposals } from "../../store/proposals.js";
 import { notePulls, type OpenPull, openPulls, type Sighting } from "../../store/pulls.js";
 import { presentRepositories, type Repo } from "../accounts.js";
 import { deploymentWork } from "../deployment/discover.js";
 import { rulesDigest } from "../gate/surroundings.js";
 import { keepLearning } from "../learning/upkeep.js";
 import { keepSurveyed } from "../next/cards.js";
+import { peopleToWatch, proposalWork } from "../proposal/watch.js";
 import { queuesToSweep } from "../queue/stir.js";
 import type { Scope } from "../scope.js";
 import { jobFor } from "../subjects.js";
@@ -48,7 +50,12 @@ async function countUnknown(scope: Scope, repositories: readonly Repo[], open: r
 }
 
 /** As many repositories as make about a hundred pull requests. */
-function plan(scope: Scope, repositories: readonly Repo[], open: readonly OpenPull[]): Planned[] {
+function plan(
+  scope: Scope,
+  repositories: readonly Repo[],
+  open: readonly OpenPull[],
+  proposals: readonly OpenProposal[],
+): Planned[] {
   const surveys: Planned[] = [];
   let total = 0;
   for (const place of repositories) {
@@ -57,7 +64,8 @@ function plan(scope: Scope, repositories: readonly Repo[], open: readonly OpenPu
     total += expected;
     if (surveys.length > 0 && total > PULLS_PER_QUERY) break;
     const { topics } = needsIn(scope.account.rulebook, place);
-    surveys.push({ place, topics, expected, known, people: distinctActors(known.flatMap(peopleOf)) });
+    const people = distinctActors([...known.flatMap(peopleOf), ...peopleToWatch(scope, proposals, place.id)]);
+    surveys.push({ place, topics, expected, known, people });
   }
   return surveys;
 }
@@ -127,9 +135,10 @@ export async function sweep(scope: Scope, from: number): Promise<void> {
     candidates.map(({ id }) => id),
   );
   await countUnknown(scope, candidates, open);
+  const proposals = await openProposals(database.prisma, account.id);
   const startedAt = clock.now();
   const everyTeam = from === 0 ? teamsOf(account.rulebook.charter) : [];
-  const { surveys, repositories, teams } = await survey(scope, plan(scope, candidates, open), everyTeam);
+  const { surveys, repositories, teams } = await survey(scope, plan(scope, candidates, open, proposals), everyTeam);
   await keepSurveyed(scope, repositories, startedAt);
 
   await database.transaction(async (tx) => {
@@ -153,6 +162,7 @@ export async function sweep(scope: Scope, from: number): Promise<void> {
       // Another change within the same second would leave the time as it is.
       if (Date.parse(issuesSeen) < startedAt - 2 * SECOND) await updateRepository(tx, stored.id, { issuesSeen });
     }
+    work.push(...(await proposalWork(scope, tx, proposals, repositories, from === 0 ? teams : undefined)));
     work.push(...(await queuesToSweep(scope, tx, repositories)));
     work.push(
       ...(await deploymentWork(

@@ -40,7 +40,7 @@ export async function adopt(scope: Scope, docket: Docket, debate: Debate, review
 
   // A first backtest can take minutes.
   const reread = await readIssue(scope.github, repository, number);
-  const afresh = reread && (await readDebate(scope, repository, reread));
+  const afresh = reread && (await readDebate(scope, repository, reread, docket.stored));
   if (!afresh || digestOf(afresh) !== digestOf(debate)) return false;
 
   return changeRules(scope, async (change) => {

@@ -8,7 +8,7 @@ import type { Debate } from "./debate.js";
 export function entriesOf(
   repository: Repo,
   number: number,
-  { thread, electorate }: Debate,
+  { thread, electorate, entitlements }: Debate,
   rejection?: Rejection,
 ): NewEntry[] {
   const entry = (kind: string, name: string, { at, by }: Pick<Rejection, "at" | "by">, data: unknown): NewEntry => ({
@@ -31,8 +31,9 @@ export function entriesOf(
   });
   const votes = thread.ballots.flatMap((ballot) =>
     ballot.commands.flatMap((command, index) => {
-      if ("fault" in command || stood(ballot.at) === null || !electorate.may(ballot.by, command.verb)) return [];
+      if ("fault" in command || stood(ballot.at) === null) return [];
       const { verb, reason, revision: named } = command;
+      if (verb === "reject" ? entitlements[ballot.id] !== "yes" : !electorate.may(ballot.by, verb)) return [];
       const data = { vote: verb, reason, revision: stood(ballot.at), named, comment: ballot.id };
       return [entry("vote", `${ballot.id}:${index}`, ballot, data)];
     }),

@@ -3,7 +3,8 @@ import { readIssue } from "../../github/issues/read.js";
 import { lapseAfter } from "../../governance/adoption.js";
 import { HOW_TO_JOIN } from "../../governance/electorate.js";
 import { parseProposal } from "../../governance/proposal.js";
-import { lapsedRejections, rejectionOf } from "../../governance/rejection.js";
+import { rejectionOf } from "../../governance/rejection.js";
+import { withApprovers } from "../../governance/roll.js";
 import {
   invalidComment,
   NO_BLOCK_COMMENT,
@@ -50,18 +51,20 @@ export async function settleProposal(scope: Scope, repository: Repo, number: num
     return docket.showEnding();
   }
 
-  const debate = await readDebate(scope, repository, issue);
+  const debate = await readDebate(scope, repository, issue, docket.stored);
   if (!debate || isDraft(debate, issue.body)) {
     if (!stored && !docket.statusComment) return;
-    await docket.save({ state: "none", protocolId: null, lapse: null, summary: null });
+    await docket.save({ state: "none", protocolId: null, lapse: null, roll: null, summary: null });
     return docket.show(docket.statusComment && NO_BLOCK_COMMENT);
   }
 
-  const { thread, electorate } = debate;
+  const { thread, electorate, roll, entitlements } = debate;
   if (docket.stored.admitted === null && !thread.byRelic && !electorate.isMember(thread.opener)) {
     await docket.save({
       state: "none",
       lapse: thread.open ? lapseAfter(null, thread, false, scope.clock.now()) : null,
+      roll: thread.open ? roll : null,
+      entitlements,
     });
     const isDue = thread.open && (docket.stored.statusCommentId === null || docket.statusComment);
     return docket.show(isDue ? outsiderComment(thread.opener) : undefined);
@@ -91,15 +94,14 @@ async function settleMissing(
       throw new Lagging(`GitHub does not show issue ${number} yet.`);
   } else if (!stored.ending && stored.state !== "adopted") {
     const key = { accountId: scope.account.id, repositoryId: repository.id, number };
-    await saveProposal(prisma, key, { ...stored, state: "none", lapse: null, fingerprint: "" });
+    await saveProposal(prisma, key, { ...stored, state: "none", lapse: null, roll: null, fingerprint: "" });
   }
 }
 
 async function settleMembers(scope: Scope, docket: Docket, debate: Debate): Promise<void> {
   const { repository, issue } = docket;
-  const { thread, electorate } = debate;
-  const earlier = docket.stored.lapsedRejections;
-  const rejection = rejectionOf(thread, electorate, earlier);
+  const { thread, electorate, roll, entitlements } = debate;
+  const rejection = rejectionOf(thread, entitlements);
   const entries = entriesOf(repository, issue.number, debate, rejection);
   if (rejection) {
     const ending = { comment: rejectedComment(rejection), closings: thread.closings.length - (thread.open ? 0 : 1) };
@@ -109,9 +111,9 @@ async function settleMembers(scope: Scope, docket: Docket, debate: Debate): Prom
 
   const { by, revision } = thread.current;
   const admitted = electorate.isMember(by) || isRelics(thread) ? revision : docket.stored.admitted;
-  const lapsed = [...new Set([...earlier, ...lapsedRejections(thread, electorate)])];
-  const closed = !thread.open && { state: "withdrawn" as const, ...docket.summaryOf(debate) };
-  await docket.save({ admitted, lapsedRejections: lapsed, ...closed }, entries);
+  // No sweep keeps the roll of a withdrawn proposal true.
+  const closed = !thread.open && { state: "withdrawn" as const, roll: null, ...docket.summaryOf(debate) };
+  await docket.save({ admitted, entitlements, roll, ...closed }, entries);
   if (!thread.open) return docket.show(WITHDRAWN_COMMENT);
 
   const message = `${code(by.login)} wrote this block, and is not a member. ${HOW_TO_JOIN} Or a member can revise it.`;
@@ -122,7 +124,12 @@ async function settleMembers(scope: Scope, docket: Docket, debate: Debate): Prom
   if ("defects" in found) return settleInvalid(scope, docket, debate, found);
 
   const { review, lapse } = found;
-  await docket.save({ state: "review", lapse, ...docket.summaryOf(debate, { review }) });
+  await docket.save({
+    state: "review",
+    lapse,
+    roll: withApprovers(roll, review.survey),
+    ...docket.summaryOf(debate, { review }),
+  });
   if (review.needs.length === 0) {
     if (await adopt(scope, docket, debate, review)) return docket.showEnding();
     return scope.queue.enqueue([jobAbout(scope, docket, "live")]);
@@ -170,7 +177,7 @@ function jobAbout(scope: Scope, { repository, issue }: Docket, priority: Priorit
   );
 }
 
-/** Pull requests and checks elsewhere can change the answer, and send no event about this issue. */
+/** For what neither this issue's events nor a sweep show, such as a check that reports on a ground. */
 function lookAgainLater(scope: Scope, docket: Docket, { thread }: Debate): Promise<void> {
   const now = scope.clock.now();
   const wait = Math.min(Math.max((now - votingSince(thread)) / 8, 10 * MINUTE), DAY);

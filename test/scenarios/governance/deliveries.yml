@@ -172,3 +172,50 @@ scenarios:
       - github: up
       - wait: 20m
       - *adopted
+  - name: A vote counts once its author has the role, though the team's webhook was lost
+    steps:
+      - *x
+      - *y
+      - *proposed
+      - *support
+      - *dee
+      - comment: { issue: p, by: cy, body: /relic approve }
+      - wait: 4h
+      - webhooks: lose
+      - team: { name: maintainers, add: [cy] }
+      - wait: 10m
+      - *adopted
+  - name: Joining the role makes no rejection of an earlier one, and leaving it undoes none that is heard late
+    steps:
+      - *x
+      - *y
+      - *proposed
+      - comment: { issue: p, by: cy, body: /relic reject }
+      - team: { name: maintainers, add: [cy] }
+      - expect: { issue: p, state: review, says: [did not hold the role maintainer when] }
+      - webhooks: hold
+      - comment: { issue: p, by: fay, body: /relic reject too broad }
+      - team: { name: maintainers, remove: [fay] }
+      - webhooks: reverse
+      - expect: { issue: p, state: rejected, says: [too broad] }
+  - name: A merge moves a score that is too low at once, or at the next sweep if it goes unheard
+    charter: { version: 1, roles: *roles, governance: { approver_role: maintainer, min_score: 0.9 } }
+    steps:
+      - *x
+      - *y
+      - open: { pr: held, by: ana, files: { src/held.ts: one } }
+      - merge: { pr: held, by: ana }
+      - *proposed
+      - *support
+      - *dee
+      - *eli
+      - wait: 4h
+      - open: { pr: a, by: ana, files: { a.md: one } }
+      - merge: { pr: a, by: ana }
+      - expect: { issue: p, state: review, score: 0.88 }
+      - wait: 10m
+      - webhooks: lose
+      - open: { pr: b, by: ana, files: { b.md: one } }
+      - merge: { pr: b, by: ana }
+      - wait: 10m
+      - *adopted

@@ -1,0 +1,95 @@
+import type { Root } from "mdast";
+import { visit } from "unist-util-visit";
+import { readMarkup, withPlainNewlines } from "./markup.js";
+
+/** A `/relic` in a comment that may be its author's word. */
+export interface Mention {
+  /** What follows it on its line. */
+  rest: string;
+  /**
+   * `plain` starts a line. `adjoining` does too, but is shown as part of a quote or an unclosed tag above it.
+   * `misplaced` comes after other text or markup.
+   */
+  place: "plain" | "adjoining" | "misplaced";
+}
+
+type Range = readonly [from: number, to: number];
+
+const MOST_MENTIONS = 200;
+const MENTION = /^([^\n]*?)(?<![\p{L}\p{N}/.:-])\/relic(?!\S)([^\n]*)/iu;
+const QUOTE_MARKER = /^(?:[\s*+-]|\d[.)]?)*>/;
+const BULLET = /^\s*(?:(?:[-+*]|\d+[.)])\s+)?/;
+const HTML = /<!--(?:-?>|[\s\S]*?(?:-->|$))|<(\/?)([a-z][a-z0-9-]*)[^<>]*>?/gi;
+/** Elements whose text is somebody else's, an example, struck out or not shown. */
+const OPAQUE = new Set("blockquote q pre code samp kbd tt del s strike script style textarea".split(" "));
+
+/** The last mentions in a comment, in order. Null where it is too intricate to read. */
+export function mentionsIn(body: string): Mention[] | null {
+  if (!/\/relic/i.test(body)) return [];
+  const text = withPlainNewlines(body);
+  let start = 0;
+  const found = text.split("\n").flatMap((line) => {
+    const [, before, rest = ""] = MENTION.exec(line) ?? [];
+    const at = start + (before?.length ?? 0);
+    start += line.length + 1;
+    return before === undefined || QUOTE_MARKER.test(before) ? [] : [{ at, line, before, rest: rest.trim() }];
+  });
+  const startsLine = ({ before }: { before: string }) => /^[\p{Zs}\t]*$/u.test(before);
+  const last = found.findLast(startsLine) ?? found.at(-1);
+  if (!last) return [];
+
+  // Markdown after the last command's paragraph cannot change how it reads, so a pasted log below it costs nothing.
+  const end = `${text}\n\n`.indexOf("\n\n", last.at);
+  const markup = readMarkup(text.slice(0, end), { spans: true });
+  if (!markup.ok) return found.some(startsLine) ? null : [];
+  const { quotes, spans, blocks, html } = rangesIn(markup.root);
+  const { enclosed, unclosedAt } = elementsIn(text, html, end);
+  const hidden = [...blocks, ...enclosed];
+
+  return found
+    .filter(({ at }) => at < end)
+    .slice(-MOST_MENTIONS)
+    .flatMap((mention): Mention[] => {
+      const { at, line, rest } = mention;
+      const isIn = (ranges: readonly Range[]) => ranges.some(([from, to]) => from <= at && at < to);
+      // A command in a sentence is being talked about. One that fills its line was copied with its backticks.
+      const isWholeLine = /^`+\/relic[^`]*`+[.!]?\s*$/i.test(line.replace(BULLET, ""));
+      if (isIn(hidden) || (isIn(spans) && !isWholeLine)) return [];
+      if (!startsLine(mention)) return [{ rest, place: "misplaced" }];
+      return [{ rest, place: isIn(quotes) || at > unclosedAt ? "adjoining" : "plain" }];
+    });
+}
+
+function rangesIn(root: Root) {
+  const of = (type: string) => {
+    const ranges: Range[] = [];
+    visit(root, ({ type: other, position }) => {
+      if (other === type) ranges.push([position?.start.offset ?? 0, position?.end.offset ?? 0]);
+    });
+    return ranges;
+  };
+  return { quotes: of("blockquote"), spans: of("inlineCode"), blocks: of("code"), html: of("html") };
+}
+
+/**
+ * What HTML's tags, comments and opaque elements take up. Markdown ends a piece of HTML at a blank line, and an element
+ * goes on to its closing tag, which may be in the `unread` end of the text.
+ */
+function elementsIn(text: string, pieces: readonly Range[], unread: number) {
+  const enclosed: Range[] = [];
+  const open = new Map<string, number[]>();
+  for (const [from, to] of [...pieces, [unread, text.length] as const]) {
+    for (const { 0: token, 1: closes, 2: name, index } of text.slice(from, to).matchAll(HTML)) {
+      const at = from + index;
+      if (token.endsWith(">")) enclosed.push([at, at + token.length]);
+      else if (name === undefined) enclosed.push([at, text.length]);
+      const element = name?.toLowerCase() ?? "";
+      if (!OPAQUE.has(element)) continue;
+      const starts = open.get(element) ?? [];
+      open.set(element, starts);
+      if (closes) enclosed.push([starts.pop() ?? at, at]);
+      else starts.push(at);
+    }
+  }
+  return { enclosed, unclosedAt: Math.min(...[...open.values()].flatMap((starts) => starts.slice(0, 1))) };
+}
