@@ -22,12 +22,15 @@ export const commandSchema = z.union([
 export type Command = z.infer<typeof commandSchema>;
 
 const MOST_COMMANDS = 20;
+const MOST_FAULTS = 5;
 
 /** A comment's votes, in order. */
 export function commandsIn(body: string): Command[] {
   const commands = mentionsIn(body)?.flatMap(interpret);
   if (!commands) return [{ fault: "the comment is too intricate to read. Post the command on its own" }];
-  return commands.slice(-MOST_COMMANDS);
+  // Lines that are no votes must not crowd out one that is.
+  const votes = commands.filter((command) => "verb" in command).slice(-MOST_COMMANDS);
+  return [...votes, ...commands.filter((command) => "fault" in command).slice(-MOST_FAULTS)];
 }
 
 /** What follows each `/relic` that is plainly its author's command, or null where the comment is too intricate. */
@@ -70,7 +73,7 @@ function revisionIn(verb: "approve" | "support", written: readonly string[]): { 
   const words = written.map((each) => each.toLowerCase().replace(/^[`("'*_[<@]+|[`)"'*_\]>.,:;!…]+$/g, ""));
   const revision = words.find((word, index) => {
     if (isHex(word) && /^rev(ision)?$/.test(words[index - 1] ?? "")) return true;
-    if (verb === "support") return index === 0 && isHash(word);
+    if (verb === "support") return words.length === 1 && isHash(word);
     return isHash(word) || (index === 0 && (/^\w*\d\w*$/.test(word) || (words.length === 1 && isHex(word))));
   });
   if (revision !== undefined) return { revision };

@@ -21,7 +21,7 @@ const QUOTE_MARKER = /^(?:[\s*+-]|\d[.)]?)*>/;
 const BULLET = /^\s*(?:(?:[-+*]|\d+[.)])\s+)?/;
 const HTML = /<!--(?:-?>|[\s\S]*?(?:-->|$))|<(\/?)([a-z][a-z0-9-]*)[^<>]*>?/gi;
 /** Elements whose text is somebody else's, an example, struck out or not shown. */
-const OPAQUE = new Set("blockquote q pre code samp kbd tt del s strike script style textarea".split(" "));
+const OPAQUE = new Set("blockquote q pre code samp kbd tt del strike script style textarea".split(" "));
 
 /** The last mentions in a comment, in order. Null where it is too intricate to read. */
 export function mentionsIn(body: string): Mention[] | null {

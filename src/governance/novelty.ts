@@ -5,8 +5,12 @@ import { covers, type Repository, type Rulebook } from "../gate/rulebook.js";
 import type { Fault } from "../protocol/charter.js";
 import type { Clause } from "../protocol/clause.js";
 import { isWithin } from "../protocol/containment.js";
+import { alternativesOf } from "../protocol/glob.js";
 import { hashOf } from "../protocol/hash.js";
 import { code } from "../protocol/markdown.js";
+
+/** Each glob is compared with each other, and a few braces make thousands. */
+const MOST_PAIRS = 10_000;
 
 const checkItem = z.object({
   check: z.string(),
@@ -101,7 +105,13 @@ function clash(one: Evidence, other: Evidence): boolean {
     : [refuses, negates].some((rules) => rules(one, other) || rules(other, one));
 }
 
+function patternsIn({ evidence }: Protocol): number {
+  const lists = leavesOf(evidence).filter(({ kind }) => kind === "changed" || kind === "unchanged");
+  return lists.flatMap(filesOf).flatMap(alternativesOf).length;
+}
+
 const contradicts = (one: Protocol, other: Protocol) =>
+  patternsIn(one) * patternsIn(other) <= MOST_PAIRS &&
   one.evidence.some((mine) => other.evidence.some((theirs) => clash(mine, theirs)));
 
 export function noveltyFaults(protocol: Protocol, rulebook: Rulebook, covered: readonly Repository[]): Fault[] {

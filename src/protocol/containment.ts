@@ -1,5 +1,6 @@
 import { RE2JS } from "re2js";
 import { alternativesOf, compileOne, literalsOf, splitGlobs, TOKENS } from "./glob.js";
+import type { Matcher } from "./pattern.js";
 
 /** Pairs of patterns are compared, so longer lists are not looked into. */
 const MOST_PATTERNS = 100;
@@ -33,17 +34,28 @@ function asSieve(glob: string): string {
   });
 }
 
-function isInside(narrow: string, wide: string): boolean {
-  if (narrow === wide) return true;
-  if (literalsOf(narrow).length === 1) return compileOne(wide)(narrow);
-  if (!literalsOf(wide).every((literal) => narrow.includes(literal))) return false;
-  return RE2JS.compile(asSieve(wide), RE2JS.DOTALL).testExact(asSpecimen(narrow));
+/** Tests whether `wide` matches all that another glob does. */
+function takesIn(wide: string): Matcher {
+  const [matches, literals] = [compileOne(wide), literalsOf(wide)];
+  let sieve: RE2JS | undefined;
+  return (narrow) => {
+    if (narrow === wide) return true;
+    if (literalsOf(narrow).length === 1) return matches(narrow);
+    if (!literals.every((literal) => narrow.includes(literal))) return false;
+    sieve ??= RE2JS.compile(asSieve(wide), RE2JS.DOTALL);
+    return sieve.testExact(asSpecimen(narrow));
+  };
+}
+
+function oneTakesIn(globs: readonly string[]): Matcher {
+  const tests = globs.map(takesIn);
+  return (narrow) => tests.some((test) => test(narrow));
 }
 
 /** Whether the two start or end so differently that no path matches both. */
 function areApart(one: string, other: string): boolean {
   const [mine, theirs] = [literalsOf(one), literalsOf(other)];
-  if (mine.length === 1 || theirs.length === 1) return !isInside(one, other) && !isInside(other, one);
+  if (mine.length === 1 || theirs.length === 1) return !takesIn(other)(one) && !takesIn(one)(other);
   const [start = "", otherStart = "", end = "", otherEnd = ""] = [mine[0], theirs[0], mine.at(-1), theirs.at(-1)];
   const startAlike = start.startsWith(otherStart) || otherStart.startsWith(start);
   return !startAlike || !(end.endsWith(otherEnd) || otherEnd.endsWith(end));
@@ -62,10 +74,10 @@ export function isWithin(narrow: readonly string[], wide: readonly string[]): bo
   if (narrow.toSorted().join("\n") === wide.toSorted().join("\n")) return true;
   const [inner, outer] = [patternsOf(narrow), patternsOf(wide)];
   if ([inner, outer].some(({ included, excluded }) => included.length + excluded.length > MOST_PATTERNS)) return false;
-  const isAmong = (glob: string, others: readonly string[]) => others.some((other) => isInside(glob, other));
-  const kept = inner.included.filter((glob) => !isAmong(glob, inner.excluded));
+  const isLeftOut = oneTakesIn(inner.excluded);
+  const kept = inner.included.filter((glob) => !isLeftOut(glob));
   return (
-    kept.every((glob) => isAmong(glob, outer.included)) &&
-    outer.excluded.every((hole) => isAmong(hole, inner.excluded) || kept.every((glob) => areApart(glob, hole)))
+    kept.every(oneTakesIn(outer.included)) &&
+    outer.excluded.every((hole) => isLeftOut(hole) || kept.every((glob) => areApart(glob, hole)))
   );
 }

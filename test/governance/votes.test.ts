@@ -130,7 +130,7 @@ test.each([
   ["approve bb", "too short"],
   ["approve bbbb", undefined],
   ["approve added tests, a good idea", undefined],
-  ["support since 0123abc broke main", undefined],
+  ["support 0123abc broke main", undefined],
 ])("`/relic %s` is held to the revision that it names", (line, why) => {
   const ballot = { id: 1, by: dee, at: 60, commands: commandsIn(`/relic ${line}`) };
   const { uncounted, spoken } = counted([ballot], [FIRST, SECOND]);
