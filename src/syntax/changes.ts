@@ -78,6 +78,7 @@ export function changesIn(files: readonly Revised[]): InterfaceChange[] {
     }
   }
   for (const [key, declarations] of after) {
+    if (!declarations.some(({ required }) => required)) continue;
     const { lost, gained } = unmatched(before.get(key) ?? [], declarations);
     for (const now of gained.slice(lost.length))
       if (now.required && before.has(keyOf(now.module, now.owner))) report(now, undefined, now);
