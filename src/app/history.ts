@@ -1,3 +1,5 @@
+import { peopleIn } from "../gate/case.js";
+import type { Roster } from "../gate/members.js";
 import { historyTopics } from "../gate/needs.js";
 import type { Snapshot } from "../gate/snapshot.js";
 import type { Verdict } from "../gate/verdict.js";
@@ -53,15 +55,24 @@ export async function readWhole(
   return { pull, checks, facts: new Facts(await readFacts(scope.database.prisma, repository.id, subjects)) };
 }
 
+/** Of each team, only those who had a part in the pull request are kept for good. */
+function rosterKept(snapshot: Snapshot, roster: Roster | undefined): Pick<Kept, "teams" | "permissions"> {
+  const ids = new Set(peopleIn(snapshot).map(({ id }) => id));
+  return {
+    teams: [...(roster?.teams ?? [])].map(([team, members]) => [team, members.filter(({ id }) => ids.has(id))]),
+    permissions: [...(roster?.permissions ?? [])],
+  };
+}
+
 /** A merged pull request is stored with all that is cheap to know of it, and is read again only for a rule that asks more. */
 export async function saveMerged(
   scope: Scope,
   repository: Repo,
   pull: PullRead,
-  read: { snapshot: Snapshot; topics: Topic[] },
+  { roster, ...read }: { snapshot: Snapshot; topics: Topic[]; roster?: Roster },
   verdict?: Verdict,
 ) {
-  const kept: Kept = { readAt: scope.clock.now(), rules: "", ...read, teams: [], permissions: [] };
+  const kept: Kept = { readAt: scope.clock.now(), rules: "", ...read, ...rosterKept(read.snapshot, roster) };
   const reading: Reading = {
     ...hintOf(pull),
     state: "merged",
@@ -91,9 +102,10 @@ export async function pullAsItStood(
   if (!read) return null;
   const snapshot = await snapshotOf(scope, repository, read, { topics, parses: () => true });
   if (kept?.snapshot.group) snapshot.group = kept.snapshot.group;
+  const roster = { teams: new Map(kept?.teams), permissions: new Map(kept?.permissions) };
   // One that Relic knows as open is stored by its own job, which also puts the merge on the ledger.
   if (read.pull.mergedAt !== null && row?.state !== "open")
-    await saveMerged(scope, repository, read.pull, { snapshot, topics });
+    await saveMerged(scope, repository, read.pull, { snapshot, topics, roster });
   return { repository, snapshot, mergedAt: read.pull.mergedAt };
 }
 

@@ -2,6 +2,7 @@ import { CHARTER_PROTOCOL } from "../protocol/binding.js";
 import { CHARTER_PATH } from "../protocol/charter.js";
 import { isBuiltIn } from "../protocol/inherit.js";
 import { code } from "../protocol/markdown.js";
+import { roleFault } from "../protocol/roles.js";
 import { names, series } from "../protocol/words.js";
 import { describeProblem, type Parsed } from "../protocol/yaml.js";
 import type { Case } from "./case.js";
@@ -12,8 +13,8 @@ import { describeReview, judgeReview } from "./evidence/review.js";
 import type { Charter, Protocol } from "./formats.js";
 import { readCharter } from "./packs/read.js";
 import { guardedPaths, type Rulebook } from "./rulebook.js";
-import type { RuleFile, Snapshot } from "./snapshot.js";
-import { type Finding, type ProtocolVerdict, worstOf } from "./verdict.js";
+import { NOBODY, type RuleFile, type Snapshot } from "./snapshot.js";
+import { type Finding, isMet, type ProtocolVerdict, worstOf } from "./verdict.js";
 
 export const CHARTER_DELETED = `${code(CHARTER_PATH)} is gone, and that changes nothing: the last good charter stays in force. To lift every rule, write \`mode: observe\` in it.`;
 
@@ -27,6 +28,30 @@ export function actsOf(rulebook: Rulebook, next: Charter): { adopted: Protocol[]
   };
 }
 
+/** Each role that a new charter drops, with the protocols that name it and that the change leaves in force. */
+export function rolesDropped(rulebook: Rulebook, next: Charter): { role: string; says: string }[] {
+  const { adopted, retired } = actsOf(rulebook, next);
+  const replaced = [...adopted.map(({ id }) => id), ...retired];
+  const staying = rulebook.protocols.map(({ protocol }) => protocol).filter(({ id }) => !replaced.includes(id));
+  return [...rulebook.charter.roles.keys()]
+    .filter((role) => roleFault(role, next.roles))
+    .flatMap((role) => {
+      const ids = staying.filter(({ roles }) => roles.some((need) => need.role === role)).map(({ id }) => id);
+      const says = `${names(ids, "and", 30)} ${ids.length > 1 ? "name" : "names"} the role ${code(role)}, which this charter drops.`;
+      return ids.length > 0 ? [{ role, says }] : [];
+    });
+}
+
+const UPDATE = "Update the branch";
+
+/** Stands for a file that the merge would not leave as its approvers saw it. */
+export const outdated = (why: string): RuleFile => ({ fault: `${why} ${UPDATE}.` });
+
+function whyOutdated({ charter, packs = [] }: Snapshot): string | undefined {
+  const files = [...(charter ? [charter] : []), ...packs.map(([, file]) => file)];
+  return files.flatMap((file) => ("fault" in file ? [file.fault] : [])).find((fault) => fault.endsWith(` ${UPDATE}.`));
+}
+
 export type CharterFiles = Pick<Snapshot, "packs"> & { charter: RuleFile };
 
 export function readCharterFiles({ charter, packs }: CharterFiles, rulebook: Rulebook): Parsed<Charter> {
@@ -35,20 +60,56 @@ export function readCharterFiles({ charter, packs }: CharterFiles, rulebook: Rul
   return readCharter(charter.text, (name) => files.get(name), { account: rulebook.account, inForce: rulebook.charter });
 }
 
-function soundness(rulebook: Rulebook, parsed: Parsed<Charter> | undefined): { finding: Finding; touched: string[] } {
+function soundness(
+  rulebook: Rulebook,
+  pull: Snapshot,
+  parsed: Parsed<Charter> | undefined,
+): { finding: Finding; touched: string[] } {
   const everything = rulebook.protocols.map(({ protocol }) => protocol.id);
   if (!parsed) return { finding: missing("It could not be read.", "Recheck", { doubt: true }), touched: everything };
   if (!parsed.ok) {
+    const behind = whyOutdated(pull);
+    if (behind) return { finding: missing(behind, UPDATE), touched: [] };
     return { finding: contrary(parsed.problems.map(describeProblem).join(" "), "Fix the charter"), touched: [] };
   }
   const { adopted, retired } = actsOf(rulebook, parsed.value);
   const ids = adopted.map(({ id }) => id);
+  const touched = [...ids, ...retired];
+  const dropped = rolesDropped(rulebook, parsed.value);
+  if (dropped[0]) {
+    const says = `${dropped.map((each) => each.says).join(" ")} Keep each such role until a vote has amended or retired what names it.`;
+    return { finding: contrary(says, `Keep the role ${dropped[0].role}`), touched };
+  }
   const acts = Object.entries({
     adopts: ids.filter((id) => !everything.includes(id)),
     amends: ids.filter((id) => everything.includes(id)),
     retires: retired,
   }).flatMap(([verb, some]) => (some.length > 0 ? [`${verb} ${names(some, "and", 30)}`] : []));
-  return { finding: met(`It is valid, and ${series(acts) || "changes no protocol"}.`), touched: [...ids, ...retired] };
+  return { finding: met(`It is valid, and ${series(acts) || "changes no protocol"}.`), touched };
+}
+
+/** Why opening it is no approval of what it now holds, if it is not. */
+function ownVoteFault(subject: Case, role: string): string | undefined {
+  const { pull, members, contributors } = subject;
+  const others = contributors.items
+    // An email that is linked to no account names nobody. Whoever pushed that commit is known.
+    .filter(({ id }) => id !== NOBODY.id || pull.pushers.items.some((pusher) => pusher.id === id))
+    .filter((actor) => members.principal(actor) !== members.principal(pull.opener))
+    .filter((actor) => subject.holds(actor, role) !== "yes")
+    .map(({ login }) => login);
+  if (others.length > 0) return `${names(others)} contributed to it without holding the role`;
+  if (!contributors.complete) return "GitHub does not list all of its contributors";
+  return pull.retargetedAt === null ? undefined : "a retarget has changed its diff";
+}
+
+function approvalOf(subject: Case, item: ReviewItem, independent: boolean): Finding {
+  const { opener } = subject.pull;
+  if (independent || subject.holds(opener, item.review) !== "yes") return judgeReview(subject, item);
+  const fault = ownVoteFault(subject, item.review);
+  const finding = judgeReview(subject, item, fault ? [] : [opener]);
+  if (!fault || isMet(finding)) return finding;
+  const way = "To count, the opener can offer the change in a new pull request, as a commit of their own.";
+  return { ...finding, says: `${finding.says} The opener does not count as an approver, because ${fault}. ${way}` };
 }
 
 /**
@@ -66,7 +127,7 @@ export function judgeCharterChange(
 
   const { governance } = rulebook.charter;
   const parsed = pull.charter && readCharterFiles({ charter: pull.charter, packs: pull.packs }, rulebook);
-  const { finding, touched } = soundness(rulebook, parsed);
+  const { finding, touched } = soundness(rulebook, pull, parsed);
   const raised = rulebook.protocols
     .filter(({ protocol }) => touched.includes(protocol.id))
     .map(({ protocol }) => protocol.amendment.approvers ?? 0);
@@ -76,10 +137,9 @@ export function judgeCharterChange(
     fresh: "head",
     independent: true,
   };
-  const ownVote = !governance.independent && subject.holds(pull.opener, item.review) === "yes" ? [pull.opener] : [];
   const { items } = together([
     { kind: "charter", asks: "a valid charter", ...finding },
-    { kind: "review", asks: describeReview(item), ...judgeReview(subject, item, ownVote) },
+    { kind: "review", asks: describeReview(item), ...approvalOf(subject, item, governance.independent) },
   ]);
   const verdict: ProtocolVerdict = {
     id: CHARTER_PROTOCOL,

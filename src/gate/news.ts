@@ -39,18 +39,35 @@ export function latestStates({ state }: News): News["state"] {
   return state.filter(({ at }) => at === latest);
 }
 
+type Told = News["run"][number];
+type Source = Pick<Run, "workflow" | "event" | "triggeredAt">;
+
+/** A webhook names the suite and not the workflow. In a new suite, a run may be a rerun of any of its namesakes. */
+function sourcesOf(told: Told, known: readonly Run[]): Source[] {
+  const mate = known.find(({ suite }) => suite !== undefined && suite === told.suite);
+  if (mate) return [{ workflow: mate.workflow, event: mate.event, triggeredAt: mate.triggeredAt }];
+  // A success that may be another workflow's must hide no failure or rerun.
+  const namesakes = known.filter(({ app, name }) => app === told.app && name === told.name);
+  return namesakes.length > 0 && told.conclusion !== "success"
+    ? namesakes.map(({ workflow, event }) => ({ workflow, event }))
+    : [{ workflow: null, event: null }];
+}
+
 function foreseenRuns(known: readonly Run[], news: News["run"]): Run[] {
-  const runs = new Map(known.map((run) => [`${run.app}:${run.name}:${run.id}`, run]));
+  const keyOf = ({ app, name, id }: Told) => `${app}:${name}:${id}`;
+  const runs = new Map(known.map((run) => [keyOf(run), [run]]));
   for (const told of news) {
-    const key = `${told.app}:${told.name}:${told.id}`;
-    const same = runs.get(key);
-    if (same && (same.conclusion !== null || told.conclusion === null)) continue;
-    // A webhook does not name the workflow, so a new run is taken for a rerun of its namesake.
-    const source = same ?? known.findLast(({ app, name }) => app === told.app && name === told.name);
-    const fresh = { workflow: null, event: null, startedAt: Number.MAX_SAFE_INTEGER, suiteFinished: true };
-    runs.set(key, { ...fresh, ...source, triggeredAt: same?.triggeredAt, ...told });
+    const same = runs.get(keyOf(told));
+    if (same?.some(({ conclusion }) => conclusion !== null || told.conclusion === null)) continue;
+    const fresh = { startedAt: Number.MAX_SAFE_INTEGER, suiteFinished: true };
+    const read = known.find((run) => keyOf(run) === keyOf(told));
+    const sources = read ? [read] : sourcesOf(told, known);
+    runs.set(
+      keyOf(told),
+      sources.map((source) => ({ ...fresh, ...source, ...told })),
+    );
   }
-  return [...runs.values()];
+  return [...runs.values()].flat();
 }
 
 /**

@@ -17,7 +17,14 @@ export interface Repository {
 
 /** Where a protocol was adopted, amended or retired. */
 export const originSchema = z.discriminatedUnion("by", [
-  z.object({ by: z.literal("charter"), repositoryId: z.number(), commit: z.string(), pack: z.string().optional() }),
+  z.object({
+    by: z.literal("charter"),
+    repositoryId: z.number(),
+    commit: z.string(),
+    pack: z.string().optional(),
+    /** When Relic read the push, if that was later. Until then no gate asked for the protocol. */
+    readAt: z.number().optional(),
+  }),
   z.object({
     by: z.literal("vote"),
     repositoryId: z.number(),

@@ -1,4 +1,4 @@
-import { actsOf, readCharterFiles } from "../../gate/charter-change.js";
+import { actsOf, readCharterFiles, rolesDropped } from "../../gate/charter-change.js";
 import type { Charter } from "../../gate/formats.js";
 import { packOf } from "../../gate/packs/read.js";
 import type { Push } from "../../gate/provenance.js";
@@ -14,11 +14,12 @@ import { Lagging } from "../../github/errors.js";
 import { findTeamIds, findUserId } from "../../github/installations.js";
 import { CHARTER_PROTOCOL } from "../../protocol/binding.js";
 import { CHARTER_PATH, loginsOf, teamsOf } from "../../protocol/charter.js";
+import { SECOND } from "../../protocol/duration.js";
 import { hashOf } from "../../protocol/hash.js";
 import type { Constitution } from "../../store/accounts.js";
 import { readFacts } from "../../store/facts.js";
 import { appendToLedger } from "../../store/ledger.js";
-import { presentRepositories, type Repo } from "../accounts.js";
+import { type Account, presentRepositories, type Repo } from "../accounts.js";
 import { changeRules, enact } from "../enact.js";
 import { charterFilesAt } from "../gate/charter-files.js";
 import { aboutBranch, Facts, LAG_MS } from "../gate/facts.js";
@@ -27,6 +28,7 @@ import { newerEditions } from "../pack-files.js";
 import { splitBatches } from "../queue/merged.js";
 import { readMembers } from "../roster.js";
 import type { Scope } from "../scope.js";
+import { jobFor } from "../subjects.js";
 
 export const CHARTER_CHECK = "relic/charter";
 export const NO_CONSTITUTION: Constitution = {
@@ -107,18 +109,27 @@ function entryFor({ text, charter }: { text: string; charter: Charter }) {
   return { inForce: true, text, ...(charter.packs.length > 0 && { packs: packTexts(charter) }) };
 }
 
+/** A push that is read late undoes no vote that came after it. GitHub's times are whole seconds. */
+function actsAt({ rulebook, acts }: Account, next: Charter, at: number) {
+  const { adopted, retired } = actsOf(rulebook, next);
+  const stands = (id: string) =>
+    !acts.some((act) => act.protocolId === id && act.origin.by === "vote" && act.at >= at + SECOND);
+  return { adopted: adopted.filter(({ id }) => stands(id)), retired: retired.filter(stands) };
+}
+
 async function record(
   scope: Scope,
-  { home, commit, by, at }: Change,
+  { home, commit, by, at, paths }: Change,
   data: object,
   pending: Pick<Constitution, "awaited" | "unvouched">,
   next?: { text: string; charter: Charter; pins: Map<string, number> },
 ) {
   return changeRules(scope, async (change) => {
-    change.now = at ?? change.now;
+    const readAt = change.now;
+    change.now = Math.min(at ?? readAt, readAt);
     const { tx, account, now } = change;
     const before = account.constitution ?? NO_CONSTITUTION;
-    const acts = next ? actsOf(account.rulebook, next.charter) : { adopted: [], retired: [] };
+    const acts = next ? actsAt(account, next.charter, now) : { adopted: [], retired: [] };
     const about = { subject: `${home.name}@${commit}`, repositoryId: home.id, actor: by, at: now };
     await appendToLedger(tx, account.id, {
       ...about,
@@ -126,12 +137,17 @@ async function record(
       kind: "charter",
       data,
     });
-    const origin = { by: "charter", repositoryId: home.id, commit } as const;
+    const late = paths !== undefined && readAt >= now + SECOND;
+    const origin = { by: "charter", repositoryId: home.id, commit, ...(late && { readAt }) } as const;
     for (const protocol of acts.adopted) {
       const pack = next && packOf(next.charter, protocol.id);
       await enact(change, { id: protocol.id, protocol, origin: pack ? { ...origin, pack } : origin, actor: by });
     }
     for (const id of acts.retired) await enact(change, { id, protocol: null, origin, actor: by });
+
+    // Open changes to the charter are now behind it, even where it was refused and no rule has changed.
+    const base = { kind: "base", account: account.id, repository: home.id, branch: home.defaultBranch } as const;
+    if (paths) await scope.queue.enqueue([jobFor(base, "retraction")], tx);
 
     const samePending =
       hashOf(pending) === hashOf({ awaited: before.awaited ?? [], unvouched: before.unvouched ?? [] });
@@ -179,7 +195,7 @@ async function consider(scope: Scope, change: Change, vouched: boolean): Promise
   const next = { text: file.text, charter, pins };
   const acts = await record(scope, change, entryFor(next), NOTHING_PENDING, next);
   // The charter is in force either way, and the job would not come back to this commit.
-  await say(charterInForce(acts, unknown, newerEditions(charter))).catch((error) =>
+  await say(charterInForce(acts, unknown, newerEditions(charter), rolesDropped(rulebook, charter))).catch((error) =>
     scope.log.warn({ err: error }, "Could not write the charter's check"),
   );
 }
@@ -239,7 +255,7 @@ export async function settleCharter(first: Scope): Promise<void> {
     const paths = guarded.filter((path) => blobAt(push.after, path) !== blobAt(commits[index], path));
     if (paths.length === 0) continue;
     const vouched = await isVouchedFor(scope, home, tip.branch, push);
-    await consider(scope, { home, commit: push.after, by: push.by, paths }, vouched);
+    await consider(scope, { home, commit: push.after, by: push.by, at: push.at, paths }, vouched);
     scope = { ...scope, account: (await scope.accounts.get(scope.database.prisma, scope.account.id)) ?? scope.account };
   }
   if (scope.account.constitution?.seenCommit !== tip.commit) await markSeen(scope, home, tip.commit);

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import type { CharterFiles } from "../../gate/charter-change.js";
+import { type CharterFiles, outdated, readCharterFiles } from "../../gate/charter-change.js";
 import { packsNamedIn } from "../../gate/packs/read.js";
 import { guardedPaths, guardsCharter } from "../../gate/rulebook.js";
 import { pathsOf, type RuleFile, ruleFileSchema, type Snapshot } from "../../gate/snapshot.js";
@@ -11,7 +11,7 @@ import { code } from "../../protocol/markdown.js";
 import type { Repo } from "../accounts.js";
 import { builtInPack } from "../pack-files.js";
 import type { Scope } from "../scope.js";
-import { baseTipOf, once } from "./diff.js";
+import { baseTipOf, compareOnce, once, targetTipOf } from "./diff.js";
 
 function fileAt(scope: Scope, home: Repo, sha: string, path: string): Promise<RuleFile> {
   return once(scope, home, `rules:${sha}:${path}`, ruleFileSchema, () => readRuleFileAt(scope.github, home, sha, path));
@@ -43,6 +43,29 @@ export function charterFilesAt(scope: Scope, home: Repo, sha: string, changed?: 
   return withPacks((path) => (!changed || changed.includes(path) ? fileAt : untouchedAt)(scope, home, sha, path));
 }
 
+const movedOnBase = (path: string) => outdated(`${code(path)} has changed on the base since this branch left it.`);
+
+/**
+ * A file that a pull request changes. Git's merge of two changes to it is a text that nobody has judged, so the head's
+ * stands only where the merge leaves it as it is.
+ */
+async function changedIn(scope: Scope, home: Repo, pull: PullRead, path: string): Promise<RuleFile> {
+  const { headRefOid: head, mergeCommit } = pull;
+  const file = await fileAt(scope, home, head, path);
+  if (mergeCommit)
+    return isDeepStrictEqual(file, await fileAt(scope, home, mergeCommit.oid, path)) ? file : movedOnBase(path);
+  const tip = targetTipOf(pull);
+  const onBase = await fileAt(scope, home, tip, path);
+  if (isDeepStrictEqual(file, onBase)) return file;
+  const left = (await compareOnce(scope, home, tip, head))?.mergeBase;
+  if (!left) {
+    return {
+      fault: `GitHub cannot show that this branch has the base's ${code(path)}. Change that file in a pull request of its own.`,
+    };
+  }
+  return isDeepStrictEqual(onBase, await fileAt(scope, home, left, path)) ? file : movedOnBase(path);
+}
+
 /** The charter and its packs as a pull request would leave them, if it may change any. */
 export async function proposedCharter(scope: Scope, home: Repo, pull: PullRead, files: Snapshot["files"]) {
   const { rulebook } = scope.account;
@@ -52,11 +75,21 @@ export async function proposedCharter(scope: Scope, home: Repo, pull: PullRead, 
   if (!guardedPaths(rulebook).some(changes)) return undefined;
 
   return withPacks(async (path) => {
-    if (changes(path)) return fileAt(scope, home, pull.headRefOid, path);
+    if (changes(path)) return changedIn(scope, home, pull, path);
     const onBase = await untouchedAt(scope, home, baseTipOf(pull), path);
     if ("fault" in onBase || isInForce(scope, path, onBase)) return onBase;
     // Nothing guards a pack until it is inherited, so what comes into force must be what the approvers had before them.
     if (isDeepStrictEqual(onBase, await fileAt(scope, home, pull.headRefOid, path))) return onBase;
-    return { fault: `${code(path)} has changed on the base since this branch left it. Update the branch.` };
+    return movedOnBase(path);
   });
+}
+
+/** What replaces a queued pull request's charter where those ahead of it change it too. `commit` is its group's. */
+export async function charterInGroup(scope: Scope, home: Repo, { charter, packs }: Snapshot, commit: string) {
+  const { rulebook } = scope.account;
+  if (!charter || !readCharterFiles({ charter, packs }, rulebook).ok) return undefined;
+  const joint = await charterFilesAt(scope, home, commit);
+  if (isDeepStrictEqual(joint, { charter, packs })) return undefined;
+  if (!readCharterFiles(joint, rulebook).ok) return joint;
+  return { charter: outdated("Another change to the charter or its packs is ahead of this one. Let that merge.") };
 }

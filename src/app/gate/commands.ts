@@ -12,7 +12,7 @@ import { clip, code } from "../../protocol/markdown.js";
 import { addFacts } from "../../store/facts.js";
 import type { Repo } from "../accounts.js";
 import type { Scope } from "../scope.js";
-import { answeredFact, type Facts } from "./facts.js";
+import { answeredFact, commandFact, type Facts } from "./facts.js";
 import type { Provenance } from "./pushers.js";
 
 const FULL_SHA = 40;
@@ -45,16 +45,32 @@ function commitNamed({ sha, at }: Posted, pull: PullRead, { own, arrivedAt }: Pr
   return sha.length >= 7 && then?.startsWith(sha) ? then : null;
 }
 
+type Commented = Pick<PullRead, "number" | "comments">;
+
 /** Writers can edit other people's comments, so one that is first seen already edited gives no command. */
-export function postedOn(pull: Pick<PullRead, "number" | "comments">, facts: Facts): Posted[] {
+function unheardOn(pull: Commented, facts: Facts): Posted[] {
   const told = facts.commands(pull.number);
-  const unheard = (pull.comments?.items ?? [])
+  return (pull.comments?.items ?? [])
     .filter(
       ({ fullDatabaseId, lastEditedAt, viewerDidAuthor }) =>
         !lastEditedAt && !viewerDidAuthor && !told.some(({ id }) => id === fullDatabaseId),
     )
     .flatMap(({ fullDatabaseId: id, author: by, createdAt: at, body }) => postedIn({ id, by, at, body }));
-  return [...told, ...unheard].sort((a, b) => a.id - b.id);
+}
+
+export function postedOn(pull: Commented, facts: Facts): Posted[] {
+  return [...facts.commands(pull.number), ...unheardOn(pull, facts)].sort((a, b) => a.id - b.id);
+}
+
+/** Keeps the commands that a read found as a webhook's are kept, so that no later edit or deletion unmakes them. */
+function keepUnheard(scope: Scope, repository: Repo, pull: Commented, facts: Facts): Promise<void> {
+  const unheard = unheardOn(pull, facts);
+  const place = { accountId: scope.account.id, repositoryId: repository.id, at: scope.clock.now() };
+  const found = [...new Set(unheard.map(({ id }) => id))].map((comment) => {
+    const commands = unheard.filter(({ id }) => id === comment);
+    return { ...commandFact(pull.number, comment, commands), ...place };
+  });
+  return addFacts(scope.database.prisma, found);
 }
 
 export function commandsOf(pull: PullRead, facts: Facts, provenance: Provenance, until: number): Listing<Command> {
@@ -67,13 +83,14 @@ export function commandsOf(pull: PullRead, facts: Facts, provenance: Provenance,
 
 const markerOf = ({ by, id }: Command) => `<!-- relic:reply ${by.id} ${id} -->`;
 
-/** Tells whoever gave a command that does not count why, once. */
+/** Takes note of each command, and tells whoever gave one that does not count why, once. */
 export async function answerCommands(
   scope: Scope,
   repository: Repo,
-  heard: { pull: Pick<PullRead, "number" | "comments">; subject: Case; applying: Protocol[]; facts: Facts },
+  heard: { pull: Commented; subject: Case; applying: Protocol[]; facts: Facts },
 ) {
   const { pull, subject, applying, facts } = heard;
+  await keepUnheard(scope, repository, pull, facts);
   const now = scope.clock.now();
   const answered = facts.answered(pull.number);
   const fresh = subject.pull.commands.items.filter(({ id, at }) => !answered.includes(id) && now - at < DAY);

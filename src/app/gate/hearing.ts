@@ -32,7 +32,7 @@ export interface Judged {
 /** What became of each pull request that was thought, or found, to be at a head. */
 export interface Hearing {
   judged: Judged[];
-  merged: number[];
+  merged: PullRead[];
   /** Closed, moved to another head, or into a branch that gets no check. */
   departed: PullRead[];
   vanished: number[];
@@ -136,7 +136,7 @@ export async function hear(
     else if (pull.headRefOid !== sha || pull.state === "CLOSED" || (pull.state === "OPEN" && names.length === 0))
       hearing.departed.push(pull);
     else if (!checks) throw new Lagging("GitHub does not show the head commit yet.");
-    else if (pull.state === "MERGED") hearing.merged.push(number);
+    else if (pull.state === "MERGED") hearing.merged.push(pull);
     else {
       if (pull.commits.complete && pull.commitCount > 0 && !pull.commits.items.some((commit) => commit.sha === sha)) {
         throw new Lagging(`GitHub does not list the head among the commits of #${number} yet.`);

@@ -1,4 +1,4 @@
-import { governedBranches } from "../../gate/branches.js";
+import { checksFor, governedBranches } from "../../gate/branches.js";
 import { ABANDONED, RECHECKING } from "../../gate/report/report.js";
 import { callsFor } from "../../gate/requests.js";
 import { protocolsFor } from "../../gate/rulebook.js";
@@ -43,9 +43,12 @@ export async function settleHead(scope: Scope, repository: Repo, sha: string, at
 
   board.see(hearing.own);
   await publishVerdicts(scope, repository, sha, board, hearing);
-  const merged = hearing.merged.length > 0 || rows.some(({ state }) => state === "merged");
+  const mergedInto = [
+    ...hearing.merged.map(({ target }) => target),
+    ...rows.filter(({ state }) => state === "merged").map(({ base }) => base),
+  ];
   const movedOn = hearing.departed.some(({ headRefOid }) => headRefOid !== sha);
-  if (!merged && (!movedOn || pulls.length > 1)) await abandon(scope, repository, board, hearing);
+  if (!movedOn || pulls.length > 1) await abandon(scope, repository, board, hearing, mergedInto);
   await keep(scope, repository, sha, { hearing, pulls, facts });
   await followUp(scope, repository, sha, hearing);
 }
@@ -108,15 +111,27 @@ export class Overtaken extends Lagging {
   }
 }
 
-/** A pass belongs to the commit, so one that no open pull request stands behind could be spent by the next. */
-async function abandon(scope: Scope, repository: Repo, board: Board, { judged }: Hearing): Promise<void> {
-  const governed = governedBranches(scope.account.rulebook, repository).flatMap(({ check, parts }) => [
-    check,
-    ...parts,
-  ]);
+/**
+ * A pass belongs to the commit, so one that no open pull request stands behind could be spent by the next. A merged
+ * one keeps its pass, unless a twin has left that same check behind for another branch.
+ */
+async function abandon(
+  scope: Scope,
+  repository: Repo,
+  board: Board,
+  { judged, departed }: Hearing,
+  mergedInto: readonly string[],
+): Promise<void> {
+  const { rulebook } = scope.account;
+  const checksOn = (bases: readonly string[]) => bases.flatMap((base) => checksFor(rulebook, repository, base));
+  const governed = governedBranches(rulebook, repository).flatMap(({ check, parts }) => [check, ...parts]);
+  const left = checksOn(departed.map(({ target }) => target).filter((base) => !mergedInto.includes(base)));
+  const standing = [
+    ...judged.flatMap(({ checks }) => checks),
+    ...checksOn(mergedInto).filter((check) => !left.includes(check)),
+  ];
   for (const check of board.passing()) {
-    if (governed.includes(check) && !judged.some(({ checks }) => checks.includes(check)))
-      await board.publish(check, ABANDONED);
+    if (governed.includes(check) && !standing.includes(check)) await board.publish(check, ABANDONED);
   }
 }
 

@@ -1,5 +1,4 @@
 import { isDeepStrictEqual } from "node:util";
-import { z } from "zod";
 import { ownerTeamsIn } from "../../gate/case.js";
 import { holding } from "../../gate/verdict.js";
 import { hintOf } from "../../github/pulls/read.js";
@@ -15,15 +14,8 @@ import { jobFor } from "../subjects.js";
 import type { Facts } from "./facts.js";
 import type { Known } from "./foresight.js";
 import type { Hearing, Judged } from "./hearing.js";
+import { storedVerdict } from "./last-word.js";
 import { recordMerge } from "./merge.js";
-
-const heldIds = z
-  .object({ protocols: z.array(z.object({ id: z.string(), consequence: z.string(), state: z.string() })) })
-  .transform(({ protocols }) =>
-    protocols
-      .filter(({ consequence, state }) => consequence === "block" && !["met", "waived"].includes(state))
-      .map(({ id }) => id),
-  );
 
 /** Stores what a hearing found, and puts its holds, waivers and merges on the ledger. */
 export async function keep(
@@ -57,7 +49,7 @@ export async function keep(
     await saveReading(database.prisma, place, { ...reading, snapshot }, other?.head ?? sha);
   }
   await keepJudged(scope, repository, hearing.judged);
-  for (const number of hearing.merged) await recordMerge(scope, repository, { number, head: sha });
+  for (const { number } of hearing.merged) await recordMerge(scope, repository, { number, head: sha });
   for (const pull of hearing.departed) {
     const moved = pull.headRefOid !== sha;
     const state = moved ? "open" : pull.state === "OPEN" ? "ungoverned" : "closed";
@@ -86,7 +78,8 @@ async function recordVerdict(
   before: Known | undefined,
 ) {
   const { number, headRefOid: head } = pull;
-  const earlier = before?.kept?.snapshot.head === head ? (parseJson(heldIds, before.verdict) ?? []) : [];
+  const last = before?.kept?.snapshot.head === head ? parseJson(storedVerdict, before.verdict) : null;
+  const earlier = last ? holding(last).map(({ id }) => id) : [];
   const holds = holding(verdict).filter(({ id }) => !earlier.includes(id));
   const waived = verdict.protocols.flatMap(({ id, hash, waiver }) => (waiver ? [{ id, hash, ...waiver }] : []));
   if (holds.length + waived.length === 0) return;

@@ -1,11 +1,11 @@
 import { checksFor } from "../../gate/branches.js";
 import { judge } from "../../gate/judge.js";
 import { historyTopics, needsIn, peopleNeeded, teamsNeeded } from "../../gate/needs.js";
+import type { InForce } from "../../gate/rulebook.js";
 import type { Snapshot } from "../../gate/snapshot.js";
 import { holding, type Verdict } from "../../gate/verdict.js";
 import { Lagging } from "../../github/errors.js";
 import { pullMergedAs } from "../../github/pulls/merges.js";
-import { readRoster } from "../../github/roster.js";
 import { rulingOf } from "../../learning/course.js";
 import { MINUTE, SECOND } from "../../protocol/duration.js";
 import { addRuling } from "../../store/courses.js";
@@ -19,7 +19,10 @@ import { asMerged } from "../queue/merged.js";
 import type { Scope } from "../scope.js";
 import { jobFor } from "../subjects.js";
 import { aboutCommit, Facts } from "./facts.js";
+import { lastWordOn, rosterAtMerge, withHolds } from "./last-word.js";
 import { snapshotOf } from "./snapshot.js";
+
+const askedFrom = ({ origin, since }: InForce) => (origin.by === "charter" ? (origin.readAt ?? since) : since);
 
 /** Judges a pull request as it stood at its merge, and puts that on the ledger: past a closed gate, as a bypass too. */
 export async function recordMerge(
@@ -37,19 +40,21 @@ export async function recordMerge(
   const { number, headRefOid: head, target: base, mergedBy, mergeCommit } = read.pull;
   const at = read.pull.mergedAt;
   // GitHub's times are whole seconds.
-  const protocols = account.rulebook.protocols.filter(({ since }) => everyRule || since < at + SECOND);
+  const protocols = account.rulebook.protocols.filter((each) => everyRule || askedFrom(each) < at + SECOND);
   const rulebook = { ...account.rulebook, protocols };
   const needs = needsIn(rulebook, repository);
   const own = await snapshotOf(scope, repository, read, { topics, parses: () => true });
-  const roster = await readRoster(scope.github, repository, {
+  const lastWord = await lastWordOn(scope, repository, read.pull, at);
+  const roster = await rosterAtMerge(scope, repository, lastWord, {
     teams: teamsNeeded(needs, [own], account.login),
     people: peopleNeeded(needs, own),
   });
   // A queue merges a batch at once, and a protocol that came with the batch did not bind it.
-  const beforeBatch = { ...rulebook, protocols: protocols.filter(({ since }) => everyRule || since < at) };
+  const beforeBatch = { ...rulebook, protocols: protocols.filter((each) => everyRule || askedFrom(each) < at) };
   const decide = (snapshot: Snapshot) => judge(snapshot.group ? beforeBatch : rulebook, repository, snapshot, roster);
   const snapshot = await asMerged(scope, repository, read.pull, own, decide);
-  const verdict = decide(snapshot);
+  // A queue goes by the check on its group, and not by the one on the head.
+  const verdict = snapshot.group ? decide(snapshot) : withHolds(decide(snapshot), lastWord);
 
   if (checksFor(rulebook, repository, base).length > 0) {
     const entry = { at, actor: mergedBy, subject: `${repository.name}#${number}`, repositoryId: repository.id };
@@ -76,7 +81,7 @@ export async function recordMerge(
       });
     });
   }
-  await saveMerged(scope, repository, read.pull, { snapshot, topics }, verdict);
+  await saveMerged(scope, repository, read.pull, { snapshot, topics, roster }, verdict);
   await scope.queue.enqueue([
     jobFor({ kind: "study", account: account.id, repository: repository.id, number }, "bulk"),
   ]);

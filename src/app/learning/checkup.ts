@@ -9,7 +9,7 @@ import { noticeFor, noticeMarker } from "../../learning/notices.js";
 import type { Gap } from "../../learning/repairs.js";
 import { isTeam } from "../../protocol/charter.js";
 import { DAY, HOUR } from "../../protocol/duration.js";
-import { goesByPermission } from "../../protocol/roles.js";
+import { goesByPermission, roleFault } from "../../protocol/roles.js";
 import { lastApplied, tallyCourses } from "../../store/courses.js";
 import { readMemos, saveMemos } from "../../store/memos.js";
 import { presentRepositories } from "../accounts.js";
@@ -41,6 +41,7 @@ async function findGaps(scope: Scope, inForce: InForce): Promise<Gap[]> {
 
   return gapsOf(protocol, {
     holders(role) {
+      if (roleFault(role, charter.roles)) return 0;
       const known = charter.roles.get(role)?.every((entry) => !isTeam(entry) || teams.has(entry));
       const lists = goesByPermission(role)
         ? used.map((each) => holdersIn(staff, role, each))

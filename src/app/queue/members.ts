@@ -1,4 +1,3 @@
-import { readCharterFiles } from "../../gate/charter-change.js";
 import { judge } from "../../gate/judge.js";
 import type { Group } from "../../gate/snapshot.js";
 import type { Verdict } from "../../gate/verdict.js";
@@ -7,7 +6,7 @@ import { readFacts } from "../../store/facts.js";
 import type { GroupRow } from "../../store/merge-groups.js";
 import { readPulls } from "../../store/pulls.js";
 import type { Repo } from "../accounts.js";
-import { charterFilesAt } from "../gate/charter-files.js";
+import { charterInGroup } from "../gate/charter-files.js";
 import { aboutCommit, aboutPull } from "../gate/facts.js";
 import { factsAbout, knownFrom } from "../gate/foresight.js";
 import { hear } from "../gate/hearing.js";
@@ -32,11 +31,9 @@ export class Queued {
     const verdicts: Verdict[] = [];
     for (const member of members) {
       const { snapshot, teams, permissions } = this.kept.get(member.number) ?? (await this.recall(member));
-      // Two changes to the charter that are each valid may not be so together.
-      const joint = snapshot.charter && (await charterFilesAt(scope, repository, member.head));
-      const broken = joint && !readCharterFiles(joint, scope.account.rulebook).ok ? joint : undefined;
+      const joint = await charterInGroup(scope, repository, snapshot, member.head);
       const roster = { teams: new Map(teams), permissions: new Map(permissions) };
-      verdicts.push(judge(scope.account.rulebook, repository, { ...snapshot, ...broken, group }, roster));
+      verdicts.push(judge(scope.account.rulebook, repository, { ...snapshot, ...joint, group }, roster));
     }
     return verdicts;
   }

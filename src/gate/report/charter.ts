@@ -25,11 +25,15 @@ export function charterUnvouched(rulebook: Rulebook): Report {
   return plainReport("failure", "This change to the charter is not in force", `${why} ${standing(rulebook)} ${advice}`);
 }
 
-/** `unknown` are the logins and teams that GitHub does not show, and `newer` the built-in packs that have changed. */
+/**
+ * `unknown` are the logins and teams that GitHub does not show, `newer` the built-in packs that have changed, and
+ * `dropped` the roles that protocols still name.
+ */
 export function charterInForce(
   acts: { adopted: readonly Protocol[]; retired: readonly string[] },
   unknown: readonly string[],
   newer: readonly { name: string; hash: string }[],
+  dropped: readonly { says: string }[],
 ): Report {
   const lines = [
     acts.adopted.length > 0
@@ -43,6 +47,7 @@ export function charterInForce(
     unknown.length > 0
       ? `GitHub does not know ${names(unknown, "or", 30)}, so nobody holds a role by that name. Check the spelling.`
       : "",
+    ...dropped.map(({ says }) => `${says} Nobody holds it now. Put it back, or amend or retire what names it.`),
     ...newer.map(
       ({ name, hash }) =>
         `This release of Relic has another edition of ${code(name)}, which is not in force. Read it with ${code(`relic pack render ${name}`)}. To take it, write ${code(`{ pack: "${name}", hash: ${hash} }`)} under \`inherit\`.`,

@@ -212,6 +212,11 @@ scenarios:
       - *enqueue-a
       - *enqueue-b
       - expect: { pr: b, group: fail, says: [Fix the charter] }
+      - push: { pr: b, by: ana, files: { .github/relic.yml: "version: 1\n# a\n# b\n# c\n# d\nrulesets: manual\n" } }
+      - review: { pr: b, by: dee, state: approve }
+      - review: { pr: b, by: eli, state: approve }
+      - *enqueue-b
+      - expect: { pr: b, group: fail, says: [is ahead of this one, Update the branch] }
 
   - name: A proposal's check must have reported in the queue
     charter: { version: 1 }

@@ -54,13 +54,45 @@ scenarios:
       - land: { repo: .github, files: { .github/relic.yml: "version: 1\n" } }
       - wait: 10m
       - expect: { protocols: [] }
-  - name: A lone maintainer can approve their own change
+  - name: A lone maintainer can approve their own change, and nobody else's commit
     charter: { version: 1, governance: { approvers: 1, independent: false } }
     steps:
       - open: { pr: c, by: ana, repo: .github, files: { .github/relic.yml: "version: 1\n" } }
       - expect: { pr: c, gate: hold }
       - open: { pr: d, by: dee, repo: .github, files: { .github/relic.yml: "version: 1\nmode: observe\n" } }
       - expect: { pr: d, gate: pass }
+      - push: { pr: d, by: ana, author: dee, files: { .github/relic.yml: "version: 1\nbypass: ana\n" } }
+      - expect: { pr: d, gate: hold, says: [ana contributed, a new pull request] }
+      - review: { pr: d, by: eli, state: approve }
+      - expect: { pr: d, gate: pass }
+  - name: A change is held until it has the base's charter, even a broken one that no webhook told of
+    charter: "version: 1\ngovernance: { approvers: 1 }\n# a\n# b\n# c\n"
+    steps:
+      - open: { pr: c, by: ana, repo: .github, files: { .github/relic.yml: "version: 1\ngovernance: { approvers: 1 }\n# a\n# b\n# c\nmode: observe\n" } }
+      - &approve { review: { pr: c, by: dee, state: approve } }
+      - land: { repo: .github, files: { other.yml: one } }
+      - wait: 10m
+      - expect: { pr: c, gate: pass }
+      - webhooks: lose
+      - land: { repo: .github, files: { .github/relic.yml: "version: 2\ngovernance: { approvers: 1 }\n# a\n# b\n# c\n" } }
+      - webhooks: normal
+      - wait: 10m
+      - expect: { pr: c, gate: hold, says: [Update the branch] }
+      - land: { repo: .github, files: { .github/relic.yml: "version: 1\ngovernance: { approvers: 1, top_up: 0 }\n# a\n# b\n# c\n" } }
+      - expect: { pr: c, gate: hold, says: [Update the branch] }
+      - update: { pr: c, by: ana }
+      - *approve
+      - expect: { pr: c, gate: pass }
+  - name: What a merge makes of a change and a push that it had not seen takes no effect
+    charter: "version: 1\nbypass: oz\ngovernance: { approvers: 1 }\n# a\n# b\n# c\n"
+    steps:
+      - open: { pr: c, by: ana, repo: .github, files: { .github/relic.yml: "version: 1\nbypass: oz\ngovernance: { approvers: 1 }\n# a\n# b\n# c\n# d\n" } }
+      - *approve
+      - webhooks: hold
+      - land: { repo: .github, by: oz, files: { .github/relic.yml: "version: 1\nprotocols: { id: slip, title: Slip, evidence: { check: a } }\nbypass: oz\ngovernance: { approvers: 1 }\n# a\n# b\n# c\n" } }
+      - merge: { pr: c, by: ana }
+      - webhooks: release
+      - expect: { protocols: [] }
   - name: A gradual rollout leaves other repositories alone, and still guards the charter
     charter: { version: 1, repos: [api], protocols: [{ id: peer, title: Peer, evidence: { review: writer } }] }
     steps:

@@ -92,6 +92,15 @@ scenarios:
       - *dee
       - wait: 1m
       - expect: { issue: p, state: invalid, says: [has changed since] }
+  - name: A charter push that is heard of late voids only the proposals from before it
+    steps:
+      - *amend
+      - webhooks: hold
+      - *rewrite
+      - issue: { issue: q, by: bo, repo: .github, proposal: { propose: retire, protocol: { id: peers } } }
+      - webhooks: release
+      - expect: { issue: p, state: invalid, says: [has changed since] }
+      - expect: { issue: q, state: review }
   - name: A vote restarts the wait for a top-up, and a remark or an outsider does not
     charter: { version: 1, roles: *roles, governance: { approver_role: maintainer, supporters: 1, review_steps: 1, step: 1m, stall_steps: 10 } }
     steps:
