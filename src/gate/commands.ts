@@ -20,6 +20,11 @@ export interface Demand {
 
 export const USAGE = { attest: "/relic attest NAME SHA [note]", waive: "/relic waive ID SHA reason" } as const;
 
+const OUT_OF_PLACE = {
+  adjoining: "it is shown as part of the quote or the HTML tag above it. Post it again on its own",
+  misplaced: "it has to start a line of its own, as plain text",
+} as const;
+
 function commitFault({ pull, deployment }: Case, { sha, commit, at }: Command): Reason | undefined {
   const head = deployment ? "deployed commit" : "head";
   if (!/^[0-9a-f]{7,64}$/.test(sha)) {
@@ -42,6 +47,7 @@ function commitFault({ pull, deployment }: Case, { sha, commit, at }: Command): 
 }
 
 function faultsOf(subject: Case, demand: Demand, command: Command): Reason[] {
+  if (command.place) return [{ why: "place", says: OUT_OF_PLACE[command.place] }];
   const { role, independent } = demand;
   // A waiver lifts the protocol for every file, so an owner of some is not enough.
   const holds =
@@ -59,7 +65,9 @@ export function weighCommands(
   subject: Case,
   demand: Demand,
 ): { counted: Command | undefined; discounted: Discounted[] } {
-  const offered = subject.pull.commands.items.filter(({ verb, name }) => verb === demand.verb && name === demand.name);
+  const offered = subject.pull.commands.items.filter(
+    ({ verb, name, place }) => !place && verb === demand.verb && name === demand.name,
+  );
   const discounted = new Map<number, Discounted>();
   for (const command of offered) {
     const [reason] = faultsOf(subject, demand, command);

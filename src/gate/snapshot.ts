@@ -70,6 +70,8 @@ export const commandSchema = z.object({
   /** As it was written. */
   sha: z.string(),
   note: z.string(),
+  /** Only on one that may not be its author's own word, and so never counts. */
+  place: z.enum(["adjoining", "misplaced"]).optional(),
 });
 const command = commandSchema.extend({
   /** The commit that `sha` meant when it was posted, if it meant one. */

@@ -32,6 +32,20 @@ async function behindOf({ clone, commits }: Head, base: Base, net: readonly Diff
   return { items: [...new Set([...pathsOf(net), ...touched])].sort(), complete };
 }
 
+/** What the base's newer commits change in interfaces or, where that comes to nothing, the newest change that was undone. */
+async function baseInterfacesIn({ clone, commits }: Head, base: Base, net: readonly Difference[]) {
+  const found = await interfacesIn(clone, net, () => true);
+  if (found.length > 0) return whole(found);
+  const range = [base.tip, ...commits.map((commit) => `^${commit}`), "--"];
+  const moves = (await clone.git("rev-list", "--first-parent", "--parents", ...range)).split("\n").filter(Boolean);
+  if (moves.length > MOST_COMMITS_BEHIND) return UNREAD;
+  for (const [to = "", from] of moves.map((move) => move.split(" "))) {
+    const undone = from ? await interfacesIn(clone, await differences(clone, from, to), () => true) : [];
+    if (undone.length > 0) return whole(undone);
+  }
+  return whole(found);
+}
+
 /** Those with no signature at all. Only GitHub can say whether it trusts the others. */
 async function unsignedIn({ clone, commits }: Head, base: Base): Promise<Listing<string>> {
   const raw = (await clone.git("rev-list", "--header", ...commits, `^${base.tip}`, "--")).split("\0").filter(Boolean);
@@ -81,6 +95,6 @@ export async function snapshotOf(head: Head, base: Base, opener: Actor, { topics
     ...(wants("signatures") && { unsigned: await unsignedIn(head, base) }),
     ...(wants("owners") && { owners: await ownersIn(head, base, pathsOf(files)) }),
     ...(wants("interfaces") && { interfaces: whole(await interfacesIn(clone, files, parses)) }),
-    ...(wants("base-interfaces") && { baseInterfaces: whole(await interfacesIn(clone, ahead, () => true)) }),
+    ...(wants("base-interfaces") && { baseInterfaces: await baseInterfacesIn(head, base, ahead) }),
   };
 }

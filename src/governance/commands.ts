@@ -33,10 +33,11 @@ export function commandsIn(body: string): Command[] {
   return [...votes, ...commands.filter((command) => "fault" in command).slice(-MOST_FAULTS)];
 }
 
-/** What follows each `/relic` that is plainly its author's command, or null where the comment is too intricate. */
-export function commandLinesIn(body: string): string[] | null {
-  const plain = mentionsIn(body)?.filter(({ place }) => place === "plain");
-  return plain?.slice(-MOST_COMMANDS).map(({ rest }) => rest) ?? null;
+/** A comment's commands, then the few that are out of place and only get an answer. */
+export function commandLinesIn(body: string): Mention[] {
+  const mentions = mentionsIn(body) ?? [];
+  const plain = mentions.filter(({ place }) => place === "plain").slice(-MOST_COMMANDS);
+  return [...plain, ...mentions.filter(({ place }) => place !== "plain").slice(-MOST_FAULTS)];
 }
 
 const wordsOf = (text: string) => clip(text, 400).split(/\s+/);

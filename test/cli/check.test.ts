@@ -121,6 +121,26 @@ test("it judges staged, unstaged and untracked work from any folder, and leaves 
   expect(aside).toMatchObject({ broken: false, protocols: [], notes: [expect.stringContaining("gets no check")] });
 });
 
+test("an interface that the base changed and put back makes a check stale, and a changed body does not", async () => {
+  const folder = join(root, "undone");
+  const { git, commit } = makeClone(folder);
+  commit("Start", { "api.ts": "export function pay(sum: number) {}\n" });
+  git("checkout", "-b", "work");
+  commit("Work", { "a.txt": "a\n" });
+  git("checkout", "main");
+  const charter = saved(
+    "undone.yml",
+    charterOf(rule("fresh", {}, { check: "test", fresh: "base", watch: "interfaces" })),
+  );
+  const rules = await rulesInCharter(charter, { name: "undone" });
+  const states = async () => statesOf((await checkClone(new Clone(folder), rules, { head: "work" })).protocols);
+  commit("Body", { "api.ts": "export function pay(sum: number) { sum; }\n" });
+  expect(await states()).toEqual({ fresh: "later" });
+  commit("Signature", { "api.ts": "export function pay(sum: string) {}\n" });
+  git("revert", "--no-edit", "HEAD");
+  expect(await states()).toEqual({ fresh: "broken" });
+});
+
 test("what stops it from running is named, with exit code 2", async () => {
   const folder = join(root, "trunk");
   const { git, commit } = makeClone(folder);

@@ -24,12 +24,13 @@ export type Posted = z.infer<typeof commandSchema>;
 /** The attestations and waivers in a comment. */
 export function postedIn(comment: { id: number; by: Actor; at: number; body: string }): Posted[] {
   const { body, ...posted } = comment;
-  return (commandLinesIn(body) ?? []).flatMap((line) => {
+  return commandLinesIn(body).flatMap(({ rest: line, place }) => {
     const [first = "", second = "", third = "", ...rest] = clip(line, 600).split(/\s+/);
     const [verb, name = "", sha = ""] = [first, second, third].map((word) =>
       word.toLowerCase().replace(/^[`"']+|[`"'.,:;]+$/g, ""),
     );
-    return verb === "attest" || verb === "waive" ? [{ ...posted, verb, name, sha, note: rest.join(" ") }] : [];
+    if (verb !== "attest" && verb !== "waive") return [];
+    return [{ ...posted, verb, name, sha, note: rest.join(" "), ...(place !== "plain" && { place }) }];
   });
 }
 

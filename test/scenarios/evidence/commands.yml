@@ -22,6 +22,15 @@ scenarios:
           gate: hold
           replies: [is not the head's, Did you mean manual-test, does not hold the role qa, contributed to it, needs a reason]
 
+  - name: A command under a quote or in the middle of a line counts for nothing, and is told so
+    steps:
+      - open: { pr: a, by: ana, files: { a.ts: one } }
+      - comment: { pr: a, by: bo, body: "> Did anyone try it?\n/relic attest manual-test {head}" }
+      - comment: { pr: a, by: dee, body: "If it is urgent I could say /relic waive tried {head} no time" }
+      - expect: { pr: a, gate: hold, replies: [part of the quote, has to start a line] }
+      - comment: { pr: a, by: bo, body: "> Did anyone try it?\n\n/relic attest manual-test {head}" }
+      - expect: { pr: a, gate: pass }
+
   - name: An edit neither makes nor unmakes an attestation, and a member who leaves takes theirs along
     steps:
       - open: { pr: a, by: ana, files: { a.ts: one } }
