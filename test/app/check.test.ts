@@ -116,6 +116,16 @@ test("an approval costs two requests, a new head three, and what cannot matter n
   ).toEqual([]);
 });
 
+test("a pull request that has grown to 60 commits is still read in one request", async () => {
+  const { play, cost, github, story } = await begin(world);
+  await play(open);
+  for (let commit = 1; commit < 60; commit++)
+    github.push({ by: "ana", pull: story.pull("a"), files: { "src/a.ts": `version ${commit}` } });
+  await play({ wait: "1s" }, check());
+  expect(await cost(approve)).toEqual(["POST /graphql", "POST /repos/{owner}/{repo}/check-runs"]);
+  await play({ expect: { pr: "a", gate: "pass" } });
+});
+
 test("an unchanged verdict is not written, and a quiet sweep reads no pull request", async () => {
   const { play, cost } = await begin(world);
   await play(open, check(), approve);

@@ -107,7 +107,8 @@ export async function hear(
     teams: teamsNeeded(needs, snapshots, rulebook.account),
   };
   const topics = topicsFor(needs.topics, known, knownFacts);
-  const read = (numbers: number[]) => readHead(scope.github, repository, { sha, numbers, ...asked, topics });
+  const commits = Math.max(0, ...known.map(({ kept }) => kept?.commits?.length ?? 0));
+  const read = (numbers: number[]) => readHead(scope.github, repository, { sha, numbers, ...asked, topics, commits });
 
   let answer = await read(known.map(({ number }) => number));
   while (answer.sharing.some((number) => !answer.pulls.has(number))) {

@@ -54,7 +54,7 @@ async function completePull(
 ) {
   const whole = <Node>(list: List<Node>, first: unknown) => wholeList(github, place, pull, list, first);
   const { timelineItems, reviewThreads, comments, ...rest } = pull;
-  const commits = await whole(commitList(topics.includes("signatures")), pull.commits);
+  const commits = await whole(commitList(topics.includes("signatures"), pull.commits.totalCount), pull.commits);
   const listed = commits.items.length;
   commits.complete &&= listed >= pull.commits.totalCount && listed !== MOST_COMMITS;
   const { base } = hintOf(pull);
@@ -126,12 +126,15 @@ export async function readHead(
     teams: readonly string[];
     people: readonly Actor[];
     topics: readonly Topic[];
+    /** The most that any of them had when it was last read. */
+    commits?: number;
   },
 ): Promise<HeadRead> {
-  const { sha, numbers, teams, people, topics } = wanted;
+  const { sha, numbers, teams, people, topics, commits = 0 } = wanted;
+  const listed = commitList(topics.includes("signatures"), commits);
   const fields = [
     PULL,
-    commitList(topics.includes("signatures")).select(),
+    listed.select(),
     selectExtras(topics),
     selectReading(!topics.includes("files")),
     await selectStack(github),
@@ -147,7 +150,8 @@ export async function readHead(
         associatedPullRequests(last: 100) { nodes { number state headRefOid } } ${CHECKS} } }
       ${pulls.join(" ")} ${selectPermissions(variables, people)} } }
     ${selectTeams(variables, teams)}`);
-  const { node, organization } = await github.graphql(query, variables.values, headAnswer, numbers.length || 1);
+  const points = numbers.length * listed.points || 1;
+  const { node, organization } = await github.graphql(query, variables.values, headAnswer, points);
 
   const read = new Map<number, PullRead | null>();
   for (const [index, number] of numbers.entries()) {

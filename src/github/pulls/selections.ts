@@ -4,14 +4,12 @@ import { ACTOR, actor, bigId, commitId, connection, nodesOf, PAGE, time } from "
 import { FIRST_PUSH, firstPushesOf, firstSuites } from "./first-pushes.js";
 import { SUITE_APP, shownApp } from "./suite-apps.js";
 
+const pageOf = (field: string, args: string, nodes: string) => (after?: string) =>
+  `${field}(${args}${after ? `, after: ${after}` : ""}) { totalCount ${PAGE} nodes { ${nodes} } }`;
+
 /** One of a pull request's lists: how to ask for a page of it, and how to parse an entry. */
 export function list<Node>(field: string, args: string, nodes: string, node: z.ZodType<Node>) {
-  return {
-    field,
-    select: (after?: string) =>
-      `${field}(${args}${after ? `, after: ${after}` : ""}) { totalCount ${PAGE} nodes { ${nodes} } }`,
-    page: connection(node),
-  };
+  return { field, select: pageOf(field, args, nodes), page: connection(node) };
 }
 export type List<Node> = ReturnType<typeof list<Node>>;
 
@@ -22,35 +20,40 @@ const gitActor = z.object({ email: z.string().nullable(), user: actor }).transfo
   return user === NOBODY && id && login ? { id: Number(id), login } : user;
 });
 
-// GitHub charges a point for each hundred lists that a query could fetch. These page sizes keep a read at one.
-const commitsWith = (signatures: boolean) =>
-  list(
-    "commits",
-    "first: 40",
-    `commit { oid ${signatures ? "signature { isValid }" : ""} committer { email user { databaseId login } }
-    authors(first: 100) { totalCount nodes { email user { databaseId login } } } ${FIRST_PUSH} }`,
-    z
-      .object({
-        commit: z.object({
-          oid: z.string(),
-          signature: z.object({ isValid: z.boolean() }).nullish(),
-          committer: gitActor.nullable(),
-          authors: z.object({ totalCount: z.number(), nodes: nodesOf(gitActor) }),
-          checkSuites: firstSuites,
-        }),
-      })
-      .transform(({ commit: { oid, signature, committer, authors, checkSuites } }) => ({
-        sha: oid,
-        signed: signature === undefined ? undefined : signature?.isValid === true,
-        committer,
-        firstPushes: firstPushesOf(oid, checkSuites),
-        authors: { items: authors.nodes, complete: authors.nodes.length >= authors.totalCount },
-      })),
-  );
+const COMMIT_PAGE = connection(
+  z
+    .object({
+      commit: z.object({
+        oid: z.string(),
+        signature: z.object({ isValid: z.boolean() }).nullish(),
+        committer: gitActor.nullable(),
+        authors: z.object({ totalCount: z.number(), nodes: nodesOf(gitActor) }),
+        checkSuites: firstSuites,
+      }),
+    })
+    .transform(({ commit: { oid, signature, committer, authors, checkSuites } }) => ({
+      sha: oid,
+      signed: signature === undefined ? undefined : signature?.isValid === true,
+      committer,
+      firstPushes: firstPushesOf(oid, checkSuites),
+      authors: { items: authors.nodes, complete: authors.nodes.length >= authors.totalCount },
+    })),
+);
 
-// Zod compiles a schema when it is first used, so one that is made for each read is slow every time.
-const COMMITS = { plain: commitsWith(false), signed: commitsWith(true) };
-export const commitList = (signatures: boolean) => (signatures ? COMMITS.signed : COMMITS.plain);
+// GitHub charges a point for each hundred lists that a query could fetch. A read costs one with the short page, and two
+// with the long one.
+const [SHORT_PAGE, LONG_PAGE] = [40, 80];
+/** Room for the commits of a push since the count was taken. */
+const HEADROOM = 5;
+
+/** `expected` is about how many commits there are. It decides only the size of a page. */
+export function commitList(signatures: boolean, expected: number) {
+  const size = expected + HEADROOM <= SHORT_PAGE ? SHORT_PAGE : LONG_PAGE;
+  const nodes = `commit { oid ${signatures ? "signature { isValid }" : ""} committer { email user { databaseId login } }
+    authors(first: 100) { totalCount nodes { email user { databaseId login } } } ${FIRST_PUSH} }`;
+  const select = pageOf("commits", `first: ${size}`, nodes);
+  return { field: "commits", select, page: COMMIT_PAGE, points: size / SHORT_PAGE };
+}
 
 export const REVIEWS = list(
   "reviews",
