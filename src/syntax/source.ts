@@ -1,7 +1,8 @@
 import { FAULTS, MOST_SOURCE_BYTES, unreadable } from "./faults.js";
+import { groupBy } from "./groups.js";
 import { dialectOf } from "./languages.js";
 import type { Outline } from "./outline.js";
-import { askThread } from "./threads.js";
+import { askThread, THREADS } from "./threads.js";
 import type { Tasks } from "./worker.js";
 
 async function run<Task extends keyof Tasks>(task: Task, path: string, text: string) {
@@ -10,6 +11,13 @@ async function run<Task extends keyof Tasks>(task: Task, path: string, text: str
   if (Buffer.byteLength(text) > MOST_SOURCE_BYTES) return FAULTS.large;
   if (text.slice(0, 8000).includes("\0")) return FAULTS.binary;
   return (await askThread({ task, dialect, text })) as Awaited<ReturnType<Tasks[Task]>> | string;
+}
+
+/** Starts the threads and loads the grammars that these files will need. A fault shows again when one is read. */
+export async function prepareFor(paths: readonly string[]): Promise<void> {
+  const byGrammar = groupBy(paths, (path) => dialectOf(path)?.grammar ?? "");
+  const samples = [...byGrammar.values()].flatMap((same) => same.slice(0, THREADS));
+  await Promise.allSettled(samples.map((path) => run("outline", path, "")));
 }
 
 /** What a file exports. One in no known language exports nothing. */

@@ -10,7 +10,7 @@ import { FAULTS, MOST_SOURCE_BYTES, unreadable } from "../../syntax/faults.js";
 import { groupBy } from "../../syntax/groups.js";
 import { dialectOf, isSource } from "../../syntax/languages.js";
 import { OUTLINE_VERSION, type Outline, outlineSchema } from "../../syntax/outline.js";
-import { outlineOf } from "../../syntax/source.js";
+import { outlineOf, prepareFor } from "../../syntax/source.js";
 import { THREADS } from "../../syntax/threads.js";
 import type { Repo } from "../accounts.js";
 import type { Scope } from "../scope.js";
@@ -75,6 +75,7 @@ interface Span {
 }
 
 async function detect(scope: Scope, repository: Repo, { from, to, files }: Span): Promise<InterfaceChange[]> {
+  void prepareFor(files.map(({ path }) => path));
   const entries = await readEntries(scope.github, repository, { from, to }, files);
   const sides = files.map(({ path, previousPath }, index) => {
     const { before, after } = entries[index] ?? {};
