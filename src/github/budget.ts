@@ -58,7 +58,7 @@ export interface Spending {
 export class Budget {
   readonly quotas: Partial<Record<Resource, Quota>> = {};
   private readonly pausedUntil = { core: 0, graphql: 0 };
-  private readonly lastTurn = new Map<string, number>();
+  private readonly lastTurn = new Map<string, { at: number; intervalMs: number }>();
   private objections = 0;
   private objectedAt = Number.NEGATIVE_INFINITY;
 
@@ -130,8 +130,11 @@ export class Budget {
     const retryAt = await this.buckets.take(`${this.name}:${bucket}`, rate, Math.min(tokens, rate.burst), this.now());
     if (retryAt === null) return;
     // Each is sent away until a token of its own, or all would come back at once, and read GitHub for nothing.
-    const turn = Math.max(retryAt, (this.lastTurn.get(bucket) ?? 0) + tokens * rate.intervalMs);
-    this.lastTurn.set(bucket, turn);
+    const last = this.lastTurn.get(bucket);
+    const next = last?.intervalMs === rate.intervalMs ? last.at + tokens * rate.intervalMs : 0;
+    // The rate may be back to normal well before a distant turn.
+    const turn = Math.max(retryAt, Math.min(next, this.now() + TIGHT_FOR));
+    this.lastTurn.set(bucket, { at: turn, intervalMs: rate.intervalMs });
     throw new Throttled(`The budget for ${bucket} is spent for now.`, Math.ceil(turn));
   }
 }

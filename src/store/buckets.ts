@@ -16,7 +16,10 @@ export function bucketsIn(database: Database) {
       );
       if (taken.length > 0) return null;
       const bucket = await database.prisma.bucket.findUniqueOrThrow({ where: { key } });
-      return Math.ceil(bucket.fullAt + cost - room);
+      // Callers differ a little in their bursts. Far more debt than a bucket holds was run up at a slower rate.
+      if (bucket.fullAt <= now + 2 * room) return Math.ceil(bucket.fullAt + cost - room);
+      await database.prisma.bucket.updateMany({ where: bucket, data: { fullAt: now + room } });
+      return Math.ceil(now + cost);
     },
   };
 }

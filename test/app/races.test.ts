@@ -21,6 +21,32 @@ test.each(["any", "diff"])(
   },
 );
 
+test.each([
+  ["a push", (github, pull) => github.push({ by: "ana", pull, files: { "src/a.ts": "two" } })],
+  ["a retarget", (github, issue) => github.edit({ by: "ana", issue, base: "other" })],
+  ["a closing", (github, issue) => github.closeIssue({ by: "ana", issue })],
+  ["an objection", (github, pull) => github.review({ by: "cy", pull, state: "request_changes" })],
+])("%s that is heard after a job has started stops its pass, though the read lags", async (_name, act) => {
+  const { play, github, story } = await begin({ charter: charterOf(PEER_REVIEW), branches: ["other"] });
+  await play(open);
+  const pull = story.pull("a");
+  const { head } = github.pull(pull);
+  const send = fetch;
+  let acted = false;
+  vi.stubGlobal("fetch", async (url, request) => {
+    if (!acted && String(request?.body).includes("reviews(")) {
+      acted = true;
+      github.setFaults({ lagMs: 15_000 });
+      act(github, pull);
+      await github.settled();
+    }
+    return send(url, request);
+  });
+  await play(approve, { wait: "1m" });
+  expect(acted).toBe(true);
+  expect(github.checkRuns(pull.repo, head).map(({ conclusion }) => conclusion)).not.toContain("success");
+});
+
 test("a proposal that was closed before the account was first read is shown as withdrawn", async () => {
   const stage = await empty();
   const { github } = stage;

@@ -106,6 +106,12 @@ export class Facts {
     return new Facts([...this.all, ...more]);
   }
 
+  without(known: Facts): Facts {
+    const nameOf = ({ subject, key }: Fact) => `${subject} ${key}`;
+    const names = new Set(known.all.map(nameOf));
+    return new Facts(this.all.filter((fact) => !names.has(nameOf(fact))));
+  }
+
   pushes(...subjects: string[]): Push[] {
     return this.of(subjects, "push", pushSchema);
   }

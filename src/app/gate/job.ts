@@ -16,6 +16,7 @@ import { stirComment } from "./comment.js";
 import { factsAbout, foreseenVerdict, knownFrom, retractEarly } from "./foresight.js";
 import { type Hearing, hear, type Judged } from "./hearing.js";
 import { keep } from "./keep.js";
+import { hasMoved } from "./lag.js";
 import { askForReviews } from "./requests.js";
 import { reportFor, rulesDigest } from "./surroundings.js";
 
@@ -72,7 +73,8 @@ async function followUp(scope: Scope, repository: Repo, sha: string, hearing: He
   }
 }
 
-async function publishVerdicts(scope: Scope, repository: Repo, sha: string, board: Board, { judged }: Hearing) {
+async function publishVerdicts(scope: Scope, repository: Repo, sha: string, board: Board, hearing: Hearing) {
+  const { judged } = hearing;
   for (const check of new Set(judged.flatMap(({ checks }) => checks))) {
     const sharing = judged.filter(({ checks }) => checks.includes(check));
     const report = reportFor(
@@ -82,12 +84,13 @@ async function publishVerdicts(scope: Scope, repository: Repo, sha: string, boar
       sha,
       sharing.map(({ verdict }) => verdict),
     );
-    await board.publish(check, report, () => confirmPass(scope, repository, sha, judged));
+    await board.publish(check, report, () => confirmPass(scope, repository, sha, hearing));
   }
 }
 
-/** Whatever was heard while GitHub was being read would otherwise leave a pass standing until the next job. */
-async function confirmPass(scope: Scope, repository: Repo, sha: string, judged: readonly Judged[]): Promise<void> {
+/** The read was not held to what was heard after the job took its facts, and may lag behind that. */
+async function confirmPass(scope: Scope, repository: Repo, sha: string, hearing: Hearing): Promise<void> {
+  const { judged } = hearing;
   if (scope.account.rulebook.charter.mode === "observe") return;
   const [facts, account] = await Promise.all([
     factsAbout(
@@ -100,8 +103,10 @@ async function confirmPass(scope: Scope, repository: Repo, sha: string, judged: 
   ]);
   const current = account?.repositories.get(repository.id);
   const sameRules = account && current && judged.every(({ kept }) => kept.rules === rulesDigest(account, current));
-  const stillMet = ({ kept, verdict }: Judged) =>
-    !isMet(verdict) || isMet(foreseenVerdict(scope, repository, { ...kept, readAt: kept.readAt + 1 }, facts));
+  const late = facts.without(hearing.facts);
+  const stillMet = ({ pull, kept, verdict }: Judged) =>
+    !hasMoved(pull, late.news(kept.snapshot, 0)) &&
+    (!isMet(verdict) || isMet(foreseenVerdict(scope, repository, { ...kept, readAt: 0 }, late)));
   if (!sameRules || !judged.every(stillMet)) throw new Overtaken(scope.clock.now());
 }
 

@@ -3,6 +3,14 @@ import { latestStates, type News } from "../../gate/news.js";
 import type { Checks } from "../../github/pulls/checks.js";
 import type { PullRead } from "../../github/pulls/read.js";
 
+const showsPlace = (pull: PullRead, told: News["state"][number]) =>
+  told.head === pull.headRefOid && told.base === pull.baseRefName && told.open === (pull.state === "OPEN");
+
+/** Whether the news puts it at another head or base than the read did, or has it closed. */
+export function hasMoved(pull: PullRead, news: News): boolean {
+  return latestStates(news).some((told) => told.at >= pull.updatedAt && !showsPlace(pull, told));
+}
+
 function showsState(pull: PullRead, news: News): boolean {
   const latest = latestStates(news);
   const at = latest[0]?.at ?? 0;
@@ -10,12 +18,7 @@ function showsState(pull: PullRead, news: News): boolean {
   // Within one second, the time cannot tell which came first.
   const labels = pull.labels.items.toSorted().join("\n");
   return latest.some(
-    (told) =>
-      told.head === pull.headRefOid &&
-      told.base === pull.baseRefName &&
-      told.open === (pull.state === "OPEN") &&
-      told.title === pull.title &&
-      told.labels.toSorted().join("\n") === labels,
+    (told) => showsPlace(pull, told) && told.title === pull.title && told.labels.toSorted().join("\n") === labels,
   );
 }
 
