@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { stringify } from "yaml";
 import { charterOf, PEER_REVIEW, useStage } from "../support/story.js";
 
@@ -78,6 +78,27 @@ test("lost answers, doubled webhooks and restarts leave one issue, one report an
     { actor: { login: "ana" }, data: { decision: "held", issue: number } },
     { data: { decision: "approved", verdict: { protocols: [{ waiver: { by: { login: "bo" }, reason: "Agreed" } }] } } },
   ]);
+});
+
+test("a deployment is not approved on a read that lacks a run that Relic has heard of", async () => {
+  const { github, play } = await begin({ charter: charterOf({ ...SHIP, evidence: { check: "smoke" } }) });
+  const smoke = (conclusion) => github.check({ repo, sha: github.branchHead(repo), name: "smoke", conclusion });
+  await play(gated, sneak);
+  smoke("success");
+  const send = fetch;
+  let lagged = false;
+  vi.stubGlobal("fetch", async (url, request) => {
+    const response = await send(url, request);
+    if (!lagged && /checkRuns\(.*status \{ contexts/s.test(String(request?.body))) {
+      lagged = true;
+      smoke("failure");
+      await github.settled();
+    }
+    return response;
+  });
+  await play({ deploy: { deployment: "d", by: "ana" } }, { wait: "1m" });
+  expect(lagged).toBe(true);
+  await play({ expect: { deployment: "d", decision: "held" } });
 });
 
 test("an amendment forgives no commit, a forced deployment is a bypass, and a retirement frees what is held", async () => {

@@ -4,6 +4,7 @@ import type { Protocol } from "../../gate/formats.js";
 import { deploymentProtocolsFor } from "../../gate/rulebook.js";
 import { distinctActors, UNREAD } from "../../gate/snapshot.js";
 import { readChecksWithout, readWorkflowRun, type WorkflowRun } from "../../github/deployments.js";
+import { Lagging } from "../../github/errors.js";
 import { readIssue } from "../../github/issues/read.js";
 import { needsOf } from "../../protocol/clause.js";
 import { MINUTE } from "../../protocol/duration.js";
@@ -12,7 +13,8 @@ import { readDeployments } from "../../store/deployments.js";
 import { readFacts } from "../../store/facts.js";
 import type { Repo } from "../accounts.js";
 import { answerCommands, postedOn } from "../gate/commands.js";
-import { aboutPull, Facts } from "../gate/facts.js";
+import { aboutCommit, aboutPull, Facts, LAG_MS } from "../gate/facts.js";
+import { showsRun } from "../gate/lag.js";
 import { readMembers } from "../roster.js";
 import type { Scope } from "../scope.js";
 import { jobFor } from "../subjects.js";
@@ -77,10 +79,14 @@ async function checksFor(
   const { sha, environment } = docket;
   const alike = await readDeployments(scope.database.prisma, repository.id, { sha, environment });
   const waiting = run.jobs.filter(({ status }) => status === "WAITING").map(({ databaseId }) => databaseId);
-  const checks = await readChecksWithout(scope.github, repository, sha, [
-    ...waiting,
-    ...alike.flatMap((row) => docketOf(row).jobs),
-  ]);
+  const own = [...waiting, ...alike.flatMap((row) => docketOf(row).jobs)];
+  const since = scope.clock.now() - LAG_MS;
+  const checks = await readChecksWithout(scope.github, repository, sha, own);
+  // An approval cannot be taken back, so the read answers for all that was heard until it came.
+  const facts = new Facts(await readFacts(scope.database.prisma, repository.id, [aboutCommit(sha)]));
+  const told = facts.runs(sha, since).filter(({ id }) => !own.includes(id));
+  if (checks?.runs.complete && !told.every((each) => showsRun(checks, each)))
+    throw new Lagging("GitHub does not show a check run yet, on the deployed commit.");
   const settlesAt = docket.at + SETTLING_MS;
   return {
     runs: checks?.runs ?? UNREAD,

@@ -158,6 +158,10 @@ export class Facts {
     return Math.max(0, ...this.of([aboutCommit(sha)], "rerun", aNumber));
   }
 
+  runs(sha: string, since: number): News["run"] {
+    return this.of([aboutCommit(sha)], "run", newsSchemas.run, since);
+  }
+
   /** What Relic has learned since a time. */
   news(pull: { number: number; head: string; base: string }, since: number): News {
     const own = [aboutPull(pull.number)];
@@ -165,7 +169,7 @@ export class Facts {
       review: this.of(own, "review", newsSchemas.review, since),
       dismissal: this.of(own, "dismissal", newsSchemas.dismissal, since),
       state: this.of(own, "state", newsSchemas.state, since),
-      run: this.of([aboutCommit(pull.head)], "run", newsSchemas.run, since),
+      run: this.runs(pull.head, since),
       landing: this.of([aboutBase(pull.base)], "landing", newsSchemas.landing, since),
     };
   }

@@ -5,6 +5,7 @@ import type { News } from "../../gate/news.js";
 import { time } from "../../github/graphql.js";
 import type { CheckNeed } from "../../protocol/clause.js";
 import { aboutCommit, newsFact, rerunFact } from "../gate/facts.js";
+import { deploymentsWant } from "./deployments.js";
 import { sha } from "./payload.js";
 import { headJob } from "./pulls.js";
 import { defineRoute, type Effects, type Origin } from "./route.js";
@@ -25,12 +26,14 @@ const startedJob = ({ accountId, repositoryId }: Origin, head: string) =>
 /** Events name no pull request from a fork, so they are followed by their commit. */
 function afterRun(origin: Origin, head: string, run: News["run"][number]): Effects {
   const named = wanted(origin, (need) => need.named(run.name));
-  if (!named && !(run.conclusion === null && run.app !== STATUS_APP && wanted(origin, awaitsSuites))) return {};
+  const facts = [newsFact(aboutCommit(head), "run", run)];
+  if (!named && !(run.conclusion === null && run.app !== STATUS_APP && wanted(origin, awaitsSuites)))
+    return deploymentsWant(origin, (need) => need.named(run.name)) ? { facts } : {};
   const jobs = [
     ...(run.conclusion === "success" ? [] : [startedJob(origin, head)]),
     ...(run.conclusion === null ? [] : [headJob(origin, head, run.conclusion === "success" ? "live" : "retraction")]),
   ];
-  return { facts: [newsFact(aboutCommit(head), "run", run)], jobs };
+  return { facts, jobs };
 }
 
 const rerun = (origin: Origin, head: string): Effects => ({

@@ -43,10 +43,16 @@ const commandRoute = defineRoute("issue_comment", commentEvent, ({ issue, commen
   return { facts: commands.length > 0 ? [commandFact(issue.number, id, commands)] : [], jobs: runJobs(origin, run) };
 });
 
-function afterCheck({ account, repository }: Origin, commit: string, matters: (need: CheckNeed) => boolean): Effects {
-  if (!account || !repository) return {};
-  if (!deploymentProtocolsFor(account.rulebook, repository).some(({ checks }) => checks.some(matters))) return {};
-  return { jobs: [{ subject: { kind: "deploying", account: account.id, repository: repository.id, sha: commit } }] };
+export function deploymentsWant({ account, repository }: Origin, matters: (need: CheckNeed) => boolean): boolean {
+  if (!account || !repository) return false;
+  return deploymentProtocolsFor(account.rulebook, repository).some(({ checks }) => checks.some(matters));
+}
+
+function afterCheck(origin: Origin, commit: string, matters: (need: CheckNeed) => boolean): Effects {
+  const { accountId: account, repositoryId: repository } = origin;
+  return deploymentsWant(origin, matters)
+    ? { jobs: [{ subject: { kind: "deploying", account, repository, sha: commit } }] }
+    : {};
 }
 
 /** These also wait for other jobs to finish. */

@@ -117,7 +117,7 @@ class QueueHearing {
     const { rulebook } = scope.account;
     const { head, number, checks } = entry;
     const now = scope.clock.now();
-    const { run: told } = (await this.factsOn(head)).news({ number, head, base: branch }, now - LAG_MS);
+    const told = (await this.factsOn(head)).runs(head, now - LAG_MS);
     if (checks.runs.complete && !told.every((run) => showsRun(checks, run)))
       throw new Lagging(`GitHub does not show a check run yet, on the merge group of #${number}.`);
 
