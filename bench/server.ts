@@ -32,7 +32,8 @@ export function settingsFor(github: { host: string; app: { id: number; privateKe
 
 /** A real `relic serve` on a free port. Its log level must be `info` or lower, since the log gives the port. */
 export function startServer({ folder, env, nodeOptions = [], onLine }: Launch): Server {
-  const args = ["--import", TETHER, ...nodeOptions, MAIN, "serve"];
+  // The tether drains standard input, so whatever else reads that has to be there first.
+  const args = [...nodeOptions, "--import", TETHER, MAIN, "serve"];
   const child = spawn(process.execPath, args, { cwd: folder, env: { PORT: "0", ...env } });
   const listening = new Promise<string | undefined>((resolve) => {
     child.on("close", () => resolve(undefined));
