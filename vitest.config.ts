@@ -19,8 +19,6 @@ export default defineConfig({
     maxWorkers: Math.min(availableParallelism(), 8),
     // Loading the app, PGlite's engine and GitHub's schemas takes seconds, so a worker keeps them from file to file.
     isolate: false,
-    // Most of what a story allocates dies young, and a larger nursery is collected less often.
-    execArgv: ["--max-semi-space-size=64"],
     sequence: { sequencer: ScenariosFirst },
     restoreMocks: true,
     unstubEnvs: true,

@@ -14,7 +14,8 @@ const hundred = (folder, parameters) =>
 test("100 changed files cost two more requests, and each blob is parsed once", async () => {
   // A mock of a module would miss the app that an earlier file has loaded.
   const sent = vi.spyOn(Worker.prototype, "postMessage");
-  const parses = () => sent.mock.calls.filter(([request]) => request?.task === "outline").length;
+  // An empty text only loads a grammar.
+  const parses = () => sent.mock.calls.filter(([request]) => request?.task === "outline" && request.text).length;
   const { cost, gate } = await begin({ charter, files: { ...hundred("src", "a"), ...hundred("other", "a") } });
   const unparsed = await cost({ open: { pr: "a", by: "ana", files: hundred("other", "a, b") } });
   const parsed = await cost({ open: { pr: "b", by: "ana", files: hundred("src", "a, b") } });
