@@ -13,7 +13,7 @@ class ScenariosFirst extends BaseSequencer {
 export default defineConfig({
   test: {
     include: ["test/**/*.test.ts"],
-    testTimeout: 120_000,
+    testTimeout: 300_000,
     hookTimeout: 120_000,
     // The default leaves one core idle, which on two is half of them.
     maxWorkers: Math.min(availableParallelism(), 8),

@@ -123,6 +123,10 @@ test("a crash after each write leaves one comment, one label and one adoption", 
     await story.play(step);
     while (restarting) {
       await restarting;
+      // On PostgreSQL, a dead process's job is taken over only after ten real seconds of silence.
+      await stage.database.query(
+        "UPDATE pgboss.job_common SET heartbeat_on = now() - interval '1 minute' WHERE state = 'active'",
+      );
       await stage.settle();
       restarting = undefined;
       github.setFaults({ down: false });
