@@ -7,7 +7,7 @@ import { RETARGETED, type Reason, staleReason, standingFault } from "./evidence/
 import { leavesOf } from "./evidence/evidence.js";
 import { whoCould } from "./evidence/standing.js";
 import type { Protocol } from "./formats.js";
-import type { Command } from "./snapshot.js";
+import { type Command, predatesRetarget } from "./snapshot.js";
 import type { Discounted, ProtocolVerdict } from "./verdict.js";
 
 /** Who may give a command, and under which name. */
@@ -43,7 +43,7 @@ function commitFault({ pull, deployment }: Case, { sha, commit, at }: Command): 
         : `the SHA ${code(sha)} is not the ${head}'s, which is ${code(pull.head)}`,
     };
   }
-  return pull.retargetedAt !== null && at <= pull.retargetedAt ? RETARGETED : undefined;
+  return predatesRetarget(pull, at) ? RETARGETED : undefined;
 }
 
 function faultsOf(subject: Case, demand: Demand, command: Command): Reason[] {

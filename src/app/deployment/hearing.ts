@@ -7,22 +7,20 @@ import { readChecksWithout, readWorkflowRun, type WorkflowRun } from "../../gith
 import { Lagging } from "../../github/errors.js";
 import { readIssue } from "../../github/issues/read.js";
 import { needsOf } from "../../protocol/clause.js";
-import { MINUTE } from "../../protocol/duration.js";
 import { goesByPermission } from "../../protocol/roles.js";
 import { readDeployments } from "../../store/deployments.js";
 import { readFacts } from "../../store/facts.js";
 import type { Repo } from "../accounts.js";
 import { answerCommands, postedOn } from "../gate/commands.js";
+import { SETTLING_MS } from "../gate/extras.js";
 import { aboutCommit, aboutPull, Facts, LAG_MS } from "../gate/facts.js";
-import { showsRun } from "../gate/lag.js";
+import { lacksRun } from "../gate/lag.js";
 import { readMembers } from "../roster.js";
 import type { Scope } from "../scope.js";
 import { jobFor } from "../subjects.js";
 import { type Docket, docketOf, succeededAt } from "./docket.js";
 import { askedSince, readHistory } from "./history.js";
 
-/** How long a check that may never report is given to. */
-const SETTLING_MS = 5 * MINUTE;
 const MOST_UNFINISHED = 10;
 const NO_PROTOCOL: Ruling = { decision: "approved", verdict: { number: 0, state: "met", protocols: [] } };
 
@@ -85,8 +83,7 @@ async function checksFor(
   // An approval cannot be taken back, so the read answers for all that was heard until it came.
   const facts = new Facts(await readFacts(scope.database.prisma, repository.id, [aboutCommit(sha)]));
   const told = facts.runs(sha, since).filter(({ id }) => !own.includes(id));
-  if (checks?.runs.complete && !told.every((each) => showsRun(checks, each)))
-    throw new Lagging("GitHub does not show a check run yet, on the deployed commit.");
+  if (lacksRun(checks, told)) throw new Lagging("GitHub does not show a check run yet, on the deployed commit.");
   const settlesAt = docket.at + SETTLING_MS;
   return {
     runs: checks?.runs ?? UNREAD,

@@ -102,10 +102,6 @@ export const defacedFact = (number: number, edit: { id: number; body: string; at
 export class Facts {
   constructor(readonly all: readonly Fact[]) {}
 
-  with(more: readonly Fact[]): Facts {
-    return new Facts([...this.all, ...more]);
-  }
-
   without(known: Facts): Facts {
     const nameOf = ({ subject, key }: Fact) => `${subject} ${key}`;
     const names = new Set(known.all.map(nameOf));

@@ -22,7 +22,7 @@ function showsState(pull: PullRead, news: News): boolean {
   );
 }
 
-export function showsRun(checks: Checks, told: News["run"][number]): boolean {
+function showsRun(checks: Checks, told: News["run"][number]): boolean {
   if (told.app === STATUS_APP) {
     const name = told.name.toLowerCase();
     return checks.runs.items.some(
@@ -32,6 +32,11 @@ export function showsRun(checks: Checks, told: News["run"][number]): boolean {
   return checks.runs.items.some((run) => run.id === told.id && (told.conclusion === null || run.conclusion !== null));
 }
 
+/** Whether a whole list of a commit's runs lacks one that webhooks have told of. */
+export function lacksRun(checks: Checks | undefined, told: News["run"]): boolean {
+  return checks?.runs.complete === true && !told.every((run) => showsRun(checks, run));
+}
+
 /** What a read fails to show of the recent news, if anything. */
 export function lagIn(pull: PullRead, checks: Checks | undefined, news: News): string | undefined {
   if (!showsState(pull, news)) return "the pull request's last change";
@@ -39,7 +44,7 @@ export function lagIn(pull: PullRead, checks: Checks | undefined, news: News): s
   const states = new Map(pull.reviews.items.map(({ fullDatabaseId, state }) => [fullDatabaseId, state]));
   if (pull.reviews.complete && news.review.some(({ id }) => !states.has(id))) return "a review";
   if (news.dismissal.some(({ id }) => (states.get(id) ?? "DISMISSED") !== "DISMISSED")) return "a dismissal";
-  if (checks?.runs.complete && !news.run.every((told) => showsRun(checks, told))) return "a check run";
+  if (lacksRun(checks, news.run)) return "a check run";
   const tip = pull.stackTip ?? pull.baseRef?.target;
   const left = news.landing.filter(({ before }) => before === tip).length;
   const reached = news.landing.filter(({ after }) => after === tip).length;

@@ -26,9 +26,10 @@ const startedJob = ({ accountId, repositoryId }: Origin, head: string) =>
 /** Events name no pull request from a fork, so they are followed by their commit. */
 function afterRun(origin: Origin, head: string, run: News["run"][number]): Effects {
   const named = wanted(origin, (need) => need.named(run.name));
+  const gates = named || (run.conclusion === null && run.app !== STATUS_APP && wanted(origin, awaitsSuites));
+  if (!gates && !deploymentsWant(origin, (need) => need.named(run.name))) return {};
   const facts = [newsFact(aboutCommit(head), "run", run)];
-  if (!named && !(run.conclusion === null && run.app !== STATUS_APP && wanted(origin, awaitsSuites)))
-    return deploymentsWant(origin, (need) => need.named(run.name)) ? { facts } : {};
+  if (!gates) return { facts };
   const jobs = [
     ...(run.conclusion === "success" ? [] : [startedJob(origin, head)]),
     ...(run.conclusion === null ? [] : [headJob(origin, head, run.conclusion === "success" ? "live" : "retraction")]),

@@ -12,7 +12,7 @@ import type { Repo } from "../accounts.js";
 import { Board } from "../gate/board.js";
 import { aboutCommit, Facts, LAG_MS } from "../gate/facts.js";
 import { Overtaken } from "../gate/job.js";
-import { showsRun } from "../gate/lag.js";
+import { lacksRun } from "../gate/lag.js";
 import { reportFor, rulesDigest } from "../gate/surroundings.js";
 import type { Scope } from "../scope.js";
 import { jobFor } from "../subjects.js";
@@ -118,7 +118,7 @@ class QueueHearing {
     const { head, number, checks } = entry;
     const now = scope.clock.now();
     const told = (await this.factsOn(head)).runs(head, now - LAG_MS);
-    if (checks.runs.complete && !told.every((run) => showsRun(checks, run)))
+    if (lacksRun(checks, told))
       throw new Lagging(`GitHub does not show a check run yet, on the merge group of #${number}.`);
 
     const board = await this.boardOf(head);
