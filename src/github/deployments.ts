@@ -1,10 +1,11 @@
 import { z } from "zod";
 import type { Actor } from "../gate/snapshot.js";
 import { hasStatus, orMissing } from "./errors.js";
-import { ACTOR, actor, connection, followPages, PAGE, restActor, time } from "./graphql.js";
+import { ACTOR, actor, connection, followPages, PAGE, restActor, time, Variables } from "./graphql.js";
 import { type Installation, type Place, within } from "./installation.js";
 import { type Checks, completeChecks } from "./pulls/checks.js";
 import { CHECKS, checksAnswer } from "./pulls/selections.js";
+import { type RuleChanges, type RuleSource, ruleChangesAnswer, selectRuleChanges } from "./rule-changes.js";
 
 const RUN = "/repos/{owner}/{repo}/actions/runs/{run_id}";
 
@@ -110,19 +111,32 @@ export function readReviews(github: Installation, place: Place, run: number) {
   return github.rest(`GET ${RUN}/approvals`, { ...within(place), run_id: run }, reviews);
 }
 
-const COMMIT_CHECKS = `query($id: ID!, $sha: GitObjectID!) { node(id: $id) { ... on Repository {
-  object(oid: $sha) { ... on Commit { ${CHECKS} } } } } }`;
-
-/** A commit's checks as if these jobs were not there, so that no suite counts as unfinished on their account. */
-export async function readChecksWithout(
+/** The read that decides a deployment: whether the rules have changed and, given a commit, the checks on it. */
+export async function readRulesAndChecks(
   github: Installation,
   place: Place,
-  sha: string,
-  jobs: readonly number[],
-): Promise<Checks | undefined> {
-  const answer = z.object({ node: z.object({ object: checksAnswer.nullable() }) });
-  const commit = (await github.graphql(COMMIT_CHECKS, { id: place.nodeId, sha }, answer)).node.object;
-  if (!commit) return undefined;
+  source: RuleSource | undefined,
+  commit: { sha: string; ownJobs: readonly number[] } | undefined,
+): Promise<{ rules: RuleChanges | undefined; checks: Checks | undefined }> {
+  const variables = new Variables();
+  const object = commit
+    ? `object(oid: ${variables.add("GitObjectID!", commit.sha)}) { ... on Commit { ${CHECKS} } }`
+    : "";
+  const repository = `node(id: ${variables.add("ID!", place.nodeId)}) { ... on Repository { id ${object} } }`;
+  const query = variables.query(`${repository} ${selectRuleChanges(variables, source)}`);
+  const answer = z.object({ node: z.object({ object: checksAnswer.nullish() }), rules: ruleChangesAnswer });
+  const { node, rules } = await github.graphql(query, variables.values, answer);
+  if (!commit || !node.object) return { rules, checks: undefined };
+  return { rules, checks: await checksWithout(github, place, commit, node.object) };
+}
+
+/** A commit's checks as if these jobs were not there, so that no suite counts as unfinished on their account. */
+async function checksWithout(
+  github: Installation,
+  place: Place,
+  { sha, ownJobs: jobs }: { sha: string; ownJobs: readonly number[] },
+  commit: z.infer<typeof checksAnswer>,
+): Promise<Checks> {
   for (const suite of commit.checkSuites?.nodes ?? []) {
     const { checkRuns } = suite;
     if (!checkRuns?.nodes.some(({ databaseId, status }) => jobs.includes(databaseId) && status !== "COMPLETED"))

@@ -19,7 +19,8 @@ import { hashOf } from "../../protocol/hash.js";
 import type { Constitution } from "../../store/accounts.js";
 import { readFacts } from "../../store/facts.js";
 import { appendToLedger } from "../../store/ledger.js";
-import { type Account, presentRepositories, type Repo } from "../accounts.js";
+import type { Account, Repo } from "../accounts.js";
+import { homeOf } from "../current-rules.js";
 import { changeRules, enact } from "../enact.js";
 import { charterFilesAt } from "../gate/charter-files.js";
 import { aboutBranch, Facts, LAG_MS } from "../gate/facts.js";
@@ -38,15 +39,6 @@ export const NO_CONSTITUTION: Constitution = {
   pins: [],
   reposSince: 0,
 };
-
-/** Once it holds a charter the home repository is known by its id, so another that takes its name inherits nothing. */
-export function homeOf({ account, homeRepo }: Scope): Repo | undefined {
-  const present = presentRepositories(account);
-  const pinned = account.constitution?.charter ? account.constitution.homeRepositoryId : null;
-  return (
-    present.find(({ id }) => id === pinned) ?? present.find(({ name }) => name.toLowerCase() === homeRepo.toLowerCase())
-  );
-}
 
 /** The pushes that took the branch from `seen` to its tip, oldest first. */
 async function pushesSince(

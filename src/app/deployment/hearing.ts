@@ -3,14 +3,16 @@ import { asksHistory, caseFor, type Release, type Ruling, rule } from "../../gat
 import type { Protocol } from "../../gate/formats.js";
 import { deploymentProtocolsFor } from "../../gate/rulebook.js";
 import { distinctActors, UNREAD } from "../../gate/snapshot.js";
-import { readChecksWithout, readWorkflowRun, type WorkflowRun } from "../../github/deployments.js";
+import { readRulesAndChecks, readWorkflowRun, type WorkflowRun } from "../../github/deployments.js";
 import { Lagging } from "../../github/errors.js";
 import { readIssue } from "../../github/issues/read.js";
+import type { RuleChanges } from "../../github/rule-changes.js";
 import { needsOf } from "../../protocol/clause.js";
 import { goesByPermission } from "../../protocol/roles.js";
 import { readDeployments } from "../../store/deployments.js";
 import { readFacts } from "../../store/facts.js";
 import type { Repo } from "../accounts.js";
+import { requireReadRules, ruleSourceOf } from "../current-rules.js";
 import { answerCommands, postedOn } from "../gate/commands.js";
 import { SETTLING_MS } from "../gate/extras.js";
 import { aboutCommit, aboutPull, Facts, LAG_MS } from "../gate/facts.js";
@@ -67,25 +69,33 @@ async function historiesFor(
   return histories;
 }
 
+/** An answer cannot be taken back, so the rules are confirmed by the last read before it. */
+async function lastRead(scope: Scope, repository: Repo, commit?: { sha: string; ownJobs: number[] }) {
+  const read = await readRulesAndChecks(scope.github, repository, ruleSourceOf(scope), commit);
+  await requireReadRules(scope, read.rules);
+  return read;
+}
+
 /** A job that deploys to this environment, or that waits beside it, could never pass before the decision. */
 async function checksFor(
   scope: Scope,
   repository: Repo,
   docket: Docket,
   run: WorkflowRun,
-): Promise<Pick<Release, "runs" | "workflows">> {
+): Promise<Pick<Release, "runs" | "workflows"> & { rules: RuleChanges | undefined }> {
   const { sha, environment } = docket;
   const alike = await readDeployments(scope.database.prisma, repository.id, { sha, environment });
   const waiting = run.jobs.filter(({ status }) => status === "WAITING").map(({ databaseId }) => databaseId);
   const own = [...waiting, ...alike.flatMap((row) => docketOf(row).jobs)];
   const since = scope.clock.now() - LAG_MS;
-  const checks = await readChecksWithout(scope.github, repository, sha, own);
+  const { checks, rules } = await lastRead(scope, repository, { sha, ownJobs: own });
   // An approval cannot be taken back, so the read answers for all that was heard until it came.
   const facts = new Facts(await readFacts(scope.database.prisma, repository.id, [aboutCommit(sha)]));
   const told = facts.runs(sha, since).filter(({ id }) => !own.includes(id));
   if (lacksRun(checks, told)) throw new Lagging("GitHub does not show a check run yet, on the deployed commit.");
   const settlesAt = docket.at + SETTLING_MS;
   return {
+    rules,
     runs: checks?.runs ?? UNREAD,
     workflows: checks ? { ...checks.workflows, settlesAt, settled: scope.clock.now() >= settlesAt } : null,
   };
@@ -100,14 +110,14 @@ async function threadOf({ github, database }: Scope, repository: Repo, number: n
 }
 
 /** Reads what the protocols on its environment ask about, judges it, and answers the commands that do not count. */
-export async function hear(scope: Scope, repository: Repo, docket: Docket, run: WorkflowRun): Promise<Ruling> {
+export async function hear(scope: Scope, repository: Repo, docket: Docket, run: WorkflowRun) {
   const { account, queue } = scope;
   const { sha, environment, starters } = docket;
   const applying = deploymentProtocolsFor(account.rulebook, repository).filter(({ environments }) =>
     environments?.includes(environment),
   );
   const [first] = applying;
-  if (!first) return NO_PROTOCOL;
+  if (!first) return { ruling: NO_PROTOCOL, rules: (await lastRead(scope, repository)).rules };
   const needs = needsOf(applying);
 
   const histories = await historiesFor(scope, repository, docket, run, applying.filter(asksHistory));
@@ -120,9 +130,12 @@ export async function hear(scope: Scope, repository: Repo, docket: Docket, run: 
     repository,
     needs.roles.some(({ role }) => goesByPermission(role)) ? people : [],
   );
+  const { rules, runs, workflows } =
+    needs.checks.length > 0
+      ? await checksFor(scope, repository, docket, run)
+      : { ...(await lastRead(scope, repository)), runs: UNREAD, workflows: null };
   const release: Release = {
-    ...{ head: sha, environment: docket.name, starters, histories },
-    ...(needs.checks.length > 0 ? await checksFor(scope, repository, docket, run) : { runs: UNREAD, workflows: null }),
+    ...{ head: sha, environment: docket.name, starters, histories, runs, workflows },
     // The issue is about one commit, so a short SHA can mean no other.
     commands: {
       items: posted.map((each) => ({ ...each, commit: sha.startsWith(each.sha) ? sha : null })),
@@ -150,5 +163,5 @@ export async function hear(scope: Scope, repository: Repo, docket: Docket, run: 
       jobFor({ kind: "deployment", account: account.id, repository: repository.id, run: docket.run }),
       release.workflows.settlesAt,
     );
-  return ruling;
+  return { ruling, rules };
 }

@@ -5,6 +5,7 @@ import { Lagging } from "../../github/errors.js";
 import { readDeployments } from "../../store/deployments.js";
 import { type Fact, readFacts } from "../../store/facts.js";
 import type { Repo } from "../accounts.js";
+import { rulesStillStand } from "../current-rules.js";
 import { LAG_MS } from "../gate/facts.js";
 import type { Scope } from "../scope.js";
 import { type Docket, docketOf, jobsOf, succeededAt } from "./docket.js";
@@ -49,7 +50,8 @@ async function decide(
   // A store that is behind knows too few rules to approve anything.
   if (scope.account.behind) return;
   await outcomes.recallIssue();
-  const ruling = await hear(scope, repository, docket, run);
+  const { ruling, rules } = await hear(scope, repository, docket, run);
+  if (!(await rulesStillStand(scope, repository, rules))) throw new Lagging("The rules changed during the read.");
   if (ruling.decision === "held" && scope.account.rulebook.charter.mode === "enforce") {
     const untraced = holding(ruling.verdict).some(({ evidence }) =>
       evidence.some(({ discounted }) => discounted?.some(({ why }) => why === "untraced")),

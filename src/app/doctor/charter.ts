@@ -6,7 +6,7 @@ import { isBuiltIn } from "../../protocol/inherit.js";
 import { code } from "../../protocol/markdown.js";
 import { count, names, shortSha } from "../../protocol/words.js";
 import { describeProblem } from "../../protocol/yaml.js";
-import { homeOf } from "../account/charter.js";
+import { homeOf } from "../current-rules.js";
 import { charterFilesAt } from "../gate/charter-files.js";
 import type { Scope } from "../scope.js";
 import { type Diagnosis, ok, warning, wrong } from "./diagnosis.js";

@@ -10,8 +10,10 @@ import { Lagging } from "../../github/errors.js";
 import type { OwnRun } from "../../github/pulls/checks.js";
 import { hintOf, type PullRead, readHead } from "../../github/pulls/read.js";
 import { canHavePermission, PEOPLE_PER_QUERY, readRoster } from "../../github/roster.js";
+import type { RuleChanges } from "../../github/rule-changes.js";
 import type { Topic } from "../../protocol/clause.js";
 import type { Repo } from "../accounts.js";
+import { requireReadRules, ruleSourceOf } from "../current-rules.js";
 import type { Scope } from "../scope.js";
 import { jobFor } from "../subjects.js";
 import { type Facts, LAG_MS } from "./facts.js";
@@ -38,6 +40,7 @@ export interface Hearing {
   vanished: number[];
   own: OwnRun[];
   facts: Facts;
+  rules: RuleChanges | undefined;
 }
 
 /** Those who are likely to be asked about, so that their permissions come in the same query. */
@@ -108,7 +111,8 @@ export async function hear(
   };
   const topics = topicsFor(needs.topics, known, knownFacts);
   const commits = Math.max(0, ...known.map(({ kept }) => kept?.commits?.length ?? 0));
-  const read = (numbers: number[]) => readHead(scope.github, repository, { sha, numbers, ...asked, topics, commits });
+  const wanted = { sha, ...asked, topics, commits, rules: ruleSourceOf(scope) };
+  const read = (numbers: number[]) => readHead(scope.github, repository, { ...wanted, numbers });
 
   let answer = await read(known.map(({ number }) => number));
   while (answer.sharing.some((number) => !answer.pulls.has(number))) {
@@ -118,14 +122,15 @@ export async function hear(
     await scope.queue.enqueue([jobFor({ kind: "installation", installation: installationId })]);
     throw new Lagging("The repository's name or default branch has changed.");
   }
+  await requireReadRules(scope, answer.rules);
   const hints = [...answer.pulls.values()].flatMap((pull) => (pull ? [hintOf(pull)] : []));
   const asKnown = hints.every((hint) =>
     known.some(({ number, base, branch }) => number === hint.number && base === hint.base && branch === hint.branch),
   );
   const facts = asKnown ? knownFacts : await factsAbout(scope, repository, sha, hints);
 
-  const { checks } = answer;
-  const hearing: Hearing = { judged: [], merged: [], departed: [], vanished: [], own: checks?.own ?? [], facts };
+  const { checks, rules } = answer;
+  const hearing: Hearing = { judged: [], merged: [], departed: [], vanished: [], own: checks?.own ?? [], facts, rules };
   for (const [number, pull] of answer.pulls) {
     const news = facts.news({ number, head: sha, base: pull?.target ?? "" }, readAt - LAG_MS);
     const lag = pull

@@ -8,6 +8,7 @@ import { hintOf, locatePull } from "../../github/pulls/read.js";
 import { readGates } from "../../store/gates.js";
 import { notePulls, pullsAtHead, readPulls } from "../../store/pulls.js";
 import type { Repo } from "../accounts.js";
+import { rulesStillStand } from "../current-rules.js";
 import type { Scope } from "../scope.js";
 import { jobFor } from "../subjects.js";
 import { Board } from "./board.js";
@@ -18,7 +19,7 @@ import { type Hearing, hear, type Judged } from "./hearing.js";
 import { keep } from "./keep.js";
 import { hasMoved } from "./lag.js";
 import { askForReviews } from "./requests.js";
-import { reportFor, rulesDigest } from "./surroundings.js";
+import { reportFor } from "./surroundings.js";
 
 /** Brings Relic's checks on one commit into line with what GitHub answers now. */
 export async function settleHead(scope: Scope, repository: Repo, sha: string, attempt: number): Promise<void> {
@@ -88,26 +89,18 @@ async function publishVerdicts(scope: Scope, repository: Repo, sha: string, boar
   }
 }
 
-/** The read was not held to what was heard after the job took its facts, and may lag behind that. */
+/** Webhooks can arrive while Relic reads GitHub. If one of them would change the verdict, the job runs again. */
 async function confirmPass(scope: Scope, repository: Repo, sha: string, hearing: Hearing): Promise<void> {
   const { judged } = hearing;
+  if (!(await rulesStillStand(scope, repository, hearing.rules))) throw new Overtaken(scope.clock.now());
   if (scope.account.rulebook.charter.mode === "observe") return;
-  const [facts, account] = await Promise.all([
-    factsAbout(
-      scope,
-      repository,
-      sha,
-      judged.map(({ pull, kept }) => ({ ...hintOf(pull), kept })),
-    ),
-    scope.accounts.get(scope.database.prisma, scope.account.id),
-  ]);
-  const current = account?.repositories.get(repository.id);
-  const sameRules = account && current && judged.every(({ kept }) => kept.rules === rulesDigest(account, current));
+  const pulls = judged.map(({ pull, kept }) => ({ ...hintOf(pull), kept }));
+  const facts = await factsAbout(scope, repository, sha, pulls);
   const late = facts.without(hearing.facts);
   const stillMet = ({ pull, kept, verdict }: Judged) =>
     !hasMoved(pull, late.news(kept.snapshot, 0)) &&
     (!isMet(verdict) || isMet(foreseenVerdict(scope, repository, { ...kept, readAt: 0 }, late)));
-  if (!sameRules || !judged.every(stillMet)) throw new Overtaken(scope.clock.now());
+  if (!judged.every(stillMet)) throw new Overtaken(scope.clock.now());
 }
 
 export class Overtaken extends Lagging {

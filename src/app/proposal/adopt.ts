@@ -7,7 +7,7 @@ import type { Review } from "../../governance/status/review.js";
 import type { Vote } from "../../governance/votes.js";
 import { readFacts } from "../../store/facts.js";
 import { readProposals } from "../../store/proposals.js";
-import { homeOf } from "../account/charter.js";
+import { homeOf } from "../current-rules.js";
 import { changeRules, enact } from "../enact.js";
 import type { Scope } from "../scope.js";
 import { jobFor } from "../subjects.js";

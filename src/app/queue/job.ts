@@ -9,11 +9,12 @@ import { readFacts } from "../../store/facts.js";
 import { readGates } from "../../store/gates.js";
 import { type GroupRow, noteGroups, readGroups, retireGroup } from "../../store/merge-groups.js";
 import type { Repo } from "../accounts.js";
+import { rulesStillStand } from "../current-rules.js";
 import { Board } from "../gate/board.js";
 import { aboutCommit, Facts, LAG_MS } from "../gate/facts.js";
 import { Overtaken } from "../gate/job.js";
 import { lacksRun } from "../gate/lag.js";
-import { reportFor, rulesDigest } from "../gate/surroundings.js";
+import { reportFor } from "../gate/surroundings.js";
 import type { Scope } from "../scope.js";
 import { jobFor } from "../subjects.js";
 import { toldOfQueue } from "./facts.js";
@@ -149,12 +150,10 @@ class QueueHearing {
 
   private async confirmPass(head: string, members: readonly GroupRow[], factCount: number): Promise<void> {
     const { scope, repository } = this;
+    if (!(await rulesStillStand(scope, repository, this.queued.rules))) throw new Overtaken(scope.clock.now());
     if (scope.account.rulebook.charter.mode === "observe") return;
-    const account = await scope.accounts.get(scope.database.prisma, scope.account.id);
-    const current = account?.repositories.get(repository.id);
-    const sameRules = account && current && rulesDigest(account, current) === rulesDigest(scope.account, repository);
     const heard = (await this.factsOn(head)).all.length > factCount || (await this.queued.overtaken(members));
-    if (!sameRules || heard) throw new Overtaken(scope.clock.now());
+    if (heard) throw new Overtaken(scope.clock.now());
   }
 
   private async retract(head: string, report: Report, only?: string): Promise<void> {

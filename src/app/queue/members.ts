@@ -2,6 +2,7 @@ import { judge } from "../../gate/judge.js";
 import type { Group } from "../../gate/snapshot.js";
 import type { Verdict } from "../../gate/verdict.js";
 import { Lagging } from "../../github/errors.js";
+import type { RuleChanges } from "../../github/rule-changes.js";
 import { readFacts } from "../../store/facts.js";
 import type { GroupRow } from "../../store/merge-groups.js";
 import { readPulls } from "../../store/pulls.js";
@@ -17,6 +18,8 @@ import { jobFor } from "../subjects.js";
 
 /** The pull requests in one queue, for one job: as their own jobs last stored them, until they are read afresh. */
 export class Queued {
+  /** What the last fresh read showed of the rules. */
+  rules: RuleChanges | undefined;
   private readonly kept = new Map<number, Kept>();
   /** For each that was read afresh, how many facts there were about it just before. */
   private readonly factCounts = new Map<number, number>();
@@ -78,7 +81,13 @@ export class Queued {
     const known = [
       (await this.stored(member)) ?? knownFrom({ ...unheard, fingerprint: null, snapshot: null, verdict: null }),
     ];
-    const { judged } = await hear(scope, repository, head, known, await factsAbout(scope, repository, head, known));
+    const { judged, rules } = await hear(
+      scope,
+      repository,
+      head,
+      known,
+      await factsAbout(scope, repository, head, known),
+    );
     const found = judged.find(({ pull }) => pull.number === number && pull.target === base);
     if (!found) throw new Lagging(`#${number} is no longer what the merge queue lists.`);
     const { kept, verdict } = found;
@@ -89,6 +98,7 @@ export class Queued {
     }
     this.kept.set(number, kept);
     this.factCounts.set(number, count);
+    this.rules = rules;
     return kept;
   }
 }

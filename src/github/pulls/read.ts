@@ -8,6 +8,7 @@ import { Lagging } from "../errors.js";
 import { followPages, nodesOf, Variables } from "../graphql.js";
 import type { Installation, Place } from "../installation.js";
 import { aliased, parsePermissions, parseTeams, selectPermissions, selectTeams, withTeams } from "../roster.js";
+import { type RuleChanges, type RuleSource, ruleChangesAnswer, selectRuleChanges } from "../rule-changes.js";
 import { readBranchTip } from "../trees.js";
 import { type Checks, completeChecks } from "./checks.js";
 import { COMMENTS, extrasAnswer, selectExtras, selectStack, stackAnswer, THREADS } from "./extras.js";
@@ -100,6 +101,7 @@ export interface HeadRead {
   /** Undefined where GitHub does not show the commit. */
   checks: Checks | undefined;
   roster: Roster;
+  rules: RuleChanges | undefined;
 }
 
 const commitAnswer = checksAnswer.extend({
@@ -109,6 +111,7 @@ const commitAnswer = checksAnswer.extend({
 });
 
 const headAnswer = withTeams.extend({
+  rules: ruleChangesAnswer,
   node: z.looseObject({
     name: z.string(),
     defaultBranchRef: z.object({ name: z.string() }).nullable(),
@@ -128,6 +131,7 @@ export async function readHead(
     topics: readonly Topic[];
     /** The most that any of them had when it was last read. */
     commits?: number;
+    rules?: RuleSource | undefined;
   },
 ): Promise<HeadRead> {
   const { sha, numbers, teams, people, topics, commits = 0 } = wanted;
@@ -149,9 +153,10 @@ export async function readHead(
       object(oid: ${variables.add("GitObjectID!", sha)}) { ... on Commit {
         associatedPullRequests(last: 100) { nodes { number state headRefOid } } ${CHECKS} } }
       ${pulls.join(" ")} ${selectPermissions(variables, people)} } }
+    ${selectRuleChanges(variables, wanted.rules)}
     ${selectTeams(variables, teams)}`);
   const points = numbers.length * listed.points || 1;
-  const { node, organization } = await github.graphql(query, variables.values, headAnswer, points);
+  const { node, organization, rules } = await github.graphql(query, variables.values, headAnswer, points);
 
   const read = new Map<number, PullRead | null>();
   for (const [index, number] of numbers.entries()) {
@@ -160,6 +165,7 @@ export async function readHead(
   }
   return {
     repository: { name: node.name, defaultBranch: node.defaultBranchRef?.name },
+    rules,
     pulls: read,
     sharing: (node.object?.associatedPullRequests?.nodes ?? [])
       .filter(({ state, headRefOid }) => state === "OPEN" && headRefOid === sha)

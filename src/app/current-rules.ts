@@ -1,0 +1,57 @@
+import { guardedPaths } from "../gate/rulebook.js";
+import { Lagging } from "../github/errors.js";
+import type { RuleChanges, RuleSource } from "../github/rule-changes.js";
+import { readFacts } from "../store/facts.js";
+import { presentRepositories, type Repo } from "./accounts.js";
+import { aboutBranch, Facts, LAG_MS } from "./gate/facts.js";
+import { rulesDigest } from "./gate/surroundings.js";
+import type { Scope } from "./scope.js";
+import { jobFor } from "./subjects.js";
+
+/** Once it holds a charter the home repository is known by its id, so another that takes its name inherits nothing. */
+export function homeOf({ account, homeRepo }: Scope): Repo | undefined {
+  const present = presentRepositories(account);
+  const pinned = account.constitution?.charter ? account.constitution.homeRepositoryId : null;
+  return (
+    present.find(({ id }) => id === pinned) ?? present.find(({ name }) => name.toLowerCase() === homeRepo.toLowerCase())
+  );
+}
+
+/** What a read asks about the rules. Nothing while the store is behind GitHub, since every gate is held then. */
+export function ruleSourceOf(scope: Scope): RuleSource | undefined {
+  const { constitution, rulebook, behind } = scope.account;
+  const home = homeOf(scope);
+  if (!home || behind) return undefined;
+  const commit = constitution?.homeRepositoryId === home.id ? constitution.seenCommit : null;
+  return { home, commit, paths: guardedPaths(rulebook) };
+}
+
+/** Stops a job whose read shows a change to the charter or its packs that Relic has yet to follow. */
+export async function requireReadRules(scope: Scope, read: RuleChanges | undefined): Promise<void> {
+  if (!read?.changed) return;
+  await scope.queue.enqueue([jobFor({ kind: "charter", account: scope.account.id }, "retraction")]);
+  throw new Lagging("The charter has changed, and Relic has yet to read it.");
+}
+
+/** Whether a recent webhook tells of a push that took the home repository on from the tip that a read showed. */
+async function hasLeft(scope: Scope, tip: string): Promise<boolean> {
+  const home = homeOf(scope);
+  if (!home) return false;
+  const branch = aboutBranch(home.defaultBranch);
+  const recent = { subjects: [branch], since: scope.clock.now() - LAG_MS };
+  const pushes = new Facts(await readFacts(scope.database.prisma, home.id, [], recent)).pushes(branch);
+  const left = pushes.findLast(({ before }) => before === tip);
+  // A force push can bring the branch back.
+  return left !== undefined && !pushes.some(({ after, forced, at }) => forced && after === tip && at >= left.at);
+}
+
+/** The last test before a pass or an approval: no vote and no push has changed the rules since the job began. */
+export async function rulesStillStand(scope: Scope, repository: Repo, read: RuleChanges | undefined): Promise<boolean> {
+  const [account, moved] = await Promise.all([
+    scope.accounts.get(scope.database.prisma, scope.account.id),
+    read !== undefined && hasLeft(scope, read.tip),
+  ]);
+  const current = account?.repositories.get(repository.id);
+  if (moved || !account || !current) return false;
+  return rulesDigest(account, current) === rulesDigest(scope.account, repository);
+}
