@@ -1,7 +1,7 @@
 import { checksFor } from "../gate/branches.js";
 import type { Case } from "../gate/case.js";
-import { newestOfEach } from "../gate/evidence/check.js";
 import { type Evidence, leavesOf } from "../gate/evidence/evidence.js";
+import { standingRuns } from "../gate/evidence/runs.js";
 import { staleness } from "../gate/evidence/staleness.js";
 import { standingReviews } from "../gate/evidence/standing.js";
 import type { Protocol } from "../gate/formats.js";
@@ -85,7 +85,7 @@ function workOut(rulebook: Rulebook, repository: Repository, pull: OpenPull): Pl
   const protocols = applying.filter(({ consequence, presumed }) => consequence !== "shadow" && (judged || !presumed));
   const blocks = ({ consequence }: ProtocolVerdict) => consequence === "block" && rulebook.charter.mode === "enforce";
   const written = ({ id }: ProtocolVerdict) => rulebook.protocols.find((each) => each.protocol.id === id)?.protocol;
-  const runs = newestOfEach(snapshot.runs.items);
+  const runs = standingRuns(snapshot.runs.items);
 
   const needs = protocols.flatMap((protocol) => {
     const source = written(protocol);

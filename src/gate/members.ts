@@ -83,6 +83,11 @@ export class Members {
     return String(operator === undefined ? actor.id : (this.pins.get(operator) ?? operator));
   }
 
+  /** An app of which only the login is known. Unless the charter names it, its id is nobody's. */
+  appNamed(login: string): Actor {
+    return { id: this.pins.get(login) ?? -1, login };
+  }
+
   isAgent(actor: Actor): boolean {
     return isApp(actor) || this.declared(actor) !== undefined;
   }

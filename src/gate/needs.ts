@@ -5,10 +5,11 @@ import { CODEOWNER, goesByPermission } from "../protocol/roles.js";
 import { ownerTeamsIn, peopleIn, witnessesIn } from "./case.js";
 import { CODEOWNERS_PATHS } from "./codeowners.js";
 import { leavesOf } from "./evidence/evidence.js";
+import { mayChangeWorkflows } from "./evidence/own-checks.js";
 import type { Protocol } from "./formats.js";
 import { settingOf } from "./judge.js";
 import { guardsCharter, perRepository, protocolsFor } from "./rulebook.js";
-import type { Actor, Snapshot } from "./snapshot.js";
+import { type Actor, distinctActors, type Snapshot } from "./snapshot.js";
 
 /** What a repository's rules have to know. Nothing else is read, and no other event costs a request. */
 export interface Needs {
@@ -68,9 +69,10 @@ export const needsIn = perRepository((rulebook, repository): Needs => {
 });
 
 /** Those whose permission on the repository a verdict can rest on. */
-export function peopleNeeded({ permissions }: Needs, pull: Snapshot): Actor[] {
-  if (permissions === "nobody") return [];
-  return permissions === "everyone" ? peopleIn(pull) : witnessesIn(pull);
+export function peopleNeeded({ permissions, checks }: Needs, pull: Snapshot): Actor[] {
+  if (permissions === "everyone") return peopleIn(pull);
+  if (checks.length > 0 && mayChangeWorkflows(pull)) return distinctActors([pull.opener, ...witnessesIn(pull)]);
+  return permissions === "nobody" ? [] : witnessesIn(pull);
 }
 
 /** The teams that a verdict on these can rest on. */

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { ACTIONS_APP } from "./evidence/runs.js";
 import { actorSchema, type Run, type Snapshot } from "./snapshot.js";
 
 /** What webhooks have told of a pull request, its head and its base. */
@@ -86,7 +87,7 @@ export function foresee(pull: Snapshot, news: News): Snapshot {
   const runs = foreseenRuns(pull.runs.items, news.run);
   const unread = runs.filter((run) => !pull.runs.items.some(({ id, app }) => id === run.id && app === run.app));
   const started = unread.filter(({ conclusion }) => conclusion === null);
-  const running = started.some(({ app }) => app === "github-actions");
+  const running = started.some(({ app }) => app === ACTIONS_APP);
   const reopened = ({ suite }: Run) => suite !== undefined && started.some((run) => run.suite === suite);
   return {
     ...pull,

@@ -53,6 +53,14 @@ export const runSchema = z.object({
   conclusion: z.string().nullable(),
   suite: z.number().optional(),
   suiteFinished: z.boolean(),
+  /** The attempt of its workflow run. Known only where another job of its name there has ended otherwise. */
+  attempt: z.number().optional(),
+  /** A workflow posted it through the API, and it is no job. Known only where `attempt` would be. */
+  posted: z.literal(true).optional(),
+  /** It stands for a workflow run that ended before it had a job. Its name is the file, and its id the suite's. */
+  jobless: z.literal(true).optional(),
+  /** It was skipped in a workflow run that began while the pull request was a draft. */
+  skippedDraft: z.literal(true).optional(),
 });
 export type Run = z.infer<typeof runSchema>;
 
@@ -109,10 +117,15 @@ export type Owners = z.infer<typeof ownersSchema>;
 const workflowsSchema = z.object({
   settlesAt: z.number(),
   settled: z.boolean(),
+  /** Set only during the commit's first minute. */
+  firstMinuteEndsAt: z.number().optional(),
   unfinished: z.boolean(),
+  /** One of the unfinished workflows has no job going. */
+  betweenJobs: z.boolean().optional(),
   awaitingPermission: z.boolean(),
   skipped: z.boolean(),
 });
+export type Workflows = z.infer<typeof workflowsSchema>;
 
 const groupSchema = z.object({ head: z.string(), runs: listing(runSchema), workflows: workflowsSchema });
 export type Group = z.infer<typeof groupSchema>;

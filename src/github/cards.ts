@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Card, Ground } from "../decision/card.js";
-import { FAILED, isRelicCheck } from "../gate/evidence/check.js";
+import { isRelicCheck } from "../gate/evidence/check-item.js";
+import { FAILED } from "../gate/evidence/runs.js";
 import { type Actor, NOBODY } from "../gate/snapshot.js";
 import { ACTOR, actor, nodesOf, time } from "./graphql.js";
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { FAILED, newestOfEach } from "../gate/evidence/check.js";
+import { FAILED, standingRuns } from "../gate/evidence/runs.js";
 import type { Rulebook } from "../gate/rulebook.js";
 import type { Snapshot } from "../gate/snapshot.js";
 import { isMet, type Verdict } from "../gate/verdict.js";
@@ -33,7 +33,7 @@ export function rulingOf(
   verdict: Verdict,
   moment: Pick<Ruling, "at" | "pull">,
 ): Ruling {
-  const runs = newestOfEach(snapshot.runs.items);
+  const runs = standingRuns(snapshot.runs.items);
   const endedAs = (conclusions: readonly string[]) =>
     runs
       .filter(({ conclusion }) => conclusions.includes(conclusion ?? ""))

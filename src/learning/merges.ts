@@ -1,5 +1,5 @@
 import type { Case } from "../gate/case.js";
-import { FAILED, newestOfEach } from "../gate/evidence/check.js";
+import { FAILED, standingRuns } from "../gate/evidence/runs.js";
 import { standingReviews } from "../gate/evidence/standing.js";
 import type { Run } from "../gate/snapshot.js";
 import { MOST_PATHS, type Sighting } from "./episode.js";
@@ -24,7 +24,7 @@ type Found = Pick<Sighting, "kind" | "facts">;
 
 const failed = ({ conclusion }: Run) => FAILED.includes(conclusion ?? "");
 const standing = <Each extends Run>(runs: readonly Each[]) =>
-  newestOfEach(runs.filter(({ event }) => event !== "workflow_dispatch"));
+  standingRuns(runs.filter(({ event }) => event !== "workflow_dispatch"));
 
 /** A workflow runs for another event on the base than on a pull request, so that is not compared. */
 function passedIn(runs: readonly Run[], { name, app }: Run): boolean {

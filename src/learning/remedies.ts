@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { STATUS_APP } from "../gate/evidence/check.js";
 import { type Evidence, leavesOf } from "../gate/evidence/evidence.js";
+import { STATUS_APP } from "../gate/evidence/runs.js";
 import type { Protocol } from "../gate/formats.js";
 import type { Kind } from "./episode.js";
 

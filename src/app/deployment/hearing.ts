@@ -3,6 +3,7 @@ import { asksHistory, caseFor, type Release, type Ruling, rule } from "../../gat
 import type { Protocol } from "../../gate/formats.js";
 import { deploymentProtocolsFor } from "../../gate/rulebook.js";
 import { distinctActors, UNREAD } from "../../gate/snapshot.js";
+import { nextDeadline, workflowsAt } from "../../gate/workflows.js";
 import { readRulesAndChecks, readWorkflowRun, type WorkflowRun } from "../../github/deployments.js";
 import { Lagging } from "../../github/errors.js";
 import { readIssue } from "../../github/issues/read.js";
@@ -14,7 +15,6 @@ import { readFacts } from "../../store/facts.js";
 import type { Repo } from "../accounts.js";
 import { requireReadRules, ruleSourceOf } from "../current-rules.js";
 import { answerCommands, postedOn } from "../gate/commands.js";
-import { SETTLING_MS } from "../gate/extras.js";
 import { aboutCommit, aboutPull, Facts, LAG_MS } from "../gate/facts.js";
 import { lacksRun } from "../gate/lag.js";
 import { readMembers } from "../roster.js";
@@ -93,11 +93,11 @@ async function checksFor(
   const facts = new Facts(await readFacts(scope.database.prisma, repository.id, [aboutCommit(sha)]));
   const told = facts.runs(sha, since).filter(({ id }) => !own.includes(id));
   if (lacksRun(checks, told)) throw new Lagging("GitHub does not show a check run yet, on the deployed commit.");
-  const settlesAt = docket.at + SETTLING_MS;
+  const arrivedAt = checks?.firstSuite?.at ?? docket.at;
   return {
     rules,
     runs: checks?.runs ?? UNREAD,
-    workflows: checks ? { ...checks.workflows, settlesAt, settled: scope.clock.now() >= settlesAt } : null,
+    workflows: checks ? workflowsAt(scope.clock.now(), checks.workflows, arrivedAt, docket.at) : null,
   };
 }
 
@@ -154,14 +154,8 @@ export async function hear(scope: Scope, repository: Repo, docket: Docket, run: 
     });
   }
   const ruling = rule(applying, release, repository, members);
-  if (
-    ruling.decision === "held" &&
-    needs.checks.some(({ optional }) => optional) &&
-    release.workflows?.settled === false
-  )
-    await queue.schedule(
-      jobFor({ kind: "deployment", account: account.id, repository: repository.id, run: docket.run }),
-      release.workflows.settlesAt,
-    );
+  const deadline = ruling.decision === "held" ? nextDeadline(workflows, needs.checks) : undefined;
+  const again = jobFor({ kind: "deployment", account: account.id, repository: repository.id, run: docket.run });
+  if (deadline) await queue.schedule(again, deadline);
   return { ruling, rules };
 }

@@ -9,9 +9,9 @@ import {
   UNREAD,
   UNREAD_EXTRAS,
 } from "../../gate/snapshot.js";
+import { workflowsAt } from "../../gate/workflows.js";
 import type { PullRead } from "../../github/pulls/read.js";
 import type { Topic } from "../../protocol/clause.js";
-import { MINUTE } from "../../protocol/duration.js";
 import type { Matcher } from "../../protocol/pattern.js";
 import { isSource } from "../../syntax/languages.js";
 import type { Repo } from "../accounts.js";
@@ -23,9 +23,6 @@ import { ownersIn } from "./owners.js";
 import type { Provenance } from "./pushers.js";
 import type { Diffs } from "./same-diff.js";
 import type { Read } from "./snapshot.js";
-
-/** How long a workflow gets to start before a check that has not reported is taken not to apply. */
-export const SETTLING_MS = 5 * MINUTE;
 
 export type Extras = Pick<Snapshot, keyof typeof UNREAD_EXTRAS>;
 
@@ -64,8 +61,7 @@ function plainExtras(pull: PullRead, repository: Repo, until: number): Partial<E
 
 function workflowsOf({ pull, checks, provenance, retargetedAt }: Reading, now: number): Extras["workflows"] {
   const arrivedAt = provenance?.arrivedAt ?? checks.firstSuite?.at ?? pull.updatedAt;
-  const settlesAt = Math.max(arrivedAt, pull.createdAt, retargetedAt ?? 0) + SETTLING_MS;
-  return { settlesAt, settled: now >= settlesAt, ...checks.workflows };
+  return workflowsAt(now, checks.workflows, Math.max(arrivedAt, pull.createdAt, retargetedAt ?? 0));
 }
 
 async function interfacesIn(

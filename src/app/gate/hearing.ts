@@ -46,14 +46,13 @@ export interface Hearing {
 /** Those who are likely to be asked about, so that their permissions come in the same query. */
 function likelyPeople(scope: Scope, repository: Repo, pulls: readonly Known[], facts: Facts): Actor[] {
   const needs = needsIn(scope.account.rulebook, repository);
-  if (needs.permissions === "nobody") return [];
-  const people = pulls.flatMap((pull) => [
-    ...(pull.kept ? peopleNeeded(needs, pull.kept.snapshot) : []),
-    ...[...facts.news(pull, 0).review, ...facts.commands(pull.number)].map(({ by }) => by),
-    ...(needs.permissions === "everyone"
-      ? facts.pushes(`#${pull.number}`, `branch:${pull.branch}`).map(({ by }) => by)
-      : []),
-  ]);
+  const people = pulls.flatMap((pull) => {
+    const known = pull.kept ? peopleNeeded(needs, pull.kept.snapshot) : [];
+    if (needs.permissions === "nobody" && known.length === 0) return [];
+    const pushes = needs.permissions === "everyone" ? facts.pushes(`#${pull.number}`, `branch:${pull.branch}`) : [];
+    const heard = [...facts.news(pull, 0).review, ...facts.commands(pull.number), ...pushes];
+    return [...known, ...heard.map(({ by }) => by)];
+  });
   return distinctActors(people).filter(canHavePermission).slice(0, PEOPLE_PER_QUERY);
 }
 

@@ -3,8 +3,10 @@ import { ABANDONED, RECHECKING } from "../../gate/report/report.js";
 import { callsFor } from "../../gate/requests.js";
 import { protocolsFor } from "../../gate/rulebook.js";
 import { isMet } from "../../gate/verdict.js";
+import { nextDeadline } from "../../gate/workflows.js";
 import { Lagging, Throttled } from "../../github/errors.js";
 import { hintOf, locatePull } from "../../github/pulls/read.js";
+import { needsOf } from "../../protocol/clause.js";
 import { readGates } from "../../store/gates.js";
 import { notePulls, pullsAtHead, readPulls } from "../../store/pulls.js";
 import type { Repo } from "../accounts.js";
@@ -65,9 +67,9 @@ async function followUp(scope: Scope, repository: Repo, sha: string, hearing: He
   const protocols = protocolsFor(rulebook, repository);
   const again = jobFor({ kind: "head", account, repository: repository.id, sha });
   for (const { pull, subject, verdict } of judged) {
-    const { workflows } = subject.pull;
-    if (workflows && !workflows.settled) await scope.queue.schedule(again, workflows.settlesAt);
     const applying = protocols.filter(({ id }) => verdict.protocols.some((each) => each.id === id));
+    const deadline = nextDeadline(subject.pull.workflows, needsOf(applying).checks);
+    if (deadline) await scope.queue.schedule(again, deadline);
     await answerCommands(scope, repository, { pull, subject, applying, facts });
     if (rulebook.charter.mode === "enforce")
       await askForReviews(scope, repository, subject, callsFor(verdict, protocols));

@@ -1,4 +1,4 @@
-import { STATUS_APP } from "../../gate/evidence/check.js";
+import { STATUS_APP } from "../../gate/evidence/runs.js";
 import { latestStates, type News } from "../../gate/news.js";
 import type { Checks } from "../../github/pulls/checks.js";
 import type { PullRead } from "../../github/pulls/read.js";

@@ -6,6 +6,7 @@ import {
   type LabelChange,
   NOBODY,
   type Review,
+  type Run,
   type Snapshot,
   snapshotSchema,
   UNREAD,
@@ -107,10 +108,24 @@ function labelsOf({ pull }: Read, until: number): Pick<Snapshot, "labels" | "lab
   return { labels: [...labels], labelChanges: { items, complete: pull.timeline.complete && pull.labels.complete } };
 }
 
-function runsOf({ checks }: Read, until: number, now: number): Snapshot["runs"] {
+/** GitHub's times are whole seconds, so a tie counts as the draft's. */
+function wasDraftAt({ timeline, isDraft }: PullRead, at: number): boolean {
+  const next = timeline.items.find(
+    ({ __typename: kind, createdAt }) =>
+      (kind === "ReadyForReviewEvent" && createdAt >= at) || (kind === "ConvertToDraftEvent" && createdAt > at),
+  );
+  return next ? next.__typename === "ReadyForReviewEvent" : isDraft;
+}
+
+function runsOf({ pull, checks }: Read, until: number, now: number): Snapshot["runs"] {
   const items = checks.runs.items
     .filter(({ startedAt }) => startedAt <= until)
-    .map(({ finishedAt, ...run }) => ((finishedAt ?? 0) > until ? { ...run, conclusion: null } : run));
+    .map(({ finishedAt, ...run }): Run => {
+      if ((finishedAt ?? 0) > until) return { ...run, conclusion: null };
+      const drafted =
+        run.conclusion === "skipped" && run.triggeredAt !== undefined && wasDraftAt(pull, run.triggeredAt);
+      return drafted ? { ...run, skippedDraft: true } : run;
+    });
   const expired = now - until > CHECK_RETENTION_MS && checks.runs.items.length === 0;
   return { items, complete: checks.runs.complete && !expired };
 }

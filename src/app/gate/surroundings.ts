@@ -41,6 +41,9 @@ export function reportFor(
   });
 }
 
+/** Raised when a release judges the same rules otherwise, so that its first sweep judges every open pull request. */
+const JUDGING_VERSION = 2;
+
 const digests = new WeakMap<Repo, string>();
 
 /** Changes whenever the rules could change a verdict, or its report, in this repository. */
@@ -51,6 +54,7 @@ export function rulesDigest({ rulebook, behind, constitution }: Account, reposit
   const covering = rulebook.protocols.filter((each) => covers(each, repository));
   const guarded = guardsCharter(rulebook, repository);
   const digest = hashOf({
+    version: JUDGING_VERSION,
     people: [[...roles], [...agents], [...rulebook.pins]],
     protocols: covering.map(({ protocol, origin }) => [protocol.textHash, origin]),
     guard: guarded && [

@@ -19,7 +19,7 @@ const ALONE = `
     trigger: { opener: agent }
     evidence:
       # The agent's operator may approve. With a second person, drop the trigger and \`independent\`.
-      - { review: writer, independent: false }
+      - { review: writer, fresh: diff, independent: false }
 ${CHECKS}`;
 
 const together = (reviewer: Role) => `
@@ -27,9 +27,9 @@ const together = (reviewer: Role) => `
     title: Every change has an independent reviewer
     why: Whoever made a change, or runs the agent that did, is badly placed to find its faults.
     evidence:
-      - review: ${reviewer.name}
-${CHECKS}
-    consequence: advise # shown, but holds nothing; write \`block\` to make it hold`;
+      # An approval stands for as long as the diff is the same, so updating the branch costs no review.
+      - { review: ${reviewer.name}, fresh: diff }
+${CHECKS}`;
 
 const controls = (approver: Role) => `
 
@@ -39,7 +39,7 @@ const controls = (approver: Role) => `
     trigger:
       paths: [".github/workflows/**", ".github/actions/**", CODEOWNERS, .github/CODEOWNERS, docs/CODEOWNERS]
     evidence:
-      - review: ${approver.name}`;
+      - { review: ${approver.name}, fresh: diff }`;
 
 function rolesOf({ approver, reviewer, otherTeams }: Plan): string {
   const defined = [approver, ...(reviewer ? [reviewer] : [])]

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Card } from "../../decision/card.js";
-import { STATUS_APP } from "../../gate/evidence/check.js";
+import { STATUS_APP } from "../../gate/evidence/runs.js";
 import { idsOf } from "../../github/cards.js";
 import { restActor, time } from "../../github/graphql.js";
 import { isWork } from "../next/cards.js";

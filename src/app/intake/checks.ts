@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { STATUS_APP } from "../../gate/evidence/check.js";
+import { ACTIONS_APP, STATUS_APP } from "../../gate/evidence/runs.js";
 import { needsIn } from "../../gate/needs.js";
 import type { News } from "../../gate/news.js";
 import { time } from "../../github/graphql.js";
@@ -7,7 +7,7 @@ import type { CheckNeed } from "../../protocol/clause.js";
 import { aboutCommit, newsFact, rerunFact } from "../gate/facts.js";
 import { deploymentsWant } from "./deployments.js";
 import { sha } from "./payload.js";
-import { headJob } from "./pulls.js";
+import { headJob, startedJob } from "./pulls.js";
 import { defineRoute, type Effects, type Origin } from "./route.js";
 
 function wanted({ account, repository }: Origin, test: (need: CheckNeed) => boolean): boolean {
@@ -16,12 +16,6 @@ function wanted({ account, repository }: Origin, test: (need: CheckNeed) => bool
 
 /** A workflow that is going may yet bring a check that was taken to be absent, or one more that matches a pattern. */
 const awaitsSuites = ({ name, optional }: CheckNeed) => optional || name.includes("*");
-
-const startedJob = ({ accountId, repositoryId }: Origin, head: string) =>
-  ({
-    subject: { kind: "started", account: accountId, repository: repositoryId, sha: head },
-    priority: "retraction",
-  }) as const;
 
 /** Events name no pull request from a fork, so they are followed by their commit. */
 function afterRun(origin: Origin, head: string, run: News["run"][number]): Effects {
@@ -65,11 +59,18 @@ const runRoute = defineRoute(
   },
 );
 
-const suiteEvent = z.object({ action: z.string(), check_suite: z.object({ head_sha: sha, app }) });
+const suiteEvent = z.object({
+  action: z.string(),
+  check_suite: z.object({ head_sha: sha, app, latest_check_runs_count: z.int().optional() }),
+});
 
-const suiteRoute = defineRoute("check_suite", suiteEvent, ({ action, check_suite: { head_sha, app } }, origin) => {
-  if (app.id === origin.appId) return action === "rerequested" ? rerun(origin, head_sha) : {};
-  return action === "completed" && wanted(origin, awaitsSuites) ? { jobs: [headJob(origin, head_sha)] } : {};
+const suiteRoute = defineRoute("check_suite", suiteEvent, ({ action, check_suite: suite }, origin) => {
+  if (suite.app.id === origin.appId) return action === "rerequested" ? rerun(origin, suite.head_sha) : {};
+  if (action !== "completed") return {};
+  // Nothing else tells of a workflow that ended before it had a job.
+  if (suite.latest_check_runs_count === 0 && suite.app.slug === ACTIONS_APP && wanted(origin, () => true))
+    return { jobs: [headJob(origin, suite.head_sha, "retraction")] };
+  return wanted(origin, awaitsSuites) ? { jobs: [headJob(origin, suite.head_sha)] } : {};
 });
 
 const statusEvent = z.object({ sha, context: z.string(), state: z.string(), updated_at: time });

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { FAILED } from "../../gate/evidence/check.js";
+import { FAILED } from "../../gate/evidence/runs.js";
 import { revertedBy } from "../../learning/reverts.js";
 import { sha } from "./payload.js";
 import { defineRoute, type Effects, type Origin } from "./route.js";

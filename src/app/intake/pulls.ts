@@ -38,6 +38,13 @@ export function headJob({ accountId, repositoryId }: Origin, head: string, prior
   return { subject: { kind: "head", account: accountId, repository: repositoryId, sha: head } as const, priority };
 }
 
+/** Has the head read again only if the stored snapshot shows that what was heard can change its verdict. */
+export const startedJob = ({ accountId, repositoryId }: Origin, head: string) =>
+  ({
+    subject: { kind: "started", account: accountId, repository: repositoryId, sha: head },
+    priority: "retraction",
+  }) as const;
+
 /** A webhook need not say that a pull request is in a stack. If Relic knows it as one, its job finds it by its head. */
 function judgeAgain(origin: Origin, pull: Pull, mayRetract: boolean, gated = isGated(origin, targetOf(pull))): Effects {
   const { number, head } = pull;
@@ -144,7 +151,10 @@ const reviewRoute = defineRoute(
     // A new thread comes with a review, even one that only comments.
     const matters =
       pull_request.state === "open" && (cares(origin, "threads") || (facts.length > 0 && cares(origin, "reviews")));
-    return { facts, ...(matters && judgeAgain(origin, pull_request, verdict !== "approved")) };
+    if (matters) return { facts, ...judgeAgain(origin, pull_request, verdict !== "approved") };
+    // A check needs a review only where the pull request changes a workflow.
+    const mayMatter = pull_request.state === "open" && facts.length > 0 && cares(origin, "checks");
+    return { facts, ...(mayMatter && { jobs: [startedJob(origin, pull_request.head.sha)] }) };
   },
 );
 

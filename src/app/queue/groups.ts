@@ -1,17 +1,16 @@
+import { workflowsAt } from "../../gate/workflows.js";
 import type { Checks } from "../../github/pulls/checks.js";
 import type { GroupRow } from "../../store/merge-groups.js";
 import type { Repo } from "../accounts.js";
 import { compareOnce } from "../gate/diff.js";
-import { SETTLING_MS } from "../gate/extras.js";
 import type { Scope } from "../scope.js";
 
 export type CheckedGroup = GroupRow & { checks: Checks };
 
-/** A group's commit as evidence. `if_absent` counts its five minutes from when the queue built it. */
+/** A group's commit as evidence. Its age counts from when the queue built it. */
 export function groupOf({ head, seenAt, checks }: CheckedGroup, now: number) {
-  const settlesAt = (checks.firstSuite?.at ?? seenAt) + SETTLING_MS;
   // A commit's message can skip the workflows of a push or a pull request, and not those of a merge group.
-  const workflows = { settlesAt, settled: now >= settlesAt, ...checks.workflows, skipped: false };
+  const workflows = workflowsAt(now, { ...checks.workflows, skipped: false }, checks.firstSuite?.at ?? seenAt);
   return { head, runs: checks.runs, workflows };
 }
 

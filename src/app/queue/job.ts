@@ -3,6 +3,7 @@ import { needsIn } from "../../gate/needs.js";
 import { chainOf, type Link } from "../../gate/queue.js";
 import { DISBANDED, groupReportOf } from "../../gate/report/queue.js";
 import { RECHECKING, type Report } from "../../gate/report/report.js";
+import { nextDeadline } from "../../gate/workflows.js";
 import { Lagging, Throttled } from "../../github/errors.js";
 import { readQueue, withChecks } from "../../github/merge-queue.js";
 import { readFacts } from "../../store/facts.js";
@@ -144,8 +145,8 @@ class QueueHearing {
       await board.publish(check, report, () => this.confirmPass(head, members, factCount));
       if (allGreen && report.state === "failure") leaving.set(check, number);
     }
-    if (!group.workflows.settled && needsIn(rulebook, repository).topics.includes("workflows"))
-      await scope.queue.schedule(jobFor(queueSubject(scope, repository.id, branch)), group.workflows.settlesAt);
+    const deadline = nextDeadline(group.workflows, needsIn(rulebook, repository).checks);
+    if (deadline) await scope.queue.schedule(jobFor(queueSubject(scope, repository.id, branch)), deadline);
   }
 
   private async confirmPass(head: string, members: readonly GroupRow[], factCount: number): Promise<void> {

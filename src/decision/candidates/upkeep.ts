@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { FAILED, remedyAfterRetarget, STATUS_APP } from "../../gate/evidence/check.js";
+import { remedyAfterRetarget } from "../../gate/evidence/check.js";
+import { ACTIONS_APP, FAILED, STATUS_APP } from "../../gate/evidence/runs.js";
 import type { Run } from "../../gate/snapshot.js";
 import { code } from "../../protocol/markdown.js";
 import { count, names, shortSha } from "../../protocol/words.js";
@@ -9,7 +10,6 @@ import type { Need, Plight } from "../plight.js";
 import { isOwn, type View } from "../view.js";
 
 /** Only its own app may ask for another app's check to run again. */
-const ACTIONS = "github-actions";
 
 const accepted = z.object({ accept: z.array(z.string()) });
 
@@ -30,8 +30,8 @@ function spentRuns({ item, evidence, runs }: Need, { pull }: Plight): Run[] {
 function isChore(need: Need, plight: Plight): boolean {
   const { item, evidence, behind } = need;
   if (item.kind === "check") {
-    const others = item.waiting || behind || item.state === "contrary";
-    return !others && !spentRuns(need, plight).some(({ app }) => app === ACTIONS);
+    const others = item.waiting || item.wants !== undefined || behind || item.state === "contrary";
+    return !others && !spentRuns(need, plight).some(({ app }) => app === ACTIONS_APP);
   }
   if (item.kind === "label") return evidence?.roles.length === 0;
   return !["review", "no_objection", "attest", "threads", "all_of", "any_of"].includes(item.kind);
@@ -45,7 +45,8 @@ function fixOf(view: View, plight: Plight): Candidate[] {
   const [run] = failed;
   if (run) {
     const { head } = pull.snapshot;
-    const reads = run.app === STATUS_APP ? `commits/${head}/statuses` : `check-runs/${run.id}`;
+    const reads =
+      run.app === STATUS_APP ? `commits/${head}/statuses` : `${run.jobless ? "check-suites" : "check-runs"}/${run.id}`;
     const says = () =>
       `Push a fix: ${names([...new Set(failed.map(({ name }) => name))])} failed on ${shortSha(head)}.`;
     return [{ ...about, supplies: whole(broken), says, deed: () => deeds.checkOut(view, pull, reads) }];
@@ -104,9 +105,9 @@ function rerunsOf(view: View, plight: Plight, own: boolean): Candidate[] {
   const unbound = bound ? [] : runs.filter(hasFailed);
   // GitHub reruns no job of a workflow that is still going.
   const isIdle = ({ workflow }: Run) =>
-    !runs.some((run) => run.app === ACTIONS && run.conclusion === null && (run.workflow ?? workflow) === workflow);
+    !runs.some((run) => run.app === ACTIONS_APP && run.conclusion === null && (run.workflow ?? workflow) === workflow);
   return [...new Set([...asked.flatMap(({ spent }) => spent), ...unbound])]
-    .filter((run) => run.app === ACTIONS && isIdle(run) && (own || pull.fork || !hasFailed(run)))
+    .filter((run) => run.app === ACTIONS_APP && isIdle(run) && (own || pull.fork || !hasFailed(run)))
     .map((run) => ({
       ...{ kind: "rerun_check", view, plight, work: pull, key: String(run.id) },
       // A run that failed will most likely fail again.

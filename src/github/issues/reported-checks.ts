@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { STATUS_APP } from "../../gate/evidence/check.js";
+import { STATUS_APP } from "../../gate/evidence/runs.js";
 import type { Run } from "../../gate/snapshot.js";
 import { chunks, connection, followPages, nodesOf, PAGE } from "../graphql.js";
 import type { Installation, Place } from "../installation.js";

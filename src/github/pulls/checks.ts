@@ -1,10 +1,13 @@
 import { z } from "zod";
-import { STATUS_APP } from "../../gate/evidence/check.js";
+import { STATUS_APP } from "../../gate/evidence/runs.js";
 import type { Actor, Listing, Run } from "../../gate/snapshot.js";
+import type { WorkflowStates } from "../../gate/workflows.js";
 import { followPages } from "../graphql.js";
 import type { Installation, Place } from "../installation.js";
+import { attemptsOf } from "./attempts.js";
 import { type checksAnswer, RUNS, SUITES } from "./selections.js";
 import { appOf } from "./suite-apps.js";
+import { type Suite, workflowsIn } from "./workflows.js";
 
 /** The newest run that Relic has written under a name. */
 export interface OwnRun {
@@ -18,7 +21,7 @@ export interface OwnRun {
 export interface Checks {
   runs: Listing<Run & { finishedAt: number | null }>;
   own: OwnRun[];
-  workflows: { unfinished: boolean; awaitingPermission: boolean; skipped: boolean };
+  workflows: WorkflowStates;
   /** The commit's first check suite: the earliest sign of its arrival that a fork gives. */
   firstSuite: { at: number; pusher: Actor | undefined } | undefined;
 }
@@ -30,11 +33,24 @@ const furtherSuites = z.object({ node: z.object({ object: z.object({ checkSuites
 const FURTHER_RUNS = `query($id: ID!, $after: String!) { node(id: $id) { ... on CheckSuite { ${RUNS.select("$after")} } } }`;
 const furtherRuns = z.object({ node: z.object({ checkRuns: RUNS.page }) });
 
-/** What a commit's message says to keep GitHub Actions from running on it. */
-const SKIP = /\[(skip ci|ci skip|no ci|skip actions|actions skip)\]|^skip-checks: ?true/im;
-
 const NO_PAGE = { nodes: [], next: null };
 const STATUS_CONCLUSIONS: Record<string, string> = { SUCCESS: "success", FAILURE: "failure", ERROR: "failure" };
+
+type Listed = NonNullable<Suite["checkRuns"]>["nodes"];
+
+/** Tells apart the jobs of a workflow run that share a name and have not all ended alike. */
+async function attemptsIn(github: Installation, place: Place, suite: Suite, runs: Listed) {
+  const outcomes = new Map<string, Set<string | null>>();
+  for (const { name, conclusion } of runs) outcomes.set(name, (outcomes.get(name) ?? new Set()).add(conclusion));
+  const unclear = runs.filter(({ name }) => (outcomes.get(name)?.size ?? 0) > 1).map(({ databaseId }) => databaseId);
+  const workflowRun = suite.workflowRun?.databaseId;
+  const attempts =
+    workflowRun && unclear.length > 0 ? await attemptsOf(github, place, workflowRun, unclear) : undefined;
+  return (id: number): Pick<Run, "attempt" | "posted"> => {
+    if (!attempts || !unclear.includes(id)) return {};
+    return attempts.has(id) ? { attempt: attempts.get(id) } : { posted: true };
+  };
+}
 
 export async function completeChecks(
   github: Installation,
@@ -59,6 +75,7 @@ export async function completeChecks(
     const app = await appOf(github, place, suite, first.databaseId);
     const isOwn = app.id === github.appId;
     runs.complete &&= isOwn || listed.complete;
+    const attemptOf = await attemptsIn(github, place, suite, listed.items);
     for (const { databaseId: id, name, status, ...run } of listed.items) {
       const conclusion = status === "COMPLETED" ? (run.conclusion?.toLowerCase() ?? null) : null;
       if (isOwn) own.push({ id, name, state: conclusion ?? "in_progress", digest: run.externalId });
@@ -76,6 +93,7 @@ export async function completeChecks(
           conclusion,
           ...(suite.databaseId !== null && { suite: suite.databaseId }),
           suiteFinished: suite.status === "COMPLETED",
+          ...attemptOf(id),
         });
       }
     }
@@ -95,18 +113,11 @@ export async function completeChecks(
   }
 
   const oldestFirst = suites.items.toSorted((a, b) => a.createdAt - b.createdAt);
-  const workflows = suites.items.filter(
-    ({ workflowRun }) => workflowRun !== null && workflowRun.event !== "workflow_dispatch",
-  );
+  const { workflows, jobless } = workflowsIn(oldestFirst, suites.complete, answer.message);
+  runs.items.push(...jobless);
   return {
     runs,
-    workflows: {
-      unfinished: !suites.complete || workflows.some(({ status }) => status !== "COMPLETED"),
-      skipped: SKIP.test(answer.message),
-      awaitingPermission: workflows.some(
-        ({ status, conclusion }) => conclusion === "ACTION_REQUIRED" || status === "WAITING",
-      ),
-    },
+    workflows,
     own: [...new Map(own.sort((a, b) => a.id - b.id).map((run) => [run.name, run])).values()],
     firstSuite: oldestFirst[0] && {
       at: oldestFirst[0].createdAt,

@@ -76,12 +76,15 @@ const labelling = { actor, label: z.object({ name: z.string() }) };
 export const TIMELINE = list(
   "timelineItems",
   `first: 100, itemTypes: [REVIEW_DISMISSED_EVENT, LABELED_EVENT, UNLABELED_EVENT, ASSIGNED_EVENT,
-    BASE_REF_CHANGED_EVENT, AUTOMATIC_BASE_CHANGE_SUCCEEDED_EVENT, HEAD_REF_FORCE_PUSHED_EVENT]`,
+    BASE_REF_CHANGED_EVENT, AUTOMATIC_BASE_CHANGE_SUCCEEDED_EVENT, HEAD_REF_FORCE_PUSHED_EVENT,
+    READY_FOR_REVIEW_EVENT, CONVERT_TO_DRAFT_EVENT]`,
   `__typename
     ... on ReviewDismissedEvent { createdAt actor ${ACTOR} previousReviewState review { fullDatabaseId } }
     ... on LabeledEvent { createdAt actor ${ACTOR} label { name } }
     ... on UnlabeledEvent { createdAt actor ${ACTOR} label { name } }
     ... on AssignedEvent { createdAt assignee ${ACTOR} }
+    ... on ReadyForReviewEvent { createdAt }
+    ... on ConvertToDraftEvent { createdAt }
     ... on BaseRefChangedEvent { createdAt previousRefName }
     ... on AutomaticBaseChangeSucceededEvent { createdAt oldBase }
     ... on HeadRefForcePushedEvent { createdAt actor ${ACTOR} beforeCommit { oid } afterCommit { oid } }`,
@@ -94,6 +97,8 @@ export const TIMELINE = list(
     event("LabeledEvent", labelling),
     event("UnlabeledEvent", labelling),
     event("AssignedEvent", { assignee: actor }),
+    event("ReadyForReviewEvent", {}),
+    event("ConvertToDraftEvent", {}),
     event("BaseRefChangedEvent", { previousRefName: z.string() }),
     event("AutomaticBaseChangeSucceededEvent", { oldBase: z.string() }),
     event("HeadRefForcePushedEvent", { actor, beforeCommit: commitId.nullable(), afterCommit: commitId.nullable() }),
@@ -157,7 +162,7 @@ export const RUNS = list(
 export const SUITES = list(
   "checkSuites",
   "first: 50",
-  `id databaseId status conclusion createdAt ${SUITE_APP} push { pusher ${ACTOR} } workflowRun { event file { path } } ${RUNS.select()}`,
+  `id databaseId status conclusion createdAt ${SUITE_APP} push { pusher ${ACTOR} } workflowRun { databaseId event file { path } } ${RUNS.select()}`,
   z.object({
     id: z.string(),
     databaseId: z.number().nullable(),
@@ -166,7 +171,9 @@ export const SUITES = list(
     createdAt: time,
     app: shownApp,
     push: z.object({ pusher: actor }).nullable(),
-    workflowRun: z.object({ event: z.string(), file: z.object({ path: z.string() }).nullable() }).nullable(),
+    workflowRun: z
+      .object({ databaseId: z.number().nullable(), event: z.string(), file: z.object({ path: z.string() }).nullable() })
+      .nullable(),
     checkRuns: RUNS.page.nullable(),
   }),
 );

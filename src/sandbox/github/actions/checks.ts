@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import type { CheckActions } from "../api/actions.js";
 import { statusEventJson } from "../payloads/checks.js";
 import { emit } from "../webhooks/events.js";
@@ -5,20 +6,38 @@ import { requireAccess } from "../world/access.js";
 import { commitAt } from "../world/commits.js";
 import type { Status, Suite } from "../world/model.js";
 import { advanceQueues } from "../world/queue.js";
-import { announceRun, createRun, newSuite, runIn, suiteFor, updateRun } from "../world/suites.js";
+import {
+  announceRun,
+  announceSuiteCompletion,
+  createRun,
+  newSuite,
+  runIn,
+  runsOf,
+  suiteFor,
+  updateRun,
+} from "../world/suites.js";
 import type { World } from "../world/world.js";
 
 const ACTIONS = "github-actions";
 const CI = ".github/workflows/ci.yml";
 
 /** Ids rise with time, also within a second. */
-function isRetargetedSince({ repo, commit, id }: Suite): boolean {
+function isTriggeredAgain({ repo, commit, id }: Suite): boolean {
   return [...repo.issues.values()].some(
     (pull) =>
       pull.kind === "PullRequest" &&
       pull.head === commit &&
-      pull.timeline.some((event) => /^(BaseRefChanged|AutomaticBaseChange)/.test(event.kind) && event.id > id),
+      pull.timeline.some(
+        (event) => /^(BaseRefChanged|AutomaticBaseChange|ReadyForReview)/.test(event.kind) && event.id > id,
+      ),
   );
+}
+
+function cancelRunning(world: World, { repo, commit, workflow }: Suite, name: string): void {
+  for (const run of runsOf(repo, commit.sha)) {
+    const isSame = run.name === name && isDeepStrictEqual(run.suite.workflow, workflow);
+    if (isSame && run.status === "in_progress") updateRun(world, run, { conclusion: "cancelled" });
+  }
 }
 
 export function checkActions(world: World): CheckActions {
@@ -30,15 +49,23 @@ export function checkActions(world: World): CheckActions {
       const workflow = owner.slug === ACTIONS ? { path, event } : undefined;
       const commit = commitAt(repo, input.sha);
       const last = suiteFor(world, repo, commit, owner, workflow);
-      const suite = workflow && isRetargetedSince(last) ? newSuite(world, repo, commit, owner, workflow) : last;
-      return createRun(world, suite, conclusion === "pending" ? { name, status: "in_progress" } : { name, conclusion })
-        .id;
+      if (input.as === "rerun" && workflow && conclusion !== "skipped") cancelRunning(world, last, name);
+      const namesake = last.runs.findLast((run) => run.name === name);
+      const isBeside = input.as === "twin" || input.as === "posted";
+      const isLaterRun = !isBeside && (isTriggeredAgain(last) || (namesake && namesake.status !== "completed"));
+      const suite = workflow && isLaterRun ? newSuite(world, repo, commit, owner, workflow) : last;
+      return createRun(world, suite, {
+        ...(conclusion === "pending" ? { name, status: "in_progress" } : { name, conclusion }),
+        ...(input.as === "posted" && { attempt: undefined }),
+        ...(input.as === "twin" && namesake && { attempt: namesake.attempt }),
+      }).id;
     },
 
-    holdWorkflow({ workflow: path = CI, ...input }) {
+    holdWorkflow({ workflow: path = CI, event = "pull_request", ending = "action_required", ...input }) {
       const repo = world.repo(input.repo);
-      const workflow = { path, event: "pull_request" };
-      suiteFor(world, repo, commitAt(repo, input.sha), world.appNamed(ACTIONS), workflow).awaitsPermission = true;
+      const suite = newSuite(world, repo, commitAt(repo, input.sha), world.appNamed(ACTIONS), { path, event });
+      suite.withoutJobs = ending;
+      if (ending !== "action_required") announceSuiteCompletion(world, suite);
     },
 
     makeAppPrivate(slug) {

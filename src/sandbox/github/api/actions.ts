@@ -7,6 +7,7 @@ import type {
   FileEdits,
   IssueRef,
   IssueView,
+  JoblessEnding,
   MergeMethod,
   MergeResult,
   PullView,
@@ -155,8 +156,9 @@ export interface IssueActions {
 export interface CheckActions {
   /**
    * A new check run; returns its id. Defaults: `success`, `github-actions`, `.github/workflows/ci.yml` and
-   * `pull_request`. `pending` leaves it running. There is one suite for each app, workflow and event, but that
-   * the first run after a retarget is of a new one, as if the workflow listened for `edited`.
+   * `pull_request`. `pending` leaves it running. There is one suite for each app, workflow and event, in which a job
+   * that repeats a name is a later attempt. A later workflow run has a new suite. One starts for a name that is still
+   * running, and after a retarget or the end of a draft, as if the workflow listened for those.
    */
   check(input: {
     repo: RepoRef;
@@ -166,9 +168,14 @@ export interface CheckActions {
     app?: string;
     workflow?: string;
     event?: string;
+    /**
+     * `twin` is a second job of this name in the same attempt. `posted` is no job: a workflow sent it to the API.
+     * `rerun` first cancels a job of this name that is still running, unless it is itself a skip.
+     */
+    as?: "twin" | "posted" | "rerun";
   }): number;
-  /** A workflow that waits for a writer's permission to run, as a newcomer's does. */
-  holdWorkflow(input: { repo: RepoRef; sha: string; workflow?: string }): void;
+  /** A workflow run that has no job. By default it waits for a writer's permission to run, as a newcomer's does. */
+  holdWorkflow(input: { repo: RepoRef; sha: string; workflow?: string; event?: string; ending?: JoblessEnding }): void;
   /** Hides another App from this one's installations, wherever GitHub does. */
   makeAppPrivate(slug: string): void;
   finishCheck(input: { repo: RepoRef; run: number; conclusion: Conclusion }): void;

@@ -19,6 +19,9 @@ export type ReviewState = "APPROVED" | "CHANGES_REQUESTED" | "COMMENTED" | "DISM
 export type Conclusion =
   "success" | "failure" | "neutral" | "skipped" | "cancelled" | "timed_out" | "action_required" | "stale";
 
+/** The conclusions that a workflow run can have before it has a job. */
+export type JoblessEnding = "action_required" | "startup_failure" | "failure" | "cancelled";
+
 /** The keys of `app.yml` that decide what the App may do and hear. */
 export interface Manifest {
   name?: string;

@@ -6,6 +6,7 @@ import { codeownersRoutes } from "./codeowners.js";
 import { commitRoutes } from "./commits.js";
 import { deploymentRoutes } from "./deployments.js";
 import { issueRoutes } from "./issues.js";
+import { jobRoutes } from "./jobs.js";
 import { labelRoutes } from "./labels.js";
 import { peopleRoutes } from "./people.js";
 import { pullRoutes } from "./pulls.js";
@@ -21,6 +22,7 @@ export const ROUTES: Route[] = [
   ...branchRoutes,
   ...rulesetRoutes,
   ...deploymentRoutes,
+  ...jobRoutes,
   ...issueRoutes,
   ...labelRoutes,
   ...pullRoutes,

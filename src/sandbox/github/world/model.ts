@@ -1,4 +1,4 @@
-import type { Access, AppPermissions, Conclusion, ReviewState, Ruleset } from "../api/values.js";
+import type { Access, AppPermissions, Conclusion, JoblessEnding, ReviewState, Ruleset } from "../api/values.js";
 import type { Commit } from "../storage/objects.js";
 import type { Deployment, Environment, WorkflowRun } from "./deployments.js";
 import type { QueueEntry } from "./queue.js";
@@ -206,8 +206,8 @@ export interface Suite {
   workflow: { path: string; event: string } | undefined;
   push: Activity | undefined;
   runs: Run[];
-  /** A workflow from a fork that a writer has yet to allow. It has no runs. */
-  awaitsPermission?: boolean;
+  /** How a workflow run that has no jobs stands. `action_required` awaits a writer's permission to run. */
+  withoutJobs?: JoblessEnding;
   createdAt: number;
   updatedAt: number;
 }
@@ -219,6 +219,8 @@ export interface Run {
   suite: Suite;
   name: string;
   status: "queued" | "waiting" | "in_progress" | "completed";
+  /** For a job, the attempt of its workflow run. */
+  attempt?: number | undefined;
   deployment?: Deployment;
   conclusion: Conclusion | null;
   startedAt: number;

@@ -1,4 +1,4 @@
-import type { Conclusion } from "../api/values.js";
+import type { Conclusion, JoblessEnding } from "../api/values.js";
 import { runJson, suiteEventJson } from "../payloads/checks.js";
 import type { Commit } from "../storage/objects.js";
 import { emit } from "../webhooks/events.js";
@@ -35,16 +35,18 @@ export function runsOf(repo: Repo, sha: string): Run[] {
 }
 
 export function latestRuns(suite: Suite): Run[] {
-  return [...new Map(suite.runs.map((run) => [run.name, run])).values()];
+  const newest = new Map(suite.runs.map((run) => [run.name, run]));
+  const isTwin = ({ name, attempt }: Run) => attempt !== undefined && attempt === newest.get(name)?.attempt;
+  return suite.runs.filter((run) => newest.get(run.name) === run || isTwin(run));
 }
 
 export function latestStatuses(repo: Repo, sha: string): Status[] {
   return [...new Map(repo.statuses.get(sha)?.map((status) => [status.context.toLowerCase(), status])).values()];
 }
 
-export function stateOf(suite: Suite): Pick<Run, "status" | "conclusion"> {
+export function stateOf(suite: Suite): { status: Run["status"]; conclusion: Conclusion | JoblessEnding | null } {
   const runs = latestRuns(suite);
-  if (suite.awaitsPermission && runs.length === 0) return { status: "completed", conclusion: "action_required" };
+  if (suite.withoutJobs && runs.length === 0) return { status: "completed", conclusion: suite.withoutJobs };
   if (runs.every((run) => run.status === "queued")) return { status: "queued", conclusion: null };
   if (runs.some((run) => run.status !== "completed")) return { status: "in_progress", conclusion: null };
   const worst = WORST_FIRST.find((conclusion) => runs.some((run) => run.conclusion === conclusion));
@@ -88,6 +90,13 @@ export function requestSuite(world: World, repo: Repo, commit: Commit, push: Act
   }));
 }
 
+/** The attempt that a new job of this name belongs to. A name that is repeated starts the next one. */
+function attemptOfJob({ workflow, runs }: Suite, name: string): number | undefined {
+  if (!workflow) return undefined;
+  const current = runs.findLast(({ attempt }) => attempt !== undefined)?.attempt ?? 1;
+  return runs.some((run) => run.name === name && run.attempt === current) ? current + 1 : current;
+}
+
 export function createRun(world: World, suite: Suite, fields: RunFields & { name: string }): Run {
   const run = world.register<Run>({
     kind: "CheckRun",
@@ -95,6 +104,7 @@ export function createRun(world: World, suite: Suite, fields: RunFields & { name
     repo: suite.repo,
     suite,
     status: "queued",
+    attempt: attemptOfJob(suite, fields.name),
     conclusion: null,
     startedAt: world.now(),
     completedAt: null,
@@ -149,7 +159,10 @@ function announceCompletion(world: World, run: Run): void {
   const { suite } = run;
   announceRun(world, run, "completed");
   advanceQueues(world, run.repo);
-  if (stateOf(suite).status !== "completed") return;
+  if (stateOf(suite).status === "completed") announceSuiteCompletion(world, suite);
+}
+
+export function announceSuiteCompletion(world: World, suite: Suite): void {
   emit(world, "check_suite", suite.repo, suite.app.bot, () => ({
     action: "completed",
     check_suite: suiteEventJson(world, suite),

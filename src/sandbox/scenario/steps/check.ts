@@ -16,6 +16,7 @@ const CONCLUSIONS = [
   "stale",
   "error",
   "awaiting_permission",
+  "startup_failure",
 ] as const;
 
 export const check = defineStep(
@@ -28,6 +29,7 @@ export const check = defineStep(
     workflow: text().optional(),
     commit: commit.optional(),
     group: flag.default(false),
+    twin: flag.default(false),
   })
     .refine(
       ({ pr, deployment }) => (pr === undefined) !== (deployment === undefined),
@@ -41,13 +43,15 @@ export const check = defineStep(
       path: ["conclusion"],
       error: "Only a commit status ends in `error`. Write `failure`, or add `app: status`.",
     }),
-  ({ pr, deployment, name, conclusion, app, workflow, commit, group }, { github, names }) => {
+  ({ pr, deployment, name, conclusion, app, workflow, commit, group, twin }, { github, names }) => {
     const on = deployment === undefined ? names.subject({ pr }).ref : names.deployment(deployment);
     const sha = "run" in on ? github.deployment(on).sha : group ? groupOf(github, on) : headOf(github, on, commit);
     const target = { repo: on.repo, sha };
-    if (conclusion === "awaiting_permission") github.holdWorkflow({ ...target, workflow });
+    const event = group ? "merge_group" : deployment && "push";
+    if (conclusion === "awaiting_permission") github.holdWorkflow({ ...target, workflow, event });
+    else if (conclusion === "startup_failure") github.holdWorkflow({ ...target, workflow, event, ending: conclusion });
     else if (app !== "status" && conclusion !== "error") {
-      github.check({ ...target, name, conclusion, app, workflow, event: group ? "merge_group" : deployment && "push" });
+      github.check({ ...target, name, conclusion, app, workflow, event, as: twin ? "twin" : "rerun" });
     } else {
       // A commit status has only these four states.
       const state =

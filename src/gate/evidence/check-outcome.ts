@@ -1,0 +1,144 @@
+import { code } from "../../protocol/markdown.js";
+import { names, shortSha } from "../../protocol/words.js";
+import type { Run, Snapshot } from "../snapshot.js";
+import type { Finding } from "../verdict.js";
+import { EVERY_CHECK } from "../workflows.js";
+import { admitsActions, type CheckItem, isPattern, sourceFault } from "./check-item.js";
+import { contrary, met, missing } from "./evidence.js";
+import { ACTIONS_APP, FAILED, STATUS_APP } from "./runs.js";
+
+/** A commit's standing runs, as one item sees them. */
+export interface SortedRuns {
+  all: readonly Run[];
+  /** Of the right name and source. */
+  counted: Run[];
+  /** No evidence, but they hold the item until they pass: commit statuses, and workflows that never had a job. */
+  blocking: Run[];
+  /** Left out by `ignore`. */
+  ignored: Run[];
+}
+
+const namesOf = (runs: readonly Run[]) => [...new Set(runs.map((run) => run.name))].sort();
+const isRunning = ({ conclusion }: Run) => conclusion === null;
+const awaited = (item: CheckItem) => (item.check === EVERY_CHECK ? "the checks" : item.check);
+
+function wait(item: CheckItem, says: string, doubt = false): Finding {
+  return missing(says, `Waiting for ${awaited(item)}`, { waiting: true, ...(doubt && { doubt }) });
+}
+
+/** One wording for a run that is awaited and one that is going, so that a run's start is nothing to write. */
+function waitForRuns(item: CheckItem, head: string, offer = ""): Finding {
+  const on = `to report on ${shortSha(head)}.`;
+  if (item.check !== EVERY_CHECK) return wait(item, `Waiting for ${code(item.check)} ${on}${offer}`);
+  const anyGate = " If one is another merge gate, the protocol can leave it out with `ignore`.";
+  return wait(item, `Waiting for every check ${on}${offer || anyGate}`);
+}
+
+/** Two gates that each wait for every check would wait for each other. */
+function offerToIgnore(item: CheckItem, runs: readonly Run[]): string {
+  const others = namesOf(runs.filter(({ app }) => app !== ACTIONS_APP));
+  if (others.length === 0 || !isPattern(item)) return "";
+  const option = others.length === 1 ? `ignore: ${JSON.stringify(others[0])}` : "ignore";
+  return ` If ${names(others, "or")} is another merge gate, the protocol can leave it out with ${code(option)}.`;
+}
+
+function judgeRefused(item: CheckItem, head: string, runs: readonly Run[]): Finding | undefined {
+  const refused = runs.filter(
+    ({ conclusion }) => conclusion !== null && !item.accept.some((one) => one === conclusion),
+  );
+  const failures = refused.filter(({ conclusion }) => FAILED.includes(conclusion ?? ""));
+  const failed = namesOf(failures);
+  if (failed.length > 0) {
+    const how = failures.every(({ jobless }) => jobless) ? "failed to start" : "failed";
+    return contrary(
+      `${names(failed)} ${how} on ${shortSha(head)}.${offerToIgnore(item, failures)}`,
+      `Fix ${failed[0]}`,
+    );
+  }
+  const odd = refused.find(({ skippedDraft }) => !skippedDraft);
+  if (!odd) return undefined;
+  const says = `${code(odd.name)} ended as ${code(odd.conclusion ?? "")} on ${shortSha(head)}, not ${names(item.accept, "or")}. Run it again.`;
+  return missing(`${says}${offerToIgnore(item, [odd])}`, `Run ${odd.name} again`);
+}
+
+/** For `"*"`, a job that skipped a draft which others tested is most likely one that runs only on a merge. */
+function judgeDraftSkips(item: CheckItem, { all, counted }: SortedRuns): Finding | undefined {
+  const skips = counted.filter(({ skippedDraft }) => skippedDraft);
+  const tested = all.some(({ app, skippedDraft }) => app === ACTIONS_APP && !skippedDraft);
+  if (skips.length === 0 || (item.check === EVERY_CHECK && tested && item.accept.includes("skipped"))) return undefined;
+  const way = "If marking it ready for review starts no run, push a commit, or close and reopen it.";
+  const says = `${names(namesOf(skips))} skipped the pull request while it was a draft. ${way}`;
+  return missing(says, `Waiting for ${skips[0]?.name}, which skipped the draft`, { waiting: true });
+}
+
+/** Why a workflow that has not reported may be one that should have. */
+function judgeUnstarted({ workflows }: Snapshot, skipMatters: boolean): Finding | undefined {
+  if (workflows?.awaitingPermission)
+    return missing("A workflow awaits permission to run.", "Let the workflow run", { who: [] });
+  if (!workflows?.skipped || !skipMatters) return undefined;
+  return missing("The head's message tells CI to skip it, so its absence proves nothing.", "Push without skipping CI");
+}
+
+/** A workflow that is only waiting for an ignored job counts as finished. */
+function isWorkflowGoing({ workflows }: Snapshot, { ignored }: SortedRuns): boolean {
+  const explained = !workflows?.betweenJobs && ignored.some((run) => run.app === ACTIONS_APP && isRunning(run));
+  return workflows?.unfinished === true && !explained;
+}
+
+/** For CI with path filters, where a check that does not apply never reports. */
+function judgeAbsence(item: CheckItem, pull: Snapshot, runs: SortedRuns): Finding {
+  const { head, workflows } = pull;
+  const unstarted = judgeUnstarted(pull, true);
+  if (unstarted) return unstarted;
+  // Another App's run may never end, so only the one that is pinned is waited for. Nothing tells when statuses end.
+  const busy =
+    item.app !== undefined &&
+    item.app !== STATUS_APP &&
+    runs.all.some((run) => isRunning(run) && !sourceFault(item, run) && !runs.ignored.includes(run));
+  const [every, sha] = [item.check === EVERY_CHECK, shortSha(head)];
+  if (workflows?.settled && !workflows.firstMinuteEndsAt && !isWorkflowGoing(pull, runs) && !busy)
+    return met(
+      every ? `No check ran on ${sha}, and none has to.` : `${code(item.check)} did not run on ${sha}, and need not.`,
+    );
+  const says = `Waiting for ${every ? "a check" : code(item.check)} to report on ${sha}. If none has after five minutes, and no workflow is running, this is met.`;
+  return wait(item, says, workflows === null);
+}
+
+/** Every check that has reported has passed. That stands for all of them only once no more are to be expected. */
+function judgeUnreported(item: CheckItem, pull: Snapshot, runs: SortedRuns): Finding | undefined {
+  const { workflows, head } = pull;
+  if (workflows === null) return wait(item, `GitHub does not show the workflows of ${shortSha(head)}.`, true);
+  if (admitsActions(item) && item.workflow === undefined) {
+    const ranAnyway = runs.all.some(({ event }) => event === "push" || event === "pull_request");
+    const unstarted = judgeUnstarted(pull, !ranAnyway);
+    if (unstarted) return unstarted;
+    if (isWorkflowGoing(pull, runs)) return waitForRuns(item, head);
+  }
+  const young = `${shortSha(head)} is under a minute old, so more checks may yet start.`;
+  return workflows.firstMinuteEndsAt ? wait(item, young) : undefined;
+}
+
+/** What a commit's runs come to, whatever its base has done and whoever wrote its workflows. */
+export function judgeRuns(item: CheckItem, pull: Snapshot, runs: SortedRuns): Finding {
+  const { counted, blocking, ignored } = runs;
+  const head = shortSha(pull.head);
+  const refused = judgeRefused(item, pull.head, [...counted, ...blocking]);
+  if (refused) return refused;
+  if (!pull.runs.complete)
+    return missing(`GitHub does not list all the check runs of ${head}.`, "Push a new commit", { doubt: true });
+  const running = [...counted, ...blocking].filter(isRunning);
+  if (running.length > 0) return waitForRuns(item, pull.head, offerToIgnore(item, running));
+  if (counted.length === 0)
+    return item.if_absent === "pass" ? judgeAbsence(item, pull, runs) : waitForRuns(item, pull.head);
+  const drafted = judgeDraftSkips(item, runs);
+  if (drafted) return drafted;
+  const isOpen = ({ suite, suiteFinished }: Run) =>
+    !suiteFinished && !ignored.some((run) => run.suite === suite && isRunning(run));
+  if (isPattern(item) && counted.some(isOpen)) {
+    return item.check === EVERY_CHECK
+      ? waitForRuns(item, pull.head)
+      : wait(item, `The workflow has not finished, so more jobs named ${code(item.check)} may yet appear.`);
+  }
+  const unreported = item.check === EVERY_CHECK ? judgeUnreported(item, pull, runs) : undefined;
+  return unreported ?? met(`${names(namesOf(counted))} passed on ${head}.`);
+}

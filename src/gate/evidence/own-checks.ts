@@ -1,0 +1,63 @@
+import { code } from "../../protocol/markdown.js";
+import { names, shortSha } from "../../protocol/words.js";
+import type { Case } from "../case.js";
+import { pathsOf, type Run, type Snapshot } from "../snapshot.js";
+import type { Finding } from "../verdict.js";
+import { weighApprovals } from "./approvals.js";
+import { admitsActions, type CheckItem } from "./check-item.js";
+import { missing } from "./evidence.js";
+import { ACTIONS_APP, STATUS_APP } from "./runs.js";
+
+const isWorkflowFile = (path: string) => /^\.github\/workflows\/[^/]+\.ya?ml$/.test(path);
+
+/** Whether a verdict on it can rest on who approved a change to a workflow. */
+export const mayChangeWorkflows = ({ files }: Snapshot) => !files.complete || pathsOf(files.items).some(isWorkflowFile);
+
+/** Why a passing run does not count, where the App that reported it had a hand in the change. */
+export function ownAppFault(item: CheckItem, run: Run, subject: Case): string | undefined {
+  if (item.app !== undefined || run.app === ACTIONS_APP || run.app === STATUS_APP) return undefined;
+  const login = `${run.app}[bot]`;
+  const listed = subject.contributors.items.some((actor) => actor.login.toLowerCase() === login);
+  const own = listed ? "yes" : subject.contributed(subject.members.appNamed(login));
+  if (own === "no") return undefined;
+  const why =
+    own === "yes" ? "is a contributor's own App" : "may be a contributor's own App, as GitHub does not list them all";
+  return `${code(run.app)} ${why}. To trust it, the protocol has to say ${code(`app: ${run.app}`)}`;
+}
+
+/** The workflows that the pull request changes, and that decide the item: those that ran or, if none did, any. */
+function changedWorkflows(item: CheckItem, { pull, paths }: Case, counted: readonly Run[]): string[] {
+  const changed = paths.filter(isWorkflowFile);
+  if (counted.length === 0) return changed.filter((path) => (item.workflow ?? path) === path);
+  // A `pull_request_target` workflow runs as the base has it.
+  const ran = counted.filter(({ app, event }) => app === ACTIONS_APP && event !== "pull_request_target");
+  const unknown = ran.some(({ workflow }) => workflow === null);
+  const sources = ran.flatMap(({ workflow }) => workflow ?? []);
+  return pull.files.complete ? changed.filter((path) => unknown || sources.includes(path)) : [...new Set(sources)];
+}
+
+/** The finding where the pull request has written its own test, and no second person has looked at that. */
+export function judgeWorkflowChanges(item: CheckItem, subject: Case, counted: readonly Run[]): Finding | undefined {
+  const { pull, contributors, deployment } = subject;
+  const changed = admitsActions(item) && !deployment ? changedWorkflows(item, subject, counted) : [];
+  if (changed.length === 0) return undefined;
+  const alone = contributors.complete && contributors.items.every(({ id }) => id === pull.opener.id);
+  if (alone && subject.holds(pull.opener, "admin") === "yes") return undefined;
+
+  const review = { review: "writer", count: 1, fresh: "head", independent: true } as const;
+  const { approvers, discounted, doubtful } = weighApprovals(subject, review, (actor) =>
+    subject.holds(actor, "writer"),
+  );
+  if (approvers.size > 0) return undefined;
+  const effect = counted.length > 0 ? "which ran this check" : "which may be why this check did not run";
+  const fact = pull.files.complete
+    ? `The pull request changes ${names(changed)}, ${effect}.`
+    : `GitHub does not list all the changed files, and ${names(changed)}, ${effect}, may be among them.`;
+  const says = `${fact} So an independent writer has to approve ${shortSha(pull.head)}.`;
+  return missing(says, `Get a writer's approval of the change to ${changed[0]}`, {
+    who: [],
+    discounted,
+    doubt: doubtful > 0 || !pull.files.complete,
+    wants: [{ role: "writer", count: 1, independent: true, approved: [] }],
+  });
+}
