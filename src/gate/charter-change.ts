@@ -6,6 +6,7 @@ import { roleFault } from "../protocol/roles.js";
 import { names, series } from "../protocol/words.js";
 import { describeProblem, type Parsed } from "../protocol/yaml.js";
 import type { Case } from "./case.js";
+import { protocolsReachedBy } from "./charter-settings.js";
 import type { ReviewItem } from "./evidence/approvals.js";
 import { contrary, met, missing } from "./evidence/evidence.js";
 import { together } from "./evidence/groups.js";
@@ -74,7 +75,7 @@ function soundness(
   }
   const { adopted, retired } = actsOf(rulebook, parsed.value);
   const ids = adopted.map(({ id }) => id);
-  const touched = [...ids, ...retired];
+  const touched = [...ids, ...retired, ...protocolsReachedBy(rulebook, parsed.value).map(({ id }) => id)];
   const dropped = rolesDropped(rulebook, parsed.value);
   if (dropped[0]) {
     const says = `${dropped.map((each) => each.says).join(" ")} Keep each such role until a vote has amended or retired what names it.`;

@@ -51,8 +51,7 @@ export async function settleHead(scope: Scope, repository: Repo, sha: string, at
     ...hearing.merged.map(({ target }) => target),
     ...rows.filter(({ state }) => state === "merged").map(({ base }) => base),
   ];
-  const movedOn = hearing.departed.some(({ headRefOid }) => headRefOid !== sha);
-  if (!movedOn || pulls.length > 1) await abandon(scope, repository, board, hearing, mergedInto);
+  await abandon(scope, repository, board, hearing, mergedInto);
   await keep(scope, repository, sha, { hearing, pulls, facts });
   await followUp(scope, repository, sha, hearing);
 }
