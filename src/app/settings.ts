@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { z } from "zod";
+import { addressesOf } from "../github/hosts.js";
 
 /** Something that the operator must set differently. Its message never repeats a value, which may be a secret. */
 export class SettingsError extends Error {
@@ -40,7 +41,7 @@ const environment = z.object({
   GHE_HOST: trimmed
     .refine(
       (host) => !/[/@?#\s]/.test(host) && URL.canParse(`https://${host}`),
-      "Write a host with no scheme or path, such as github.example.com.",
+      "Write a host with no scheme or path, such as github.example.com or acme.ghe.com.",
     )
     .optional(),
   GHE_PROTOCOL: trimmed
@@ -82,8 +83,7 @@ export function readSettings(env: Record<string, string | undefined>) {
     publicUrl: set.RELIC_URL,
     host: set.HOST,
     port: set.PORT,
-    webUrl: enterprise ?? "https://github.com",
-    apiUrl: enterprise ? `${enterprise}/api/v3` : "https://api.github.com",
+    ...addressesOf(enterprise),
     logLevel: set.LOG_LEVEL,
     databaseUrl: set.DATABASE_URL,
     /** The driver reads it by itself. It is here to be kept out of the log. */

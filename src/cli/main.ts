@@ -31,7 +31,7 @@ Settings come from the environment, or from .env:
   DATABASE_URL               PostgreSQL, in place of the embedded store
   RELIC_HOME_REPO            the repository that holds the charter (.github)
   WEBHOOK_PROXY_URL          a smee channel to take webhooks from
-  GHE_HOST, GHE_PROTOCOL     GitHub Enterprise Server
+  GHE_HOST, GHE_PROTOCOL     GitHub Enterprise Server, or SUBDOMAIN.ghe.com
   LOG_LEVEL                  trace, debug, info, warn, error, fatal or silent`,
   )
   .action(async () => (await import("./serve.js")).serve());

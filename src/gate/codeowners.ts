@@ -1,6 +1,6 @@
-import { RE2JS } from "re2js";
-import type { Matcher } from "../protocol/pattern.js";
-import type { Listing, Owners } from "./snapshot.js";
+import { code } from "../protocol/markdown.js";
+import { indexPaths, type Pattern, patternOf } from "./codeowners-patterns.js";
+import { type Listing, type Owners, UNREAD } from "./snapshot.js";
 
 /** GitHub reads the first of these that exists. */
 export const CODEOWNERS_PATHS: readonly string[] = [".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS"];
@@ -12,105 +12,137 @@ const OWNER = /^(@[a-z\d][\w-]*(\/[\w.-]+)?|[^@\s]+@[^@\s]+\.[^@\s]+)$/i;
 const PATHS_KEPT = 3;
 
 interface Rule {
-  matches: Matcher;
+  line: number;
+  source: string;
+  pattern: Pattern;
+  /** As they are written. */
   owners: string[];
-  /** GitHub knows none of its owners. */
-  vacant: boolean;
 }
 
-/** An owner of whom GitHub says that they do not exist, or cannot write. `source` is the text of the line. */
+export interface Codeowners {
+  path: string;
+  rules: Rule[];
+  skipped: Owners["skipped"];
+  /** Why the file could not be read. */
+  fault?: string;
+}
+
+/** An owner of whom GitHub says that they do not exist, or cannot write. */
 export interface UnknownOwner {
   line: number;
   column: number;
+  /** The text of the line. */
   source?: string | undefined;
+  /** GitHub's advice, which names the owner. */
+  suggestion?: string | undefined;
 }
 
+/** What only GitHub can tell about a file's owners. */
+export interface OwnerLookups {
+  unknown: readonly UnknownOwner[];
+  /** By email address, in lower case. */
+  logins: ReadonlyMap<string, string | null>;
+}
+
+/** For an owner as a snapshot has it, with no `@` before a login or a team. */
+export const isEmail = (owner: string) => owner.includes("@");
+
 function syntaxFault(pattern: string, owners: readonly string[]): string | undefined {
-  const unescaped = pattern.replace(/\\./g, "");
   if (pattern.startsWith("!")) return "`!` does not work here";
   if (pattern.startsWith("\\#")) return "`\\#` does not work here";
-  if (/[[\]]/.test(unescaped)) return "`[ ]` does not work here";
-  if (unescaped.includes("***") || pattern === "/") return "its pattern can match nothing";
+  if (pattern.replace(/\\./g, "").includes("***") || pattern === "/") return "its pattern can match nothing";
   return owners.every((owner) => OWNER.test(owner))
     ? undefined
     : "an owner is not `@login`, `@org/team` or an email address";
 }
 
-/** As in a .gitignore, but that a pattern ending in `/*` does not reach into folders. */
-function compileRule(pattern: string): Matcher {
-  const body = pattern.replace(/^\/|\/$/g, "");
-  const anchored = pattern.startsWith("/") || body.includes("/");
-  const source = body.replace(
-    /\\(.)|(?<=^|\/)\*\*(?:\/|$)|\*+|\?|[^\\*?]+|\\/g,
-    (token, escaped: string | undefined, at: number) => {
-      if (escaped !== undefined) return RE2JS.quote(escaped);
-      if (token === "**/") return "(?:.*/)?";
-      if (token === "**" && (at === 0 || body[at - 1] === "/") && at + 2 === body.length) return ".*";
-      if (token.startsWith("*")) return "[^/]*";
-      return token === "?" ? "[^/]" : RE2JS.quote(token);
-    },
-  );
-  const below = pattern.endsWith("/") ? "/.*" : pattern.endsWith("/*") ? "" : "(?:/.*)?";
-  const literal = body.split(/\\.|\*\*\/|[*?\\]+/).reduce((a, b) => (b.length > a.length ? b : a));
-  let compiled: RE2JS | undefined;
-  return (path) => {
-    if (!path.includes(literal)) return false;
-    compiled ??= RE2JS.compile(`${anchored ? "" : "(?:.*/)?"}${source}${below}`, RE2JS.DOTALL);
-    return compiled.testExact(path);
-  };
-}
-
-export function parseCodeowners(
-  text: string,
-  unknown: readonly UnknownOwner[],
-): { rules: Rule[]; skipped: Owners["skipped"] } {
-  const rules: Rule[] = [];
-  const skipped: Owners["skipped"] = [];
+/** `text` is null for a file that is too large or is binary. */
+export function parseCodeowners({ path, text }: { path: string; text: string | null }): Codeowners {
+  const parsed: Codeowners = { path, rules: [], skipped: [] };
+  if (text === null || text.includes("\0"))
+    return { ...parsed, fault: `${code(path)} is over GitHub's limit of 3 MB, or is not UTF-8 text.` };
   for (const [index, line] of text.split(/\r\n?|\n/).entries()) {
-    const words = line.trim().match(/(?:\\.|\S)+/g) ?? [];
+    const source = line.trim();
+    if (source.startsWith("#")) continue;
+    const words = source.match(/(?:\\.|\S)+/g) ?? [];
     const comment = words.findIndex((word) => word.startsWith("#"));
     const [pattern, ...owners] = comment < 0 ? words : words.slice(0, comment);
     if (pattern === undefined) continue;
     const why = syntaxFault(pattern, owners);
-    if (why) skipped.push({ line: index + 1, why });
-    else {
-      const here = unknown.filter((each) => each.line === index + 1 && (each.source ?? line).trim() === line.trim());
-      const vacant = owners.length > 0 && new Set(here.map(({ column }) => column)).size >= owners.length;
-      if (vacant) skipped.push({ line: index + 1, why: "no owner on it exists and has write access" });
-      rules.push({
-        matches: compileRule(pattern),
-        owners: [...new Set(owners.map((owner) => owner.toLowerCase().replace(/^@/, "")))].sort(),
-        vacant,
-      });
-    }
+    if (why) parsed.skipped.push({ line: index + 1, why });
+    else parsed.rules.push({ line: index + 1, source, pattern: patternOf(pattern), owners });
   }
-  return { rules, skipped };
+  return parsed;
 }
 
-/** The changed files that have owners, grouped by them. The last line that matches a file decides. */
-export function ownersOf(
-  file: { path: string; text: string } | null,
+/** A line's owners, and those of them who have gone. An address that Relic could not resolve never counts as gone. */
+function ownersOn(rule: Rule, reports: readonly UnknownOwner[], logins: OwnerLookups["logins"]) {
+  const here = reports.filter(({ source }) => source === undefined || source.trim() === rule.source);
+  const all = new Set(here.map(({ column }) => column)).size >= rule.owners.length;
+  const reported = new Set(here.flatMap(({ suggestion = "" }) => suggestion.toLowerCase().split(" ")));
+  const written = rule.owners.map((owner) => owner.toLowerCase());
+  const entryOf = (owner: string) => logins.get(owner)?.toLowerCase() ?? owner.replace(/^@/, "");
+  const present = written.filter((owner) => !all && !reported.has(owner)).map(entryOf);
+  const owners = [...new Set(written.map(entryOf))].sort();
+  const gone = owners.filter((owner) => !isEmail(owner) && !present.includes(owner));
+  return { owners, gone, vacant: owners.length > 0 && gone.length === owners.length };
+}
+
+/**
+ * The changed files that need an approval, grouped by their owners. The last line that matches a file decides, unless
+ * its owners have all gone. If no earlier line gives such a file an owner, it is in a group with no owners.
+ */
+export function matchOwners(
+  { path: file, rules, skipped, fault }: Codeowners,
   paths: Listing<string>,
-  unknown: readonly UnknownOwner[] = [],
-): Owners {
-  const { rules, skipped } = parseCodeowners(file?.text ?? "", unknown);
-  const passedOver = new Set<string>();
+  lookups: OwnerLookups,
+): { owners: Owners; passedOverLine: boolean } {
+  if (fault) return { owners: { file, groups: UNREAD, skipped, fault }, passedOverLine: false };
+  const reports = new Map<number, UnknownOwner[]>();
+  for (const each of lookups.unknown) reports.set(each.line, [...(reports.get(each.line) ?? []), each]);
+  const read = (rule: Rule) => ownersOn(rule, reports.get(rule.line) ?? [], lookups.logins);
+
+  const candidatesFor = indexPaths(paths.items);
+  const decided = new Map<string, string[]>();
+  const abandoned = new Set<string>();
+  const unknown = new Set<string>();
+  for (const rule of rules.toReversed()) {
+    const matched = candidatesFor(rule.pattern).filter((path) => !decided.has(path) && rule.pattern.matches(path));
+    if (matched.length === 0) continue;
+    const { owners, gone, vacant } = read(rule);
+    for (const owner of gone) unknown.add(owner);
+    for (const path of matched) {
+      if (vacant) abandoned.add(path);
+      else decided.set(path, owners);
+    }
+  }
+
   const groups = new Map<string, Owners["groups"]["items"][number]>();
   for (const path of paths.items) {
-    const deciding = rules.findLastIndex(({ matches, vacant }) => !vacant && matches(path));
-    for (const rule of rules.slice(deciding + 1))
-      if (rule.vacant && rule.matches(path)) for (const owner of rule.owners) passedOver.add(owner);
-    const owners = rules[deciding]?.owners ?? [];
-    if (owners.length === 0) continue;
+    const owners = decided.get(path) ?? [];
+    if (owners.length === 0 && !abandoned.has(path)) continue;
     const group = groups.get(owners.join(" ")) ?? { owners, paths: [], files: 0 };
     if (group.paths.length < PATHS_KEPT) group.paths.push(path);
     groups.set(owners.join(" "), { ...group, files: group.files + 1 });
   }
-  const complete = paths.complete || rules.length === 0;
-  return {
-    file: file?.path ?? null,
-    groups: { items: [...groups.values()], complete },
-    skipped: skipped.slice(0, 100),
-    ...(passedOver.size > 0 && { unknown: [...passedOver].sort() }),
+  const vacantLines = rules
+    .filter((rule) => reports.has(rule.line) && read(rule).vacant)
+    .map(({ line }) => ({ line, why: "no owner on it exists and has write access" }));
+  const owners = {
+    file,
+    groups: { items: [...groups.values()], complete: paths.complete || rules.length === 0 },
+    skipped: [...skipped, ...vacantLines].sort((a, b) => a.line - b.line).slice(0, 100),
+    ...(unknown.size > 0 && { unknown: [...unknown].sort() }),
   };
+  return { owners, passedOverLine: abandoned.size > 0 };
+}
+
+/** The owners of the changed files by a CODEOWNERS, or by none, with its email addresses left as they are. */
+export function ownersOf(
+  file: { path: string; text: string | null } | null,
+  paths: Listing<string>,
+  unknown: readonly UnknownOwner[] = [],
+): Owners {
+  if (!file) return { file: null, groups: { items: [], complete: true }, skipped: [] };
+  return matchOwners(parseCodeowners(file), paths, { unknown, logins: new Map() }).owners;
 }

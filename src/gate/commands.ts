@@ -8,6 +8,7 @@ import { leavesOf } from "./evidence/evidence.js";
 import { whoCould } from "./evidence/standing.js";
 import type { Protocol } from "./formats.js";
 import { type Command, predatesRetarget } from "./snapshot.js";
+import { roleForAllOwners } from "./stand-ins.js";
 import type { Discounted, ProtocolVerdict } from "./verdict.js";
 
 /** Who may give a command, and under which name. */
@@ -46,9 +47,16 @@ function commitFault({ pull, deployment }: Case, { sha, commit, at }: Command): 
   return predatesRetarget(pull, at) ? RETARGETED : undefined;
 }
 
+/** The role that attests where no code owner can. Nobody waives in an owner's place. */
+export function standInRole(subject: Case, { verb, role, independent }: Demand): string | undefined {
+  if (role !== CODEOWNER || verb !== "attest") return undefined;
+  return roleForAllOwners(subject, { count: 1, independent, byCommand: true });
+}
+
 function faultsOf(subject: Case, demand: Demand, command: Command): Reason[] {
   if (command.place) return [{ why: "place", says: OUT_OF_PLACE[command.place] }];
-  const { role, independent } = demand;
+  const standIn = subject.holds(command.by, demand.role) === "yes" ? undefined : standInRole(subject, demand);
+  const { role, independent } = standIn ? { role: standIn, independent: true } : demand;
   // A waiver lifts the protocol for every file, so an owner of some is not enough.
   const holds =
     role === CODEOWNER && demand.verb === "waive" ? subject.ownsAll(command.by) : subject.holds(command.by, role);

@@ -1,14 +1,16 @@
 import type { Consequence } from "../protocol/binding.js";
 import { code } from "../protocol/markdown.js";
+import { CODEOWNER } from "../protocol/roles.js";
 import { names, sentence, series } from "../protocol/words.js";
 import { checksFor } from "./branches.js";
+import { isEmail } from "./codeowners.js";
 import type { Protocol } from "./formats.js";
 import { judge } from "./judge.js";
 import type { Roster } from "./members.js";
 import type { Repository, Rulebook } from "./rulebook.js";
 import { NOBODY, type Snapshot } from "./snapshot.js";
 import { type Trigger, unknown } from "./triggers/trigger.js";
-import { type ItemVerdict, isMet, type ProtocolVerdict } from "./verdict.js";
+import { type ItemVerdict, isMet, type ProtocolVerdict, type Want } from "./verdict.js";
 
 /** `broken` is what no event on GitHub could mend, and `later` what only GitHub can supply. */
 export type Outlook = "met" | "broken" | "later";
@@ -89,8 +91,15 @@ function itemForecast(item: ItemVerdict): ItemForecast {
   }
   const state = outlookOf(item);
   if (state !== "later") return { kind, state, asks, says, next };
-  const owners = (item.wants ?? []).flatMap((want) => (want.owners ? [names(want.owners, "or")] : []));
+  const owners = (item.wants ?? []).flatMap(ownersWanted);
   return { kind, state, asks, ...(owners.length > 0 && { says: `The owners are ${owners.join("; and ")}.` }) };
+}
+
+/** GitHub may know whose an email address is, so the gate may not need the stand-in that a clone does. */
+function ownersWanted({ role, owners = [] }: Want): string[] {
+  if (owners.length === 0) return [];
+  const certain = role !== CODEOWNER && !owners.some(isEmail);
+  return [`${names(owners, "or")}${certain ? `, for whom an independent ${role} stands in` : ""}`];
 }
 
 function waysOut({ unless, waiver }: Protocol): string[] {

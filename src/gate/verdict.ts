@@ -20,7 +20,7 @@ export interface Discounted {
 /** Approvals that are still lacking. `approved` are the principals who have given theirs. */
 export interface Want {
   role: string;
-  /** For `codeowner`, one line's owners. */
+  /** For `codeowner` and the role that stands in for it, one line's owners. */
   owners?: string[];
   count: number;
   independent: Independence;

@@ -5,6 +5,7 @@ import { z } from "zod";
 import { type Buckets, Budget, type Lane, type Quota, type Resource, UNMETERED } from "./budget.js";
 import { Caller } from "./callers.js";
 import { Client, type Connection } from "./client.js";
+import { API_VERSION_HEADER } from "./hosts.js";
 import { Installation, InstallationToken } from "./installation.js";
 
 export interface Credentials {
@@ -21,9 +22,13 @@ interface Options {
   log: Logger;
 }
 
+function pinApiVersion({ hook }: Pick<ProbotOctokit, "hook">): void {
+  hook.before("request", ({ headers }) => void Object.assign(headers, API_VERSION_HEADER));
+}
+
 // Probot's throttle allows one write a second and takes a GraphQL read for a write, and its retries would post a
 // comment twice. Only the function form of `defaults` overrides them.
-const Octokit = ProbotOctokit.defaults((options: object) => ({
+const Octokit = ProbotOctokit.plugin(pinApiVersion).defaults((options: object) => ({
   ...options,
   throttle: { enabled: false },
   retry: { enabled: false },

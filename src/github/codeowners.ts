@@ -1,6 +1,8 @@
 import { z } from "zod";
 import type { UnknownOwner } from "../gate/codeowners.js";
+import { hashOf } from "../protocol/hash.js";
 import { hasStatus } from "./errors.js";
+import type { Variables } from "./graphql.js";
 import { type Installation, type Place, within } from "./installation.js";
 
 const answer = z.object({
@@ -11,6 +13,7 @@ const answer = z.object({
       line: z.number(),
       column: z.number(),
       source: z.string().optional(),
+      suggestion: z.string().nullish(),
     }),
   ),
 });
@@ -26,9 +29,22 @@ export async function listUnknownOwners(
     const { errors } = await github.rest(route, { ...within(place), ref: file.ref }, answer);
     return errors
       .filter(({ kind, path }) => kind === "Unknown owner" && path === file.path)
-      .map(({ line, column, source }) => ({ line, column, source }));
+      .map(({ line, column, source, suggestion }) => ({ line, column, source, suggestion: suggestion ?? undefined }));
   } catch (error) {
     if (hasStatus(error, 403, 404, 422)) return [];
     throw error;
   }
+}
+
+/** Goes inside a selection on a repository. The errors change when an owner goes or comes back, and cost no points. */
+export function selectOwnerErrors(variables: Variables, branches: readonly string[]): string {
+  const select = (branch: string) => `codeowners(refName: ${variables.add("String!", branch)})`;
+  return branches.map((branch, index) => `owners${index}: ${select(branch)} { errors { line column kind } }`).join(" ");
+}
+
+/** A digest of what `selectOwnerErrors` asked for, by branch. */
+export function parseOwnerErrors(repository: Record<string, unknown>, branches: readonly string[]) {
+  return new Map(
+    branches.map((branch, index) => [branch, hashOf(JSON.stringify(repository[`owners${index}`] ?? null))]),
+  );
 }

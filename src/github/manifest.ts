@@ -3,6 +3,7 @@ import { request } from "@octokit/request";
 import { RequestError } from "@octokit/request-error";
 import { parse } from "yaml";
 import { z } from "zod";
+import { API_VERSION_HEADER } from "./hosts.js";
 
 const EVENTS_OF_ADMINISTRATION = ["repository_ruleset"];
 const TIMEOUT_MS = 30_000;
@@ -55,6 +56,7 @@ export type RegisteredApp = z.output<typeof conversion>;
 export async function convertManifest(apiUrl: string, code: string): Promise<RegisteredApp> {
   const { data } = await request("POST /app-manifests/{code}/conversions", {
     baseUrl: apiUrl,
+    headers: API_VERSION_HEADER,
     code,
     request: { signal: AbortSignal.timeout(TIMEOUT_MS) },
   }).catch((error: unknown) => {

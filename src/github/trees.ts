@@ -2,7 +2,7 @@ import { z } from "zod";
 import { CODEOWNERS_PATHS, MOST_CODEOWNERS_BYTES } from "../gate/codeowners.js";
 import { Lagging } from "./errors.js";
 import { chunks, commitId, Variables } from "./graphql.js";
-import type { Installation, Place } from "./installation.js";
+import { type Installation, type Place, within } from "./installation.js";
 import { aliased } from "./roster.js";
 
 const entry = z.object({ mode: z.number(), oid: z.string(), size: z.number() }).nullable();
@@ -51,20 +51,23 @@ export async function readEntries(
 }
 
 const blob = z
-  .object({ text: z.string().nullable(), byteSize: z.number(), isTruncated: z.boolean() })
+  .object({ oid: z.string(), text: z.string().nullable(), byteSize: z.number(), isTruncated: z.boolean() })
   .partial()
   .nullable();
 
-/** `text` is null for one that is too large or is not UTF-8. */
-export async function readCodeowners(
-  github: Installation,
-  place: Place,
-  sha: string,
-): Promise<{ path: string; text: string | null } | null> {
+export const codeownersFileSchema = z.object({
+  path: z.string(),
+  oid: z.string(),
+  /** Null for one that is too large for GitHub or is binary. Absent for one that only `readBlobText` gives whole. */
+  text: z.string().nullish(),
+});
+export type CodeownersFile = z.infer<typeof codeownersFileSchema>;
+
+export async function readCodeowners(github: Installation, place: Place, sha: string): Promise<CodeownersFile | null> {
   const variables = new Variables();
   const files = CODEOWNERS_PATHS.map(
     (path, index) =>
-      `file${index}: object(expression: ${variables.add("String!", `${sha}:${path}`)}) { ... on Blob { text byteSize isTruncated } }`,
+      `file${index}: object(expression: ${variables.add("String!", `${sha}:${path}`)}) { ... on Blob { oid text byteSize isTruncated } }`,
   );
   const commit = `commit: object(oid: ${variables.add("GitObjectID!", sha)}) { oid }`;
   const query = variables.query(
@@ -74,10 +77,20 @@ export async function readCodeowners(
   if (!node.commit) throw new Lagging("GitHub does not show the base's commit yet.");
   for (const [index, path] of CODEOWNERS_PATHS.entries()) {
     const found = blob.parse(node[`file${index}`]);
-    if (found?.byteSize === undefined) continue;
-    return { path, text: found.isTruncated || found.byteSize > MOST_CODEOWNERS_BYTES ? null : (found.text ?? null) };
+    if (found?.oid === undefined || found.byteSize === undefined) continue;
+    const { oid, byteSize, isTruncated, text = null } = found;
+    if (byteSize > MOST_CODEOWNERS_BYTES) return { path, oid, text: null };
+    return isTruncated ? { path, oid } : { path, oid, text };
   }
   return null;
+}
+
+/** GraphQL cuts a blob's text off at about 512 KB, and REST does not. */
+export async function readBlobText(github: Installation, place: Place, oid: string): Promise<string> {
+  const route = "GET /repos/{owner}/{repo}/git/blobs/{file_sha}";
+  const answer = z.object({ encoding: z.literal("base64"), content: z.string() });
+  const { content } = await github.rest(route, { ...within(place), file_sha: oid }, answer);
+  return Buffer.from(content, "base64").toString();
 }
 
 const TIP =

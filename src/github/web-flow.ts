@@ -3,6 +3,7 @@ import { request } from "@octokit/request";
 import { z } from "zod";
 import { SECOND } from "../protocol/duration.js";
 import { GitHubError } from "./errors.js";
+import { API_VERSION_HEADER } from "./hosts.js";
 
 const TIMEOUT_MS = 15 * SECOND;
 
@@ -56,7 +57,7 @@ export class WebFlow {
     const { id, secret } = this.client;
     return request("DELETE /applications/{client_id}/token", {
       ...(this.apiUrl && { baseUrl: this.apiUrl }),
-      headers: { authorization: `Basic ${Buffer.from(`${id}:${secret}`).toString("base64")}` },
+      headers: { ...API_VERSION_HEADER, authorization: `Basic ${Buffer.from(`${id}:${secret}`).toString("base64")}` },
       ...{ client_id: id, access_token: token },
       request: { signal: AbortSignal.timeout(TIMEOUT_MS) },
     }).then(

@@ -1,13 +1,22 @@
+import { LRUCache } from "lru-cache";
 import { z } from "zod";
-import { ownersOf } from "../../gate/codeowners.js";
-import { type Owners, pathsOf, UNREAD_EXTRAS } from "../../gate/snapshot.js";
+import {
+  type Codeowners,
+  isEmail,
+  matchOwners,
+  ownersOf,
+  parseCodeowners,
+  type UnknownOwner,
+} from "../../gate/codeowners.js";
+import { type Listing, type Owners, pathsOf } from "../../gate/snapshot.js";
 import { listUnknownOwners } from "../../github/codeowners.js";
+import { findEmailOwner } from "../../github/emails.js";
 import type { PullRead } from "../../github/pulls/read.js";
-import { readCodeowners } from "../../github/trees.js";
-import { MINUTE } from "../../protocol/duration.js";
+import { type CodeownersFile, codeownersFileSchema, readBlobText, readCodeowners } from "../../github/trees.js";
+import { DAY, MINUTE } from "../../protocol/duration.js";
 import { hashOf } from "../../protocol/hash.js";
-import { code } from "../../protocol/markdown.js";
 import { keepContents, readContents } from "../../store/contents.js";
+import type { Db } from "../../store/database.js";
 import type { Repo } from "../accounts.js";
 import type { Scope } from "../scope.js";
 import { once, targetTipOf } from "./diff.js";
@@ -15,12 +24,91 @@ import type { Diffs } from "./same-diff.js";
 
 /** Teams and access change with no commit, so GitHub's word on them is good for only this long. */
 const VETTED_MS = 10 * MINUTE;
+const EMAIL_MS = DAY;
 
-const fileSchema = z.object({ path: z.string(), text: z.string().nullable() }).nullable();
-const vettedSchema = z.object({
-  at: z.number(),
-  unknown: z.array(z.object({ line: z.number(), column: z.number(), source: z.string().optional() })),
+const unknownOwner = z.object({
+  line: z.number(),
+  column: z.number(),
+  source: z.string().optional(),
+  suggestion: z.string().optional(),
 });
+/** `swept` is what `noteOwnerErrors` had last stored when GitHub was asked. */
+const vettedSchema = z.object({ at: z.number(), swept: z.string().optional(), unknown: z.array(unknownOwner) });
+const emailSchema = z.object({ login: z.string().nullable(), until: z.number() });
+
+/** By path and blob, and sized in lines. */
+const parsedFiles = new LRUCache<string, Codeowners>({
+  maxSize: 200_000,
+  sizeCalculation: ({ rules, skipped }) => rules.length + skipped.length + 100,
+});
+
+const placeOf = ({ account, clock }: Scope, repositoryId: number) => ({
+  accountId: account.id,
+  repositoryId,
+  now: clock.now(),
+});
+const sweptKey = (branch: string) => `owner-errors:${hashOf(branch)}`;
+
+/** Stores the sweep's digest of each branch's CODEOWNERS errors. When one changes, the owners are asked about again. */
+export async function noteOwnerErrors(
+  scope: Scope,
+  db: Db,
+  repositoryId: number,
+  digests: ReadonlyMap<string, string>,
+): Promise<void> {
+  if (digests.size === 0) return;
+  const values = new Map([...digests].map(([branch, digest]) => [sweptKey(branch), digest]));
+  await keepContents(db, placeOf(scope, repositoryId), values);
+}
+
+async function parsed(scope: Scope, repository: Repo, file: CodeownersFile): Promise<Codeowners> {
+  const { path, oid } = file;
+  const known = parsedFiles.get(`${path}:${oid}`);
+  if (known) return known;
+  const readWhole = () => readBlobText(scope.github, repository, oid);
+  const text =
+    file.text === undefined ? await once(scope, repository, `blob:${oid}`, z.string(), readWhole) : file.text;
+  const codeowners = parseCodeowners({ path, text });
+  parsedFiles.set(`${path}:${oid}`, codeowners);
+  return codeowners;
+}
+
+async function loginsOf(scope: Scope, repository: Repo, emails: readonly string[]) {
+  const { prisma } = scope.database;
+  const place = placeOf(scope, repository.id);
+  const keyOf = (email: string) => `email:${hashOf(email)}`;
+  const stored = await readContents(prisma, place, emails.map(keyOf), emailSchema);
+  const logins: [string, string | null][] = [];
+  for (const email of emails) {
+    let answer = stored.get(keyOf(email));
+    if (!answer || answer.until <= place.now) {
+      const host = new URL(scope.webUrl).hostname;
+      const { login, certain } = await findEmailOwner(scope.github, repository, { email, host });
+      answer = certain
+        ? { login, until: place.now + EMAIL_MS }
+        : { login: answer?.login ?? null, until: place.now + VETTED_MS };
+      await keepContents(prisma, place, new Map([[keyOf(email), answer]]));
+    }
+    logins.push([email, answer.login]);
+  }
+  return logins;
+}
+
+/** Looks up only the email addresses that own a changed file. If one's owner has gone, an earlier line may name more. */
+async function matchWithEmails(
+  scope: Scope,
+  repository: Repo,
+  { codeowners, paths, unknown }: { codeowners: Codeowners; paths: Listing<string>; unknown: readonly UnknownOwner[] },
+) {
+  const logins = new Map<string, string | null>();
+  for (;;) {
+    const match = matchOwners(codeowners, paths, { unknown, logins });
+    const entries = new Set(match.owners.groups.items.flatMap(({ owners }) => owners));
+    const emails = [...entries].filter((entry) => isEmail(entry) && !logins.has(entry));
+    if (emails.length === 0) return match;
+    for (const [email, login] of await loginsOf(scope, repository, emails)) logins.set(email, login);
+  }
+}
 
 /** Who owns the changed files, by CODEOWNERS on the base. */
 export async function ownersIn(
@@ -29,26 +117,27 @@ export async function ownersIn(
   { pull, diffs }: { pull: PullRead; diffs: Diffs },
 ): Promise<Owners> {
   const tip = targetTipOf(pull);
-  const found = await once(scope, repository, `codeowners:${tip}`, fileSchema, () =>
+  const file = await once(scope, repository, `codeowners-blob:${tip}`, codeownersFileSchema.nullable(), () =>
     readCodeowners(scope.github, repository, tip),
   );
-  if (found && found.text === null) {
-    const fault = `${code(found.path)} is too large to read, or is not UTF-8 text.`;
-    return { ...UNREAD_EXTRAS.owners, file: found.path, fault };
-  }
-  const file = found && { path: found.path, text: found.text ?? "" };
   const { files } = await diffs.at();
   const paths = { items: pathsOf(files.items), complete: files.complete };
-  if (!file) return ownersOf(file, paths);
+  if (!file || file.text === null) return ownersOf(file && { path: file.path, text: null }, paths);
+  const codeowners = await parsed(scope, repository, file);
 
   const { prisma } = scope.database;
-  const place = { accountId: scope.account.id, repositoryId: repository.id, now: scope.clock.now() };
-  const key = `vetted:${hashOf(file)}`;
-  const vetted = (await readContents(prisma, place, [key], vettedSchema)).get(key);
-  const recent = vetted && place.now - vetted.at < VETTED_MS ? ownersOf(file, paths, vetted.unknown) : undefined;
-  // An old answer may keep an owner, and never lets an open pull request past one.
-  if (recent && (!recent.unknown || pull.state !== "OPEN")) return recent;
+  const place = placeOf(scope, repository.id);
+  const key = `vetted:${hashOf([file.path, file.oid, pull.target])}`;
+  const stored = await readContents(prisma, place, [key, sweptKey(pull.target)], z.unknown());
+  const vetted = vettedSchema.safeParse(stored.get(key)).data;
+  const swept = z.string().safeParse(stored.get(sweptKey(pull.target))).data;
+  const open = pull.state === "OPEN";
+  if (vetted && (!open || vetted.swept === swept) && place.now - vetted.at < VETTED_MS) {
+    const recent = await matchWithEmails(scope, repository, { codeowners, paths, unknown: vetted.unknown });
+    // An old answer never lets an open pull request past a whole line.
+    if (!recent.passedOverLine || !open) return recent.owners;
+  }
   const unknown = await listUnknownOwners(scope.github, repository, { path: file.path, ref: tip });
-  await keepContents(prisma, place, new Map([[key, { at: place.now, unknown }]]));
-  return ownersOf(file, paths, unknown);
+  await keepContents(prisma, place, new Map([[key, { at: place.now, swept, unknown }]]));
+  return (await matchWithEmails(scope, repository, { codeowners, paths, unknown })).owners;
 }

@@ -3,7 +3,7 @@ import { checkedBy, flagOr, identifier, mapping } from "../../protocol/fields.js
 import { code, prose } from "../../protocol/markdown.js";
 import { approverFault } from "../../protocol/roles.js";
 import { names, shortSha } from "../../protocol/words.js";
-import { type Demand, weighCommands } from "../commands.js";
+import { type Demand, standInRole, weighCommands } from "../commands.js";
 import { defineEvidence, met, missing } from "./evidence.js";
 import { whoCould } from "./standing.js";
 
@@ -41,7 +41,9 @@ export const attest = defineEvidence({
       );
     }
     const who = item.by === AUTHOR ? undefined : whoCould(subject, subject.holders(item.by), item.independent);
-    const holder = names(who ?? [subject.pull.opener.login], "or") || "A holder";
+    const standIn = standInRole(subject, demand(item));
+    const anyone = standIn ? `In place of the code owners, an independent ${standIn}` : "A holder";
+    const holder = names(who ?? [subject.pull.opener.login], "or") || anyone;
     const says = `${holder} can attest by commenting ${code(`/relic attest ${item.attest} ${head}`)}`;
     const doubt = !commands.complete || discounted.some(({ why }) => why === "unknown");
     return missing(says, `Get ${item.attest} attested by the role ${item.by}`, { who, discounted, doubt });

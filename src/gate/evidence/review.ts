@@ -20,7 +20,7 @@ export function judgeReview(subject: Case, item: ReviewItem, seated: readonly Ac
     (actor) => subject.holds(actor, role),
     seated,
   );
-  const objection = objectionTo(subject, role);
+  const objection = objectionTo(subject, role, item);
   if (objection) return { ...objection, discounted };
   if (role === CODEOWNER) return judgeOwners(subject, item);
 

@@ -1,6 +1,8 @@
+import { CODEOWNER } from "../../protocol/roles.js";
 import { names } from "../../protocol/words.js";
 import type { Case, Independence } from "../case.js";
 import type { Actor, Review } from "../snapshot.js";
+import { type OwnersDemand, standsInForSome } from "../stand-ins.js";
 import type { Finding } from "../verdict.js";
 import { contrary, missing } from "./evidence.js";
 
@@ -16,10 +18,15 @@ function stands(subject: Case, { verdict, dismissedBy }: Review): boolean {
   return verdict === "changes_requested" && subject.contributed(dismissedBy) !== "no";
 }
 
-/** The finding where a holder of the role requests changes, or may. */
-export function objectionTo(subject: Case, role: string): Finding | undefined {
+/** The finding where a holder of the role requests changes, or may. Whoever may approve for code owners may object. */
+export function objectionTo(
+  subject: Case,
+  role: string,
+  demand: OwnersDemand = { count: 1, independent: true },
+): Finding | undefined {
+  const standsIn = (actor: Actor) => role === CODEOWNER && standsInForSome(subject, demand)(actor) !== "no";
   const objections = standingReviews(subject).filter(
-    (review) => review.verdict === "changes_requested" && subject.holds(review.by, role) !== "no",
+    ({ verdict, by }) => verdict === "changes_requested" && (subject.holds(by, role) !== "no" || standsIn(by)),
   );
   const who = objections.map(({ by }) => by.login);
   if (who.length > 0) {

@@ -27,7 +27,7 @@ scenarios:
       - expect: { pr: a, gate: hold, says: [bo], requested: [bo] }
       - review: { pr: a, by: bo, state: approve }
       - expect: { pr: a, gate: pass }
-      - team: { name: web, remove: [bo] }
+      - team: { name: web, add: [dee], remove: [bo] }
       - expect: { pr: a, gate: hold }
 
   - name: Just enough reviewers are asked, the least loaded first, once, and not on a draft

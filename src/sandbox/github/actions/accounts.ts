@@ -78,7 +78,7 @@ export function accountActions(world: World): AccountActions {
   }
 
   return {
-    createUser: ({ login }) => world.createAccount(login).id,
+    createUser: ({ login, email }) => Object.assign(world.createAccount(login), { email }).id,
 
     createOrganization({ login, owner }) {
       const first = world.account(owner);

@@ -36,7 +36,7 @@ interface MovesReviews {
 
 export interface AccountActions {
   /** Returns the id. A login that a renamed user gave up can be claimed by a new account. */
-  createUser(input: { login: string }): number;
+  createUser(input: { login: string; email?: { address: string; public: boolean } }): number;
   createOrganization(input: { login: string; owner: string }): number;
   renameUser(input: { login: string; to: string }): void;
   /** On one repository or, without `repo`, on all of the account's. Logins that were never set are writers. */

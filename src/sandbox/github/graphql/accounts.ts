@@ -10,6 +10,7 @@ export const userFields: Fields<Account> = {
   databaseId: (account) => account.id,
   login: (account) => account.login,
   name: () => null,
+  email: ({ email }) => (email?.public ? email.address : ""),
   url: (account, _, { world }) => accountUrl(world, account),
 };
 

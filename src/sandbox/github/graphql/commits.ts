@@ -43,10 +43,15 @@ export const commitFields: Fields<CommitNode> = {
 
   history(
     { repo, commit },
-    args: Paging & { path?: string | null; since?: string | null; until?: string | null },
+    args: Paging & {
+      path?: string | null;
+      since?: string | null;
+      until?: string | null;
+      author?: { emails: string[] } | null;
+    },
     { world },
   ) {
-    const { path, since, until } = args;
+    const { path, since, until, author } = args;
     const shaAt = ({ tree }: Commit) => world.store.entryAt(tree, path ?? "")?.sha;
     const touches = (each: Commit) =>
       each.parents.length > 0
@@ -54,6 +59,7 @@ export const commitFields: Fields<CommitNode> = {
         : shaAt(each) !== undefined;
     const commits = ancestry(commit)
       .filter((each) => !path || touches(each))
+      .filter((each) => !author || author.emails.includes(each.author.email))
       .filter(({ committer: { at } }) => (!since || at >= Date.parse(since)) && (!until || at <= Date.parse(until)));
     return connection(
       commits.map((each) => commitNode(repo, each)),

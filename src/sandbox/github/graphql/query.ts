@@ -1,7 +1,17 @@
 import { idInNodeId, iso, nodeId } from "../payloads/links.js";
 import { sees } from "../world/access.js";
 import type { Node } from "../world/model.js";
-import { type Fields, need, readPull, type Scope, TypedError, unresolved } from "./fields.js";
+import {
+  connection,
+  type Fields,
+  need,
+  type Paging,
+  readPull,
+  type Scope,
+  TypedError,
+  unimplemented,
+  unresolved,
+} from "./fields.js";
 
 const PERMISSIONS = {
   Repository: "metadata",
@@ -27,6 +37,14 @@ export const queryFields: Fields<unknown> = {
   repositoryOwner(_, { login }: { login: string }, { world }) {
     const account = world.findAccount(login);
     return account && account.kind !== "Bot" ? account : null;
+  },
+  search(_, args: Paging & { query: string; type: string }, { world }) {
+    const words = /^"(.+)" in:email$/.exec(args.query)?.[1]?.toLowerCase();
+    if (args.type !== "USER" || !words) unimplemented("a search for anything but users by their email");
+    const found = [...world.accounts.values()].filter(
+      ({ email }) => email?.public && email.address.toLowerCase().includes(words),
+    );
+    return connection(found, args);
   },
   viewer: (_, __, { caller }) => ("user" in caller ? caller.user : null),
   node: (_, { id }: { id: string }, scope) => nodeWithId(scope, id),

@@ -1,5 +1,6 @@
 import { fullName, iso, nodeId, repoUrl } from "../payloads/links.js";
 import { accessOf } from "../world/access.js";
+import { codeownersAt } from "../world/codeowners.js";
 import type { Repo, Thread } from "../world/model.js";
 import { pullsOf } from "../world/threads.js";
 import { connection, type Fields, need, type Paging, readPull, unimplemented, unresolved } from "./fields.js";
@@ -45,6 +46,10 @@ export const repositoryFields: Fields<Repo> = {
     objectAt(scope, repo, oid ?? expression ?? ""),
   mergeQueue: (repo, { branch }: { branch?: string | null }, scope) =>
     mergeQueueOf(scope, repo, branch ?? repo.defaultBranch),
+  codeowners(repo, { refName }: { refName?: string | null }, { world }) {
+    const tip = repo.branches.get(refName ?? repo.defaultBranch);
+    return tip ? codeownersAt(world, repo, tip) : null;
+  },
   label: (repo, { name }: { name: string }) => repo.labels.get(name.toLowerCase()) ?? null,
   labels: (repo, paging: Paging) => connection([...repo.labels.values()], paging),
 

@@ -17,6 +17,7 @@ import { gitTransport } from "./git.js";
 import { type Allowance, allowanceOf, quotaHeaders, Throttled } from "./limits.js";
 import { registrationPages } from "./registration.js";
 import { signInPages } from "./sign-in.js";
+import { checkApiVersion } from "./versions.js";
 
 const REST_ROOT = "/api/v3";
 const SERVER_ERRORS = [500, 502, 503];
@@ -77,6 +78,7 @@ export class ApiServer {
       if (allowance) allowance.concurrent += 1;
       await this.#misbehave();
       if (identified instanceof Refusal) throw identified;
+      if (route !== graphqlRoute) checkApiVersion(req.header("x-github-api-version"));
       if (text && sent === undefined) throw new Refusal(400, "Problems parsing JSON");
       admit(world, route, caller, allowance);
       reply = await route.answer(new Call(world, this.actions, caller, url, req.param(), sent));

@@ -1,48 +1,16 @@
-import { can } from "../world/access.js";
+import { codeownersAt } from "../world/codeowners.js";
 import { commitAt } from "../world/commits.js";
-import type { Repo } from "../world/model.js";
-import { missing, type World } from "../world/world.js";
+import { missing } from "../world/world.js";
 import type { Route } from "./call.js";
 
-const PATHS = [".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS"];
-
-/** Every team is taken to be visible, and to have write access. */
-function isKnown(world: World, repo: Repo, owner: string): boolean {
-  const [login = "", slug] = owner.slice(1).toLowerCase().split("/");
-  if (slug !== undefined) return login === repo.owner.login.toLowerCase() && repo.owner.teams.has(slug);
-  const account = world.findAccount(login);
-  return account !== undefined && can(repo, account, "write");
-}
-
-function unknownOwners(world: World, repo: Repo, path: string, text: string) {
-  return text.split(/(?<=\n)/).flatMap((source, index) =>
-    [...source.replace(/(^|\s)#.*/s, "").matchAll(/(?<=\S\s+)@[\w./-]+/g)]
-      .filter(([owner]) => !isKnown(world, repo, owner))
-      .map(({ 0: owner, index: at }) => {
-        const suggestion = owner.includes("/")
-          ? `make sure the team ${owner} exists, is publicly visible, and has write access to the repository`
-          : `make sure ${owner} exists and has write access to the repository`;
-        const message = `Unknown owner on line ${index + 1}: ${suggestion}\n\n  ${source.trimEnd()}\n  ${" ".repeat(at)}^`;
-        return { line: index + 1, column: at + 1, source, kind: "Unknown owner", suggestion, message, path };
-      }),
-  );
-}
-
-/** Of GitHub's kinds of error, the sandbox finds only unknown owners. */
 export const codeownersRoutes: Route[] = [
   {
     method: "GET",
     path: "/repos/{owner}/{repo}/codeowners/errors",
     answer(call) {
-      const { world } = call;
       const repo = call.repo("metadata");
-      const { tree } = commitAt(repo, call.query("ref") ?? repo.defaultBranch);
-      for (const path of PATHS) {
-        const entry = world.store.entryAt(tree, path);
-        if (entry)
-          return { body: { errors: unknownOwners(world, repo, path, world.store.blob(entry.sha).toString()) } };
-      }
-      return missing("CODEOWNERS file");
+      const commit = commitAt(repo, call.query("ref") ?? repo.defaultBranch);
+      return { body: codeownersAt(call.world, repo, commit) ?? missing("CODEOWNERS file") };
     },
   },
 ];

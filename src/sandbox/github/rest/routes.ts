@@ -1,4 +1,5 @@
 import { appRoutes } from "./apps.js";
+import { blobRoutes } from "./blobs.js";
 import { branchRoutes } from "./branches.js";
 import type { Route } from "./call.js";
 import { checkRoutes } from "./checks.js";
@@ -18,6 +19,7 @@ export const ROUTES: Route[] = [
   ...checkRoutes,
   ...commitRoutes,
   ...codeownersRoutes,
+  ...blobRoutes,
   ...branchRoutes,
   ...rulesetRoutes,
   ...deploymentRoutes,

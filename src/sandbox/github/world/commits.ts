@@ -25,8 +25,11 @@ export function webFlow(world: World): Signature {
 }
 
 /** GitHub attributes a commit by its email address alone. */
-export function accountOf(world: World, { email }: Signature): Account | undefined {
-  const node = world.nodes.get(Number(NOREPLY.exec(email)?.[1]));
+export function accountOf(world: World, { email }: Pick<Signature, "email">): Account | undefined {
+  const id = NOREPLY.exec(email)?.[1];
+  const has = ({ login, email: own }: Account) =>
+    [own?.address, `${login}@users.noreply.github.com`].some((each) => each?.toLowerCase() === email.toLowerCase());
+  const node = id ? world.nodes.get(Number(id)) : [...world.accounts.values()].find(has);
   return node?.kind === "User" || node?.kind === "Bot" ? node : undefined;
 }
 

@@ -16,6 +16,8 @@ export interface Account {
   teams: Map<string, Team>;
   repos: Set<Repo>;
   installation?: Installation | undefined;
+  /** An address that they have verified. Only a public one shows on their profile. */
+  email?: { address: string; public: boolean } | undefined;
   /** A bot's app. */
   app?: App;
 }

@@ -1,0 +1,75 @@
+import { isTeam } from "../protocol/charter.js";
+import { names } from "../protocol/words.js";
+import type { Case, Independence } from "./case.js";
+import { isEmail } from "./codeowners.js";
+import { some, type Truth } from "./members.js";
+import { type Actor, NOBODY } from "./snapshot.js";
+
+/** What is asked of code owners. */
+export interface OwnersDemand {
+  count: number;
+  independent: Independence;
+  /** The opener can give a command, but GitHub takes no review from them. */
+  byCommand?: boolean;
+}
+
+/** Who may act in place of one line's owners. A stand-in always has to be independent. */
+export interface StandIn {
+  role: "writer" | "admin";
+  /** How many of the approvals the known owners cannot give. */
+  needed: number;
+  /** How many stand-ins may give. It is more than `needed` where they only stand in for an email address. */
+  allowed: number;
+  /** A clause, such as "its owners have gone". */
+  because: string;
+}
+
+/** Everyone who is still an owner by a line's logins and teams. Undefined if they cannot all be listed. */
+function listOwners(subject: Case, entries: readonly string[]): Actor[] | undefined {
+  const { members, pull } = subject;
+  const present = entries.filter((entry) => !isEmail(entry) && !pull.owners.unknown?.includes(entry));
+  const isListed = (team: string) => members.isNamed(pull.opener, team) !== "unknown";
+  if (!present.filter(isTeam).every(isListed)) return undefined;
+  const byLogin = new Map(subject.ownersAmong(present).map((owner) => [owner.login.toLowerCase(), owner]));
+  return [...byLogin.values()].filter((owner) => owner.id === NOBODY.id || members.canWrite(owner) !== "no");
+}
+
+/** Undefined where the owners can meet the demand themselves, or where Relic cannot be sure that they cannot. */
+export function standInFor(subject: Case, entries: readonly string[], demand: OwnersDemand): StandIn | undefined {
+  const { members, pull, contributors } = subject;
+  const { count, independent, byCommand } = demand;
+  if (entries.length === 0) return { role: "writer", needed: count, allowed: count, because: "the owners have gone" };
+
+  const owners = listOwners(subject, entries);
+  const isOpener = ({ id }: Actor) => id !== NOBODY.id && id === pull.opener.id;
+  const able = owners
+    ?.filter((owner) => subject.excludes(owner, independent) !== "yes" && (byCommand || !isOpener(owner)))
+    .map((owner) => (owner.id === NOBODY.id ? `@${owner.login}` : members.principal(owner)));
+  const needed = able ? Math.max(0, count - new Set(able).size) : 0;
+  const emails = entries.filter(isEmail);
+  if (emails.length > 0) {
+    const because = `Relic cannot tell whose address ${names(emails, "or")} is`;
+    return { role: "admin", needed, allowed: Math.max(needed, Math.min(count, emails.length)), because };
+  }
+  if (needed === 0) return undefined;
+  if (owners?.length === 1 && [...owners, ...contributors.items].every(isOpener))
+    return { role: "writer", needed, allowed: needed, because: "the only owner opened the pull request" };
+  const because = needed === count ? "no owner is independent" : "too few owners are independent";
+  return { role: "admin", needed, allowed: needed, because };
+}
+
+const standInsOf = (subject: Case, demand: OwnersDemand) =>
+  subject.pull.owners.groups.items.map(({ owners }) => standInFor(subject, owners, demand));
+
+/** Whether they have the role that stands in for the owners of some changed file. */
+export function standsInForSome(subject: Case, demand: OwnersDemand): (actor: Actor) => Truth {
+  const roles = [...new Set(standInsOf(subject, demand).flatMap((standIn) => standIn?.role ?? []))];
+  return (actor) => some(roles.map((role) => subject.members.holds(actor, role)));
+}
+
+/** The role that stands in where any one owner's word would do: none, while some changed file has an owner who can. */
+export function roleForAllOwners(subject: Case, demand: OwnersDemand): StandIn["role"] | undefined {
+  const standIns = standInsOf(subject, demand);
+  if (standIns.length === 0 || !subject.pull.owners.groups.complete || standIns.includes(undefined)) return undefined;
+  return standIns.some((standIn) => standIn?.role === "admin") ? "admin" : "writer";
+}

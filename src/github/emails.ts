@@ -1,0 +1,72 @@
+import { z } from "zod";
+import { hasStatus } from "./errors.js";
+import { nodesOf } from "./graphql.js";
+import type { Installation, Place } from "./installation.js";
+
+/** The id came before the login only from 2017. */
+const NOREPLY = /^(?:(\d+)\+)?([\w-]+)@users\.noreply\.(.+)$/;
+
+const USER = "query($login: String!) { user(login: $login) { databaseId login } }";
+const userAnswer = z.object({ user: z.object({ databaseId: z.number(), login: z.string() }).nullable() });
+
+const PROFILES =
+  "query($words: String!) { search(type: USER, query: $words, first: 20) { nodes { ... on User { login email } } } }";
+const profile = z.object({ login: z.string(), email: z.string() }).partial();
+const profilesAnswer = z.object({ search: z.object({ nodes: nodesOf(profile) }) });
+
+const COMMITS = `query($id: ID!, $email: String!) { node(id: $id) { ... on Repository { defaultBranchRef { target {
+  ... on Commit { history(first: 1, author: { emails: [$email] }) { nodes { author { email user { login } } } } } } } } } }`;
+const author = z.object({ email: z.string().nullable(), user: z.object({ login: z.string() }).nullable() });
+const history = z.object({ nodes: nodesOf(z.object({ author: author.nullable() })) });
+const commitsAnswer = z.object({
+  node: z.object({ defaultBranchRef: z.object({ target: z.object({ history }) }).nullable() }),
+});
+
+async function byNoreply(github: Installation, id: string | undefined, login: string) {
+  const { user } = await github.graphql(USER, { login }, userAnswer);
+  // Whoever has taken over a login does not have its old address.
+  return user && (id === undefined || user.databaseId === Number(id)) ? user.login : undefined;
+}
+
+/** The search also finds addresses that only contain this one. */
+async function byProfile(github: Installation, email: string) {
+  const { search } = await github.graphql(PROFILES, { words: `${JSON.stringify(email)} in:email` }, profilesAnswer);
+  return search.nodes.find((found) => found.email?.toLowerCase() === email)?.login;
+}
+
+/** GitHub gives a commit's author as the account that has its address now, whoever made the commit. */
+async function byCommit(github: Installation, place: Place, email: string) {
+  const { node } = await github.graphql(COMMITS, { id: place.nodeId, email }, commitsAnswer);
+  const found = node.defaultBranchRef?.target.history.nodes[0]?.author;
+  return found?.email?.toLowerCase() === email ? found.user?.login : undefined;
+}
+
+/**
+ * The login of the account that has an email address, which is given in lower case. GitHub has no lookup for that, but
+ * shows it for a noreply address, one on a public profile, and one that a commit has. `certain` is false if nobody was
+ * found and GitHub refused a query or gave up on it, as it may on a long history.
+ */
+export async function findEmailOwner(
+  github: Installation,
+  place: Place,
+  { email, host }: { email: string; host: string },
+): Promise<{ login: string | null; certain: boolean }> {
+  const [, id, name, domain] = NOREPLY.exec(email) ?? [];
+  const lookups = [
+    name && (domain === "github.com" || domain === host)
+      ? () => byNoreply(github, id, name)
+      : () => byProfile(github, email),
+    () => byCommit(github, place, email),
+  ];
+  let certain = true;
+  for (const lookup of lookups) {
+    try {
+      const login = await lookup();
+      if (login) return { login, certain: true };
+    } catch (error) {
+      if (!hasStatus(error, 403, 502, 504)) throw error;
+      certain = false;
+    }
+  }
+  return { login: null, certain };
+}
