@@ -1,4 +1,12 @@
-import { expect, test } from "vitest";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { connect } from "../../src/api/client.js";
+import { rulesInCharter } from "../../src/cli/check/rules.js";
+import { checkClone } from "../../src/cli/check/tree.js";
+import { Clone } from "../../src/git/clone.js";
+import { makeClone } from "../support/clone.js";
 import { charterOf, gateOf, useStage } from "../support/story.js";
 
 const { begin } = useStage();
@@ -67,4 +75,35 @@ test("an approval costs two requests where one of a line's owners has gone", asy
   const { play, cost } = await begin({ charter, files: { CODEOWNERS: "* @acme/dissolved @bo\n" } });
   await play(open("a", { "a.ts": "one" }));
   expect(await cost(approve("a", "bo"), gate("a", "pass"))).toHaveLength(2);
+});
+
+test("`next` offers the review and the attestation to whoever stands in", async () => {
+  const evidence = [{ review: "codeowner" }, { attest: "tried", by: "codeowner" }];
+  const { play, stage, github } = await begin({
+    charter: charterOf({ id: "owners", title: "Owners approve", evidence }),
+    files: { CODEOWNERS: "/own/ @ana\n/ops/ ops@example.com\n" },
+    teams: { all: ["bo"] },
+  });
+  await play(open("a", { "own/a.ts": "one" }), open("b", { "ops/b.sh": "one" }));
+  const offers = async (login) => {
+    const { actions } = await connect(stage.url, github.tokenFor(login))("next", { account: "acme" });
+    return actions.map(({ action, number }) => `${action} ${number}`).sort();
+  };
+  expect(await offers("bo")).toEqual(["attest 1", "review 1"]);
+  expect(await offers("root")).toEqual(["attest 1", "attest 2", "review 1", "review 2"]);
+});
+
+test("`relic check` reads a large CODEOWNERS, and says who stands in for an opener who is the only owner", async () => {
+  const root = mkdtempSync(join(tmpdir(), "relic-owners-test-"));
+  onTestFinished(() => rmSync(root, { recursive: true, force: true }));
+  const { commit, write } = makeClone(join(root, "app"));
+  commit("Start", { CODEOWNERS: padded(600_000) });
+  write({ "api/a.ts": "one" });
+  writeFileSync(join(root, "relic.yml"), JSON.stringify(charter));
+  const saysTo = async (opener) => {
+    const rules = await rulesInCharter(join(root, "relic.yml"), { name: "app", opener });
+    return (await checkClone(new Clone(join(root, "app")), rules, {})).protocols[0].evidence[0].says;
+  };
+  expect(await saysTo("ana")).toBe("The owners are `bo`.");
+  expect(await saysTo("bo")).toBe("The owners are `bo`, for whom an independent writer stands in.");
 });
