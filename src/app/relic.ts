@@ -2,6 +2,7 @@ import { setTimeout } from "node:timers/promises";
 import type { Logger } from "pino";
 import type { Exported } from "../gate/packs/export.js";
 import { GitHubApp } from "../github/app.js";
+import { addressesOf } from "../github/hosts.js";
 import { readAccounts } from "../store/accounts.js";
 import { backUp } from "../store/backup/backup.js";
 import { restore } from "../store/backup/restore.js";
@@ -76,7 +77,7 @@ export async function startRelic(options: RelicOptions): Promise<Relic> {
     log,
   });
   const queue = await openQueue({ database, clock, log });
-  const webUrl = new URL(apiUrl ?? "https://github.com").origin.replace("//api.", "//");
+  const { webUrl } = addressesOf(apiUrl);
   const { publicUrl } = credentials;
   const runtime: Runtime = { publicUrl, database, queue, clock, log, app, accounts: new Accounts(), homeRepo, webUrl };
   const intake = new Intake(runtime);

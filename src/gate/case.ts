@@ -69,7 +69,10 @@ export function openCase(pull: Snapshot, repository: Repository, members: Member
       .flatMap((entry) =>
         isTeam(entry)
           ? members.team(entry)
-          : [known.find(({ login }) => login.toLowerCase() === entry) ?? { ...NOBODY, login: entry }],
+          : [
+              known.find(({ login }) => login.toLowerCase() === entry) ??
+                members.pinned(entry) ?? { ...NOBODY, login: entry },
+            ],
       );
 
   return {

@@ -60,6 +60,12 @@ export class Members {
     return this.roster.teams.get(entry) ?? [];
   }
 
+  /** The account that a login of the charter's means. */
+  pinned(login: string): Actor | undefined {
+    const id = this.pins.get(login);
+    return id === undefined ? undefined : { id, login };
+  }
+
   /** Whether a login or a team of the charter's means this actor. */
   isNamed(actor: Actor, entry: string): Truth {
     if (!isTeam(entry)) return truthOf(this.pins.get(entry) === actor.id);

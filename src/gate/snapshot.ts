@@ -95,7 +95,7 @@ export type LinkedIssue = z.infer<typeof linkedIssue>;
 
 export const ownersSchema = z.object({
   file: z.string().nullable(),
-  /** Logins, `org/team`s and emails, in lower case, with how many changed files they own and the first few. */
+  /** Logins, `org/team`s and emails, in lower case, with how many changed files they own and the first few. None, for files whose owners have all gone. */
   groups: listing(z.object({ owners: z.array(z.string()), paths: z.array(z.string()), files: z.number() })),
   skipped: z.array(z.object({ line: z.number(), why: z.string() })),
   /** Those who would own a changed file, if GitHub knew them. */

@@ -5,6 +5,7 @@ import { followsBase } from "../gate/needs.js";
 import type { Actor } from "../gate/snapshot.js";
 import type { Topic } from "../protocol/clause.js";
 import { cardOf, FACE, faceAnswer, GROUND, groundAnswer } from "./cards.js";
+import { parseOwnerErrors, selectOwnerErrors } from "./codeowners.js";
 import { commitId, connection, followPages, nodesOf, PAGE, Variables } from "./graphql.js";
 import type { Installation, Place } from "./installation.js";
 import { selectStack, stackAnswer } from "./pulls/extras.js";
@@ -17,6 +18,8 @@ export interface Survey {
   /** How many open pull requests it is thought to have. GitHub charges for the size of a page, full or not. */
   expected: number;
   people: readonly Actor[];
+  /** The branches whose CODEOWNERS a verdict rests on. */
+  owned: readonly string[];
   /** A smaller page, for a repository that GitHub cannot answer for in time. */
   most?: number;
 }
@@ -67,6 +70,8 @@ export interface Surveyed {
   cards: Card[];
   ground: Ground;
   permissions: Map<number, Permission>;
+  /** By branch. */
+  ownerErrors: Map<string, string>;
   defaultTip: string | undefined;
   /** When an issue last changed. */
   issuesUpdatedAt: string | undefined;
@@ -91,6 +96,7 @@ export async function readFingerprints(github: Installation, surveys: readonly S
   const fields = surveys.map(
     (survey, index) => `repository${index}: node(id: ${variables.add("ID!", survey.place.nodeId)}) { ... on Repository {
       ${selectPulls(survey, stack, pageSize(survey))} ${selectPermissions(variables, survey.people)}
+      ${selectOwnerErrors(variables, survey.owned)}
       ${GROUND} defaultBranchRef { target { oid } } issues(first: 1, orderBy: { field: UPDATED_AT, direction: DESC }) { nodes { updatedAt } } } }`,
   );
   const lists = surveys.reduce((sum, each) => sum + 3 + each.people.length + pageSize(each) * listsPerPull(each), 0);
@@ -112,6 +118,7 @@ export async function readFingerprints(github: Installation, surveys: readonly S
       cards: items.map((each) => cardOf(faceAnswer.parse(each))),
       ground: groundAnswer.parse(found),
       permissions: new Map(parsePermissions(found, survey.people)),
+      ownerErrors: parseOwnerErrors(found, survey.owned),
       defaultTip: found.defaultBranchRef?.target,
       issuesUpdatedAt: found.issues.nodes[0]?.updatedAt,
     });

@@ -13,6 +13,7 @@ import { type OpenProposal, openProposals } from "../../store/proposals.js";
 import { notePulls, type OpenPull, openPulls, type Sighting } from "../../store/pulls.js";
 import { presentRepositories, type Repo } from "../accounts.js";
 import { deploymentWork } from "../deployment/discover.js";
+import { noteOwnerErrors } from "../gate/owners.js";
 import { rulesDigest } from "../gate/surroundings.js";
 import { keepLearning } from "../learning/upkeep.js";
 import { keepSurveyed } from "../next/cards.js";
@@ -65,7 +66,8 @@ function plan(
     if (surveys.length > 0 && total > PULLS_PER_QUERY) break;
     const { topics } = needsIn(scope.account.rulebook, place);
     const people = distinctActors([...known.flatMap(peopleOf), ...peopleToWatch(scope, proposals, place.id)]);
-    surveys.push({ place, topics, expected, known, people });
+    const owned = topics.includes("owners") ? [...new Set(known.map(({ base }) => base))] : [];
+    surveys.push({ place, topics, expected, known, people, owned });
   }
   return surveys;
 }
@@ -86,7 +88,8 @@ function differences(scope: Scope, { place, known }: Planned, found: Surveyed, t
   )) {
     const before = unseen.get(glimpse.number);
     const permissions = peopleOf(before).map(({ id }) => found.permissions.get(id));
-    const owners = ownerTeamsOf(before).map((team) => teams.get(team));
+    const errors = found.ownerErrors.get(hintOf(glimpse).base);
+    const owners = [...ownerTeamsOf(before).map((team) => teams.get(team)), ...(errors ? [errors] : [])];
     const fingerprint = hashOf(
       JSON.stringify([glimpse, common, permissions, owners, glimpse.stack && found.defaultTip]),
     ).slice(0, 32);
@@ -149,6 +152,7 @@ export async function sweep(scope: Scope, from: number): Promise<void> {
       const found = repositories.get(stored.id);
       if (!planned || !found) continue;
       lastCount.set(planned.place, found.pulls.length);
+      await noteOwnerErrors(scope, tx, stored.id, found.ownerErrors);
       const differing = differences(scope, planned, found, teams);
       sightings.push(...differing.sightings);
       work.push(...differing.work);

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { standInRole } from "../../gate/commands.js";
 import { standingFault } from "../../gate/evidence/approvals.js";
 import { labelState } from "../../gate/triggers/labels.js";
 import type { Want } from "../../gate/verdict.js";
@@ -109,11 +110,13 @@ export function reviewsOf(view: View, plight: Plight): Option[] {
 }
 
 /** A label that only a role may put on is an attestation too. */
-function attestationFor(view: View, { pull, subject }: Plight, { item, evidence }: Need) {
+function attestationFor(view: View, plight: Plight, { item, evidence }: Need) {
+  const { pull, subject } = plight;
   const demand = evidence?.demand;
   if (demand) {
+    const standIn = view.holds(demand.role, plight) === "yes" ? undefined : standInRole(subject, demand);
     return {
-      seat: demand,
+      seat: standIn ? { role: standIn, independent: true } : demand,
       key: demand.name,
       says: () => `If it is true of ${shortSha(pull.snapshot.head)}, attest ${code(demand.name)}.`,
       deed: () => deeds.attest(view, pull, demand.name),
