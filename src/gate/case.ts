@@ -17,7 +17,10 @@ export interface Case {
   members: Members;
   /** The changed files, under both their names. */
   paths: string[];
+  /** With those for whom an app acts. A coding tool that is named only as a co-author is not among them. */
   contributors: Listing<Actor>;
+  /** Whether the opener is its only contributor. */
+  soleContributor: Truth;
   /** For `codeowner`, whether they own some changed file. */
   holds(actor: Actor, role: string): Truth;
   holders(role: string): Actor[];
@@ -31,9 +34,20 @@ export interface Case {
   excludes(actor: Actor, independent: Independence): Truth;
 }
 
+/** Whether it has work by an agent that acts for its assignees. A tool's trailer alone names the opener's own tool. */
+export function isDelegated(
+  pull: Pick<Snapshot, "opener" | "authors" | "pushers" | "tools">,
+  members: Members,
+): boolean {
+  return (
+    [pull.opener, ...pull.authors.items, ...pull.pushers.items].some((actor) => members.actsForAssignees(actor)) ||
+    (pull.tools ?? []).some((tool) => members.isDeclaredToActForAssignees(tool))
+  );
+}
+
 export function contributorsOf(pull: Snapshot, members: Members): Listing<Actor> {
   const direct = [pull.opener, ...pull.authors.items, ...pull.pushers.items];
-  const delegated = direct.some((actor) => members.actsForAssignees(actor));
+  const delegated = isDelegated(pull, members);
   return {
     items: distinctActors(delegated ? [...direct, ...pull.assignees.items] : direct),
     complete: pull.authors.complete && pull.pushers.complete && (!delegated || pull.assignees.complete),
@@ -47,7 +61,7 @@ export function openCase(pull: Snapshot, repository: Repository, members: Member
     return (actor: Actor): Truth =>
       actor.id === NOBODY.id ? "unknown" : some([truthOf(principals.has(members.principal(actor)))], complete);
   };
-  const contributed = among(contributors.items, contributors.complete);
+  const contributed = among([...contributors.items, ...(pull.tools ?? [])], contributors.complete);
   const delegated = members.actsForAssignees(pull.opener);
   const opened = among(
     [pull.opener, ...(delegated ? pull.assignees.items : [])],
@@ -78,6 +92,10 @@ export function openCase(pull: Snapshot, repository: Repository, members: Member
     members,
     paths: pathsOf(pull.files.items),
     contributors,
+    soleContributor: every(
+      contributors.items.map(({ id }) => truthOf(id === pull.opener.id && id !== NOBODY.id)),
+      contributors.complete,
+    ),
     holds: (actor, role) => {
       if (role === CODEOWNER) return some(ownership(actor), groups.complete);
       return role === "author" ? truthOf(actor.id === pull.opener.id) : members.holds(actor, role);
@@ -108,11 +126,12 @@ export function peopleIn(pull: Snapshot): Actor[] {
   const everyone = [
     pull.opener,
     ...pull.authors.items,
+    ...(pull.tools ?? []),
     ...pull.pushers.items,
     ...pull.assignees.items,
     ...witnessesIn(pull),
   ];
-  return distinctActors(everyone).filter(({ id }) => id !== NOBODY.id);
+  return distinctActors(everyone).filter(({ id }) => id > NOBODY.id);
 }
 
 /** The account's teams that own one of its files, or would if they existed. */

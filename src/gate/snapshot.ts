@@ -31,6 +31,8 @@ const review = z.object({
   sameDiff: z.boolean().optional(),
   /** The commit that it approved was rewritten away, and no rebase of it with the same diff is left. */
   dropped: z.boolean().optional(),
+  /** The base commit that was recorded with it, where `sameDiff` goes by its diff from that. */
+  base: z.string().optional(),
   /** A later retarget moved the merge base of the commit that it approved. */
   retargeted: z.boolean().optional(),
   /** Its webhook was missed, so it can count for no commit but the head. */
@@ -150,11 +152,15 @@ export const snapshotSchema = z.object({
   /** Added plus deleted. */
   lines: z.number(),
   files: listing(changedFileSchema),
-  /** The authors and co-authors of its commits. */
+  /** The authors and co-authors of its commits, but for `tools` and for reviewers whose suggestions were accepted. */
   authors: listing(actorSchema),
+  /** The coding tools that are named only as co-authors. */
+  tools: z.array(actorSchema).optional(),
+  /** The names of the coding tools that left another mark, such as a branch's name or a link to a task. */
+  marks: z.array(z.string()).optional(),
   /** Whoever pushed a change to its diff, here or elsewhere, and whoever opened an earlier pull request of its commits. */
   pushers: listing(actorSchema),
-  /** Everyone who was ever assigned to it, or to such an earlier one. */
+  /** Everyone who was ever assigned to it or to such an earlier one and, for an app's work, the requester. */
   assignees: listing(actorSchema),
   labels: z.array(z.string()),
   /** Oldest first. */

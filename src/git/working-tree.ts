@@ -11,12 +11,19 @@ export interface Head {
   clone: Clone;
   tree: string;
   commits: string[];
+  /** As GitHub would name it. Empty for a commit that is not named by a branch. */
+  branch: string;
+}
+
+async function branchNamed(clone: Clone, name: string): Promise<string> {
+  const ref = await clone.ask("rev-parse", "--verify", "--quiet", "--symbolic-full-name", "--end-of-options", name);
+  return /^refs\/(?:heads|remotes\/[^/]+)\/(.+)/.exec(ref ?? "")?.[1] ?? "";
 }
 
 export async function headAt(clone: Clone, name: string): Promise<Head> {
   const commit = await commitNamed(clone, name);
   if (!commit) throw new GitError(`This clone has no branch or commit ${code(name)}. Correct --head.`);
-  return { clone, tree: commit, commits: [commit] };
+  return { clone, tree: commit, commits: [commit], branch: await branchNamed(clone, name) };
 }
 
 /** The tree that `git add --all` would make. Its index and objects go to a scratch folder, so the clone is only read. */
@@ -40,7 +47,8 @@ export async function withWorkingTree<T>(clone: Clone, work: (head: Head) => Pro
     const git = (...args: string[]) => copy.git(...settings.flatMap((setting) => ["-c", setting]), ...args);
     await git("add", "--all", "--sparse");
     const tree = (await git("write-tree")).trim();
-    return await work({ clone: copy, tree, commits: commits.filter((commit) => commit !== undefined) });
+    const branch = await branchNamed(clone, "HEAD");
+    return await work({ clone: copy, tree, branch, commits: commits.filter((commit) => commit !== undefined) });
   } finally {
     await rm(scratch, { recursive: true, force: true });
   }

@@ -1,3 +1,4 @@
+import { isUpdater } from "../../gate/agents.js";
 import { isApp, Members } from "../../gate/members.js";
 import { code } from "../../protocol/markdown.js";
 import { recentSnapshots } from "../../store/pulls.js";
@@ -20,7 +21,11 @@ export async function examineAgents({ account, database, app }: Scope): Promise<
       const mend = `If someone runs it, write ${entry(login)} under \`agents\`.`;
       return inRoles.has(login)
         ? wrong("agents", `${code(login)} holds a role and has no operator, so it can approve their work.`, mend)
-        : warning("agents", `${code(login)} has no operator, so anyone counts as independent of it.`, mend);
+        : warning(
+            "agents",
+            `${code(login)} has no operator, so whoever runs it counts as independent of it, unless it is an app whose assignee or requester they are.`,
+            mend,
+          );
     });
 
   const undeclared = new Map<string, string>();
@@ -32,15 +37,15 @@ export async function examineAgents({ account, database, app }: Scope): Promise<
     for (const actor of [opener, ...authors.items, ...pushers.items]) {
       const login = actor.login.toLowerCase();
       const known = members.isDeclaredAgent(actor) || charter.agents.has(login) || undeclared.has(login);
-      if (isApp(actor) && actor.login !== own && !known)
+      if (isApp(actor) && actor.login !== own && !known && !isUpdater(login))
         undeclared.set(login, `contributed to ${code(`${account.repositories.get(repositoryId)?.name}#${number}`)}`);
     }
   }
   const strangers = [...undeclared].map(([login, seen]) =>
     wrong(
       "agents",
-      `${code(login)} ${seen} and is not declared, so whoever runs it counts as independent of it.`,
-      `Write ${entry(login)} under \`agents\`, or ${code(`"${login}": {}`)} if no member runs it.`,
+      `${code(login)} ${seen} and is not declared, so whoever runs it counts as independent of it, unless they are its assignee or requester.`,
+      `Write ${entry(login)} under \`agents\`, or ${code(`"${login}": { on_behalf_of: nobody }`)} if no member runs it.`,
     ),
   );
   return orWell([...unoperated, ...strangers], "agents", "No agent is known to lack an operator.");

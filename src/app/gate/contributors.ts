@@ -1,8 +1,10 @@
+import { toolWithLogin } from "../../gate/agents.js";
 import { type Actor, distinctActors, type Snapshot } from "../../gate/snapshot.js";
 import type { PullRead } from "../../github/pulls/read.js";
 import type { Inherited } from "./heritage.js";
 import type { Provenance } from "./pushers.js";
 import type { Diffs } from "./same-diff.js";
+import type { Suggestions } from "./suggestions.js";
 
 /** Someone with more merges and pushes than this is taken to have changed the diff in one of them. */
 const MOST_COMPARED = 20;
@@ -27,7 +29,7 @@ async function changersAmong(steps: readonly Step[], known: readonly Actor[], di
       known.some(({ id }) => id === actor.id) ||
       own.length > MOST_COMPARED ||
       own.some(({ before }) => before === null);
-    for (const { before, after } of own) changed ||= before === null || (await diffs.same(before, after)) !== true;
+    for (const { before, after } of own) changed ||= before === null || !(await diffs.unchangedBy(before, after));
     if (changed) changers.push(actor);
   }
   return changers.sort((a, b) => a.id - b.id);
@@ -39,15 +41,23 @@ export async function contributorsOf(
   { own, complete }: Provenance,
   inherited: Inherited,
   diffs: Diffs,
-): Promise<Pick<Snapshot, "authors" | "pushers">> {
+  suggestions: Suggestions,
+): Promise<Pick<Snapshot, "authors" | "pushers" | "tools">> {
   const commits = new Set(pull.commits.items.map(({ sha }) => sha));
   const shared = pull.commits.items.some(({ authors }) => authors.items.some(({ id }) => id !== pull.author.id));
   const merges = shared && commits.size > 1 ? (await diffs.at()).merges : [];
   const written = pull.commits.items.flatMap(({ sha, authors }) => {
     const before = merges.find((merge) => merge.sha === sha)?.parents.find((parent) => commits.has(parent)) ?? null;
-    return authors.items.map((by) => ({ by, before, after: sha }));
+    const suggested = ({ id }: Actor) => suggestions.some((each) => each.sha === sha && each.reviewer === id);
+    return authors.items
+      .map((by, index) => ({ by, before, after: sha, coauthor: index > 0 }))
+      .filter(({ by, coauthor }) => !coauthor || toolWithLogin(by.login) || !suggested(by));
   });
-  const authors = await changersAmong(written, [pull.author], diffs);
+  const named = await changersAmong(written, [pull.author], diffs);
+  const tools = named.filter(
+    ({ id, login }) => toolWithLogin(login) && written.every(({ by, coauthor }) => by.id !== id || coauthor),
+  );
+  const authors = named.filter((actor) => !tools.includes(actor));
 
   const rewritten = !pull.commits.complete || own.some(({ forced }) => forced);
   // Where history was never rewritten, a push to a commit that is not the pull request's only cut the branch.
@@ -60,5 +70,6 @@ export async function contributorsOf(
       complete: pull.commits.complete && pull.commits.items.every((commit) => commit.authors.complete),
     },
     pushers: { items: pushers, complete },
+    ...(tools.length > 0 && { tools }),
   };
 }

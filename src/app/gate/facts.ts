@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { requestersIn, toolsLinkedIn } from "../../gate/agents.js";
 import { type News, newsSchemas } from "../../gate/news.js";
 import { type Offer, type Origin, offerSchema } from "../../gate/origins.js";
 import { type Push, pushSchema } from "../../gate/provenance.js";
@@ -65,6 +66,28 @@ const retargetSchema = z.object({ ref: z.string(), sha: z.string(), at: z.number
 
 export function retargetFact(number: number, from: z.infer<typeof retargetSchema>): NewFact {
   return { subject: aboutPull(number), key: `retarget:${digest(from)}`, data: from };
+}
+
+/** What a description says of agents: the requesters' logins, and the names of the tools whose tasks it links. */
+export const describedSchema = z.object({ requesters: z.array(z.string()), tools: z.array(z.string()) });
+export type Described = z.infer<typeof describedSchema>;
+
+export const describedIn = (text: string): Described => ({
+  requesters: requestersIn(text),
+  tools: toolsLinkedIn(text),
+});
+
+export const describedFact = (number: number, firstDescription: string): NewFact => ({
+  subject: aboutPull(number),
+  key: "described:first",
+  data: describedIn(firstDescription),
+});
+
+/** The id is null where nobody has the login. */
+const requesterSchema = z.object({ login: z.string(), id: z.number().nullable() });
+
+export function requesterFact(number: number, requester: z.infer<typeof requesterSchema>): NewFact {
+  return { subject: aboutPull(number), key: `requester:${requester.login}`, data: requester };
 }
 
 /** Someone pressed the check's re-run button, which leaves the suite waiting until a run is written. */
@@ -136,6 +159,14 @@ export class Facts {
 
   retargets(number: number) {
     return this.of([aboutPull(number)], "retarget", retargetSchema);
+  }
+
+  described(number: number): Described | undefined {
+    return this.of([aboutPull(number)], "described", describedSchema)[0];
+  }
+
+  requesters(number: number) {
+    return this.of([aboutPull(number)], "requester", requesterSchema);
   }
 
   commands(number: number) {

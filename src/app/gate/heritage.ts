@@ -26,16 +26,18 @@ export class Heritage {
   private readonly origins = new Map<string, Origin>();
   private readonly learned: NewFact[] = [];
   private readonly current: Set<string>;
+  /** Those of its commits that came from elsewhere. */
+  private readonly parts: string[] = [];
 
   constructor(
     private readonly scope: Scope,
     private readonly repository: Repo,
-    private readonly read: { pull: PullRead; provenance: Provenance; assignees: Actor[]; diffs: Diffs },
+    private readonly read: { pull: PullRead; provenance: Provenance; diffs: Diffs },
   ) {
     this.current = new Set(read.pull.commits.items.map(({ sha }) => sha));
   }
 
-  /** Follows the commits back through rewrites, and leaves what this pull request shows of them for the next. */
+  /** Follows the commits back through rewrites. */
   async trace(): Promise<Inherited> {
     const { own } = this.read.provenance;
     const forced = own.filter((push) => push.forced).flatMap(({ before }) => before ?? []);
@@ -47,7 +49,6 @@ export class Heritage {
     this.noteCommits();
 
     const inherited: Inherited = { pushes: [], openers: [], assignees: [] };
-    const parts: string[] = [];
     const seen = new Set([...starts, ...cuts.flatMap((sha) => this.origin(sha).parts)]);
     for (let round = [...seen]; round.length > 0; ) {
       await this.load(round);
@@ -58,13 +59,12 @@ export class Heritage {
         inherited.pushes.push(...pushes, ...guesses);
         inherited.openers.push(...offers.map(({ opener }) => opener));
         inherited.assignees.push(...offers.flatMap(({ assignees }) => assignees));
-        if (this.current.has(sha) && pushes.length + guesses.length + offers.length > 0) parts.push(sha);
+        if (this.current.has(sha) && pushes.length + guesses.length + offers.length > 0) this.parts.push(sha);
         further.push(...this.origin(sha).parts, ...pushes.flatMap(({ before }) => before ?? []));
       }
       round = [...new Set(further)].filter((sha) => !seen.has(sha));
       for (const sha of round) seen.add(sha);
     }
-    await this.keep(parts);
     return inherited;
   }
 
@@ -130,9 +130,10 @@ export class Heritage {
     return (await diffs.at(sha)).mergeBase === sha;
   }
 
-  private async keep(parts: readonly string[]): Promise<void> {
-    const { scope, repository } = this;
-    const { pull, provenance, assignees } = this.read;
+  /** After `trace`, leaves what this pull request shows of its commits for the next. */
+  async keep(assignees: Actor[]): Promise<void> {
+    const { scope, repository, parts } = this;
+    const { pull, provenance } = this.read;
     if (pull.state !== "OPEN") return;
     const head = pull.headRefOid;
     const at = Math.max(pull.createdAt, provenance.arrivedAt ?? 0);

@@ -44,6 +44,11 @@ export function lagIn(pull: PullRead, checks: Checks | undefined, news: News): s
   const states = new Map(pull.reviews.items.map(({ fullDatabaseId, state }) => [fullDatabaseId, state]));
   if (pull.reviews.complete && news.review.some(({ id }) => !states.has(id))) return "a review";
   if (news.dismissal.some(({ id }) => (states.get(id) ?? "DISMISSED") !== "DISMISSED")) return "a dismissal";
+  const assigned = pull.timeline.items.flatMap((event) =>
+    event.__typename === "AssignedEvent" ? event.assignee.id : [],
+  );
+  if (pull.timeline.complete && news.state.some((told) => told.assigned && !assigned.includes(told.assigned.id)))
+    return "an assignment";
   if (lacksRun(checks, news.run)) return "a check run";
   const tip = pull.stackTip ?? pull.baseRef?.target;
   const left = news.landing.filter(({ before }) => before === tip).length;

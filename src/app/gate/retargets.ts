@@ -10,7 +10,7 @@ import type { Diffs } from "./same-diff.js";
 
 /** Each is weighed on the commits that were judged before it: a later rebase changes both merge bases. */
 export class Retargets {
-  private readonly newestFirst: { at: number; oldBase: string }[];
+  private readonly newestFirst: { at: number; from: string; oldBase: string }[];
 
   constructor(
     private readonly scope: Scope,
@@ -28,7 +28,7 @@ export class Retargets {
       const [nearest] = told
         .filter(({ ref }) => ref === from)
         .sort((a, b) => Math.abs(a.at - at) - Math.abs(b.at - at));
-      return { at, oldBase: nearest?.sha ?? from };
+      return { at, from, oldBase: nearest?.sha ?? from };
     });
   }
 
@@ -39,6 +39,11 @@ export class Retargets {
         if (await this.moved(retarget, sha)) return retarget.at;
     }
     return null;
+  }
+
+  /** The base branch at a time. A retarget in the same second is taken to have come after it. */
+  branchAt(time: number): string {
+    return this.newestFirst.findLast(({ at }) => at >= time)?.from ?? this.read.pull.baseRefName;
   }
 
   /** Whether one since this time moved this commit's merge base. */

@@ -1,5 +1,4 @@
 import { z } from "zod";
-import type { DiffEntry } from "../../github/diffs.js";
 import type { PullRead } from "../../github/pulls/read.js";
 import { readEntries } from "../../github/trees.js";
 import { hashOf } from "../../protocol/hash.js";
@@ -7,6 +6,7 @@ import type { Repo } from "../accounts.js";
 import type { Scope } from "../scope.js";
 import { compareOnce, type Diff, diffAt, diffOf, once } from "./diff.js";
 import type { Facts } from "./facts.js";
+import { areCarried, type Shifted } from "./moved-hunks.js";
 
 const byPath = ({ files }: Diff) => files.items.toSorted((a, b) => (a.path < b.path ? -1 : 1));
 
@@ -14,13 +14,6 @@ const contentOf = (diff: Diff) =>
   JSON.stringify(
     byPath(diff).map(({ path, previousPath, status, patch, blob }) => [path, previousPath, status, patch ?? blob]),
   );
-
-/** Whether each hunk starts where the base's own change to the file has carried it. */
-const isCarried = (was: DiffEntry, now: DiffEntry, base: DiffEntry | undefined) =>
-  was.hunks.every(([start], index) => {
-    const above = (base?.hunks ?? []).filter(([other]) => other <= start);
-    return now.hunks[index]?.[0] === above.reduce((line, [, gained]) => line + gained, start);
-  });
 
 /** A pull request's own diff at each of its commits, fetched as it is needed. */
 export class Diffs {
@@ -42,10 +35,28 @@ export class Diffs {
     return diff;
   }
 
-  /** Whitespace, context and modes count, and line numbers do not. Undefined where GitHub does not show enough. */
+  /** Whether its diff is the same at two commits, on today's base. Undefined where GitHub does not show enough. */
   async same(one: string, other: string): Promise<boolean | undefined> {
-    if (one === other) return true;
-    const [first, second] = [await this.at(one), await this.at(other)];
+    return one === other || this.equal([one, await this.at(one)], [other, await this.at(other)]);
+  }
+
+  /** Whether the diff that it had at a commit, on the base commit of that time, is its diff at another. */
+  async sameAsBefore(then: { base: string; commit: string }, now = this.pull.headRefOid): Promise<boolean | undefined> {
+    const compared = await compareOnce(this.scope, this.repository, then.base, then.commit);
+    if (!compared) return undefined;
+    return this.equal([then.commit, { ...compared, merges: [] }], [now, await this.at(now)]);
+  }
+
+  /** Whether a push left the diff as it was, or restored the one from before a retarget. */
+  async unchangedBy(before: string, after: string): Promise<boolean> {
+    if (await this.same(before, after)) return true;
+    for (const base of new Set(this.facts.retargets(this.pull.number).map(({ sha }) => sha)))
+      if (await this.sameAsBefore({ base, commit: before }, after)) return true;
+    return false;
+  }
+
+  /** Whitespace, context and modes count. Line numbers do not, as far as the base has shifted them. */
+  private async equal([one, first]: [string, Diff], [other, second]: [string, Diff]): Promise<boolean | undefined> {
     if (!first.files.complete || !second.files.complete) return undefined;
     if (contentOf(first) !== contentOf(second)) return false;
     const inPlace = await this.inPlace(first, second);
@@ -54,25 +65,23 @@ export class Diffs {
     return before === null || after === null ? undefined : before === after;
   }
 
-  /** A hunk has another heading if the base changed a line above it, but also if the edit moved to another function. */
+  /** A hunk has another line number or heading if the base changed what is above it, but also if the edit moved. */
   private async inPlace(first: Diff, second: Diff): Promise<boolean | undefined> {
     const later = byPath(second);
-    const reheaded = byPath(first).flatMap((was, index) => {
+    const shifted = byPath(first).flatMap((was, index): Shifted[] => {
       const now = later[index];
-      return now && was.patch !== null && was.headings !== now.headings ? [{ was, now }] : [];
+      if (!now || was.patch === null) return [];
+      const starts = was.hunks.map(([start], nth): [number, number] => [start, now.hunks[nth]?.[0] ?? 0]);
+      const differs = was.headings !== now.headings || starts.some(([one, other]) => one !== other);
+      return differs ? [{ path: was.previousPath ?? was.path, starts }] : [];
     });
-    if (reheaded.length === 0) return true;
-    if (first.mergeBase === second.mergeBase) return false;
-    if (!first.mergeBase || !second.mergeBase) return undefined;
-    const base = await compareOnce(this.scope, this.repository, first.mergeBase, second.mergeBase);
-    if (base?.mergeBase === second.mergeBase) return this.inPlace(second, first);
-    if (base?.mergeBase !== first.mergeBase) return undefined;
-    for (const { was, now } of reheaded) {
-      const change = base.files.items.find(({ path }) => path === (was.previousPath ?? was.path));
-      if (change ? change.hunks.length === 0 : !base.files.complete) return undefined;
-      if (!isCarried(was, now, change)) return false;
-    }
-    return true;
+    if (shifted.length === 0) return true;
+    const [from, to] = [first.mergeBase, second.mergeBase];
+    if (from === to) return false;
+    if (!from || !to) return undefined;
+    const key = `carried:${from}...${to}:${hashOf(shifted)}`;
+    const fetch = () => areCarried(this.scope, this.repository, { from, to }, shifted);
+    return (await once(this.scope, this.repository, key, z.boolean().nullable(), fetch)) ?? undefined;
   }
 
   /** What no patch shows: a change of mode and, for a file that has no patch, the blobs on both sides. */

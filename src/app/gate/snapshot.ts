@@ -1,10 +1,13 @@
 import { z } from "zod";
+import { isDelegated } from "../../gate/case.js";
+import { Members } from "../../gate/members.js";
 import type { Needs } from "../../gate/needs.js";
 import { type Push, reviewedCommit } from "../../gate/provenance.js";
 import {
   distinctActors,
   type LabelChange,
   NOBODY,
+  predatesRetarget,
   type Review,
   type Snapshot,
   snapshotSchema,
@@ -18,6 +21,7 @@ import type { Repo } from "../accounts.js";
 import type { Scope } from "../scope.js";
 import { proposedCharter } from "./charter-files.js";
 import { contributorsOf } from "./contributors.js";
+import { firstDescribed, marksOf, requestersOf } from "./description.js";
 import { behindOf } from "./diff.js";
 import { extrasOf } from "./extras.js";
 import type { Facts } from "./facts.js";
@@ -25,6 +29,7 @@ import { Heritage } from "./heritage.js";
 import { type Provenance, provenanceOf } from "./pushers.js";
 import { Retargets } from "./retargets.js";
 import { Diffs } from "./same-diff.js";
+import { acceptedSuggestions } from "./suggestions.js";
 
 /** By default GitHub keeps checks and statuses for this long. */
 const CHECK_RETENTION_MS = 90 * DAY;
@@ -73,19 +78,28 @@ async function survives(commit: string, pull: PullRead, pushes: readonly Push[],
 /** Says of each person's last approval of an earlier commit what retargets, pushes and rewrites have made of it. */
 async function withHistory(
   reviews: readonly Review[],
-  pull: PullRead,
-  { diffs, retargets, pushes }: { diffs: Diffs | undefined; retargets: Retargets | undefined; pushes: Push[] },
+  { pull, facts }: Read,
+  history: { diffs: Diffs | undefined; retargets: Retargets | undefined; retargetedAt: number | null; pushes: Push[] },
 ): Promise<Review[]> {
+  const { diffs, retargets, pushes } = history;
+  const announced = facts.news(hintOf(pull), 0).review;
   const compared: Review[] = [];
   for (const review of reviews) {
     const last = reviews.findLast(({ by }) => by.id === review.by.id)?.id === review.id;
     const commit = last && review.verdict === "approved" && !review.dismissedBy ? review.commit : null;
-    const sameDiff = commit === null ? undefined : await diffs?.same(commit, pull.headRefOid);
-    const dropped = commit !== null && diffs && !sameDiff && !(await survives(commit, pull, pushes, diffs));
     const retargeted = commit !== null && (await retargets?.movedSince(review.at, commit));
+    const current = commit === pull.headRefOid && !retargeted && !predatesRetarget(history, review.at);
+    // A webhook's pull request can be newer than its review, and show a base that the reviewer never saw.
+    const recorded = announced.find(({ id }) => id === review.id)?.base;
+    const base = !current && recorded && recorded.ref === retargets?.branchAt(review.at) ? recorded.sha : undefined;
+    let sameDiff: boolean | undefined;
+    if (diffs && commit !== null)
+      sameDiff = base === undefined ? current || undefined : await diffs.sameAsBefore({ base, commit });
+    const dropped = commit !== null && diffs && !sameDiff && !(await survives(commit, pull, pushes, diffs));
     compared.push({
       ...review,
       ...(sameDiff !== undefined && { sameDiff }),
+      ...(sameDiff && base !== undefined && { base }),
       ...(dropped && { dropped }),
       ...(retargeted && { retargeted }),
     });
@@ -115,6 +129,46 @@ function runsOf({ checks }: Read, until: number, now: number): Snapshot["runs"] 
   return { items, complete: checks.runs.complete && !expired };
 }
 
+/** Everyone who was ever assigned or, for a merged pull request, who had been by its merge. */
+function assigneesOf(pull: PullRead): Actor[] {
+  const events = pull.timeline.items.filter((event) => event.__typename === "AssignedEvent");
+  const inTime = events.filter(({ createdAt }) => pull.mergedAt === null || createdAt <= pull.mergedAt);
+  const unrecorded = pull.assignees.nodes.filter(({ id }) => !events.some(({ assignee }) => assignee.id === id));
+  return distinctActors([...inTime.map(({ assignee }) => assignee), ...unrecorded]);
+}
+
+/** Who had a hand in it, and for whom they acted. With no `provenance`, only its own assignees are known. */
+async function peopleOf(
+  scope: Scope,
+  repository: Repo,
+  read: Read,
+  { provenance, diffs }: { provenance: Provenance | undefined; diffs: Diffs },
+): Promise<Pick<Snapshot, "authors" | "pushers" | "assignees" | "tools" | "marks">> {
+  const { pull } = read;
+  const { complete } = pull.timeline;
+  const assigned = assigneesOf(pull);
+  if (!provenance) return { authors: UNREAD, pushers: UNREAD, assignees: { items: assigned, complete } };
+
+  const { charter, pins } = scope.account.rulebook;
+  const members = new Members(charter, pins, { teams: new Map(), permissions: new Map() });
+  const heritage = new Heritage(scope, repository, { pull, provenance, diffs });
+  const inherited = await heritage.trace();
+  const suggestions = await acceptedSuggestions(scope, repository, pull, members);
+  const contributors = await contributorsOf(pull, provenance, inherited, diffs, suggestions);
+  const first = await firstDescribed(scope, repository, read);
+  const requesters = isDelegated({ opener: pull.author, ...contributors }, members)
+    ? await requestersOf(scope, repository, read, first)
+    : { items: [], complete: true };
+  const own = distinctActors([...requesters.items, ...assigned]);
+  await heritage.keep(own);
+  const marks = marksOf(pull, first);
+  return {
+    ...contributors,
+    assignees: { items: distinctActors([...own, ...inherited.assignees]), complete: complete && requesters.complete },
+    ...(marks.length > 0 && { marks }),
+  };
+}
+
 /** Joins GitHub's answer to the facts, and fetches what `topics` need. A merged pull request is shown as it stood. */
 export async function snapshotOf(
   scope: Scope,
@@ -136,22 +190,19 @@ export async function snapshotOf(
     ...listed.files,
     items: listed.files.items.map(({ path, previousPath }) => ({ path, previousPath })),
   };
-  const assigned = pull.timeline.items.flatMap((event) =>
-    event.__typename === "AssignedEvent" ? [event.assignee] : [],
-  );
-  const assignees = distinctActors([...assigned, ...pull.assignees.nodes]);
-  const inherited =
-    provenance && wants("contributors")
-      ? await new Heritage(scope, repository, { pull, provenance, assignees, diffs }).trace()
-      : undefined;
+  const people = await peopleOf(scope, repository, read, {
+    provenance: wants("contributors") ? provenance : undefined,
+    diffs,
+  });
   const retargets = wants("reviews", "checks", "commands", "labels")
     ? new Retargets(scope, repository, { pull, facts, diffs })
     : undefined;
   const pushes = provenance?.own ?? [];
   const retargetedAt = (await retargets?.lastMove(pushes)) ?? null;
-  const reviews = await withHistory(reviewsOf(read, until, provenance), pull, {
+  const reviews = await withHistory(reviewsOf(read, until, provenance), read, {
     diffs: wants("diffs") ? diffs : undefined,
     retargets,
+    retargetedAt,
     pushes,
   });
 
@@ -163,13 +214,7 @@ export async function snapshotOf(
     opener: pull.author,
     lines: pull.additions + pull.deletions,
     files: files ?? UNREAD,
-    ...(provenance && inherited
-      ? await contributorsOf(pull, provenance, inherited, diffs)
-      : { authors: UNREAD, pushers: UNREAD }),
-    assignees: {
-      items: distinctActors([...assignees, ...(inherited?.assignees ?? [])]),
-      complete: pull.timeline.complete,
-    },
+    ...people,
     ...labelsOf(read, until),
     reviews: {
       items: reviews,

@@ -23,7 +23,7 @@ export function standingFault(
 ) {
   const { role, holds, independent } = demand;
   const dependent = subject.excludes(by, independent);
-  const own = subject.contributors.items.some(({ id }) => id === by.id);
+  const own = [...subject.contributors.items, ...(subject.pull.tools ?? [])].some(({ id }) => id === by.id);
   const reasons: (Reason | false)[] = [
     holds === "no" && { why: "role", says: `does not hold the role ${code(role)}` },
     dependent === "yes" && {
@@ -48,6 +48,8 @@ export function staleReason(commit: string, head: string): Reason {
 
 function freshnessFault({ pull }: Case, { fresh }: ReviewItem, review: Review): Reason | undefined {
   const { commit, at, sameDiff, dropped, unheard } = review;
+  // The diff that was approved is known, and is today's, whatever became of the base in between.
+  if (fresh === "diff" && sameDiff && review.base !== undefined) return undefined;
   const outlives = { head: false, diff: sameDiff === true, any: !dropped }[fresh];
   const counts = commit === pull.head || (!unheard && outlives);
   if (commit !== null && fresh === "any" && dropped)

@@ -11,13 +11,13 @@ export const soleAuthor = defineEvidence({
   describe: () => "that its opener is its only contributor",
   compile:
     () =>
-    ({ contributors, pull }) => {
+    ({ contributors, soleContributor, pull }) => {
+      if (soleContributor === "yes") return met(`It is all by ${code(pull.opener.login)}.`);
       const others = contributors.items
         .filter(({ id }) => id !== pull.opener.id || id === NOBODY.id)
         .map(({ id, login }) => (id === NOBODY.id ? "someone whose email GitHub does not know" : code(login)));
       const next = "Move the others' work to pull requests of their own";
-      if (others.length > 0) return missing(`It also has work by ${series(others)}.`, next);
-      if (contributors.complete) return met(`It is all by ${code(pull.opener.login)}.`);
+      if (soleContributor === "no") return missing(`It also has work by ${series(others)}.`, next);
       return missing("GitHub does not list all of its contributors.", "Squash the commits and push again", {
         doubt: true,
       });

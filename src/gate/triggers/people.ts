@@ -2,16 +2,26 @@ import type { Topic } from "../../protocol/clause.js";
 import { identifier } from "../../protocol/fields.js";
 import { code } from "../../protocol/markdown.js";
 import { CODEOWNER } from "../../protocol/roles.js";
+import { series } from "../../protocol/words.js";
 import type { Case } from "../case.js";
 import { every, some, type Truth } from "../members.js";
-import type { Actor } from "../snapshot.js";
-import { defineTrigger } from "./trigger.js";
+import type { Actor, Listing, Snapshot } from "../snapshot.js";
+import { defineTrigger, NO, type Outcome, type Side, yes } from "./trigger.js";
+
+/** What a coding tool's mark settles, if anything. Anyone can write one, so it only ever makes a protocol apply. */
+export function outcomeByMarks(key: string, role: unknown, side: Side, { marks = [] }: Snapshot): Outcome | undefined {
+  if (marks.length === 0) return undefined;
+  if (side === "unless") return key === "all_contributors" && role === "human" ? NO : undefined;
+  return key === "any_contributor" && role === "agent"
+    ? yes(`it has the mark of an agent: ${series(marks)}`)
+    : undefined;
+}
 
 function roleTrigger(
   key: string,
   who: string,
   topics: Topic[],
-  test: (subject: Case, holds: (actor: Actor) => Truth) => Truth,
+  test: (subject: Case, holds: (actor: Actor) => Truth, side: Side) => Truth,
 ) {
   const describe = (role: string) => `${who} holds the role ${code(role)}`;
   return defineTrigger({
@@ -21,24 +31,45 @@ function roleTrigger(
     roles: (role) => [role],
     describe,
     compile: (role) => (subject, side) => {
+      const marked = outcomeByMarks(key, role, side, subject.pull);
+      if (marked) return marked;
       // Owning one file must not exempt a change to the others.
       const wholly = role === CODEOWNER && side === "unless";
-      const holds = test(subject, (actor) => (wholly ? subject.ownsAll(actor) : subject.holds(actor, role)));
+      const holds = test(subject, (actor) => (wholly ? subject.ownsAll(actor) : subject.holds(actor, role)), side);
       return { holds, because: holds === "unknown" ? `GitHub cannot tell whether ${describe(role)}` : describe(role) };
     },
   });
 }
 
+/** Leaves out those who are only named: an agent as a commit's author, and whoever an app acts for. */
+function activeContributors({ pull: { opener, authors, pushers }, members }: Case): Listing<Actor> {
+  return {
+    items: [opener, ...authors.items.filter((author) => !members.isAgent(author)), ...pushers.items],
+    complete: authors.complete && pushers.complete,
+  };
+}
+
+/** `lifting` is the side on which one more contributor could lift the protocol. Naming someone must not do that. */
 const overContributors =
-  (combine: typeof some) =>
-  ({ contributors }: Case, holds: (actor: Actor) => Truth) =>
-    combine(contributors.items.map(holds), contributors.complete);
+  (combine: typeof some, lifting: Side) => (subject: Case, holds: (actor: Actor) => Truth, side: Side) => {
+    const { contributors, pull } = subject;
+    const { items, complete } =
+      side === lifting
+        ? activeContributors(subject)
+        : { ...contributors, items: [...contributors.items, ...(pull.tools ?? [])] };
+    return combine(items.map(holds), complete);
+  };
 
 export const opener = roleTrigger("opener", "its opener", [], ({ pull }, holds) => holds(pull.opener));
-export const anyContributor = roleTrigger("any_contributor", "a contributor", ["contributors"], overContributors(some));
+export const anyContributor = roleTrigger(
+  "any_contributor",
+  "a contributor",
+  ["contributors"],
+  overContributors(some, "unless"),
+);
 export const allContributors = roleTrigger(
   "all_contributors",
   "every contributor",
   ["contributors"],
-  overContributors(every),
+  overContributors(every, "trigger"),
 );

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { standInFor, toolWithEmail, toolWithLogin } from "../../gate/agents.js";
 import { type Actor, NOBODY } from "../../gate/snapshot.js";
 import { ACTOR, actor, bigId, commitId, connection, nodesOf, PAGE, time } from "../graphql.js";
 import { FIRST_PUSH, firstPushesOf, firstSuites } from "./first-pushes.js";
@@ -17,7 +18,9 @@ const NOREPLY = /^(\d+)\+([\w-]+(?:\[bot\])?)@users\.noreply\./i;
 
 const gitActor = z.object({ email: z.string().nullable(), user: actor }).transform(({ email, user }): Actor => {
   const [, id, login] = NOREPLY.exec(email ?? "") ?? [];
-  return user === NOBODY && id && login ? { id: Number(id), login } : user;
+  const named = user === NOBODY && id && login ? { id: Number(id), login } : user;
+  const tool = toolWithEmail(email ?? "");
+  return tool && !toolWithLogin(named.login) ? standInFor(tool) : named;
 });
 
 const COMMIT_PAGE = connection(
@@ -25,17 +28,22 @@ const COMMIT_PAGE = connection(
     .object({
       commit: z.object({
         oid: z.string(),
+        message: z.string(),
+        committedViaWeb: z.boolean(),
         signature: z.object({ isValid: z.boolean() }).nullish(),
         committer: gitActor.nullable(),
         authors: z.object({ totalCount: z.number(), nodes: nodesOf(gitActor) }),
         checkSuites: firstSuites,
       }),
     })
-    .transform(({ commit: { oid, signature, committer, authors, checkSuites } }) => ({
+    .transform(({ commit: { oid, message, committedViaWeb, signature, committer, authors, checkSuites } }) => ({
       sha: oid,
+      message,
+      viaWeb: committedViaWeb,
       signed: signature === undefined ? undefined : signature?.isValid === true,
       committer,
       firstPushes: firstPushesOf(oid, checkSuites),
+      /** The git author comes first. */
       authors: { items: authors.nodes, complete: authors.nodes.length >= authors.totalCount },
     })),
 );
@@ -49,7 +57,7 @@ const HEADROOM = 5;
 /** `expected` is about how many commits there are. It decides only the size of a page. */
 export function commitList(signatures: boolean, expected: number) {
   const size = expected + HEADROOM <= SHORT_PAGE ? SHORT_PAGE : LONG_PAGE;
-  const nodes = `commit { oid ${signatures ? "signature { isValid }" : ""} committer { email user { databaseId login } }
+  const nodes = `commit { oid message committedViaWeb ${signatures ? "signature { isValid }" : ""} committer { email user { databaseId login } }
     authors(first: 100) { totalCount nodes { email user { databaseId login } } } ${FIRST_PUSH} }`;
   const select = pageOf("commits", `first: ${size}`, nodes);
   return { field: "commits", select, page: COMMIT_PAGE, points: size / SHORT_PAGE };
@@ -104,7 +112,7 @@ export const PULL = `number state title createdAt updatedAt mergedAt isCrossRepo
   author ${ACTOR} mergedBy ${ACTOR} autoMergeRequest { enabledAt }
   baseRefName baseRefOid baseRef { target { oid } } headRefName headRefOid additions deletions changedFiles
   mergeCommit { oid messageHeadline parents(first: 2) { nodes { oid } } }
-  assignees(first: 100) { nodes { databaseId login } }
+  assignees(first: 100) { nodes { databaseId login } } description: body descriptionEditedAt: lastEditedAt
   ${REVIEWS.select()} ${LABELS.select()} ${TIMELINE.select()}`;
 
 export const pullAnswer = z.object({
@@ -132,6 +140,9 @@ export const pullAnswer = z.object({
     .object({ oid: z.string(), messageHeadline: z.string(), parents: z.object({ nodes: nodesOf(commitId) }) })
     .nullable(),
   assignees: z.object({ nodes: nodesOf(actor) }),
+  /** Under names of their own, since `body` goes into the snapshot only where a rule asks for it. */
+  description: z.string(),
+  descriptionEditedAt: time.nullable(),
   commits: z.looseObject({ totalCount: z.number() }),
   reviews: z.unknown(),
   labels: z.unknown(),

@@ -22,7 +22,17 @@ export class StepFailure extends Error {
   override readonly name = "StepFailure";
 }
 
-const LOGIN_KEYS = ["by", "author", "coauthors", "assignees", "dismissed_by", "add", "remove", "reviewers"];
+const LOGIN_KEYS = [
+  "by",
+  "author",
+  "coauthors",
+  "assignees",
+  "dismissed_by",
+  "suggested_by",
+  "add",
+  "remove",
+  "reviewers",
+];
 
 export function defineStep<Keys>(
   schema: z.ZodType<Keys>,

@@ -82,9 +82,16 @@ export function pullActions(world: World): PullActions {
       return announceOpening(world, pull);
     },
 
-    push(input) {
+    push({ suggestedBy, ...input }) {
       const [pull, by] = changeable(input);
-      const commit = writeCommit(world, pull.repo, by, { parent: pull.head, branch: pull.branch }, input);
+      if (suggestedBy) reviewActions(world).startThread({ by: suggestedBy, pull: input.pull });
+      const suggestion = suggestedBy && {
+        message: input.message ?? "Apply suggestions from code review",
+        coauthors: [suggestedBy, ...(input.coauthors ?? [])],
+        viaWeb: true,
+      };
+      const place = { parent: pull.head, branch: pull.branch };
+      const commit = writeCommit(world, pull.repo, by, place, { ...input, ...suggestion });
       return moveHead(pull, commit, by, input.movesReviews);
     },
 

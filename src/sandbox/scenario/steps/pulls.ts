@@ -27,6 +27,7 @@ export const open = defineStep(
     ...committing,
     repo: repo.optional(),
     base: text().optional(),
+    branch: text().optional(),
     title: text(1024).optional(),
     body: body.optional(),
     fork: flag.optional(),
@@ -50,9 +51,9 @@ export const open = defineStep(
 );
 
 export const push = defineStep(
-  mapping({ ...acting, ...committing, ...moving }),
-  ({ pr, moves_reviews, ...rest }, { github, names }) => {
-    github.push({ ...rest, pull: names.subject({ pr }).ref, movesReviews: moves_reviews });
+  mapping({ ...acting, ...committing, ...moving, suggested_by: login.optional() }),
+  ({ pr, moves_reviews, suggested_by, ...rest }, { github, names }) => {
+    github.push({ ...rest, pull: names.subject({ pr }).ref, movesReviews: moves_reviews, suggestedBy: suggested_by });
   },
 );
 

@@ -1,0 +1,59 @@
+import { toolsLinkedIn, toolsOfBranch } from "../../gate/agents.js";
+import { type Actor, type Listing, UNREAD } from "../../gate/snapshot.js";
+import { findUserId } from "../../github/installations.js";
+import { readFirstDescription } from "../../github/pulls/description.js";
+import type { PullRead } from "../../github/pulls/read.js";
+import { addFacts } from "../../store/facts.js";
+import type { Repo } from "../accounts.js";
+import type { Scope } from "../scope.js";
+import { once } from "./diff.js";
+import { type Described, describedIn, describedSchema, type Facts, requesterFact } from "./facts.js";
+
+/** Each costs a request. A description that names more leaves the contributors in doubt. */
+const MOST_REQUESTERS = 10;
+
+/** What the description first said. Null where its webhook was missed and GitHub no longer has that version. */
+export async function firstDescribed(
+  scope: Scope,
+  repository: Repo,
+  { pull, facts }: { pull: PullRead; facts: Facts },
+): Promise<Described | null> {
+  const told = facts.described(pull.number);
+  if (told) return told;
+  if (pull.descriptionEditedAt === null) return describedIn(pull.description);
+  const key = `description:${pull.number}:${pull.descriptionEditedAt}`;
+  return once(scope, repository, key, describedSchema.nullable(), async () => {
+    const text = await readFirstDescription(scope.github, repository, pull.number);
+    return text === null ? null : describedIn(text);
+  });
+}
+
+/** The accounts of those whom it names as requesters. Each is looked up once, so a rename changes nothing. */
+export async function requestersOf(
+  scope: Scope,
+  repository: Repo,
+  { pull, facts }: { pull: PullRead; facts: Facts },
+  first: Described | null,
+): Promise<Listing<Actor>> {
+  if (!first) return UNREAD;
+  const known = facts.requesters(pull.number);
+  const items: Actor[] = [];
+  for (const login of first.requesters.slice(0, MOST_REQUESTERS)) {
+    let requester = known.find((each) => each.login === login);
+    if (!requester) {
+      requester = { login, id: await findUserId(scope.github, login) };
+      const place = { accountId: scope.account.id, repositoryId: repository.id, at: scope.clock.now() };
+      await addFacts(scope.database.prisma, [{ ...requesterFact(pull.number, requester), ...place }]);
+    }
+    if (requester.id !== null) items.push({ id: requester.id, login });
+  }
+  return { items, complete: first.requesters.length <= MOST_REQUESTERS };
+}
+
+/** The coding tools that its branch's name or a link to a task points to. */
+export function marksOf(pull: PullRead, first: Described | null): string[] {
+  const editedSinceMerge = pull.mergedAt !== null && (pull.descriptionEditedAt ?? 0) > pull.mergedAt;
+  const texts = [...(editedSinceMerge ? [] : [pull.description]), ...pull.commits.items.map(({ message }) => message)];
+  const tools = [...toolsOfBranch(pull.headRefName), ...(first?.tools ?? []), ...texts.flatMap(toolsLinkedIn)];
+  return [...new Set(tools)].sort();
+}

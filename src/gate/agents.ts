@@ -1,0 +1,104 @@
+/** How a coding tool shows in a pull request. Logins and emails are in lower case. */
+export interface CodingTool {
+  name: string;
+  /** Its Apps' accounts. Copilot's has no `[bot]` as a commit's author. */
+  apps: string[];
+  /** The ordinary accounts that GitHub links its emails to. */
+  users: string[];
+  emails: string[];
+  branchPrefixes: string[];
+  taskLinks: string[];
+}
+
+/** Makers change these often. Everything that Relic knows of a particular tool is here. */
+const CODING_TOOLS: readonly CodingTool[] = [
+  {
+    name: "Copilot",
+    apps: ["copilot", "copilot[bot]", "copilot-swe-agent[bot]"],
+    users: [],
+    emails: ["copilot@github.com"],
+    branchPrefixes: ["copilot/"],
+    taskLinks: [],
+  },
+  {
+    name: "Claude",
+    apps: ["claude[bot]", "anthropic-code-agent[bot]"],
+    users: ["claude"],
+    emails: ["noreply@anthropic.com"],
+    branchPrefixes: ["claude/"],
+    taskLinks: ["claude.ai/code/session_"],
+  },
+  {
+    name: "Codex",
+    apps: ["openai-code-agent[bot]", "chatgpt-codex-connector[bot]"],
+    users: ["codex"],
+    emails: ["codex@openai.com", "noreply@openai.com"],
+    branchPrefixes: ["codex/"],
+    taskLinks: ["chatgpt.com/codex/tasks"],
+  },
+  {
+    name: "Cursor",
+    apps: ["cursor[bot]"],
+    users: ["cursoragent"],
+    emails: ["cursoragent@cursor.com"],
+    branchPrefixes: ["cursor/"],
+    taskLinks: ["cursor.com/agents/bc-", "cursor.com/background-agent?bcid="],
+  },
+  {
+    name: "Devin",
+    apps: ["devin-ai-integration[bot]"],
+    users: [],
+    emails: [],
+    branchPrefixes: [],
+    taskLinks: ["app.devin.ai/sessions/"],
+  },
+  {
+    name: "Jules",
+    apps: ["google-labs-jules[bot]"],
+    users: [],
+    emails: [],
+    branchPrefixes: [],
+    taskLinks: ["jules.google.com/task/"],
+  },
+];
+
+/** These assign people so that they review, and act for nobody. */
+const UPDATERS = ["dependabot[bot]", "dependabot-preview[bot]", "renovate[bot]", "depfu[bot]", "pre-commit-ci[bot]"];
+
+export const isUpdater = (login: string) => UPDATERS.includes(login.toLowerCase());
+
+export function toolWithLogin(login: string): CodingTool | undefined {
+  return CODING_TOOLS.find(({ apps, users }) => [...apps, ...users].includes(login.toLowerCase()));
+}
+
+export function toolWithEmail(email: string): CodingTool | undefined {
+  const address = email.toLowerCase();
+  const login = /^(?:\d+\+)?([^@]+)@users\.noreply\./.exec(address)?.[1];
+  return login ? toolWithLogin(login) : CODING_TOOLS.find(({ emails }) => emails.includes(address));
+}
+
+/** Stands for a tool whose email GitHub links to none of its accounts. No account has a negative id. */
+export function standInFor(tool: CodingTool) {
+  return { id: -1 - CODING_TOOLS.indexOf(tool), login: tool.users[0] ?? tool.name.toLowerCase() };
+}
+
+/** The names of the tools that call their branches so. */
+export function toolsOfBranch(branch: string): string[] {
+  const named = CODING_TOOLS.filter(({ branchPrefixes }) => branchPrefixes.some((each) => branch.startsWith(each)));
+  return named.map(({ name }) => name);
+}
+
+/** The names of the tools to whose tasks a description or a commit message links. */
+export function toolsLinkedIn(text: string): string[] {
+  const lower = text.toLowerCase();
+  return CODING_TOOLS.filter(({ taskLinks }) => taskLinks.some((link) => lower.includes(link))).map(({ name }) => name);
+}
+
+/** `Requested by: @bo`, `**Requested by:** Bo Lee (@bo)` or `started by @bo`. Neither an email nor a team matches. */
+const REQUESTER =
+  /(?<![a-z\d])(?:requested by[*_]{0,2}:[^\n]{0,120}?|(?:requested|started) by[\s*_:]{1,8})(?<![a-z\d])@([a-z\d](?:[\w-]{0,37}[a-z\d])?)(?![a-z\d/]|[_-]+[a-z\d])/gi;
+
+/** The logins, in lower case, that a description names as having asked for the work. */
+export function requestersIn(description: string): string[] {
+  return [...new Set([...description.matchAll(REQUESTER)].flatMap(([, login]) => login?.toLowerCase() ?? []))];
+}
