@@ -4,6 +4,7 @@ import { Members } from "../../gate/members.js";
 import type { Needs } from "../../gate/needs.js";
 import { type Push, reviewedCommit } from "../../gate/provenance.js";
 import {
+  type Actor,
   distinctActors,
   type LabelChange,
   NOBODY,
