@@ -7,6 +7,7 @@ import { judge } from "./judge.js";
 import type { Roster } from "./members.js";
 import type { Repository, Rulebook } from "./rulebook.js";
 import { NOBODY, type Snapshot } from "./snapshot.js";
+import { outcomeByMarks } from "./triggers/people.js";
 import { type Trigger, unknown } from "./triggers/trigger.js";
 import { type ItemVerdict, isMet, type ProtocolVerdict } from "./verdict.js";
 
@@ -51,6 +52,8 @@ function leftOpen(protocol: Protocol, questions: Set<string>): Protocol {
   const open = (key: Trigger): Trigger => ({
     ...key,
     test(subject, side, setting) {
+      const marked = outcomeByMarks(key.kind, key.value, side, subject.pull);
+      if (marked) return marked;
       const aboutPeople = PEOPLE.includes(key.kind);
       // No contributor's label lifts a protocol, so like a waiver it is nothing to count on.
       const unwritten = key.kind === "title" || (key.kind === "labels" && side === "trigger");

@@ -1,4 +1,5 @@
 import { type Charter, isTeam } from "../protocol/charter.js";
+import { isUpdater, toolWithLogin } from "./agents.js";
 import { type Actor, distinctActors, NOBODY } from "./snapshot.js";
 
 export type Truth = "yes" | "no" | "unknown";
@@ -84,7 +85,7 @@ export class Members {
   }
 
   isAgent(actor: Actor): boolean {
-    return isApp(actor) || this.declared(actor) !== undefined;
+    return isApp(actor) || toolWithLogin(actor.login) !== undefined || this.declared(actor) !== undefined;
   }
 
   /** Whether the charter lists it under `agents`. */
@@ -92,7 +93,16 @@ export class Members {
     return [...this.charter.agents.keys()].some((name) => this.pins.get(name) === actor.id);
   }
 
+  /** Whether its assignees and its requester answer for its work. By default they do for every app but an updater. */
   actsForAssignees(actor: Actor): boolean {
+    const { operator, on_behalf_of } = this.declared(actor) ?? {};
+    if (operator !== undefined || on_behalf_of !== undefined) return on_behalf_of === "assignee";
+    const login = actor.login.toLowerCase();
+    return (isApp(actor) && !isUpdater(login)) || toolWithLogin(login)?.apps.includes(login) === true;
+  }
+
+  /** Whether the charter itself says that it acts for its assignees. */
+  isDeclaredToActForAssignees(actor: Actor): boolean {
     return this.declared(actor)?.on_behalf_of === "assignee";
   }
 

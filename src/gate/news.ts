@@ -9,6 +9,8 @@ export const newsSchemas = {
     verdict: z.enum(["approved", "changes_requested"]),
     at: z.number(),
     commit: z.string(),
+    /** The pull request's base when it was given. */
+    base: z.object({ ref: z.string(), sha: z.string() }).optional(),
   }),
   dismissal: z.object({ id: z.number(), by: actorSchema }),
   run: z.object({
@@ -27,6 +29,8 @@ export const newsSchemas = {
     title: z.string(),
     labels: z.array(z.string()),
     open: z.boolean(),
+    /** Whom that webhook assigned. */
+    assigned: actorSchema.optional(),
   }),
   /** A push to the base. `paths` are some of the watched ones that it touched. */
   landing: z.object({ before: z.string().nullable(), after: z.string(), paths: z.array(z.string()) }),
@@ -76,12 +80,13 @@ function foreseenRuns(known: readonly Run[], news: News["run"]): Run[] {
  */
 export function foresee(pull: Snapshot, news: News): Snapshot {
   const unseen = news.review.filter(({ id }) => !pull.reviews.items.some((review) => review.id === id));
-  const reviews = [...pull.reviews.items, ...unseen.map((review) => ({ ...review, dismissedBy: null }))].map(
-    (review) => ({
-      ...review,
-      dismissedBy: review.dismissedBy ?? news.dismissal.find(({ id }) => id === review.id)?.by ?? null,
-    }),
-  );
+  const reviews = [
+    ...pull.reviews.items,
+    ...unseen.map(({ base, ...review }) => ({ ...review, dismissedBy: null })),
+  ].map((review) => ({
+    ...review,
+    dismissedBy: review.dismissedBy ?? news.dismissal.find(({ id }) => id === review.id)?.by ?? null,
+  }));
   const state = latestStates(news).at(-1);
   const runs = foreseenRuns(pull.runs.items, news.run);
   const unread = runs.filter((run) => !pull.runs.items.some(({ id, app }) => id === run.id && app === run.app));
@@ -93,6 +98,10 @@ export function foresee(pull: Snapshot, news: News): Snapshot {
     workflows: pull.workflows && { ...pull.workflows, unfinished: pull.workflows.unfinished || running },
     title: state?.title ?? pull.title,
     labels: state?.labels ?? pull.labels,
+    assignees: {
+      ...pull.assignees,
+      items: [...pull.assignees.items, ...news.state.flatMap(({ assigned }) => assigned ?? [])],
+    },
     reviews: { ...pull.reviews, items: reviews },
     runs: { ...pull.runs, items: runs.map((run) => (reopened(run) ? { ...run, suiteFinished: false } : run)) },
     behind: {

@@ -6,6 +6,7 @@ import type { Topic } from "../protocol/clause.js";
 import type { Base } from "./base.js";
 import { GitError } from "./clone.js";
 import { interfacesIn } from "./interfaces.js";
+import { marksIn } from "./marks.js";
 import { type Difference, differences, linesBetween, readFileAt } from "./trees.js";
 import type { Head } from "./working-tree.js";
 
@@ -92,6 +93,7 @@ export async function snapshotOf(head: Head, base: Base, opener: Actor, { topics
     runs: whole(),
     retargetedAt: null,
     behind: wants("base") ? await behindOf(head, base, ahead) : UNREAD,
+    ...(wants("contributors") && { marks: await marksIn(head, base) }),
     ...(wants("signatures") && { unsigned: await unsignedIn(head, base) }),
     ...(wants("owners") && { owners: await ownersIn(head, base, pathsOf(files)) }),
     ...(wants("interfaces") && { interfaces: whole(await interfacesIn(clone, files, parses)) }),

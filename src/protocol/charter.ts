@@ -42,7 +42,7 @@ export function named<Value extends z.ZodType>(key: z.ZodType<string>, value: Va
 
 const roleName = identifier.refine((name) => !BUILT_IN_ROLES.includes(name), "This role is built in. Rename yours.");
 
-const agent = section(mapping({ operator: login.optional(), on_behalf_of: oneOf(["assignee"]).optional() }));
+const agent = section(mapping({ operator: login.optional(), on_behalf_of: oneOf(["assignee", "nobody"]).optional() }));
 
 const governance = mapping({
   approver_role: identifier

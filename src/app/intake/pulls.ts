@@ -1,11 +1,21 @@
 import { z } from "zod";
+import { toolsLinkedIn } from "../../gate/agents.js";
 import { checksFor } from "../../gate/branches.js";
 import { needsIn } from "../../gate/needs.js";
 import { restActor, time } from "../../github/graphql.js";
 import { TOPICS, type Topic } from "../../protocol/clause.js";
 import type { NewFact } from "../../store/facts.js";
 import { postedIn } from "../gate/commands.js";
-import { aboutPull, commandFact, defacedFact, newsFact, offerFact, pushFact, retargetFact } from "../gate/facts.js";
+import {
+  aboutPull,
+  commandFact,
+  defacedFact,
+  describedFact,
+  newsFact,
+  offerFact,
+  pushFact,
+  retargetFact,
+} from "../gate/facts.js";
 import type { Priority } from "../subjects.js";
 import { branchName, commandComment, givenReview, issueNumber, sha } from "./payload.js";
 import { defineRoute, type Effects, type Origin } from "./route.js";
@@ -52,7 +62,6 @@ const ALWAYS = ["opened", "reopened", "closed", "synchronize", "stacked", "unsta
 const BY_TOPIC: Record<string, Topic> = {
   labeled: "labels",
   unlabeled: "labels",
-  assigned: "contributors",
   ready_for_review: "requests",
   review_requested: "requests",
   review_request_removed: "requests",
@@ -61,12 +70,13 @@ const BY_TOPIC: Record<string, Topic> = {
 const pullEvent = z.object({
   action: z.string(),
   sender: restActor,
+  assignee: restActor.optional(),
   before: sha.optional(),
   after: sha.optional(),
   changes: z
     .object({
       title: z.unknown(),
-      body: z.unknown(),
+      body: z.object({ from: z.string().nullish() }),
       base: z.object({ ref: z.object({ from: branchName }), sha: z.object({ from: sha }) }),
     })
     .partial()
@@ -74,6 +84,7 @@ const pullEvent = z.object({
   pull_request: pull.extend({
     user: restActor,
     title: z.string(),
+    body: z.string().nullish(),
     updated_at: time,
     labels: z.array(z.object({ name: z.string() })),
   }),
@@ -82,10 +93,12 @@ const pullEvent = z.object({
 const pullRoute = defineRoute(
   "pull_request",
   pullEvent,
-  ({ action, sender, before, after, changes, pull_request }, origin) => {
+  ({ action, sender, assignee, before, after, changes, pull_request }, origin) => {
     const { number, user: opener, head, base, title, labels, updated_at: at } = pull_request;
     const about = aboutPull(number);
     const open = pull_request.state === "open";
+    const body = pull_request.body ?? "";
+    const assigned = action === "assigned" ? assignee : undefined;
     const facts: NewFact[] = [
       newsFact(about, "state", {
         at,
@@ -94,30 +107,42 @@ const pullRoute = defineRoute(
         title,
         labels: labels.map(({ name }) => name),
         open,
+        assigned,
       }),
     ];
     const push = before && after ? { before, after, by: sender, at, forced: false } : undefined;
     if (push) facts.push(pushFact(about, push));
     // This one may never be judged, and its commits may be offered again by one that is.
-    if (push || action === "opened")
-      facts.push(offerFact(after ?? head.sha, { pull: number, opener, assignees: [], at, push }));
+    if (push || assigned || action === "opened")
+      facts.push(
+        offerFact(after ?? head.sha, { pull: number, opener, assignees: assigned ? [assigned] : [], at, push }),
+      );
+    if (action === "opened") facts.push(describedFact(number, body));
     const from = changes?.base;
     if (from) facts.push(retargetFact(number, { ref: from.ref.from, sha: from.sha.from, at }));
 
     const gated = isGated(origin, targetOf(pull_request)) || (from !== undefined && isGated(origin, from.ref.from));
     // An edit need not say what it changed, as when there was no description before.
     const described = action === "edited" && (changes?.body || !changes?.title) ? ["body", "issues"] : [];
-    const topics = [BY_TOPIC[action], changes?.title && "title", ...described];
-    const delegating =
-      action !== "assigned" ||
-      !origin.account ||
-      [...origin.account.rulebook.charter.agents.values()].some((agent) => agent.on_behalf_of);
+    const marksChanged =
+      described.length > 0 && toolsLinkedIn(body).join() !== toolsLinkedIn(changes?.body?.from ?? "").join();
+    const topics = [BY_TOPIC[action], changes?.title && "title", ...described, marksChanged && "contributors"];
     const matters =
       ALWAYS.includes(action) ||
       from !== undefined ||
-      (open && delegating && cares(origin, ...TOPICS.filter((topic) => topics.includes(topic))));
+      (open && cares(origin, ...TOPICS.filter((topic) => topics.includes(topic))));
     const effects = judgeAgain(origin, pull_request, action !== "synchronize" && action !== "closed", gated);
     if (gated && open && action.startsWith("auto_merge_")) return { facts, pulls: effects.pulls };
+    if (assigned && open && cares(origin, "contributors")) {
+      // An assignee matters only to an app's work. This job tells from the stored snapshot, with no request.
+      const subject = {
+        kind: "started",
+        account: origin.accountId,
+        repository: origin.repositoryId,
+        sha: head.sha,
+      } as const;
+      return { facts, jobs: [{ subject, priority: "retraction" }] };
+    }
     if (!matters) return { facts };
     // A twin may be left behind at the old head.
     return { ...effects, facts, jobs: [...(effects.jobs ?? []), ...(before ? [headJob(origin, before)] : [])] };
@@ -140,7 +165,7 @@ const reviewRoute = defineRoute(
     const facts: NewFact[] = [];
     if (action === "dismissed") facts.push(newsFact(about, "dismissal", { id, by: sender }));
     else if (verdict === "approved" || verdict === "changes_requested")
-      facts.push(newsFact(about, "review", { id, by, verdict, at, commit }));
+      facts.push(newsFact(about, "review", { id, by, verdict, at, commit, base: pull_request.base }));
     // A new thread comes with a review, even one that only comments.
     const matters =
       pull_request.state === "open" && (cares(origin, "threads") || (facts.length > 0 && cares(origin, "reviews")));

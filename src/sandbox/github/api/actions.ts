@@ -101,7 +101,8 @@ export interface PullActions {
     },
   ): IssueRef;
   /** Returns the new head. */
-  push(input: CommitInput & MovesReviews & { pull: IssueRef }): string;
+  /** With `suggestedBy`, that reviewer starts a thread, and GitHub commits its suggestion for `by`. */
+  push(input: CommitInput & MovesReviews & { pull: IssueRef; suggestedBy?: string }): string;
   /** Brings in the base and returns the new head. A conflict is refused unless `files` gives that file. */
   updatePull(input: By & MovesReviews & { pull: IssueRef; how: "merge" | "rebase"; files?: FileEdits }): string;
   /** Force-pushes a SHA. */

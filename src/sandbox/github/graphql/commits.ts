@@ -26,8 +26,10 @@ export const commitFields: Fields<CommitNode> = {
   file: ({ repo, commit }, { path }: { path: string }, { world }) =>
     entryNode(world, repo, path, world.store.entryAt(commit.tree, path) ?? unresolvedFile(path)),
   // GitHub signs the commits that it makes itself.
-  signature: ({ commit }) =>
-    commit.signed || commit.committer.email === "noreply@github.com" ? { kind: "GpgSignature", isValid: true } : null,
+  signature({ commit }) {
+    const wasSignedByGitHub = commit.committer.email === "noreply@github.com";
+    return commit.signed || wasSignedByGitHub ? { kind: "GpgSignature", isValid: true, wasSignedByGitHub } : null;
+  },
   author: ({ commit }, _, { world }) => gitActor(world, commit.author),
   committer: ({ commit }, _, { world }) => gitActor(world, commit.committer),
   authors: ({ commit }, paging: Paging, { world }) =>

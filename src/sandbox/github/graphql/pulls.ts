@@ -50,7 +50,13 @@ export const pullFields: Fields<Pull> = {
   stack: ({ stack }) => (stack ? { number: stack.number, baseRefName: stack.base, size: stack.pulls.length } : null),
   reviewThreads: (pull, paging: Paging) =>
     connection(
-      pull.reviewThreads.map((thread) => ({ id: nodeId(thread), path: thread.path, isResolved: thread.resolved })),
+      pull.reviewThreads.map((thread) => ({
+        id: nodeId(thread),
+        path: thread.path,
+        isResolved: thread.resolved,
+        comments: (paging: Paging) =>
+          connection([{ author: thread.review.author, createdAt: iso(thread.review.createdAt) }], paging),
+      })),
       paging,
     ),
   reviewRequests: (pull, paging: Paging) =>

@@ -14,6 +14,8 @@ export interface CommitRequest {
   author?: string | undefined;
   coauthors?: string[] | undefined;
   signed?: boolean | undefined;
+  /** GitHub makes the commit, and is its committer. */
+  viaWeb?: boolean;
 }
 
 export function signatureOf(world: World, account: Account): Signature {
@@ -55,7 +57,7 @@ export function writeCommit(
   repo: Repo,
   by: Account,
   { parent, branch }: { parent: Commit | undefined; branch: string },
-  { files = {}, message = `Update ${branch}`, author, coauthors = [], signed }: CommitRequest,
+  { files = {}, message = `Update ${branch}`, author, coauthors = [], signed, viaWeb }: CommitRequest,
 ): Commit {
   const sign = (who: string): Signature =>
     who.includes("@")
@@ -65,7 +67,7 @@ export function writeCommit(
     tree: applyEdits(world, parent?.tree ?? world.store.emptyTree, files),
     parents: parent ? [parent] : [],
     author: sign(author ?? by.login),
-    committer: signatureOf(world, by),
+    committer: viaWeb ? webFlow(world) : signatureOf(world, by),
     message: message + trailers(coauthors.map(sign)),
     signed,
   });
