@@ -90,11 +90,6 @@ export class Members {
     return String(operator === undefined ? actor.id : (this.pins.get(operator) ?? operator));
   }
 
-  /** An app of which only the login is known. Unless the charter names it, its id is nobody's. */
-  appNamed(login: string): Actor {
-    return { id: this.pins.get(login) ?? -1, login };
-  }
-
   isAgent(actor: Actor): boolean {
     return isApp(actor) || toolWithLogin(actor.login) !== undefined || this.declared(actor) !== undefined;
   }

@@ -1,3 +1,4 @@
+import { some, truthOf } from "../members.js";
 import { code } from "../../protocol/markdown.js";
 import { names, shortSha } from "../../protocol/words.js";
 import type { Case } from "../case.js";
@@ -17,8 +18,10 @@ export const mayChangeWorkflows = ({ files }: Snapshot) => !files.complete || pa
 export function ownAppFault(item: CheckItem, run: Run, subject: Case): string | undefined {
   if (item.app !== undefined || run.app === ACTIONS_APP || run.app === STATUS_APP) return undefined;
   const login = `${run.app}[bot]`;
-  const listed = subject.contributors.items.some((actor) => actor.login.toLowerCase() === login);
-  const own = listed ? "yes" : subject.contributed(subject.members.appNamed(login));
+  const { contributors, members } = subject;
+  const declared = members.pinned(login);
+  const listed = truthOf(contributors.items.some((actor) => actor.login.toLowerCase() === login));
+  const own = some([listed, declared ? subject.contributed(declared) : "no"], contributors.complete);
   if (own === "no") return undefined;
   const why =
     own === "yes" ? "is a contributor's own App" : "may be a contributor's own App, as GitHub does not list them all";
@@ -38,11 +41,10 @@ function changedWorkflows(item: CheckItem, { pull, paths }: Case, counted: reado
 
 /** The finding where the pull request has written its own test, and no second person has looked at that. */
 export function judgeWorkflowChanges(item: CheckItem, subject: Case, counted: readonly Run[]): Finding | undefined {
-  const { pull, contributors, deployment } = subject;
+  const { pull, deployment } = subject;
   const changed = admitsActions(item) && !deployment ? changedWorkflows(item, subject, counted) : [];
   if (changed.length === 0) return undefined;
-  const alone = contributors.complete && contributors.items.every(({ id }) => id === pull.opener.id);
-  if (alone && subject.holds(pull.opener, "admin") === "yes") return undefined;
+  if (subject.soleContributor === "yes" && subject.holds(pull.opener, "admin") === "yes") return undefined;
 
   const review = { review: "writer", count: 1, fresh: "head", independent: true } as const;
   const { approvers, discounted, doubtful } = weighApprovals(subject, review, (actor) =>
