@@ -1,6 +1,6 @@
 import { Refusal } from "../api/values.js";
 import { profileJson, userJson } from "../payloads/accounts.js";
-import { accessOf, grants, NOT_ACCESSIBLE } from "../world/access.js";
+import { accessOf, can, grants, membersOf, NOT_ACCESSIBLE } from "../world/access.js";
 import type { Route } from "./call.js";
 
 export const peopleRoutes: Route[] = [
@@ -30,6 +30,39 @@ export const peopleRoutes: Route[] = [
         caller.kind !== "installation" ||
         (caller.installation.account === org && grants(caller.permissions, "members", "read"));
       return call.list(mayRead ? [...org.owners] : [], (owner) => userJson(world, owner));
+    },
+  },
+  {
+    method: "GET",
+    path: "/orgs/{org}/teams/{team_slug}/memberships/{username}",
+    answer(call) {
+      const { world, caller } = call;
+      const org = world.account(call.param("org"));
+      const mayRead =
+        caller.kind !== "installation" ||
+        (caller.installation.account === org && grants(caller.permissions, "members", "read"));
+      if (!mayRead) throw new Refusal(403, NOT_ACCESSIBLE);
+      const team = org.teams.get(call.param("team_slug").toLowerCase());
+      const user = world.account(call.param("username"));
+      if (!team || !membersOf(team).includes(user)) throw new Refusal(404, "Not Found");
+      const url = `${world.apiUrl}/organizations/${org.id}/team/${team.id}/memberships/${user.login}`;
+      return { body: { url, role: org.owners.has(user) ? "maintainer" : "member", state: "active" } };
+    },
+  },
+  {
+    method: "GET",
+    path: "/repos/{owner}/{repo}/collaborators",
+    answer(call) {
+      const { world, caller } = call;
+      const repo = call.repo("metadata");
+      if (caller.kind === "user" && !can(repo, caller.user, "write"))
+        throw new Refusal(403, "Must have push access to view repository collaborators.");
+      const collaborators = [...world.accounts.values()].filter((user) => accessOf(repo, user) !== "none");
+      return call.list(collaborators, (user) => {
+        const [push, admin] = [can(repo, user, "write"), can(repo, user, "admin")];
+        const permissions = { pull: true, triage: push, push, maintain: admin, admin };
+        return { ...userJson(world, user), permissions, role_name: accessOf(repo, user) };
+      });
     },
   },
   {

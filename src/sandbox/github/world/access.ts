@@ -8,6 +8,21 @@ const RANK: Record<Access, number> = { none: 0, read: 1, write: 2, admin: 3 };
 
 /** What a person was granted. An app is never a collaborator, whatever it may do. */
 export function accessOf(repo: Repo, user: Account): Access {
+  let best = ownAccessOf(repo, user);
+  for (const team of repo.owner.teams.values()) {
+    const granted = team.access.get(repo) ?? "none";
+    if (RANK[granted] > RANK[best] && membersOf(team).includes(user)) best = granted;
+  }
+  return best;
+}
+
+/** Whether they have access other than through a child of a team that was granted it. */
+export function hasFirstLevelAccess(repo: Repo, user: Account): boolean {
+  const grantsIt = (team: Team) => team.members.has(user) && (team.access.get(repo) ?? "none") !== "none";
+  return ownAccessOf(repo, user) !== "none" || [...repo.owner.teams.values()].some(grantsIt);
+}
+
+function ownAccessOf(repo: Repo, user: Account): Access {
   if (user.kind !== "User") return "none";
   if (repo.owner.owners.has(user)) return "admin";
   if (repo.parent) return accessOf(repo.parent, user);
