@@ -1,6 +1,7 @@
 import { Members } from "../gate/members.js";
 import type { Actor } from "../gate/snapshot.js";
 import { readRoster } from "../github/roster.js";
+import { lookUpInTeams } from "../github/teams.js";
 import { teamsOf } from "../protocol/charter.js";
 import type { Repo } from "./accounts.js";
 import type { Scope } from "./scope.js";
@@ -18,4 +19,10 @@ export async function readMembers(
     pins,
     await readRoster(scope.github, repository, { teams: [...new Set([...teamsOf(charter), ...moreTeams])], people }),
   );
+}
+
+/** The same members, who also know whether these people are in the large teams. With none, it costs no request. */
+export async function alsoAbout(scope: Scope, { roster }: Members, people: readonly Actor[]): Promise<Members> {
+  const { charter, pins } = scope.account.rulebook;
+  return new Members(charter, pins, { ...roster, teams: await lookUpInTeams(scope.github, roster.teams, people) });
 }

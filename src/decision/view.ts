@@ -1,4 +1,4 @@
-import type { Members, Truth } from "../gate/members.js";
+import { every, type Members, some, type Truth, truthOf } from "../gate/members.js";
 import type { Rulebook } from "../gate/rulebook.js";
 import type { Actor } from "../gate/snapshot.js";
 import { isTeam } from "../protocol/charter.js";
@@ -72,9 +72,12 @@ export class View {
       return read === "unknown" ? this.members.holds(this.actor, role) : read;
     }
     const entries = owners ?? subject.pull.owners.groups.items.flatMap((group) => group.owners);
-    const named = (entry: string) =>
-      isTeam(entry) ? subject.members.isNamed(this.actor, entry) === "yes" : entry === this.actor.login.toLowerCase();
-    return entries.some(named) ? this.members.canWrite(this.actor) : "no";
+    const named = (entry: string) => {
+      if (!isTeam(entry)) return truthOf(entry === this.actor.login.toLowerCase());
+      const read = subject.members.isNamed(this.actor, entry);
+      return read === "unknown" ? this.members.isNamed(this.actor, entry) : read;
+    };
+    return every([some(entries.map(named)), this.members.canWrite(this.actor)]);
   }
 
   /** A fork's branch may have the name of one here, and a back-merge's branch is the default one. */

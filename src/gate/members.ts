@@ -1,5 +1,6 @@
 import { type Charter, isTeam } from "../protocol/charter.js";
 import { type Actor, distinctActors, NOBODY } from "./snapshot.js";
+import { isIn, isLarge, type Teams } from "./teams.js";
 
 export type Truth = "yes" | "no" | "unknown";
 export type Permission = "admin" | "write" | "read" | "none";
@@ -7,7 +8,7 @@ export type Permission = "admin" | "write" | "read" | "none";
 /** Who is in which team, and who may do what in one repository, as GitHub answered just now. */
 export interface Roster {
   /** By `org/slug`, child teams included. A team that GitHub does not show is absent. */
-  teams: ReadonlyMap<string, readonly Actor[]>;
+  teams: Teams;
   /** By id. Someone who was not asked about is absent. */
   permissions: ReadonlyMap<number, Permission>;
 }
@@ -34,7 +35,7 @@ export class Members {
   constructor(
     private readonly charter: Charter,
     private readonly pins: Pins,
-    private readonly roster: Roster,
+    readonly roster: Roster,
   ) {}
 
   /** For every role but `author` and `codeowner`, which only a pull request can answer. */
@@ -56,23 +57,41 @@ export class Members {
     return permission ? truthOf(permission === "admin" || permission === "write") : "unknown";
   }
 
+  /** Nobody, for a team that is not listed whole. */
   team(entry: string): readonly Actor[] {
-    return this.roster.teams.get(entry) ?? [];
+    const team = this.roster.teams.get(entry);
+    return team && !isLarge(team) ? team : [];
+  }
+
+  /** Whether everyone that a login or a team means is known. Not so for a large team, or one that GitHub does not show. */
+  listsWhole(entry: string): boolean {
+    const team = this.roster.teams.get(entry);
+    return !isTeam(entry) || (team !== undefined && !isLarge(team));
+  }
+
+  /** The teams that are too large to list, of a role or of a line of CODEOWNERS. With one, its people cannot be counted. */
+  largeTeamsOf(role: string, owners?: readonly string[]): string[] {
+    return (owners ?? this.charter.roles.get(role) ?? []).filter((entry) => isLarge(this.roster.teams.get(entry)));
+  }
+
+  /** Some of a large team's members: the first that GitHub lists, and those that it was asked about. */
+  someOf(entry: string): readonly Actor[] {
+    const team = this.roster.teams.get(entry);
+    return isLarge(team) ? team.members : [];
   }
 
   /** Whether a login or a team of the charter's means this actor. */
   isNamed(actor: Actor, entry: string): Truth {
     if (!isTeam(entry)) return truthOf(this.pins.get(entry) === actor.id);
-    const team = this.roster.teams.get(entry);
-    return team ? truthOf(team.some(({ id }) => id === actor.id)) : "unknown";
+    return isIn(this.roster.teams.get(entry), actor);
   }
 
-  /** The holders of one of the charter's roles. Built-in roles list nobody. */
+  /** The holders of one of the charter's roles. Built-in roles and large teams list nobody. */
   holders(role: string): Actor[] {
     return distinctActors(
       (this.charter.roles.get(role) ?? []).flatMap((entry) => {
         const id = this.pins.get(entry);
-        return this.roster.teams.get(entry) ?? (id === undefined ? [] : [{ id, login: entry }]);
+        return id === undefined ? this.team(entry) : [{ id, login: entry }];
       }),
     );
   }

@@ -8,7 +8,10 @@ import { leavesOf } from "./evidence/evidence.js";
 import type { Protocol } from "./formats.js";
 import { settingOf } from "./judge.js";
 import { guardsCharter, perRepository, protocolsFor } from "./rulebook.js";
-import type { Actor, Snapshot } from "./snapshot.js";
+import { type Actor, distinctActors, type Snapshot, UNREAD } from "./snapshot.js";
+import { isPerson } from "./teams.js";
+
+type Whose = "nobody" | "witnesses" | "everyone";
 
 /** What a repository's rules have to know. Nothing else is read, and no other event costs a request. */
 export interface Needs {
@@ -17,7 +20,9 @@ export interface Needs {
   /** As `org/slug`. */
   teams: readonly string[];
   /** Whose permission on the repository can matter. */
-  permissions: "nobody" | "witnesses" | "everyone";
+  permissions: Whose;
+  /** Whose place in a team can matter. A large team is asked only about them. */
+  memberships: Whose;
   /** Whether a change to this path on the base can change a verdict. */
   watches: Matcher;
   /** Whether a change to this file's declarations can trigger a protocol. */
@@ -40,10 +45,10 @@ function watchersOf(protocol: Protocol): Matcher[] {
   return protocol.topics.includes("owners") ? [...own, (path) => CODEOWNERS_PATHS.includes(path)] : own;
 }
 
-function permissionsFor(roles: readonly RoleNeed[]): Needs["permissions"] {
-  const byPermission = roles.filter(({ role }) => goesByPermission(role) || role === CODEOWNER);
-  if (byPermission.length === 0) return "nobody";
-  return byPermission.every(({ holders }) => holders > 0) ? "witnesses" : "everyone";
+function whoseFor(roles: readonly RoleNeed[], matters: (role: string) => boolean): Whose {
+  const needed = roles.filter(({ role }) => matters(role) || role === CODEOWNER);
+  if (needed.length === 0) return "nobody";
+  return needed.every(({ holders }) => holders > 0) ? "witnesses" : "everyone";
 }
 
 export const needsIn = perRepository((rulebook, repository): Needs => {
@@ -61,7 +66,8 @@ export const needsIn = perRepository((rulebook, repository): Needs => {
     topics: topics.toSorted(),
     checks,
     teams: [...new Set(roles.flatMap((need) => rulebook.charter.roles.get(need.role) ?? []).filter(isTeam))].sort(),
-    permissions: permissionsFor(roles),
+    permissions: whoseFor(roles, goesByPermission),
+    memberships: whoseFor(roles, (role) => rulebook.charter.roles.get(role)?.some(isTeam) === true),
     watches: (path) => watchers.some((watches) => watches(path)),
     parses: (path) => parsers.some((admits) => admits(path)),
   };
@@ -71,6 +77,17 @@ export const needsIn = perRepository((rulebook, repository): Needs => {
 export function peopleNeeded({ permissions }: Needs, pull: Snapshot): Actor[] {
   if (permissions === "nobody") return [];
   return permissions === "everyone" ? peopleIn(pull) : witnessesIn(pull);
+}
+
+/** Those whose place in a team a verdict can rest on. */
+export function peopleForTeams({ memberships, topics }: Needs, pull: Snapshot): Actor[] {
+  if (memberships === "nobody") return [];
+  // A label that no rule reads causes no read, so the next approval would pay for asking about whoever put it on.
+  const relevant = topics.includes("labels") ? pull : { ...pull, labelChanges: UNREAD };
+  if (memberships === "witnesses") return witnessesIn(relevant).filter(isPerson);
+  // A pusher's login is as a webhook once gave it. One that GitHub has just given comes later, and replaces it.
+  const everyone = [...peopleIn(relevant), pull.opener, ...pull.authors.items, ...witnessesIn(relevant)];
+  return distinctActors(everyone).filter(isPerson);
 }
 
 /** The teams that a verdict on these can rest on. */

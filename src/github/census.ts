@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { Client } from "./client.js";
 import { hasStatus } from "./errors.js";
 import { connection, followPages, nodesOf, PAGE } from "./graphql.js";
+import { listCollaborators } from "./permissions.js";
 
 /** Who an account has, by login. No list of people goes past a hundred, which is more than any threshold asks. */
 export interface Census {
@@ -15,8 +16,6 @@ export interface Census {
 const OWNER = "query($login: String!) { repositoryOwner(login: $login) { __typename login } }";
 const TEAMS = `query($login: String!, $after: String) { organization(login: $login) { teams(first: 50, after: $after) {
   ${PAGE} nodes { slug members(first: 100, membership: ALL) { nodes { login } } } } } }`;
-const COLLABORATORS = `query($login: String!, $name: String!) { repository(owner: $login, name: $name) {
-  collaborators(first: 100) { edges { permission node { login } } } } }`;
 
 const login = z.object({ login: z.string() }).transform((person) => person.login);
 const owner = z.object({ repositoryOwner: z.object({ __typename: z.string(), login: z.string() }).nullable() });
@@ -25,19 +24,14 @@ const team = z.object({
   members: z.object({ nodes: nodesOf(login) }).transform(({ nodes }) => nodes),
 });
 const teams = z.object({ organization: z.object({ teams: connection(team) }) });
-const edges = z.object({ edges: nodesOf(z.object({ permission: z.string(), node: login })) });
-const collaborators = z.object({ repository: z.object({ collaborators: edges.nullable() }).nullable() });
 
 async function readWriters(github: Client, account: string, name: string): Promise<string[] | null> {
   try {
-    const { repository } = await github.graphql(COLLABORATORS, { login: account, name }, collaborators);
-    const writers = repository?.collaborators?.edges.filter(({ permission }) =>
-      ["ADMIN", "MAINTAIN", "WRITE"].includes(permission),
-    );
-    return writers?.map(({ node }) => node) ?? null;
+    const { items } = await listCollaborators(github, { owner: account, repo: name });
+    return items.filter(({ permission }) => permission !== "read").map(({ actor }) => actor.login);
   } catch (error) {
     // GitHub lists collaborators only to someone who can push.
-    if (hasStatus(error, 403)) return null;
+    if (hasStatus(error, 403, 404)) return null;
     throw error;
   }
 }

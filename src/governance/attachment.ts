@@ -32,7 +32,7 @@ export function holdersIn(
   role: string,
   repository: Repository,
 ): Actor[] | undefined {
-  if (!goesByPermission(role)) return members.holders(role);
+  if (!goesByPermission(role)) return members.largeTeamsOf(role).length > 0 ? undefined : members.holders(role);
   const listed = collaborators.get(repository.id);
   if (!listed?.complete) return undefined;
   return listed.items

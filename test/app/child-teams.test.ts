@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { stringify } from "yaml";
 import { clientWith } from "../../src/github/app.js";
 import { takeCensus } from "../../src/github/census.js";
-import { charterOf, PEER_REVIEW, useStage } from "../support/story.js";
+import { charterOf, gateOf, PEER_REVIEW, useStage } from "../support/story.js";
 
 const { begin } = useStage();
 const [by, account, APP, HOME] = ["root", "acme", "acme/app", "acme/.github"];
@@ -37,20 +37,30 @@ test("the sweep notices that a parent team lost its access, and got it back", as
 
 test("strangers on a public repository cost no request, and one who joins a child team is heard", async () => {
   const { play, github, stage, cost } = await nested(charterOf(PEER_REVIEW));
+  for (const login of ["ana", "bo"]) github.createUser({ login });
   const repo = "acme/site";
   github.createRepository({ by, repo, private: false });
-  await play({ open: { pr: "a", by: "ana", repo: "site", files: { "a.ts": "one" } } });
   github.setTeamAccess({ by, team: "eng", repo, access: "write" });
+  const pull = github.openPull({ by: "ana", repo, files: { "a.ts": "one" } });
   const strangers = ["s1", "s2", "s3"];
   for (const login of strangers) {
     github.createUser({ login });
     github.setAccess({ by, account, login, access: "none" });
   }
   await stage.settle();
-  expect(confirmations(await cost(...strangers.map((login) => review(login, "request_changes"))))).toEqual([]);
-  expect(await cost(review("bo"))).toHaveLength(2);
-  expect(confirmations(await cost({ wait: "20m" }, gate("pass")))).toEqual([]);
-  await play({ webhooks: "lose" }, { team: { name: "web", add: "s1" } }, { wait: "10m" }, gate("hold"));
+  const reviewed = async (login, state) => {
+    await stage.advance(1000);
+    github.clearRequests();
+    github.review({ by: login, pull, state });
+    await stage.settle();
+    return github.requests.map(({ route }) => route);
+  };
+  for (const login of strangers) expect(await reviewed(login, "request_changes")).toEqual(["/graphql"]);
+  expect(await reviewed("bo", "approve")).toHaveLength(2);
+  expect(confirmations(await cost({ wait: "20m" }))).toEqual([]);
+  expect(gateOf(github, pull).conclusion).toBe("success");
+  await play({ webhooks: "lose" }, { team: { name: "web", add: "s1" } }, { wait: "10m" });
+  expect(gateOf(github, pull).summary).toContain("`s1` requested changes");
 });
 
 test("many writers through a child team cost a sweep one request", async () => {

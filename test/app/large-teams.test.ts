@@ -16,10 +16,10 @@ const READ_AND_WRITE = ["POST /graphql", expect.stringMatching(/check-runs/)];
 const large = (charter, size = 150, world = {}) =>
   begin({ charter, teams: { all: [...crowd(size), "bo", "@acme/sub"], sub: ["cy"] }, admins: ["out"], ...world });
 
-test("with a team of 10,000 a first approval costs a query of one point and a write, and a sweep two queries", async () => {
+test("with a team of 10,000 a first approval costs a query of one point and a write, and a sweep a few queries", async () => {
   const { play, cost, gate: run, github } = await large(charterWith(REVIEW), 10_000);
   await play(open("a"), { edit: { pr: "a", by: "out", labels: ["bug"] } });
-  expect(run("a").output.summary).not.toMatch(/too few|Ask|does not show/);
+  expect(run("a").summary).not.toMatch(/too few|Ask|does not show/);
   const points = () => github.usage("acme").graphql;
   const before = points();
   expect(await cost(review("cy"))).toEqual(READ_AND_WRITE);
@@ -37,7 +37,7 @@ test("a team of 100 is listed whole, and one of 101 is neither named nor called 
   });
   await play(open("a"), { expect: { pr: "a", says: ["Ask m0", "too few"] } });
   await play({ team: { name: "all", add: "bo" } }, gate("hold"));
-  expect(run("a").output.summary).not.toMatch(/too few|Ask/);
+  expect(run("a").summary).not.toMatch(/too few|Ask/);
 });
 
 test("a search that finds longer logins counts only the person, even behind a page of others", async () => {
@@ -118,4 +118,11 @@ test("the ranking offers a member the review, and a backtest knows who approved"
   expect(await offers("out")).not.toContain("review 2");
   const { counts } = await as("ana")("backtest", { account: "acme", text: JSON.stringify(REVIEW) });
   expect(counts).toMatchObject({ passed: 1, unknown: 0 });
+});
+
+test("someone who was searched for under a login that is no longer theirs is unknown, and no outsider", async () => {
+  const { play, github } = await large(charterWith({ ...REVIEW, trigger: { any_contributor: "staff" } }));
+  await play(open("a"), gate("pass"), { push: { pr: "a", by: "bo", author: "ana", files: { "b.ts": "two" } } });
+  github.renameUser({ login: "bo", to: "beau" });
+  await play(gate("hold"), { wait: "20m" }, gate("hold"));
 });

@@ -40,7 +40,8 @@ function diagnoseVotes({ rulebook: { charter, pins } }: Account, staff: Staff, h
   const writers = holdersIn(staff, "writer", home);
   const agents = [...charter.agents.keys()].map((login) => ({ login, id: pins.get(login) ?? 0 }));
   const named = [...charter.roles.keys()].flatMap((each) => staff.members.holders(each));
-  const voters = writers ? principals(staff, [...writers, ...named, ...agents]) : supporters;
+  const hasLargeTeam = [...charter.roles.keys()].some((each) => staff.members.largeTeamsOf(each).length > 0);
+  const voters = writers && !hasLargeTeam ? principals(staff, [...writers, ...named, ...agents]) : supporters;
   return [
     holders < approvers && wrong("roles", `${asks}.`, mend),
     holders === approvers && independent && warning("roles", `${asks}, so a holder's own can never pass.`, mend),

@@ -5,6 +5,7 @@ import type { Actor } from "../../gate/snapshot.js";
 import { holding, type ProtocolVerdict, type Verdict, worstOf } from "../../gate/verdict.js";
 import type { PullRead } from "../../github/pulls/read.js";
 import { readRoster } from "../../github/roster.js";
+import { lookUpInTeams } from "../../github/teams.js";
 import { CHARTER_PROTOCOL } from "../../protocol/binding.js";
 import { SECOND } from "../../protocol/duration.js";
 import { parseJson } from "../../store/accounts.js";
@@ -75,14 +76,14 @@ export async function rosterAtMerge(
   scope: Scope,
   repository: Repo,
   { roster }: LastWord,
-  needed: { teams: readonly string[]; people: readonly Actor[] },
+  needed: { teams: readonly string[]; people: readonly Actor[]; inTeams: readonly Actor[] },
 ): Promise<Roster> {
   const today = await readRoster(scope.github, repository, {
     teams: needed.teams.filter((team) => !roster.teams.has(team)),
     people: needed.people.filter(({ id }) => !roster.permissions.has(id)),
   });
   return {
-    teams: new Map([...today.teams, ...roster.teams]),
+    teams: await lookUpInTeams(scope.github, new Map([...today.teams, ...roster.teams]), needed.inTeams),
     permissions: new Map([...today.permissions, ...roster.permissions]),
   };
 }

@@ -9,6 +9,7 @@ import { readRoster } from "../../github/roster.js";
 import { goesByPermission } from "../../protocol/roles.js";
 import { reviewLoads } from "../../store/pulls.js";
 import type { Repo } from "../accounts.js";
+import { alsoAbout } from "../roster.js";
 import type { Scope } from "../scope.js";
 
 /** GitHub takes no more on one pull request. */
@@ -25,7 +26,11 @@ export async function askForReviews(
   const { pull, members } = subject;
   if (calls.length === 0 || pull.draft) return;
 
-  const named = (want: Want) => (want.owners ? subject.ownersAmong(want.owners) : members.holders(want.role));
+  const largeTeams = ({ role, owners }: Want) => members.largeTeamsOf(role, owners);
+  const named = (want: Want, known = members) => [
+    ...(want.owners ? subject.ownersAmong(want.owners) : members.holders(want.role)),
+    ...largeTeams(want).flatMap((team) => known.someOf(team)),
+  ];
   const unlisted = (want: Want) => goesByPermission(want.role) || named(want).some(({ id }) => id === NOBODY.id);
   // Those who were asked are counted on, so most runs end here with no request.
   const trusting = (want: Want) => (unlisted(want) ? pull.asked : named(want));
@@ -35,6 +40,7 @@ export async function askForReviews(
   if (wants.every(covered) && chooseReviewers(subject, calls, { candidates: trusting, load: () => 0 }).length === 0)
     return;
 
+  const known = await alsoAbout(scope, members, pull.asked);
   const collaborators = wants.some(unlisted)
     ? ((await readCollaborators(github, [repository])).get(repository.id)?.items ?? [])
     : [];
@@ -45,7 +51,7 @@ export async function askForReviews(
         .filter(({ actor, permission }) => enough.includes(permission) && !members.isAgent(actor))
         .map(({ actor }) => actor);
     }
-    return named(want).flatMap((one) =>
+    return named(want, known).flatMap((one) =>
       one.id === NOBODY.id
         ? collaborators.filter(({ actor }) => actor.login.toLowerCase() === one.login).map(({ actor }) => actor)
         : [one],

@@ -7,7 +7,6 @@ import { holdersIn } from "../../governance/attachment.js";
 import { gapsOf, SILENT_HEADS } from "../../learning/gaps.js";
 import { noticeFor, noticeMarker } from "../../learning/notices.js";
 import type { Gap } from "../../learning/repairs.js";
-import { isTeam } from "../../protocol/charter.js";
 import { DAY, HOUR } from "../../protocol/duration.js";
 import { goesByPermission, roleFault } from "../../protocol/roles.js";
 import { lastApplied, tallyCourses } from "../../store/courses.js";
@@ -16,6 +15,7 @@ import { presentRepositories } from "../accounts.js";
 import { keptSchema } from "../gate/snapshot.js";
 import type { Scope } from "../scope.js";
 import { GAPS, type Health, healthIn } from "./health.js";
+import { refreshMemberships } from "./memberships.js";
 import { rememberedTeams } from "./remembered.js";
 import { venueOf } from "./venue.js";
 
@@ -42,7 +42,7 @@ async function findGaps(scope: Scope, inForce: InForce): Promise<Gap[]> {
   return gapsOf(protocol, {
     holders(role) {
       if (roleFault(role, charter.roles)) return 0;
-      const known = charter.roles.get(role)?.every((entry) => !isTeam(entry) || teams.has(entry));
+      const known = charter.roles.get(role)?.every((entry) => members.listsWhole(entry));
       const lists = goesByPermission(role)
         ? used.map((each) => holdersIn(staff, role, each))
         : known
@@ -81,6 +81,7 @@ async function giveNotice(scope: Scope, { inForce, standings, gaps }: Health): P
 export async function checkUp(scope: Scope): Promise<void> {
   const { database, account } = scope;
   const { rulebook } = account;
+  await refreshMemberships(scope);
   if (rulebook.protocols.length === 0 || account.behind) return;
   await tallyCourses(database, account.id);
   const gaps: [string, Gap[]][] = [];

@@ -1,11 +1,13 @@
 import { z } from "zod";
 import { Members, type Permission, type Roster } from "../../gate/members.js";
-import { type Actor, actorSchema } from "../../gate/snapshot.js";
+import { actorSchema } from "../../gate/snapshot.js";
+import { isLarge, type LargeTeam, type Team, teamSchema, updatedWith } from "../../gate/teams.js";
 import type { Db } from "../../store/database.js";
 import { readMemos, saveMemos } from "../../store/memos.js";
 import type { Account } from "../accounts.js";
 
 const TEAM = "team:";
+const MEMBERSHIP = "membership:";
 const PERMISSION = "permission:";
 const permission = z.enum(["admin", "write", "read", "none"]);
 
@@ -19,6 +21,16 @@ export function rememberTeams(db: Db, accountId: number, asked: readonly string[
   );
 }
 
+const membership = z.object({ team: z.string(), actor: actorSchema, member: z.boolean() });
+
+/** What a large team has said of some people. */
+export function rememberMemberships(db: Db, accountId: number, team: string, { members, nonMembers }: LargeTeam) {
+  const memos = [...members, ...nonMembers].map(
+    (actor) => [actor.id, { team, actor, member: members.includes(actor) }] as const,
+  );
+  return saveMemos(db, accountId, `${MEMBERSHIP}${team}:`, memos);
+}
+
 export function rememberPermissions(
   db: Db,
   accountId: number,
@@ -29,13 +41,20 @@ export function rememberPermissions(
 }
 
 /** The charter's teams as the last sweep found them, at most ten minutes ago. */
-export function rememberedTeams(db: Db, accountId: number): Promise<Map<string, Actor[]>> {
-  return readMemos(db, accountId, TEAM, z.array(actorSchema));
+export function rememberedTeams(db: Db, accountId: number): Promise<Map<string, Team>> {
+  return readMemos(db, accountId, TEAM, teamSchema);
 }
 
 /** Who held what in each repository when Relic last looked. It costs no request, and no pass may rest on it. */
 export async function rememberedMembers(db: Db, account: Account): Promise<(repositoryId: number) => Members> {
   const teams = await rememberedTeams(db, account.id);
+  const memberships = [...(await readMemos(db, account.id, MEMBERSHIP, membership)).values()];
+  for (const [entry, listed] of teams) {
+    if (!isLarge(listed)) continue;
+    const those = (member: boolean) =>
+      memberships.filter((each) => each.team === entry && each.member === member).map(({ actor }) => actor);
+    teams.set(entry, updatedWith({ members: those(true), nonMembers: those(false) }, listed));
+  }
   const permissions = new Map<number, Map<number, Permission>>();
   for (const [key, level] of await readMemos(db, account.id, PERMISSION, permission)) {
     const [repositoryId = 0, person = 0] = key.split(":").map(Number);

@@ -11,6 +11,7 @@ import type { Repo } from "../accounts.js";
 import { pullAsItStood } from "../history.js";
 import type { Scope } from "../scope.js";
 import { findCollisions } from "./collisions.js";
+import { noteMemberships } from "./memberships.js";
 import { rememberPermissions } from "./remembered.js";
 import { findQuickFix, findReverts } from "./sequels.js";
 
@@ -30,6 +31,7 @@ export async function studyMerge(
   if (!aftermath) return;
   const roster = await readRoster(github, repository, { teams: [], people: peopleIn(snapshot) });
   await rememberPermissions(database.prisma, account.id, repository.id, roster.permissions);
+  await noteMemberships(scope, peopleIn(snapshot));
 
   const subject = openCase(snapshot, repository, new Members(account.rulebook.charter, account.rulebook.pins, roster));
   const entry = await readEntry(database.prisma, account.id, `bypass:${repository.id}:${snapshot.number}`);

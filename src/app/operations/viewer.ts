@@ -10,8 +10,8 @@ import { activeAccountId } from "../../store/accounts.js";
 import { bucketsIn } from "../../store/buckets.js";
 import { presentRepositories, type Repo } from "../accounts.js";
 import { scopeFor } from "../dispatch.js";
-import { rememberedTeams } from "../learning/remembered.js";
 import type { Runtime, Scope } from "../scope.js";
+import { ViewerTeams } from "./viewer-teams.js";
 
 /** How long GitHub's word on a token's access is believed. */
 const ACCESS_MS = MINUTE;
@@ -26,7 +26,7 @@ export interface Viewer {
   repositories: Repo[];
   /** Theirs, by repository id. */
   permissions: ReadonlyMap<number, Permission>;
-  /** It knows the charter's teams, and of permissions only theirs. */
+  /** It knows the charter's teams. Of large teams and of permissions, it knows only about them. */
   members(repositoryId: number): Members;
 }
 
@@ -64,6 +64,7 @@ type Access = Awaited<ReturnType<Caller["access"]>>;
 /** Finds out whose a token is. It keeps the answer for a minute, under the token's hash, and never the token. */
 export class Viewers {
   private readonly known = new LRUCache<string, { access: Promise<Access | undefined>; at: number }>({ max: 5000 });
+  private readonly teams = new ViewerTeams();
 
   constructor(private readonly runtime: Runtime) {}
 
@@ -94,7 +95,7 @@ export class Viewers {
     if (!scope || repositories.length === 0) throw notFound("account");
 
     const { charter, pins } = scope.account.rulebook;
-    const teams = await rememberedTeams(database.prisma, scope.account.id);
+    const teams = await this.teams.of(scope, actor);
     const members = (repositoryId: number) =>
       new Members(charter, pins, {
         teams,

@@ -6,7 +6,7 @@ import { distinctActors } from "../../gate/snapshot.js";
 import type { Replayed } from "../../governance/score.js";
 import { CODEOWNER, goesByPermission } from "../../protocol/roles.js";
 import type { PastPull } from "../history.js";
-import { readMembers } from "../roster.js";
+import { alsoAbout, readMembers } from "../roster.js";
 import type { Scope } from "../scope.js";
 
 /** What the protocol makes of these pull requests, in their order. Roles are today's: GitHub keeps no others. */
@@ -28,9 +28,11 @@ export async function replayAll(
       );
     }
   }
+  const asksTeams = byRepository.size === 0 && protocol.roles.some(({ role }) => members.largeTeamsOf(role).length > 0);
+  const known = await alsoAbout(scope, members, asksTeams ? pulls.flatMap(({ snapshot }) => peopleIn(snapshot)) : []);
   return pulls.map(({ repository, snapshot }) => ({
     repository,
     number: snapshot.number,
-    outcome: replay(protocol, openCase(snapshot, repository, byRepository.get(repository.id) ?? members)),
+    outcome: replay(protocol, openCase(snapshot, repository, byRepository.get(repository.id) ?? known)),
   }));
 }

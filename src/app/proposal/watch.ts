@@ -3,7 +3,7 @@ import type { Roster } from "../../gate/members.js";
 import { type Actor, distinctActors } from "../../gate/snapshot.js";
 import type { Surveyed } from "../../github/fingerprints.js";
 import { chunks } from "../../github/graphql.js";
-import { digestOfTeams } from "../../governance/roll.js";
+import { digestOfTeams, hasJoinedOrLeft } from "../../governance/roll.js";
 import { hashOf } from "../../protocol/hash.js";
 import type { Db } from "../../store/database.js";
 import { countEpisodes } from "../../store/episodes.js";
@@ -35,6 +35,12 @@ export function peopleToWatch({ clock }: Scope, proposals: readonly OpenProposal
   return turns[Math.floor(clock.now() / ROUND_MS) % turns.length] ?? [];
 }
 
+/** The same people for every repository, whom the start of a sweep looks up in the large teams. */
+export function votersToWatch(scope: Scope, proposals: readonly OpenProposal[]): Actor[] {
+  const repositories = new Set(proposals.map(({ repositoryId }) => repositoryId));
+  return [...repositories].flatMap((id) => peopleToWatch(scope, proposals, id));
+}
+
 /** Whether a merge, a pull request or friction has come or changed in these repositories since this was last asked. */
 async function hasStirred({ account }: Scope, tx: Db, found: ReadonlyMap<number, Surveyed>): Promise<boolean> {
   const friction = await countEpisodes(tx, account.id, [...account.repositories.keys()]);
@@ -60,6 +66,7 @@ export async function proposalWork(
   const digest = teams && digestOfTeams(scope.account.rulebook.charter, teams);
   const hasOtherRoles = ({ repositoryId, roll }: OpenProposal) =>
     (digest !== undefined && digest !== roll?.teams) ||
+    (teams && roll && hasJoinedOrLeft(roll, teams)) ||
     roll?.people.some(
       ({ actor, permission }) => (found.get(repositoryId)?.permissions.get(actor.id) ?? permission) !== permission,
     );

@@ -36,7 +36,10 @@ function rulingOn(view: View, proposal: OpenProposal): Option[] {
   return [
     {
       ...about,
-      pool: goesByPermission(role) ? undefined : new Set(others.map((one) => members.principal(one))).size,
+      pool:
+        goesByPermission(role) || members.largeTeamsOf(role).length > 0
+          ? undefined
+          : new Set(others.map((one) => members.principal(one))).size,
       says: () => `Read it and rule on it, as a holder of the role ${code(role)}. Relic takes no side.`,
       deed: () => deeds.vote(view, number, RULINGS, summary.revision),
     },

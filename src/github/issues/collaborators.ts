@@ -1,35 +1,60 @@
 import { z } from "zod";
-import type { Permission } from "../../gate/members.js";
 import type { Collaborators } from "../../governance/attachment.js";
+import { orMissing } from "../errors.js";
 import { actor, chunks, nodesOf } from "../graphql.js";
-import type { Installation, Place } from "../installation.js";
+import { type Installation, type Place, within } from "../installation.js";
+import { listCollaborators, PERMISSIONS, seesTeams } from "../permissions.js";
 
-const PERMISSIONS: Record<string, Permission> = { ADMIN: "admin", MAINTAIN: "write", WRITE: "write" };
+/** REST takes a request for each repository. */
+const MOST_CONFIRMED = 10;
 
-const COLLABORATORS = `query($ids: [ID!]!) { nodes(ids: $ids) { ... on Repository { databaseId
+const TEAM_COUNTS = `... on Organization { teams(first: 1) { totalCount }
+  roots: teams(first: 1, rootTeamsOnly: true) { totalCount } }`;
+const select = (teamCounts: string) => `query($ids: [ID!]!) { nodes(ids: $ids) { ... on Repository { databaseId
+  owner { __typename ${teamCounts} }
   collaborators(first: 100) { pageInfo { hasNextPage } edges { permission node { databaseId login } } } } } }`;
+
 const listed = z.object({
   pageInfo: z.object({ hasNextPage: z.boolean() }),
   edges: nodesOf(z.object({ permission: z.string(), node: actor })),
 });
-const answer = z.object({ nodes: nodesOf(z.object({ databaseId: z.number(), collaborators: listed.nullable() })) });
+const total = z.object({ totalCount: z.number() }).nullish();
+const owner = z.object({ __typename: z.string(), teams: total, roots: total });
+const answer = z.object({
+  nodes: nodesOf(z.object({ databaseId: z.number(), owner, collaborators: listed.nullable() })),
+});
 
-/** The first hundred of each repository, by its id. They only ever show that a role is too small. */
+const mayHaveChildTeams = ({ __typename, teams, roots }: z.infer<typeof owner>) =>
+  __typename === "Organization" && (!teams || teams.totalCount !== roots?.totalCount);
+
+/**
+ * The first hundred of each repository, by its id. They only ever show that a role is too small, or whom to ask.
+ * GraphQL leaves out the members of child teams. Where there are such teams, REST lists the first few repositories
+ * again, and the lists of the others count as incomplete.
+ */
 export async function readCollaborators(
   github: Installation,
   places: readonly Place[],
 ): Promise<Map<number, Collaborators>> {
   const found = new Map<number, Collaborators>();
+  const doubtful = new Set<number>();
   for (const group of chunks(places, 20)) {
-    const { nodes } = await github.graphql(COLLABORATORS, { ids: group.map(({ nodeId }) => nodeId) }, answer);
-    for (const { databaseId, collaborators } of nodes) {
+    const query = select((await seesTeams(github)) ? TEAM_COUNTS : "");
+    const { nodes } = await github.graphql(query, { ids: group.map(({ nodeId }) => nodeId) }, answer);
+    for (const { databaseId, owner, collaborators } of nodes) {
       if (!collaborators) continue;
       const items = collaborators.edges.map(({ node, permission }) => ({
         actor: node,
         permission: PERMISSIONS[permission] ?? "read",
       }));
-      found.set(databaseId, { items, complete: !collaborators.pageInfo.hasNextPage });
+      const { hasNextPage } = collaborators.pageInfo;
+      if (!hasNextPage && mayHaveChildTeams(owner)) doubtful.add(databaseId);
+      found.set(databaseId, { items, complete: !hasNextPage && !doubtful.has(databaseId) });
     }
+  }
+  for (const place of places.filter(({ id }) => doubtful.has(id)).slice(0, MOST_CONFIRMED)) {
+    const confirmed = await orMissing(listCollaborators(github, within(place)));
+    if (confirmed) found.set(place.id, confirmed);
   }
   return found;
 }
