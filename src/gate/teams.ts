@@ -19,7 +19,7 @@ export const isLarge = (team: Team | undefined): team is LargeTeam => team !== u
 export const largeAmong = (teams: Teams) => [...teams].flatMap(([entry, team]) => (isLarge(team) ? [entry] : []));
 
 /** Unlike an app or a deleted account, a person can be in a team and have a permission. */
-export const isPerson = ({ id, login }: Actor) => id !== NOBODY.id && !login.endsWith("[bot]");
+export const isPerson = ({ id, login }: Actor) => id > NOBODY.id && !login.endsWith("[bot]");
 
 export function isIn(team: Team | undefined, actor: Actor): Truth {
   const among = (actors: readonly Actor[]) => actors.some(({ id }) => id === actor.id);

@@ -1,8 +1,9 @@
 import { z } from "zod";
-import { type Actor, distinctActors } from "../gate/snapshot.js";
+import { type Actor, distinctActors, type Listing } from "../gate/snapshot.js";
 import {
   isIn,
   isLarge,
+  isPerson,
   type LargeTeam,
   largeAmong,
   MOST_LISTED,
@@ -12,7 +13,7 @@ import {
   updatedWith,
 } from "../gate/teams.js";
 import { orMissing } from "./errors.js";
-import { actor, chunks, connection, PAGE, type Page, Variables } from "./graphql.js";
+import { actor, chunks, Variables } from "./graphql.js";
 import type { Installation } from "./installation.js";
 
 const SEARCHES_PER_QUERY = 50;
@@ -29,7 +30,14 @@ const searchedIn = (searches: readonly Search[], entry: string) =>
 const loginsIn = (searches: readonly Search[]) => [...new Set(searches.map(({ person }) => person.login))];
 
 const user = z.object({ databaseId: z.number() }).nullish();
-const memberPages = z.record(z.string(), connection(actor)).nullable();
+/** A null in place of a member makes a page incomplete, as a further page does. */
+const memberPage = z
+  .object({ nodes: z.array(actor), pageInfo: z.object({ hasNextPage: z.boolean() }) })
+  .transform(({ nodes, pageInfo }): Listing<Actor> => {
+    const items = nodes.filter(isPerson);
+    return { items, complete: !pageInfo.hasNextPage && items.length === nodes.length };
+  });
+const memberPages = z.record(z.string(), memberPage).nullable();
 export const withTeams = z.looseObject({ organization: z.record(z.string(), z.unknown()).nullish() });
 
 /** Goes at a query's root. A personal account has no organization, and so no teams. */
@@ -37,7 +45,7 @@ export function selectTeams(variables: Variables, teams: readonly string[], sear
   const organization = teams[0]?.split("/")[0];
   if (!organization) return "";
   const members = (filter = "") =>
-    `members(first: ${MOST_LISTED}, membership: ALL ${filter}) { ${PAGE} nodes { databaseId login } }`;
+    `members(first: ${MOST_LISTED}, membership: ALL ${filter}) { pageInfo { hasNextPage } nodes { databaseId login } }`;
   const fields = teams.map((entry, index) => {
     // `query` finds every login and name that holds the text. In this order a login comes before those that extend it.
     const searched = searchedIn(searches, entry).map(
@@ -53,9 +61,9 @@ export function selectTeams(variables: Variables, teams: readonly string[], sear
 }
 
 /** A short login can be lost among a page of other matches. REST then answers for that login alone. */
-async function isMember(github: Installation, { team, person }: Search, matches: Page<Actor>): Promise<boolean> {
-  if (matches.nodes.some(({ id }) => id === person.id)) return true;
-  if (matches.next === null) return false;
+async function isMember(github: Installation, { team, person }: Search, matches: Listing<Actor>): Promise<boolean> {
+  if (matches.items.some(({ id }) => id === person.id)) return true;
+  if (matches.complete) return false;
   const [org, team_slug] = team.split("/");
   const route = "GET /orgs/{org}/teams/{team_slug}/memberships/{username}";
   const asked = { org, team_slug, username: person.login };
@@ -76,11 +84,11 @@ export async function parseTeams(
   for (const [index, team] of teams.entries()) {
     const pages = memberPages.parse(answer.organization?.[`team${index}`] ?? null);
     if (!pages?.members) continue;
-    if (pages.members.next === null) {
-      found.set(team, pages.members.nodes);
+    if (pages.members.complete) {
+      found.set(team, pages.members.items);
       continue;
     }
-    const listed: LargeTeam = { members: pages.members.nodes, nonMembers: [] };
+    const listed: LargeTeam = { members: pages.members.items, nonMembers: [] };
     const answers: LargeTeam = { members: [], nonMembers: [] };
     for (const [place, person] of searchedIn(searches, team).entries()) {
       const matches = pages[`person${place}`];
