@@ -2,6 +2,7 @@ import { peopleIn } from "../gate/case.js";
 import type { Roster } from "../gate/members.js";
 import { historyTopics } from "../gate/needs.js";
 import type { Snapshot } from "../gate/snapshot.js";
+import { isLarge, narrowedTo } from "../gate/teams.js";
 import type { Verdict } from "../gate/verdict.js";
 import { listMerges } from "../github/pulls/merges.js";
 import { hintOf, locatePull, type PullRead, readHead } from "../github/pulls/read.js";
@@ -57,9 +58,13 @@ export async function readWhole(
 
 /** Of each team, only those who had a part in the pull request are kept for good. */
 function rosterKept(snapshot: Snapshot, roster: Roster | undefined): Pick<Kept, "teams" | "permissions"> {
-  const ids = new Set(peopleIn(snapshot).map(({ id }) => id));
+  const people = peopleIn(snapshot);
+  const ids = new Set(people.map(({ id }) => id));
   return {
-    teams: [...(roster?.teams ?? [])].map(([team, members]) => [team, members.filter(({ id }) => ids.has(id))]),
+    teams: [...(roster?.teams ?? [])].map(([entry, team]) => [
+      entry,
+      isLarge(team) ? narrowedTo(team, people) : team.filter(({ id }) => ids.has(id)),
+    ]),
     permissions: [...(roster?.permissions ?? [])],
   };
 }

@@ -7,8 +7,10 @@ import type { Topic } from "../protocol/clause.js";
 import { cardOf, FACE, faceAnswer, GROUND, groundAnswer } from "./cards.js";
 import { commitId, connection, followPages, nodesOf, PAGE, Variables } from "./graphql.js";
 import type { Installation, Place } from "./installation.js";
+import { parsePermissions, seesTeams, selectPermissions } from "./permissions.js";
 import { selectStack, stackAnswer } from "./pulls/extras.js";
-import { aliased, parsePermissions, parseTeams, selectPermissions, selectTeams, withTeams } from "./roster.js";
+import { aliased } from "./roster.js";
+import { parseTeams, selectTeams, withTeams } from "./teams.js";
 
 export interface Survey {
   place: Place;
@@ -87,13 +89,17 @@ export async function countOpenPulls(github: Installation, places: readonly Plac
 /** What changes whenever a verdict may have, for several repositories in one query. Absent for one that is gone. */
 export async function readFingerprints(github: Installation, surveys: readonly Survey[], teams: readonly string[]) {
   const stack = await selectStack(github);
+  const canSeeTeams = await seesTeams(github);
   const variables = new Variables();
   const fields = surveys.map(
     (survey, index) => `repository${index}: node(id: ${variables.add("ID!", survey.place.nodeId)}) { ... on Repository {
-      ${selectPulls(survey, stack, pageSize(survey))} ${selectPermissions(variables, survey.people)}
+      ${selectPulls(survey, stack, pageSize(survey))} ${selectPermissions(variables, survey.people, canSeeTeams)}
       ${GROUND} defaultBranchRef { target { oid } } issues(first: 1, orderBy: { field: UPDATED_AT, direction: DESC }) { nodes { updatedAt } } } }`,
   );
-  const lists = surveys.reduce((sum, each) => sum + 3 + each.people.length + pageSize(each) * listsPerPull(each), 0);
+  const lists = surveys.reduce(
+    (sum, each) => sum + 3 + 2 * each.people.length + pageSize(each) * listsPerPull(each),
+    0,
+  );
   const query = variables.query(`${fields.join(" ")} ${selectTeams(variables, teams)}`);
   const answer = await github.graphql(query, variables.values, aliased, points(lists));
 
@@ -111,10 +117,10 @@ export async function readFingerprints(github: Installation, surveys: readonly S
       pulls: items.map(({ createdAt, author, isCrossRepository, milestone, mergeable, ...glimpse }) => glimpse),
       cards: items.map((each) => cardOf(faceAnswer.parse(each))),
       ground: groundAnswer.parse(found),
-      permissions: new Map(parsePermissions(found, survey.people)),
+      permissions: await parsePermissions(github, survey.place, found, survey.people),
       defaultTip: found.defaultBranchRef?.target,
       issuesUpdatedAt: found.issues.nodes[0]?.updatedAt,
     });
   }
-  return { repositories, teams: await parseTeams(github, withTeams.parse(answer).organization, teams) };
+  return { repositories, teams: await parseTeams(github, withTeams.parse(answer), teams) };
 }

@@ -2,9 +2,11 @@ import { z } from "zod";
 import { checksFor } from "../../gate/branches.js";
 import { needsIn } from "../../gate/needs.js";
 import { actorSchema, distinctActors } from "../../gate/snapshot.js";
+import { fingerprintOf, type Teams } from "../../gate/teams.js";
 import { hasStatus } from "../../github/errors.js";
 import { countOpenPulls, readFingerprints, type Survey, type Surveyed } from "../../github/fingerprints.js";
 import { hintOf } from "../../github/pulls/read.js";
+import { lookUpInTeams } from "../../github/teams.js";
 import { teamsOf } from "../../protocol/charter.js";
 import { SECOND } from "../../protocol/duration.js";
 import { hashOf } from "../../protocol/hash.js";
@@ -14,9 +16,10 @@ import { notePulls, type OpenPull, openPulls, type Sighting } from "../../store/
 import { presentRepositories, type Repo } from "../accounts.js";
 import { deploymentWork } from "../deployment/discover.js";
 import { rulesDigest } from "../gate/surroundings.js";
+import { rememberTeams } from "../learning/remembered.js";
 import { keepLearning } from "../learning/upkeep.js";
 import { keepSurveyed } from "../next/cards.js";
-import { peopleToWatch, proposalWork } from "../proposal/watch.js";
+import { peopleToWatch, proposalWork, votersToWatch } from "../proposal/watch.js";
 import { queuesToSweep } from "../queue/stir.js";
 import type { Scope } from "../scope.js";
 import { jobFor } from "../subjects.js";
@@ -70,9 +73,9 @@ function plan(
   return surveys;
 }
 
-function differences(scope: Scope, { place, known }: Planned, found: Surveyed, teams: ReadonlyMap<string, unknown>) {
+function differences(scope: Scope, { place, known }: Planned, found: Surveyed, teams: Teams) {
   const { account } = scope;
-  const common = [rulesDigest(account, place), needsIn(account.rulebook, place).teams.map((team) => teams.get(team))];
+  const rules = rulesDigest(account, place);
   const head = (sha: string, rank: number): Bulk => ({
     subject: { kind: "head", account: account.id, repository: place.id, sha },
     rank,
@@ -86,7 +89,9 @@ function differences(scope: Scope, { place, known }: Planned, found: Surveyed, t
   )) {
     const before = unseen.get(glimpse.number);
     const permissions = peopleOf(before).map(({ id }) => found.permissions.get(id));
-    const owners = ownerTeamsOf(before).map((team) => teams.get(team));
+    const stateOf = (team: string) => fingerprintOf(teams.get(team), peopleOf(before));
+    const common = [rules, needsIn(account.rulebook, place).teams.map(stateOf)];
+    const owners = ownerTeamsOf(before).map(stateOf);
     const fingerprint = hashOf(
       JSON.stringify([glimpse, common, permissions, owners, glimpse.stack && found.defaultTip]),
     ).slice(0, 32);
@@ -138,7 +143,9 @@ export async function sweep(scope: Scope, from: number): Promise<void> {
   const proposals = await openProposals(database.prisma, account.id);
   const startedAt = clock.now();
   const everyTeam = from === 0 ? teamsOf(account.rulebook.charter) : [];
-  const { surveys, repositories, teams } = await survey(scope, plan(scope, candidates, open, proposals), everyTeam);
+  const { surveys, repositories, ...read } = await survey(scope, plan(scope, candidates, open, proposals), everyTeam);
+  const watched = [...surveys.flatMap(({ people }) => people), ...(from === 0 ? votersToWatch(scope, proposals) : [])];
+  const teams = await lookUpInTeams(scope.github, read.teams, watched);
   await keepSurveyed(scope, repositories, startedAt);
 
   await database.transaction(async (tx) => {
@@ -172,7 +179,8 @@ export async function sweep(scope: Scope, from: number): Promise<void> {
       )),
     );
     await notePulls(tx, sightings);
-    if (from === 0) await keepLearning(scope, tx, everyTeam, teams);
+    if (from === 0) await keepLearning(scope, tx, everyTeam, read.teams);
+    else await rememberTeams(tx, account.id, [], read.teams);
     await defer(scope, tx, work);
     const next = ahead[surveys.length];
     if (next) await scope.queue.enqueue([jobFor({ kind: "sweep", account: account.id, from: next.id }, "bulk")], tx);

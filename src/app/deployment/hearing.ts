@@ -15,7 +15,7 @@ import { answerCommands, postedOn } from "../gate/commands.js";
 import { SETTLING_MS } from "../gate/extras.js";
 import { aboutCommit, aboutPull, Facts, LAG_MS } from "../gate/facts.js";
 import { lacksRun } from "../gate/lag.js";
-import { readMembers } from "../roster.js";
+import { alsoAbout, readMembers } from "../roster.js";
 import type { Scope } from "../scope.js";
 import { jobFor } from "../subjects.js";
 import { type Docket, docketOf, succeededAt } from "./docket.js";
@@ -115,11 +115,12 @@ export async function hear(scope: Scope, repository: Repo, docket: Docket, run: 
   const posted = thread ? postedOn(thread.pull, thread.facts) : [];
   const breaches = [...histories.values()].flatMap(({ breaches }) => breaches.items);
   const people = distinctActors([...posted, ...breaches].flatMap(({ by }) => by ?? []));
-  const members = await readMembers(
+  const read = await readMembers(
     scope,
     repository,
     needs.roles.some(({ role }) => goesByPermission(role)) ? people : [],
   );
+  const members = await alsoAbout(scope, read, [...people, ...starters]);
   const release: Release = {
     ...{ head: sha, environment: docket.name, starters, histories },
     ...(needs.checks.length > 0 ? await checksFor(scope, repository, docket, run) : { runs: UNREAD, workflows: null }),

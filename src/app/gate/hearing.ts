@@ -2,14 +2,16 @@ import { checksFor } from "../../gate/branches.js";
 import type { Case } from "../../gate/case.js";
 import { caseOf, judge } from "../../gate/judge.js";
 import type { Roster } from "../../gate/members.js";
-import { needsIn, peopleNeeded, teamsNeeded } from "../../gate/needs.js";
+import { needsIn, peopleForTeams, peopleNeeded, teamsNeeded } from "../../gate/needs.js";
 import { isGoverned } from "../../gate/rulebook.js";
 import { type Actor, distinctActors } from "../../gate/snapshot.js";
+import { largeAmong } from "../../gate/teams.js";
 import type { Verdict } from "../../gate/verdict.js";
 import { Lagging } from "../../github/errors.js";
 import type { OwnRun } from "../../github/pulls/checks.js";
 import { hintOf, type PullRead, readHead } from "../../github/pulls/read.js";
 import { canHavePermission, PEOPLE_PER_QUERY, readRoster } from "../../github/roster.js";
+import { lookUpInTeams } from "../../github/teams.js";
 import type { Topic } from "../../protocol/clause.js";
 import type { Repo } from "../accounts.js";
 import type { Scope } from "../scope.js";
@@ -17,6 +19,7 @@ import { jobFor } from "../subjects.js";
 import { type Facts, LAG_MS } from "./facts.js";
 import { factsAbout, type Known } from "./foresight.js";
 import { lagIn } from "./lag.js";
+import { likelySearches } from "./large-teams.js";
 import { type Kept, snapshotOf } from "./snapshot.js";
 import { rulesDigest } from "./surroundings.js";
 
@@ -65,7 +68,7 @@ async function completeRoster(
   repository: Repo,
   first: Roster,
   asked: Asked,
-  needed: Asked,
+  needed: Asked & { inTeams: Actor[] },
 ): Promise<Roster> {
   const people = needed.people.filter(
     (one) => !asked.people.some(({ id, login }) => id === one.id && login === one.login),
@@ -74,8 +77,9 @@ async function completeRoster(
     people,
     teams: needed.teams.filter((team) => !asked.teams.includes(team)),
   });
+  const teams = new Map([...first.teams, ...more.teams].filter(([team]) => needed.teams.includes(team)));
   return {
-    teams: new Map([...first.teams, ...more.teams].filter(([team]) => needed.teams.includes(team))),
+    teams: await lookUpInTeams(scope.github, teams, needed.inTeams),
     permissions: new Map(
       [...first.permissions, ...more.permissions].filter(([id]) => needed.people.some((one) => one.id === id)),
     ),
@@ -105,6 +109,7 @@ export async function hear(
   const asked = {
     people: likelyPeople(scope, repository, known, knownFacts),
     teams: teamsNeeded(needs, snapshots, rulebook.account),
+    searches: likelySearches(needs, known, knownFacts),
   };
   const topics = topicsFor(needs.topics, known, knownFacts);
   const commits = Math.max(0, ...known.map(({ kept }) => kept?.commits?.length ?? 0));
@@ -144,18 +149,19 @@ export async function hear(
       }
       const snapshot = await snapshotOf(scope, repository, { pull, checks, facts }, { ...needs, topics });
       const people = peopleNeeded(needs, snapshot).filter(canHavePermission);
+      const inTeams = peopleForTeams(needs, snapshot);
       const roster = await completeRoster(scope, repository, answer.roster, asked, {
         people,
+        inTeams,
         teams: teamsNeeded(needs, [snapshot], rulebook.account),
       });
       const verdict = judge(rulebook, repository, snapshot, roster);
-      const teams = [...roster.teams].map(([team, members]): [string, Actor[]] => [team, [...members]]);
       const kept = {
         readAt,
         rules: rulesDigest(scope.account, repository),
         snapshot,
         commits: pull.commits.items.map((commit) => commit.sha),
-        teams,
+        teams: [...roster.teams],
         permissions: [...roster.permissions],
       };
       // A home repository that the charter does not govern hears from Relic only about the charter.
@@ -165,7 +171,7 @@ export async function hear(
         pull,
         checks: silent && !spoken ? [] : names,
         kept,
-        people,
+        people: largeAmong(roster.teams).length > 0 ? distinctActors([...people, ...inTeams]) : people,
         subject: caseOf(rulebook, repository, snapshot, roster),
         verdict,
       });

@@ -1,6 +1,6 @@
 import { checksFor } from "../../gate/branches.js";
 import { judge } from "../../gate/judge.js";
-import { historyTopics, needsIn, peopleNeeded, teamsNeeded } from "../../gate/needs.js";
+import { historyTopics, needsIn, peopleForTeams, peopleNeeded, teamsNeeded } from "../../gate/needs.js";
 import type { InForce } from "../../gate/rulebook.js";
 import type { Snapshot } from "../../gate/snapshot.js";
 import { holding, type Verdict } from "../../gate/verdict.js";
@@ -48,6 +48,7 @@ export async function recordMerge(
   const roster = await rosterAtMerge(scope, repository, lastWord, {
     teams: teamsNeeded(needs, [own], account.login),
     people: peopleNeeded(needs, own),
+    inTeams: peopleForTeams(needs, own),
   });
   // A queue merges a batch at once, and a protocol that came with the batch did not bind it.
   const beforeBatch = { ...rulebook, protocols: protocols.filter((each) => everyRule || askedFrom(each) < at) };

@@ -10,6 +10,7 @@ import {
   snapshotSchema,
   UNREAD,
 } from "../../gate/snapshot.js";
+import { teamSchema } from "../../gate/teams.js";
 import type { Checks } from "../../github/pulls/checks.js";
 import { hintOf, type PullRead } from "../../github/pulls/read.js";
 import { TOPICS, type Topic } from "../../protocol/clause.js";
@@ -195,7 +196,7 @@ export const keptSchema = z.object({
   snapshot: snapshotSchema,
   /** So that a merge of some of them finds it. */
   commits: z.array(z.string()).optional(),
-  teams: z.array(z.tuple([z.string(), z.array(snapshotSchema.shape.opener)])),
+  teams: z.array(z.tuple([z.string(), teamSchema])),
   permissions: z.array(z.tuple([z.number(), z.enum(["admin", "write", "read", "none"])])),
 });
 export type Kept = z.infer<typeof keptSchema>;

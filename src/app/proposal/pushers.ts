@@ -4,8 +4,10 @@ import { type Actor, distinctActors, NOBODY } from "../../gate/snapshot.js";
 import { listDirectPushes, listOwners } from "../../github/issues/direct-pushes.js";
 import { mayName, type Venue } from "../../governance/coverage.js";
 import type { DirectPushers } from "../../governance/status/review.js";
+import { isTeam } from "../../protocol/charter.js";
 import { compileGlobs } from "../../protocol/glob.js";
 import type { Repo } from "../accounts.js";
+import { alsoAbout } from "../roster.js";
 import type { Scope } from "../scope.js";
 
 /** It is only a warning, and costs two requests a repository at every vote. */
@@ -28,8 +30,15 @@ export async function findDirectPushers(
     const listed = await listDirectPushes(scope.github, repository, bases ? undefined : repository.defaultBranch);
     pushes.push(...listed.filter(({ branch }) => isGuarded(branch)).map(({ by }) => ({ by, repository })));
   }
+  const known = bypass.some(isTeam)
+    ? await alsoAbout(
+        scope,
+        members,
+        pushes.map(({ by }) => by),
+      )
+    : members;
   const unlisted = pushes.filter(
-    ({ by }) => by.id !== NOBODY.id && !bypass.some((entry) => members.isNamed(by, entry) === "yes"),
+    ({ by }) => by.id !== NOBODY.id && !bypass.some((entry) => known.isNamed(by, entry) === "yes"),
   );
   const owners = unlisted.length > 0 && bypass.includes("owners") ? await ownersOf(scope) : [];
   const stopped = unlisted.filter(({ by }) => !owners.includes(by.id));

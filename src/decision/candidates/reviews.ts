@@ -33,7 +33,8 @@ function barFrom(view: View, plight: Plight, { role, independent, owners }: Seat
 }
 
 function poolOf(view: View, { subject }: Plight, { role, independent, owners }: Seat, gone: readonly string[] = []) {
-  if (goesByPermission(role)) return undefined;
+  const isLarge = [subject, view].some(({ members }) => members.largeTeamsOf(role, owners).length > 0);
+  if (goesByPermission(role) || isLarge) return undefined;
   const read = owners ? subject.ownersAmong(owners) : subject.holders(role);
   const holders = read.length > 0 ? read : view.members.holders(role);
   const eligible = holders.filter((actor) => subject.excludes(actor, independent) !== "yes");

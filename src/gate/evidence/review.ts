@@ -40,7 +40,9 @@ export function judgeReview(subject: Case, item: ReviewItem, seated: readonly Ac
     .filter((actor) => subject.excludes(actor, independent) !== "yes" && !approvers.has(members.principal(actor)));
   const who = whoCould(subject, eligible, independent);
   const unfillable =
-    !goesByPermission(role) && new Set(eligible.map((actor) => members.principal(actor))).size < lacking;
+    !goesByPermission(role) &&
+    members.largeTeamsOf(role).length === 0 &&
+    new Set(eligible.map((actor) => members.principal(actor))).size < lacking;
   const needed = count(lacking, approvers.size > 0 ? "more approval" : "approval");
   const says = [
     `${shortSha(pull.head)} needs ${needed} from the role ${code(role)}.`,

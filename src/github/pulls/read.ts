@@ -7,7 +7,9 @@ import { readingAnswer, selectReading } from "../cards.js";
 import { Lagging } from "../errors.js";
 import { followPages, nodesOf, Variables } from "../graphql.js";
 import type { Installation, Place } from "../installation.js";
-import { aliased, parsePermissions, parseTeams, selectPermissions, selectTeams, withTeams } from "../roster.js";
+import { parsePermissions, seesTeams, selectPermissions } from "../permissions.js";
+import { aliased } from "../roster.js";
+import { parseTeams, type Search, selectTeams, withTeams } from "../teams.js";
 import { readBranchTip } from "../trees.js";
 import { type Checks, completeChecks } from "./checks.js";
 import { COMMENTS, extrasAnswer, selectExtras, selectStack, stackAnswer, THREADS } from "./extras.js";
@@ -125,6 +127,7 @@ export async function readHead(
     numbers: readonly number[];
     teams: readonly string[];
     people: readonly Actor[];
+    searches?: readonly Search[];
     topics: readonly Topic[];
     /** The most that any of them had when it was last read. */
     commits?: number;
@@ -148,10 +151,10 @@ export async function readHead(
       name defaultBranchRef { name }
       object(oid: ${variables.add("GitObjectID!", sha)}) { ... on Commit {
         associatedPullRequests(last: 100) { nodes { number state headRefOid } } ${CHECKS} } }
-      ${pulls.join(" ")} ${selectPermissions(variables, people)} } }
-    ${selectTeams(variables, teams)}`);
+      ${pulls.join(" ")} ${selectPermissions(variables, people, await seesTeams(github))} } }
+    ${selectTeams(variables, teams, wanted.searches)}`);
   const points = numbers.length * listed.points || 1;
-  const { node, organization } = await github.graphql(query, variables.values, headAnswer, points);
+  const { node, ...root } = await github.graphql(query, variables.values, headAnswer, points);
 
   const read = new Map<number, PullRead | null>();
   for (const [index, number] of numbers.entries()) {
@@ -166,8 +169,8 @@ export async function readHead(
       .map(({ number }) => number),
     checks: node.object ? await completeChecks(github, place, sha, node.object) : undefined,
     roster: {
-      teams: await parseTeams(github, organization, teams),
-      permissions: new Map(parsePermissions(node, people)),
+      teams: await parseTeams(github, root, teams, wanted.searches),
+      permissions: await parsePermissions(github, place, node, people),
     },
   };
 }

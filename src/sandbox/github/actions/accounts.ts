@@ -28,7 +28,15 @@ export function accountActions(world: World): AccountActions {
     const slug = name.toLowerCase();
     const known = org.teams.get(slug);
     if (known) return known;
-    const team: Team = { kind: "Team", id: world.nextId(), org, slug, members: new Set(), parent: undefined };
+    const team: Team = {
+      kind: "Team",
+      id: world.nextId(),
+      org,
+      slug,
+      members: new Set(),
+      parent: undefined,
+      access: new Map(),
+    };
     org.teams.set(slug, team);
     announceTeam(team, by, "created");
     return team;
@@ -148,6 +156,18 @@ export function accountActions(world: World): AccountActions {
         }
       }
       return team.id;
+    },
+
+    setTeamAccess({ by, team: slug, repo: ref, access }) {
+      const [repo, actor] = [world.repo(ref), world.account(by)];
+      requireAccess(repo, actor, "admin");
+      const team = repo.owner.teams.get(slug.toLowerCase()) ?? missing(`team ${slug}`);
+      const had = team.access.has(repo);
+      if (access === "none") team.access.delete(repo);
+      else team.access.set(repo, access);
+      const action = access === "none" ? "removed_from_repository" : had ? "edited" : "added_to_repository";
+      const changes = action === "edited" && { changes: {} };
+      emit(world, "team", repo, actor, () => ({ action, ...changes, team: teamJson(world, team) }));
     },
 
     deleteTeam({ by, org: orgLogin, team }) {

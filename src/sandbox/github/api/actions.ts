@@ -46,6 +46,8 @@ export interface AccountActions {
   removeMember(input: By & { org: string; login: string }): void;
   /** Creates the team if need be, and returns its id. A member written `@org/slug` is a child team. */
   changeTeam(input: By & { org: string; team: string; add?: string[]; remove?: string[] }): number;
+  /** Its members, and those of its child teams, get this access where their own is less. */
+  setTeamAccess(input: By & { team: string; repo: RepoRef; access: Access }): void;
   deleteTeam(input: By & { org: string; team: string }): void;
   /** A person's access token, or the token of another app's installation: by default, on the first account that has this one. */
   tokenFor(login: string, installed?: { account?: string; repos?: RepoRef[]; permissions?: AppPermissions }): string;

@@ -2,7 +2,7 @@ import { accountUrl } from "../payloads/accounts.js";
 import { nodeId } from "../payloads/links.js";
 import { childTeams, grants, membersOf, NOT_ACCESSIBLE } from "../world/access.js";
 import type { Account, App, Team } from "../world/model.js";
-import { connection, type Fields, type Paging, type Scope, TypedError } from "./fields.js";
+import { connection, type Fields, type Paging, type Scope, TypedError, unimplemented } from "./fields.js";
 
 /** As a commit's author a bot is a `User` too, and then keeps its `[bot]`. */
 export const userFields: Fields<Account> = {
@@ -18,8 +18,21 @@ export const botFields: Fields<Account> = { ...userFields, login: (bot) => bot.a
 export const organizationFields: Fields<Account> = {
   ...userFields,
   team: (org, { slug }: { slug: string }, scope) => teamsOf(org, scope).get(slug.toLowerCase()) ?? null,
-  teams: (org, paging: Paging, scope) => connection([...teamsOf(org, scope).values()], paging),
+  teams(org, args: Paging & { userLogins?: string[] | null; rootTeamsOnly?: boolean | null }, scope) {
+    const { userLogins, rootTeamsOnly } = args;
+    // Only direct members match (diggerhq/digger#2718), and a login that nobody has filters nothing.
+    const users = (userLogins ?? []).flatMap((login) => scope.world.findAccount(login) ?? []);
+    const matches = (team: Team) =>
+      !(rootTeamsOnly && team.parent) && (users.length === 0 || users.some((user) => team.members.has(user)));
+    return connection([...teamsOf(org, scope).values()].filter(matches), args);
+  },
 };
+
+interface MemberFilter extends Paging {
+  membership: "ALL" | "IMMEDIATE" | "CHILD_TEAM" | null;
+  query?: string | null;
+  orderBy?: { field: string; direction: string } | null;
+}
 
 export const teamFields: Fields<Team> = {
   id: (team) => nodeId(team),
@@ -27,13 +40,19 @@ export const teamFields: Fields<Team> = {
   slug: (team) => team.slug,
   name: (team) => team.slug,
   combinedSlug: (team) => `${team.org.login}/${team.slug}`,
-  members(team, args: Paging & { membership: "ALL" | "IMMEDIATE" | "CHILD_TEAM" | null }) {
+  members(team, args: MemberFilter) {
     const members = {
       ALL: membersOf(team),
       IMMEDIATE: [...team.members],
       CHILD_TEAM: [...new Set(childTeams(team).flatMap(membersOf))],
     };
-    return connection(members[args.membership ?? "ALL"], args);
+    const { membership, query, orderBy } = args;
+    // A search, which also finds every longer login. GitHub looks in names too, and nobody here has one.
+    const part = query?.toLowerCase() ?? "";
+    const found = members[membership ?? "ALL"].filter(({ login }) => login.toLowerCase().includes(part));
+    if (orderBy && (orderBy.field !== "LOGIN" || orderBy.direction !== "ASC")) unimplemented("that order of members");
+    if (orderBy) found.sort((a, b) => (a.login.toLowerCase() < b.login.toLowerCase() ? -1 : 1));
+    return connection(found, args);
   },
 };
 

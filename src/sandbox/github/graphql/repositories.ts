@@ -1,5 +1,5 @@
 import { fullName, iso, nodeId, repoUrl } from "../payloads/links.js";
-import { accessOf } from "../world/access.js";
+import { accessOf, hasFirstLevelAccess } from "../world/access.js";
 import type { Repo, Thread } from "../world/model.js";
 import { pullsOf } from "../world/threads.js";
 import { connection, type Fields, need, type Paging, readPull, unimplemented, unresolved } from "./fields.js";
@@ -51,7 +51,8 @@ export const repositoryFields: Fields<Repo> = {
   collaborators(repo, args: Paging & { login?: string | null }, { world }) {
     const people =
       typeof args.login === "string" ? [world.findAccount(args.login) ?? []].flat() : [...world.accounts.values()];
-    const collaborators = people.filter((user) => accessOf(repo, user) !== "none");
+    // Unlike REST, it leaves out the members of child teams (peter-evans/slash-command-dispatch#120).
+    const collaborators = people.filter((user) => hasFirstLevelAccess(repo, user));
     return connection(collaborators, args, (user) => ({ permission: accessOf(repo, user).toUpperCase() }));
   },
 

@@ -48,6 +48,8 @@ export interface Team {
   slug: string;
   members: Set<Account>;
   parent: Team | undefined;
+  /** What its members, and those of its child teams, may do. */
+  access: Map<Repo, Access>;
 }
 
 export interface Repo {
