@@ -28,8 +28,7 @@ export interface StandIn {
 function listOwners(subject: Case, entries: readonly string[]): Actor[] | undefined {
   const { members, pull } = subject;
   const present = entries.filter((entry) => !isEmail(entry) && !pull.owners.unknown?.includes(entry));
-  const isListed = (team: string) => members.isNamed(pull.opener, team) !== "unknown";
-  if (!present.filter(isTeam).every(isListed)) return undefined;
+  if (!present.filter(isTeam).every((team) => members.listsWhole(team))) return undefined;
   const byLogin = new Map(subject.ownersAmong(present).map((owner) => [owner.login.toLowerCase(), owner]));
   return [...byLogin.values()].filter((owner) => owner.id === NOBODY.id || members.canWrite(owner) !== "no");
 }
