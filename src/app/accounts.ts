@@ -33,7 +33,7 @@ export function presentRepositories(account: Account): Repo[] {
 
 /** The proposal or the charter that made an act. `where` is the origin's repository. */
 export function originUrl(webUrl: string, where: Repo, origin: Origin): string {
-  const page = origin.by === "vote" ? `issues/${origin.issue}` : `blob/${origin.commit}/${CHARTER_PATH}`;
+  const page = origin.by === "vote" ? `issues/${origin.issue}` : `blob/${origin.commit}/${origin.path ?? CHARTER_PATH}`;
   return `${webUrl}/${where.owner}/${where.name}/${page}`;
 }
 

@@ -1,8 +1,9 @@
-import { lstatSync, readFileSync } from "node:fs";
+import { existsSync, lstatSync, readFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import type { Charter } from "../gate/formats.js";
 import { type PackSource, readPack } from "../gate/packs/read.js";
 import type { RuleFile } from "../gate/snapshot.js";
+import { CHARTER_PATHS } from "../protocol/charter.js";
 import { BUILT_IN_PACKS, isBuiltIn, packNameFault } from "../protocol/inherit.js";
 import { code } from "../protocol/markdown.js";
 import { LIMITS, TOO_LARGE } from "../protocol/yaml.js";
@@ -26,6 +27,12 @@ export function newerEditions({ packs }: Charter): { name: string; hash: string 
 export function packRoot(charterFile: string): string {
   const folder = dirname(resolve(charterFile));
   return basename(folder) === ".github" ? dirname(folder) : folder;
+}
+
+/** Whether a file on disk is `.github/relic.yml` or `.github/relic.yaml`, and the other one is there too. */
+export function isOneOfTwoCharters(file: string): boolean {
+  const both = CHARTER_PATHS.map((path) => join(packRoot(file), path));
+  return both.includes(resolve(file)) && both.every((path) => existsSync(path));
 }
 
 export function packsBeside(charterFile: string): PackSource {

@@ -1,7 +1,8 @@
 import { createReadStream } from "node:fs";
 import type { Readable } from "node:stream";
 import { getSystemErrorMap } from "node:util";
-import { builtInPack, packsBeside } from "../app/pack-files.js";
+import { builtInPack, isOneOfTwoCharters, packsBeside } from "../app/pack-files.js";
+import { TWO_CHARTERS } from "../gate/charter-names.js";
 import type { Charter } from "../gate/formats.js";
 import { type Pack, readCharter, readPack } from "../gate/packs/read.js";
 import type { RuleFile } from "../gate/snapshot.js";
@@ -12,6 +13,7 @@ import { plain, printable } from "./terminal.js";
 /** A file, a built-in pack, or standard input for `-`. It stops as soon as it passes the limit. */
 export async function readRuleFile(file: string): Promise<RuleFile> {
   if (isBuiltIn(file)) return builtInPack(file);
+  if (isOneOfTwoCharters(file)) return { fault: TWO_CHARTERS };
   const stream: Readable = file === "-" ? process.stdin : createReadStream(file);
   const chunks: Buffer[] = [];
   let size = 0;

@@ -75,6 +75,13 @@ export function attest(view: View, pull: OpenPull, name: string): Deed {
 
 export function label(view: View, pull: OpenPull, name: string, on: boolean): Deed {
   const path = pathIn(view, `issues/${pull.number}/labels`);
+  // GitHub would create a label with the `*` in its name, so the member has to choose one that matches.
+  if (on && name.includes("*")) {
+    return {
+      command: `${pullOf(view, pull, "edit")} --add-label ${blank("LABEL", "a label that matches")}`,
+      call: { via: "github", method: "GET", path: pathIn(view, "labels") },
+    };
+  }
   return {
     command: `${pullOf(view, pull, "edit")} --${on ? "add" : "remove"}-label ${word(name, "LABEL")}`,
     call: on

@@ -1,5 +1,6 @@
-import { alternativesOf, compileGlobs, splitGlobs } from "../protocol/glob.js";
-import { triggerGlobs } from "./formats.js";
+import { splitBases } from "../protocol/bases.js";
+import { alternativesOf, compileGlobs } from "../protocol/glob.js";
+import { appliesToBase, triggerGlobs } from "./formats.js";
 import { guardsCharter, isGoverned, perRepository, protocolsFor, type Repository, type Rulebook } from "./rulebook.js";
 
 export const GATE = "relic";
@@ -25,23 +26,24 @@ export const governedBranches = perRepository((rulebook, repository): GovernedBr
   if (!isGoverned(rulebook, repository)) return [];
   const blockers = protocolsFor(rulebook, repository)
     .filter(({ consequence }) => consequence === "block")
-    .map((protocol) => ({ id: protocol.id, globs: triggerGlobs(protocol, "base") ?? [] }));
+    .map((protocol) => ({ protocol, ...splitBases(triggerGlobs(protocol, "base") ?? []) }));
   const partsOf = (some: typeof blockers) =>
-    rulebook.charter.checks === "per_protocol" ? some.map(({ id }) => `${GATE}/${id}`) : [];
+    rulebook.charter.checks === "per_protocol" ? some.map(({ protocol }) => `${GATE}/${protocol.id}`) : [];
 
   // A branch is left out from under a pattern only if every protocol that names the pattern leaves it out.
   const patterns = new Map<string, string[]>();
-  for (const { included, excluded } of blockers.map(({ globs }) => splitGlobs(globs))) {
-    for (const pattern of included.filter((each) => each !== repository.defaultBranch)) {
-      patterns.set(pattern, patterns.get(pattern)?.filter((glob) => excluded.includes(glob)) ?? excluded);
+  for (const { included, excluded } of blockers) {
+    for (const pattern of included.patterns.filter((each) => each !== repository.defaultBranch)) {
+      const shared = patterns.get(pattern)?.filter((glob) => excluded.patterns.includes(glob));
+      patterns.set(pattern, shared ?? excluded.patterns);
     }
   }
-  const onDefault = blockers.filter(({ globs }) => compileGlobs(globs)(repository.defaultBranch));
+  const onDefault = blockers.filter(({ protocol }) => appliesToBase(protocol, repository.defaultBranch, repository));
   const blocking = guardsCharter(rulebook, repository) || onDefault.length > 0;
   return [
     { check: GATE, pattern: null, excluded: [], parts: partsOf(onDefault), blocking },
     ...[...patterns].map(([pattern, excluded]) => {
-      const parts = partsOf(blockers.filter(({ globs }) => globs.includes(pattern)));
+      const parts = partsOf(blockers.filter(({ included }) => included.patterns.includes(pattern)));
       return { check: `${GATE} (${pattern})`, pattern, excluded, parts, blocking: true };
     }),
   ];

@@ -1,5 +1,5 @@
 import { CHARTER_PROTOCOL } from "../protocol/binding.js";
-import { CHARTER_PATH } from "../protocol/charter.js";
+import { CHARTER_PATHS } from "../protocol/charter.js";
 import { isBuiltIn } from "../protocol/inherit.js";
 import { code } from "../protocol/markdown.js";
 import { roleFault } from "../protocol/roles.js";
@@ -15,8 +15,6 @@ import { readCharter } from "./packs/read.js";
 import { guardedPaths, type Rulebook } from "./rulebook.js";
 import { NOBODY, type RuleFile, type Snapshot } from "./snapshot.js";
 import { type Finding, isMet, type ProtocolVerdict, worstOf } from "./verdict.js";
-
-export const CHARTER_DELETED = `${code(CHARTER_PATH)} is gone, and that changes nothing: the last good charter stays in force. To lift every rule, write \`mode: observe\` in it.`;
 
 /** The acts that a new charter makes. The later act wins, so a protocol whose text it leaves alone is left alone. */
 export function actsOf(rulebook: Rulebook, next: Charter): { adopted: Protocol[]; retired: string[] } {
@@ -154,6 +152,6 @@ export function judgeCharterChange(
   };
   // A file counts as a pack only once it reads as one, or naming any file under `inherit` would exempt a change to it.
   const packs = [...rulebook.charter.packs, ...(parsed?.ok ? parsed.value.packs : [])].map(({ name }) => name);
-  const own = [CHARTER_PATH, ...packs.filter((name) => !isBuiltIn(name))];
+  const own = [...CHARTER_PATHS, ...packs.filter((name) => !isBuiltIn(name))];
   return { verdict, alone: pull.files.complete && subject.paths.every((path) => own.includes(path)) };
 }

@@ -1,3 +1,4 @@
+import { type BaseMatcher, compileBases, DEFAULT_BRANCH } from "../protocol/bases.js";
 import { type Binding, bindingSchema } from "../protocol/binding.js";
 import { type Charter as CharterOf, charterSchema, isTeam } from "../protocol/charter.js";
 import { code } from "../protocol/markdown.js";
@@ -44,4 +45,13 @@ export function parseCharter(text: string, account?: string): Parsed<Charter> {
 export function triggerGlobs(protocol: Protocol, key: "base" | "paths"): string[] | undefined {
   const value = protocol.trigger.find(({ kind }) => kind === key)?.value;
   return Array.isArray(value) ? value.map(String) : undefined;
+}
+
+const baseMatchers = new WeakMap<Protocol, BaseMatcher>();
+
+/** Whether the protocol's `base` matches a branch. With no `base`, only the default branch does. */
+export function appliesToBase(protocol: Protocol, branch: string, repository: { defaultBranch: string }): boolean {
+  const matches = baseMatchers.get(protocol) ?? compileBases(triggerGlobs(protocol, "base") ?? [DEFAULT_BRANCH]);
+  baseMatchers.set(protocol, matches);
+  return matches(branch, repository.defaultBranch);
 }

@@ -1,3 +1,4 @@
+import { withFolders } from "../protocol/folders.js";
 import { compileGlobs } from "../protocol/glob.js";
 import { type Case, openCase } from "./case.js";
 import { judgeCharterChange } from "./charter-change.js";
@@ -24,7 +25,9 @@ function outcomesOf(keys: readonly Trigger[], subject: Case, side: Side, setting
 const settings = new WeakMap<Protocol, Setting>();
 
 export function settingOf(protocol: Protocol): Setting {
-  const setting = settings.get(protocol) ?? { admits: compileGlobs(triggerGlobs(protocol, "paths") ?? []) };
+  const setting = settings.get(protocol) ?? {
+    admits: compileGlobs(withFolders(triggerGlobs(protocol, "paths") ?? [])),
+  };
   settings.set(protocol, setting);
   return setting;
 }

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { CHARTER_PATH } from "../protocol/charter.js";
+import { CHARTER_PATHS } from "../protocol/charter.js";
 import { compileGlobs } from "../protocol/glob.js";
 import { isBuiltIn } from "../protocol/inherit.js";
 import type { Matcher } from "../protocol/pattern.js";
@@ -21,6 +21,8 @@ export const originSchema = z.discriminatedUnion("by", [
     by: z.literal("charter"),
     repositoryId: z.number(),
     commit: z.string(),
+    /** The charter's file, where that is not `.github/relic.yml`. */
+    path: z.string().optional(),
     pack: z.string().optional(),
     /** When Relic read the push, if that was later. Until then no gate asked for the protocol. */
     readAt: z.number().optional(),
@@ -111,7 +113,7 @@ export function guardsCharter(rulebook: Rulebook, repository: Repository): boole
 /** The files of the home repository that the built-in protocol guards. */
 export function guardedPaths({ charter, awaited = [] }: Rulebook): string[] {
   const packs = [...charter.packs.map(({ name }) => name), ...awaited].filter((name) => !isBuiltIn(name));
-  return [...new Set([CHARTER_PATH, ...packs])];
+  return [...new Set([...CHARTER_PATHS, ...packs])];
 }
 
 /** Works something out once for each repository under one edition of the rules. */

@@ -81,7 +81,7 @@ export async function snapshotOf(head: Head, base: Base, opener: Actor, { topics
     head: tree,
     opener,
     lines,
-    files: whole(files.map(({ path, previousPath }) => ({ path, previousPath }))),
+    files: whole(files.map(({ path, previousPath, edited }) => ({ path, previousPath, edited }))),
     // Only GitHub knows whose each email is.
     authors: UNREAD,
     pushers: UNREAD,

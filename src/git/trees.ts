@@ -26,7 +26,9 @@ export async function differences(clone: Clone, from: string, to: string): Promi
   for (let at = 0; at + 1 < fields.length; ) {
     const [oldMode, mode, oldOid, oid, status] = (fields[at++] ?? "").slice(1).split(" ");
     const previousPath = status?.startsWith("R") ? fields[at++] : undefined;
-    found.push({ path: fields[at++] ?? "", previousPath, before: blobOf(oldMode, oldOid), after: blobOf(mode, oid) });
+    const path = fields[at++] ?? "";
+    const edited = status !== "D" && oid !== oldOid;
+    found.push({ path, previousPath, edited, before: blobOf(oldMode, oldOid), after: blobOf(mode, oid) });
   }
   return found;
 }

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { CHARTER_DELETED } from "../gate/charter-change.js";
+import { CHARTER_DELETED } from "../gate/charter-names.js";
 import { NO_SUCH_PACK } from "../gate/packs/read.js";
 import type { RuleFile } from "../gate/snapshot.js";
-import { CHARTER_PATH } from "../protocol/charter.js";
+import { CHARTER_PATHS } from "../protocol/charter.js";
 import { LIMITS, NOT_UTF8, TOO_LARGE } from "../protocol/yaml.js";
 import { Lagging } from "./errors.js";
 import { chunks, commitId, Variables } from "./graphql.js";
@@ -37,6 +37,12 @@ export async function blobsAt(github: Installation, place: Place, expressions: r
   return blobs;
 }
 
+/** Whether any of these commits has a charter, under either name. */
+export async function hasCharterAt(github: Installation, place: Place, commits: readonly string[]): Promise<boolean> {
+  const files = commits.flatMap((commit) => CHARTER_PATHS.map((path) => `${commit}:${path}`));
+  return [...(await blobsAt(github, place, files)).values()].some((blob) => blob !== null);
+}
+
 const FILE = `query($id: ID!, $sha: GitObjectID!, $path: String!) { node(id: $id) { ... on Repository {
   commit: object(oid: $sha) { oid } file: object(expression: $path) { ... on Blob { text byteSize isTruncated } } } } }`;
 const file = z.object({
@@ -53,7 +59,8 @@ const file = z.object({
 export async function readRuleFileAt(github: Installation, place: Place, sha: string, path: string): Promise<RuleFile> {
   const { node } = await github.graphql(FILE, { id: place.nodeId, sha, path: `${sha}:${path}` }, file);
   if (!node.commit) throw new Lagging("GitHub does not show the commit yet.");
-  if (node.file?.byteSize === undefined) return { fault: path === CHARTER_PATH ? CHARTER_DELETED : NO_SUCH_PACK };
+  if (node.file?.byteSize === undefined)
+    return { fault: CHARTER_PATHS.includes(path) ? CHARTER_DELETED : NO_SUCH_PACK };
   if (node.file.byteSize > LIMITS.bytes || node.file.isTruncated) return { fault: TOO_LARGE };
   return typeof node.file.text === "string" ? { text: node.file.text } : { fault: NOT_UTF8 };
 }

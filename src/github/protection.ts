@@ -1,4 +1,6 @@
 import { z } from "zod";
+import type { Branch } from "../gate/gaps.js";
+import type { Listing } from "../gate/snapshot.js";
 import { orMissing } from "./errors.js";
 import { type Installation, type Place, within } from "./installation.js";
 import type { Requirement } from "./rulesets.js";
@@ -21,4 +23,19 @@ export async function requiredByProtection(github: Installation, place: Place, n
 export function listBranches(github: Installation, place: Place): Promise<string[]> {
   const named = z.object({ name: z.string() }).transform(({ name }) => name);
   return github.all("GET /repos/{owner}/{repo}/branches", within(place), z.array(named));
+}
+
+/** `protected` is true under classic protection and under a ruleset. It stops at the page that reaches `most`. */
+export async function listBranchesWithProtection(
+  github: Installation,
+  place: Place,
+  most: number,
+): Promise<Listing<Branch>> {
+  const schema = z.array(z.object({ name: z.string(), protected: z.boolean() }));
+  const items: Branch[] = [];
+  for await (const { page } of github.pages("GET /repos/{owner}/{repo}/branches", within(place), schema)) {
+    items.push(...page);
+    if (items.length >= most) return { items, complete: false };
+  }
+  return { items, complete: true };
 }

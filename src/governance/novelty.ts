@@ -2,12 +2,15 @@ import { z } from "zod";
 import { type Evidence, leavesOf } from "../gate/evidence/evidence.js";
 import type { Protocol } from "../gate/formats.js";
 import { covers, type Repository, type Rulebook } from "../gate/rulebook.js";
+import { basesWithin, DEFAULT_BRANCH } from "../protocol/bases.js";
 import type { Fault } from "../protocol/charter.js";
 import type { Clause } from "../protocol/clause.js";
 import { isWithin } from "../protocol/containment.js";
+import { withFolders } from "../protocol/folders.js";
 import { alternativesOf } from "../protocol/glob.js";
 import { hashOf } from "../protocol/hash.js";
 import { code } from "../protocol/markdown.js";
+import { compileWildcard } from "../protocol/pattern.js";
 
 /** Each glob is compared with each other, and a few braces make thousands. */
 const MOST_PAIRS = 10_000;
@@ -44,20 +47,28 @@ function demandsOf(items: readonly Evidence[]): string[] {
 
 function implies(narrow: Condition, wide: Condition): boolean {
   if (narrow.kind !== wide.kind) return false;
-  if (!["base", "paths", "only_paths"].includes(wide.kind)) return keyOf(narrow) === keyOf(wide);
+  if (wide.kind === "base") return basesWithin(texts.parse(narrow.value), texts.parse(wide.value));
+  if (!["paths", "only_paths"].includes(wide.kind)) return keyOf(narrow) === keyOf(wide);
   return isWithin(texts.parse(narrow.value), texts.parse(wide.value));
 }
 
 const impliesAll = (known: readonly Condition[], asked: readonly Condition[]) =>
   asked.every((wide) => known.some((narrow) => implies(narrow, wide)));
 
+/** The trigger as it is matched: `paths` with its folders, and the default branch where no `base` is written. */
+function triggerOf({ trigger }: Protocol): Condition[] {
+  const keys = trigger.map(({ kind, value }) => ({
+    kind,
+    value: kind === "paths" ? withFolders(texts.parse(value)) : value,
+  }));
+  return keys.some(({ kind }) => kind === "base") ? keys : [...keys, { kind: "base", value: [DEFAULT_BRANCH] }];
+}
+
 /** Whether `wide` is sure to apply to the pull requests that `narrow` applies to, and of which `more` is true. */
 function appliesWherever(wide: Protocol, narrow: Protocol, more: readonly Condition[] = []): boolean {
-  const hasBase = ({ trigger }: Protocol) => trigger.some(({ kind }) => kind === "base");
   return (
-    hasBase(wide) === hasBase(narrow) &&
     !wide.environments === !narrow.environments &&
-    impliesAll([...narrow.trigger, ...more], wide.trigger) &&
+    impliesAll([...triggerOf(narrow), ...more], triggerOf(wide)) &&
     wide.unless.every((lifted) => narrow.unless.some((exemption) => impliesAll(lifted, exemption)))
   );
 }
@@ -88,12 +99,12 @@ function refuses(wide: Evidence, narrow: Evidence): boolean {
 
 /** Whether `one` forbids every way to meet `other`. */
 function negates(one: Evidence, other: Evidence): boolean {
-  if (one.kind === "unchanged") return other.kind === "changed" && isWithin(filesOf(other), filesOf(one));
+  if (one.kind === "unchanged") return other.kind === "changed" && isWithin(filesOf(other), withFolders(filesOf(one)));
   if (one.kind !== "not") return false;
   const { kind, value } = negated.parse(one.value);
   if (kind !== "label" || other.kind !== "label") return keyOf({ kind, value }) === keyOf(other);
   const [banned, asked] = [labelItem.parse(value), labelItem.parse(other.value)];
-  return banned.label === asked.label && (banned.by === undefined || banned.by === asked.by);
+  return compileWildcard(banned.label)(asked.label) && (banned.by === undefined || banned.by === asked.by);
 }
 
 /** Whether no pull request can meet both. */

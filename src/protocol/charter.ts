@@ -21,6 +21,8 @@ import { approverFault, BUILT_IN_ROLES, CODEOWNER, roleFault } from "./roles.js"
 import type { Path } from "./yaml.js";
 
 export const CHARTER_PATH = ".github/relic.yml";
+/** The charter may have either name, but not both at once. */
+export const CHARTER_PATHS: readonly string[] = [CHARTER_PATH, ".github/relic.yaml"];
 export const MOST_PROTOCOLS = 500;
 export const TOO_MANY_PROTOCOLS = `This is over the limit of ${MOST_PROTOCOLS} protocols. Merge or remove some.`;
 

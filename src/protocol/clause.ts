@@ -3,6 +3,7 @@ import type { z } from "zod";
 /** Something that can change while a pull request's head stays the same, or that costs a request to read. */
 export const TOPICS = [
   "files",
+  "edits",
   "contributors",
   "reviews",
   "checks",

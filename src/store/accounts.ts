@@ -14,6 +14,8 @@ const constitutionSchema = z.object({
   awaited: z.array(z.string()).optional(),
   /** The files whose last change neither passed the built-in protocol nor was an admin's. */
   unvouched: z.array(z.string()).optional(),
+  /** Absent where `seenCommit` was searched for `relic.yml` alone, and so may hold an unread `relic.yaml`. */
+  bothNamesRead: z.literal(true).optional(),
   pins: z.array(z.tuple([z.string(), z.number()])),
   reposSince: z.number(),
 });

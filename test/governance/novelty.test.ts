@@ -17,12 +17,17 @@ function verdictOn(proposed, ...inForce) {
 
 const review = { review: "writer" };
 const within = (paths, ...evidence) => ({ trigger: { paths }, evidence });
+const into = (base, ...evidence) => ({ trigger: { base }, evidence });
 
 test.each([
   [{ changed: "src/a/**" }, { unchanged: "src/**" }, "impossible"],
   [{ changed: "src/{a,b}/*.ts" }, { unchanged: ["**/*.ts", "!docs/**"] }, "impossible"],
   [{ changed: "src/**" }, { unchanged: "src/a/**" }, "new"],
   [{ changed: "src/a/**" }, { unchanged: ["src/**", "!**/*.md"] }, "new"],
+  [{ changed: "src/a/**" }, { unchanged: "src" }, "impossible"],
+  [{ changed: "src/a/**" }, { unchanged: ["src", "!src/a/"] }, "new"],
+  [{ label: "wip/a" }, { not: { label: "wip/*" } }, "impossible"],
+  [{ label: "wip/*" }, { not: { label: "wip/a" } }, "new"],
   [{ label: "X", by: "writer" }, { not: { label: "x" } }, "impossible"],
   [{ label: "x" }, { not: { label: "x", by: "writer" } }, "new"],
   [{ any_of: [{ label: "x" }, review] }, { not: { label: "x" } }, "new"],
@@ -45,6 +50,10 @@ test.each([
     "same binding",
   ],
   [within("src/a/**", review), within("src/**", review), "new"],
+  [within("src", review), within("src/", review), "same binding"],
+  [within("docs", { label: "x" }), within("*", { not: { label: "x" } }), "new"],
+  [into("~DEFAULT_BRANCH", review), [review], "same binding"],
+  [into("main", { label: "x" }), into(["m*", "!~DEFAULT_BRANCH"], { not: { label: "x" } }), "new"],
   [[review, review], [review], "new"],
 ])("proposal %# is judged against the protocol in force", (proposed, inForce, verdict) => {
   expect(verdictOn(proposed, inForce)).toBe(verdict);

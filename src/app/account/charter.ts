@@ -2,18 +2,18 @@ import { actsOf, readCharterFiles, rolesDropped } from "../../gate/charter-chang
 import type { Charter } from "../../gate/formats.js";
 import { packOf } from "../../gate/packs/read.js";
 import type { Push } from "../../gate/provenance.js";
-import { charterInForce, charterRefused, charterUnvouched } from "../../gate/report/charter.js";
+import { charterInForce, charterRefused, charterUnvouched, withGaps } from "../../gate/report/charter.js";
 import type { Report } from "../../gate/report/report.js";
 import { guardedPaths, guardsCharter } from "../../gate/rulebook.js";
 import type { Actor } from "../../gate/snapshot.js";
 import { isMet } from "../../gate/verdict.js";
 import { listPushes } from "../../github/activity.js";
-import { blobsAt, readDefaultTip } from "../../github/charter.js";
+import { blobsAt, hasCharterAt, readDefaultTip } from "../../github/charter.js";
 import { writeCheckRun } from "../../github/check-runs.js";
 import { Lagging } from "../../github/errors.js";
 import { findTeamIds, findUserId } from "../../github/installations.js";
 import { CHARTER_PROTOCOL } from "../../protocol/binding.js";
-import { CHARTER_PATH, loginsOf, teamsOf } from "../../protocol/charter.js";
+import { CHARTER_PATH, CHARTER_PATHS, loginsOf, teamsOf } from "../../protocol/charter.js";
 import { SECOND } from "../../protocol/duration.js";
 import { hashOf } from "../../protocol/hash.js";
 import type { Constitution } from "../../store/accounts.js";
@@ -21,7 +21,7 @@ import { readFacts } from "../../store/facts.js";
 import { appendToLedger } from "../../store/ledger.js";
 import { type Account, presentRepositories, type Repo } from "../accounts.js";
 import { changeRules, enact } from "../enact.js";
-import { charterFilesAt } from "../gate/charter-files.js";
+import { charterFilesAt, charterPathAt } from "../gate/charter-files.js";
 import { aboutBranch, Facts, LAG_MS } from "../gate/facts.js";
 import { recordMergeAt } from "../gate/merge.js";
 import { newerEditions } from "../pack-files.js";
@@ -29,8 +29,11 @@ import { splitBatches } from "../queue/merged.js";
 import { readMembers } from "../roster.js";
 import type { Scope } from "../scope.js";
 import { jobFor } from "../subjects.js";
+import { findGaps } from "./gaps.js";
 
 export const CHARTER_CHECK = "relic/charter";
+/** What the charter's check may spend on listing branches: 60 requests. */
+const MOST_LISTED = { repositories: 20, branches: 300 };
 export const NO_CONSTITUTION: Constitution = {
   homeRepositoryId: null,
   seenCommit: null,
@@ -122,7 +125,7 @@ async function record(
   { home, commit, by, at, paths }: Change,
   data: object,
   pending: Pick<Constitution, "awaited" | "unvouched">,
-  next?: { text: string; charter: Charter; pins: Map<string, number> },
+  next?: { text: string; path: string; charter: Charter; pins: Map<string, number> },
 ) {
   return changeRules(scope, async (change) => {
     const readAt = change.now;
@@ -138,7 +141,8 @@ async function record(
       data,
     });
     const late = paths !== undefined && readAt >= now + SECOND;
-    const origin = { by: "charter", repositoryId: home.id, commit, ...(late && { readAt }) } as const;
+    const named = next && next.path !== CHARTER_PATH && { path: next.path };
+    const origin = { by: "charter", repositoryId: home.id, commit, ...named, ...(late && { readAt }) } as const;
     for (const protocol of acts.adopted) {
       const pack = next && packOf(next.charter, protocol.id);
       await enact(change, { id: protocol.id, protocol, origin: pack ? { ...origin, pack } : origin, actor: by });
@@ -152,7 +156,7 @@ async function record(
     const samePending =
       hashOf(pending) === hashOf({ awaited: before.awaited ?? [], unvouched: before.unvouched ?? [] });
     change.changed = next !== undefined || account.constitution === null || !samePending;
-    change.constitution = { ...before, ...pending, homeRepositoryId: home.id, seenCommit: commit };
+    change.constitution = { ...before, ...pending, homeRepositoryId: home.id, seenCommit: commit, bothNamesRead: true };
     if (next) {
       const sameRepos = hashOf(next.charter.repos) === hashOf(account.rulebook.charter.repos);
       const charter = { text: next.text, commit, packs: packTexts(next.charter) };
@@ -167,20 +171,35 @@ async function record(
   });
 }
 
+async function refreshed(scope: Scope): Promise<Scope> {
+  return { ...scope, account: (await scope.accounts.get(scope.database.prisma, scope.account.id)) ?? scope.account };
+}
+
+/** Recovery goes by the charter's check, so the run is written first, and these slower findings are added to it. */
+async function addGaps(scope: Scope, { home, commit }: Change, runId: number, written: Report): Promise<void> {
+  const report = withGaps(written, await findGaps(await refreshed(scope), MOST_LISTED), home);
+  if (report) await writeCheckRun(scope.github, home, { head: commit, name: CHARTER_CHECK, report, unfinished: runId });
+}
+
+/** Deleting the charter under one name can leave the other to take its place, so a change to one counts for both. */
+const underBothNames = (paths: readonly string[]) =>
+  paths.some((path) => CHARTER_PATHS.includes(path)) ? [...paths, ...CHARTER_PATHS] : paths;
+
 /** Puts the charter at a commit in force, or says on that commit why it is not. */
 async function consider(scope: Scope, change: Change, vouched: boolean): Promise<void> {
   const { home, commit, paths } = change;
   const { rulebook, constitution } = scope.account;
   const say = (report: Report) => writeCheckRun(scope.github, home, { head: commit, name: CHARTER_CHECK, report });
+  const charterPath = await charterPathAt(scope, home, commit);
   const files = await charterFilesAt(scope, home, commit, paths);
   const file = files.charter;
   const parsed = readCharterFiles(files, rulebook);
   if (!parsed.ok || !vouched || !("text" in file)) {
-    await say(parsed.ok ? charterUnvouched(rulebook) : charterRefused(rulebook, parsed.problems));
+    await say(parsed.ok ? charterUnvouched(rulebook) : charterRefused(rulebook, parsed.problems, charterPath));
     const earlier = (constitution?.unvouched ?? []).filter((path) => paths && !paths.includes(path));
     const pending = {
       awaited: files.packs.map(([name]) => name),
-      unvouched: vouched ? earlier : [...earlier, ...(paths ?? [])],
+      unvouched: vouched ? earlier : [...new Set([...earlier, ...underBothNames(paths ?? [])])],
     };
     await record(scope, change, { inForce: false, problems: parsed.ok ? [] : parsed.problems, vouched }, pending);
     return;
@@ -192,12 +211,13 @@ async function consider(scope: Scope, change: Change, vouched: boolean): Promise
     ...loginsOf(charter).filter((login) => !pins.has(login)),
     ...teamsOf(charter).filter((team) => !teams.has(team)),
   ];
-  const next = { text: file.text, charter, pins };
+  const next = { text: file.text, path: charterPath, charter, pins };
   const acts = await record(scope, change, entryFor(next), NOTHING_PENDING, next);
   // The charter is in force either way, and the job would not come back to this commit.
-  await say(charterInForce(acts, unknown, newerEditions(charter), rolesDropped(rulebook, charter))).catch((error) =>
-    scope.log.warn({ err: error }, "Could not write the charter's check"),
-  );
+  const report = charterInForce(acts, unknown, newerEditions(charter), rolesDropped(rulebook, charter));
+  await say(report)
+    .then(({ id }) => addGaps(scope, change, id, report))
+    .catch((error) => scope.log.warn({ err: error }, "Could not write the charter's check"));
 }
 
 /** Puts back a charter that Relic's own check shows to have been in force. */
@@ -205,7 +225,8 @@ export async function reinstateCharter(scope: Scope, home: Repo, commit: string,
   const files = await charterFilesAt(scope, home, commit);
   const parsed = readCharterFiles(files, scope.account.rulebook);
   if (!parsed.ok || !("text" in files.charter)) return;
-  const next = { text: files.charter.text, charter: parsed.value, pins: await pinsFor(scope, parsed.value) };
+  const path = await charterPathAt(scope, home, commit);
+  const next = { text: files.charter.text, path, charter: parsed.value, pins: await pinsFor(scope, parsed.value) };
   await record(scope, { home, commit, by: null, at }, { ...entryFor(next), recovered: true }, NOTHING_PENDING, next);
 }
 
@@ -214,8 +235,18 @@ export async function markSeen(scope: Scope, home: Repo | undefined, seenCommit:
     const before = change.account.constitution;
     const homeRepositoryId = home?.id ?? before?.homeRepositoryId ?? null;
     change.changed = before === null || before.homeRepositoryId !== homeRepositoryId;
-    change.constitution = { ...(before ?? NO_CONSTITUTION), homeRepositoryId, seenCommit };
+    change.constitution = { ...(before ?? NO_CONSTITUTION), homeRepositoryId, seenCommit, bothNamesRead: true };
   });
+}
+
+/** Takes up a `relic.yaml` at a commit that was searched for `relic.yml` alone. */
+async function readBothNames(scope: Scope, home: Repo, commit: string): Promise<void> {
+  const unread =
+    (await hasCharterAt(scope.github, home, [commit])) && (await charterPathAt(scope, home, commit)) !== CHARTER_PATH;
+  if (!unread) return markSeen(scope, home, commit);
+  // Nothing guarded that file, so it may not replace rules that votes have adopted.
+  const guarded = guardsCharter(scope.account.rulebook, home);
+  return consider(scope, { home, commit, by: null, ...(guarded && { paths: CHARTER_PATHS }) }, !guarded);
 }
 
 /** Follows the home repository's default branch, push by push, so that the order of webhooks changes nothing. */
@@ -227,6 +258,10 @@ export async function settleCharter(first: Scope): Promise<void> {
   if (!home || !tip) return constitution && (familiar || !home) ? undefined : markSeen(first, home, null);
 
   const seen = familiar ? constitution.seenCommit : null;
+  if (seen && !constitution?.charter && !constitution?.bothNamesRead) {
+    await readBothNames(first, home, seen);
+    return settleCharter(await refreshed(first));
+  }
   const facts = await readFacts(first.database.prisma, home.id, [aboutBranch(tip.branch)]);
   const told = new Facts(facts).pushes(aboutBranch(tip.branch)).sort((a, b) => a.at - b.at);
   const last = told.at(-1);
@@ -236,7 +271,7 @@ export async function settleCharter(first: Scope): Promise<void> {
 
   if (!familiar) {
     // Whoever put the repository in the installation is an admin of it, and vouches for what it holds.
-    const [present] = (await blobsAt(first.github, home, [`${tip.commit}:${CHARTER_PATH}`])).values();
+    const present = await hasCharterAt(first.github, home, [tip.commit]);
     return present ? consider(first, { home, commit: tip.commit, by: null }, true) : markSeen(first, home, tip.commit);
   }
 
@@ -256,7 +291,7 @@ export async function settleCharter(first: Scope): Promise<void> {
     if (paths.length === 0) continue;
     const vouched = await isVouchedFor(scope, home, tip.branch, push);
     await consider(scope, { home, commit: push.after, by: push.by, at: push.at, paths }, vouched);
-    scope = { ...scope, account: (await scope.accounts.get(scope.database.prisma, scope.account.id)) ?? scope.account };
+    scope = await refreshed(scope);
   }
   if (scope.account.constitution?.seenCommit !== tip.commit) await markSeen(scope, home, tip.commit);
 }

@@ -6,6 +6,7 @@ import type { Runtime, Scope } from "../scope.js";
 import { keyOf } from "../subjects.js";
 import { examineAgents } from "./agents.js";
 import { diagnoseHome, diagnoseMode, examineCharter } from "./charter.js";
+import { examineCoverage } from "./coverage.js";
 import { attempt, type Diagnosis, orWell, warning, within, wrong } from "./diagnosis.js";
 import { examineEnvironments, examineRequired } from "./required.js";
 import { examineRoles } from "./roles.js";
@@ -27,6 +28,7 @@ async function examineAccount(scope: Scope): Promise<Diagnosis[]> {
     diagnoseHome(scope),
     ...(await attempt("charter", () => examineCharter(scope))),
     diagnoseMode(scope.account.rulebook),
+    ...(await attempt("coverage", () => examineCoverage(scope))),
     ...(await attempt("roles", () => examineRoles(scope))),
     ...(await attempt("agents", () => examineAgents(scope))),
     ...(await attempt("required", () => examineRequired(scope))),

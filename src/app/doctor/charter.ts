@@ -1,13 +1,13 @@
 import { readCharterFiles } from "../../gate/charter-change.js";
 import type { Rulebook } from "../../gate/rulebook.js";
-import { blobsAt, readDefaultTip } from "../../github/charter.js";
+import { hasCharterAt, readDefaultTip } from "../../github/charter.js";
 import { CHARTER_PATH } from "../../protocol/charter.js";
 import { isBuiltIn } from "../../protocol/inherit.js";
 import { code } from "../../protocol/markdown.js";
 import { count, names, shortSha } from "../../protocol/words.js";
 import { describeProblem } from "../../protocol/yaml.js";
 import { homeOf } from "../account/charter.js";
-import { charterFilesAt } from "../gate/charter-files.js";
+import { charterFilesAt, charterPathAt } from "../gate/charter-files.js";
 import type { Scope } from "../scope.js";
 import { type Diagnosis, ok, warning, wrong } from "./diagnosis.js";
 
@@ -29,21 +29,21 @@ export async function examineCharter(scope: Scope): Promise<Diagnosis[]> {
   const kept = constitution?.charter;
   const standing = kept ? `That of ${shortSha(kept.commit)} stays in force.` : "The defaults are in force.";
   const tip = await readDefaultTip(scope.github, home);
-  const [blob] = tip ? (await blobsAt(scope.github, home, [`${tip.commit}:${CHARTER_PATH}`])).values() : [];
-  if (!tip || !blob) {
+  if (!tip || !(await hasCharterAt(scope.github, home, [tip.commit]))) {
     const mend = kept ? "Put the file back." : "Run `relic init` on a clone of it, and push what that writes.";
     return [wrong("charter", `The home repository has no ${code(CHARTER_PATH)}. ${standing}`, mend)];
   }
 
   const files = await charterFilesAt(scope, home, tip.commit);
+  const charterPath = await charterPathAt(scope, home, tip.commit);
   const parsed = readCharterFiles(files, rulebook);
   const it = `The charter at ${shortSha(tip.commit)}`;
   if (!parsed.ok) {
     const says = `${it} is not valid. ${standing} ${parsed.problems.slice(0, 5).map(describeProblem).join(" ")}`;
-    return [wrong("charter", says, `Edit it until ${code(`relic validate ${CHARTER_PATH}`)} passes, and push it.`)];
+    return [wrong("charter", says, `Edit it until ${code(`relic validate ${charterPath}`)} passes, and push it.`)];
   }
-  const texts = new Map([[CHARTER_PATH, kept?.text], ...(kept?.packs ?? [])]);
-  const changed = [[CHARTER_PATH, files.charter] as const, ...files.packs]
+  const texts = new Map([[charterPath, kept?.text], ...(kept?.packs ?? [])]);
+  const changed = [[charterPath, files.charter] as const, ...files.packs]
     .filter(([path, file]) => !isBuiltIn(path) && "text" in file && file.text !== texts.get(path))
     .map(([path]) => path);
   if (changed.length === 0) return [ok("charter", `${it} is valid and in force.`)];

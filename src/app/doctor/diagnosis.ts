@@ -11,6 +11,7 @@ export type Check =
   | "home"
   | "charter"
   | "mode"
+  | "coverage"
   | "roles"
   | "agents"
   | "required"

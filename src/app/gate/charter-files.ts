@@ -1,11 +1,12 @@
 import { isDeepStrictEqual } from "node:util";
 import { type CharterFiles, outdated, readCharterFiles } from "../../gate/charter-change.js";
+import { findCharter, isAbsentCharter } from "../../gate/charter-names.js";
 import { packsNamedIn } from "../../gate/packs/read.js";
 import { guardedPaths, guardsCharter } from "../../gate/rulebook.js";
 import { pathsOf, type RuleFile, ruleFileSchema, type Snapshot } from "../../gate/snapshot.js";
 import { readRuleFileAt } from "../../github/charter.js";
 import type { PullRead } from "../../github/pulls/read.js";
-import { CHARTER_PATH } from "../../protocol/charter.js";
+import { CHARTER_PATH, CHARTER_PATHS } from "../../protocol/charter.js";
 import { isBuiltIn } from "../../protocol/inherit.js";
 import { code } from "../../protocol/markdown.js";
 import type { Repo } from "../accounts.js";
@@ -19,20 +20,21 @@ function fileAt(scope: Scope, home: Repo, sha: string, path: string): Promise<Ru
 
 function isInForce({ account: { constitution } }: Scope, path: string, file: RuleFile): boolean {
   const kept = constitution?.charter;
-  return "text" in file && file.text === (path === CHARTER_PATH ? kept?.text : new Map(kept?.packs).get(path));
+  return "text" in file && file.text === (CHARTER_PATHS.includes(path) ? kept?.text : new Map(kept?.packs).get(path));
 }
 
 /** A file that a change leaves alone. Approving a change to one file vouches for nothing that was slipped into another. */
 async function untouchedAt(scope: Scope, home: Repo, sha: string, path: string): Promise<RuleFile> {
   const file = await fileAt(scope, home, sha, path);
-  if (!scope.account.constitution?.unvouched?.includes(path) || isInForce(scope, path, file)) return file;
+  const unvouched = scope.account.constitution?.unvouched?.includes(path);
+  if (!unvouched || isAbsentCharter(file) || isInForce(scope, path, file)) return file;
   return {
     fault: `The last change to ${code(path)} did not pass the built-in protocol \`charter\`, and was not pushed by an admin. Revert it, or change that file too.`,
   };
 }
 
 async function withPacks(read: (path: string) => Promise<RuleFile>): Promise<Required<CharterFiles>> {
-  const charter = await read(CHARTER_PATH);
+  const charter = await findCharter(read);
   const packs: [string, RuleFile][] = [];
   for (const name of packsNamedIn(charter)) packs.push([name, isBuiltIn(name) ? builtInPack(name) : await read(name)]);
   return { charter, packs };
@@ -41,6 +43,12 @@ async function withPacks(read: (path: string) => Promise<RuleFile>): Promise<Req
 /** The charter and its packs at a commit, after a push that `changed` these of them or else just as they are. */
 export function charterFilesAt(scope: Scope, home: Repo, sha: string, changed?: readonly string[]) {
   return withPacks((path) => (!changed || changed.includes(path) ? fileAt : untouchedAt)(scope, home, sha, path));
+}
+
+/** The name that the charter has at a commit. */
+export async function charterPathAt(scope: Scope, home: Repo, sha: string): Promise<string> {
+  for (const path of CHARTER_PATHS) if (!isAbsentCharter(await fileAt(scope, home, sha, path))) return path;
+  return CHARTER_PATH;
 }
 
 const movedOnBase = (path: string) => outdated(`${code(path)} has changed on the base since this branch left it.`);

@@ -5,9 +5,9 @@ import { type Protocol, protocolFormat } from "../../gate/formats.js";
 import { covers, guardsCharter, type InForce, isGoverned, type Origin, protocolsFor } from "../../gate/rulebook.js";
 import { type Tally, untried } from "../../learning/health.js";
 import { describeBinding } from "../../protocol/binding.js";
-import { CHARTER_PATH } from "../../protocol/charter.js";
 import { SECOND } from "../../protocol/duration.js";
 import type { Repo } from "../accounts.js";
+import { originUrl } from "../accounts.js";
 import { type Effect, effectOf, type Health, healthIn, talliesIn } from "../learning/health.js";
 import { waitingOn } from "./next.js";
 import { iso, pageOf } from "./pages.js";
@@ -27,8 +27,7 @@ export function asSeenBy({ repositories }: Viewer, inForce: InForce): Protocol |
 
 function urlOf({ scope, repositories }: Viewer, origin: Origin): string | null {
   const where = repositories.find(({ id }) => id === origin.repositoryId);
-  const path = origin.by === "vote" ? `issues/${origin.issue}` : `blob/${origin.commit}/${CHARTER_PATH}`;
-  return where ? `${scope.webUrl}/${where.owner}/${where.name}/${path}` : null;
+  return where ? originUrl(scope.webUrl, where, origin) : null;
 }
 
 function ruleOf(viewer: Viewer, inForce: InForce) {

@@ -1,9 +1,10 @@
-import { type Protocol, triggerGlobs } from "../../gate/formats.js";
+import { appliesToBase, type Protocol, triggerGlobs } from "../../gate/formats.js";
 import type { Members } from "../../gate/members.js";
 import { type Actor, distinctActors, NOBODY } from "../../gate/snapshot.js";
 import { listDirectPushes, listOwners } from "../../github/issues/direct-pushes.js";
 import { mayName, type Venue } from "../../governance/coverage.js";
 import type { DirectPushers } from "../../governance/status/review.js";
+import { splitBases } from "../../protocol/bases.js";
 import { compileGlobs } from "../../protocol/glob.js";
 import type { Repo } from "../accounts.js";
 import type { Scope } from "../scope.js";
@@ -19,13 +20,19 @@ export async function findDirectPushers(
 ): Promise<DirectPushers> {
   if (protocol.consequence !== "block" || protocol.environments) return { named: [], elsewhere: 0, unchecked: 0 };
   const { bypass } = venue.rulebook.charter;
-  const bases = triggerGlobs(protocol, "base");
-  const isGuarded = compileGlobs(bases ?? []);
+  const { patterns } = splitBases(triggerGlobs(protocol, "base") ?? []).included;
+  const isNamed = compileGlobs(patterns);
   const checked = covered.slice(0, MOST_REPOSITORIES);
 
   const pushes: { by: Actor; repository: Repo }[] = [];
   for (const repository of checked) {
-    const listed = await listDirectPushes(scope.github, repository, bases ? undefined : repository.defaultBranch);
+    const listed = await listDirectPushes(
+      scope.github,
+      repository,
+      patterns.length > 0 ? undefined : repository.defaultBranch,
+    );
+    const isGuarded = (branch: string) =>
+      (branch === repository.defaultBranch || isNamed(branch)) && appliesToBase(protocol, branch, repository);
     pushes.push(...listed.filter(({ branch }) => isGuarded(branch)).map(({ by }) => ({ by, repository })));
   }
   const unlisted = pushes.filter(

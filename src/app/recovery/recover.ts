@@ -1,8 +1,7 @@
 import { protocolFormat } from "../../gate/formats.js";
-import { blobsAt } from "../../github/charter.js";
+import { hasCharterAt } from "../../github/charter.js";
 import { possiblyAdopted } from "../../github/issues/adopted.js";
 import type { AdoptionRecord } from "../../governance/adoption-record.js";
-import { CHARTER_PATH } from "../../protocol/charter.js";
 import { newEdition } from "../../store/accounts.js";
 import { appendToLedger } from "../../store/ledger.js";
 import { readProposals, type StoredProposal, saveProposal, UNSEEN } from "../../store/proposals.js";
@@ -98,9 +97,7 @@ async function replay(scope: Scope, votes: readonly { copy: Copy; record: Adopti
 
   if ((await refreshed(scope)).account.rulebook.chartered) return false;
   if (!home) return true;
-  const charters = commits.map((commit) => `${commit}:${CHARTER_PATH}`);
-  const blobs = await patiently(scope, () => blobsAt(scope.github, home, charters));
-  return [...blobs.values()].some((blob) => blob !== null);
+  return patiently(scope, () => hasCharterAt(scope.github, home, commits));
 }
 
 async function recoverAccount(first: Scope, acceptLoss: boolean): Promise<Recovery> {

@@ -1,6 +1,6 @@
 import { builtInPack } from "../../app/pack-files.js";
 import { checksFor } from "../../gate/branches.js";
-import { CHARTER_DELETED } from "../../gate/charter-change.js";
+import { CHARTER_DELETED, findCharter } from "../../gate/charter-names.js";
 import { forecast } from "../../gate/forecast.js";
 import { needsIn } from "../../gate/needs.js";
 import { NO_SUCH_PACK, packsNamedIn } from "../../gate/packs/read.js";
@@ -11,7 +11,6 @@ import type { Clone } from "../../git/clone.js";
 import { snapshotOf } from "../../git/snapshot.js";
 import { readFileAt } from "../../git/trees.js";
 import { type Head, headAt, withWorkingTree } from "../../git/working-tree.js";
-import { CHARTER_PATH } from "../../protocol/charter.js";
 import { isBuiltIn } from "../../protocol/inherit.js";
 import { code } from "../../protocol/markdown.js";
 import { count } from "../../protocol/words.js";
@@ -24,7 +23,7 @@ async function charterIn({ clone, tree }: Head): Promise<Pick<Snapshot, "charter
     const text = await readFileAt(clone, tree, path, LIMITS.bytes);
     return typeof text === "string" ? { text } : { fault: text === null ? TOO_LARGE : absent };
   };
-  const charter = await read(CHARTER_PATH, CHARTER_DELETED);
+  const charter = await findCharter((path) => read(path, CHARTER_DELETED));
   const packs: Snapshot["packs"] = [];
   for (const name of packsNamedIn(charter))
     packs.push([name, isBuiltIn(name) ? builtInPack(name) : await read(name, NO_SUCH_PACK)]);

@@ -7,7 +7,7 @@ import { charterFor, SCHEMA_FILE } from "../../app/init/charter.js";
 import { type Plan, planFor, UNKNOWN_ACCOUNT } from "../../app/init/plan.js";
 import type { Settings } from "../../app/settings.js";
 import { charterJsonSchema } from "../../gate/json-schema.js";
-import { CHARTER_PATH } from "../../protocol/charter.js";
+import { CHARTER_PATH, CHARTER_PATHS } from "../../protocol/charter.js";
 import { count, series } from "../../protocol/words.js";
 import { loadSettings } from "../environment.js";
 import { printable } from "../terminal.js";
@@ -58,7 +58,7 @@ function onDisk<T>(path: string, work: () => T): T {
 }
 
 export async function init(directory: string, { force = false, ...naming }: Naming & { force?: boolean }) {
-  const taken = [CHARTER_PATH, SCHEMA_PATH, FORM_PATH]
+  const taken = [...CHARTER_PATHS, SCHEMA_PATH, FORM_PATH]
     .map((path) => join(directory, path))
     .filter((path) => onDisk(path, () => lstatSync(path, { throwIfNoEntry: false })));
   if (taken.length > 0 && !force)
@@ -71,8 +71,10 @@ export async function init(directory: string, { force = false, ...naming }: Nami
     throw new Error(`${stopped}\n${printable(error.message)}`);
   });
   const plan = planFor(typeof asked === "string" ? UNKNOWN_ACCOUNT : asked);
+  // A charter that is replaced keeps its name, and a second one goes.
+  const [charterPath = CHARTER_PATH, second] = CHARTER_PATHS.filter((path) => taken.includes(join(directory, path)));
   const files = {
-    [CHARTER_PATH]: charterFor(plan),
+    [charterPath]: charterFor(plan),
     [SCHEMA_PATH]: `${JSON.stringify(charterJsonSchema(), null, 2)}\n`,
     [FORM_PATH]: readFileSync(FORM, "utf8"),
   };
@@ -83,11 +85,14 @@ export async function init(directory: string, { force = false, ...naming }: Nami
     if (force) onDisk(path, () => rmSync(path, { force: true }));
     onDisk(path, () => writeFileSync(path, text, { flag: "wx" }));
   }
+  const removed = second === undefined ? [] : [join(directory, second)];
+  for (const path of removed) onDisk(path, () => rmSync(path));
 
   const home = `${typeof asked === "string" ? (target?.account ?? "OWNER") : asked.account}/${settings.homeRepo}`;
   const astray = target?.repo !== undefined && target.repo.toLowerCase() !== settings.homeRepo.toLowerCase();
   const lines = [
     ...made.map(({ path }) => `Wrote ${path}`),
+    ...removed.map((path) => `Removed ${path}, as there can be only one charter`),
     "",
     ...(typeof asked === "string"
       ? [

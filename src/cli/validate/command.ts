@@ -1,4 +1,5 @@
 import type { Charter, Protocol } from "../../gate/formats.js";
+import { misspellingsIn } from "../../gate/misspellings.js";
 import { describeBinding } from "../../protocol/binding.js";
 import { count, names } from "../../protocol/words.js";
 import { loadCharter, problemLines, readRuleFile } from "../rule-files.js";
@@ -49,7 +50,8 @@ function asJson({ file, kind, problems, protocols, proposal, pack, inherited }: 
     proposal: proposal && { ...proposal, says: proposal.says.map(plain) },
     protocols: protocols.map((protocol) => {
       const { id, title, hash } = protocol;
-      return { id, title, hash, pack: inherited?.get(id), words: wordsOf(protocol, proposal) };
+      const warnings = misspellingsIn(protocol).map(plain);
+      return { id, title, hash, pack: inherited?.get(id), words: wordsOf(protocol, proposal), warnings };
     }),
   };
 }
@@ -75,6 +77,7 @@ function asLines({ file, kind, problems, protocols, proposal, pack, inherited }:
       `${protocol.id}: ${printable(protocol.title)}`,
       ...(inherited?.has(protocol.id) ? [printable(`  It is inherited from ${inherited.get(protocol.id)}.`)] : []),
       ...wordsOf(protocol, proposal).map((sentence) => `  ${sentence}`),
+      ...misspellingsIn(protocol).map((warning) => `  Warning: ${plain(warning)}`),
     ]),
     ...(unchecked.length > 0 && protocols.length > 0 ? ["", ...unchecked] : []),
   ];

@@ -22,7 +22,7 @@ export function isIssueBody(name: string, text: string): boolean {
 export function kindOfYaml(name: string, text: string): Kind | undefined {
   const keys = (parsedKeys(text) ?? outermostKeys(text)).slice(0, 100).map((key) => key.slice(0, 100).toLowerCase());
   // Whatever it holds, this is the file that Relic will read as the charter.
-  if (/(^|[/\\])\.github[/\\]relic\.yml$/.test(name)) return "charter";
+  if (/(^|[/\\])\.github[/\\]relic\.ya?ml$/.test(name)) return "charter";
   if (keys.includes("propose")) return "proposal";
   const likeness = (key: string, known: string[]) =>
     known.includes(key) ? 2 : Number(known.some((each) => distance(each, key) <= each.length / 3));

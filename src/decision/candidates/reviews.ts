@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { standingFault } from "../../gate/evidence/approvals.js";
-import { labelState } from "../../gate/triggers/labels.js";
+import { compileLabel, labelState } from "../../gate/triggers/labels.js";
 import type { Want } from "../../gate/verdict.js";
 import { code } from "../../protocol/markdown.js";
 import { goesByPermission } from "../../protocol/roles.js";
@@ -121,13 +121,13 @@ function attestationFor(view: View, { pull, subject }: Plight, { item, evidence 
   }
   const wanted = item.kind === "label" ? labelItem.safeParse(evidence?.value).data : undefined;
   if (!wanted || !view.writes) return undefined;
-  const { on } = labelState(subject, wanted.label);
+  const present = compileLabel(wanted.label)(subject).find((name) => labelState(subject, name).on);
+  const name = present ?? wanted.label;
   return {
     seat: { role: wanted.by, independent: false },
     key: `label:${wanted.label}`,
-    says: () =>
-      `If it deserves the label ${code(wanted.label)}, ${on ? "take it off and put it on again" : "put it on"}.`,
-    deed: () => deeds.label(view, pull, wanted.label, !on),
+    says: () => `If it deserves the label ${code(name)}, ${present ? "take it off and put it on again" : "put it on"}.`,
+    deed: () => deeds.label(view, pull, name, !present),
   };
 }
 

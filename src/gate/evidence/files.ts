@@ -1,4 +1,5 @@
 import { mapping } from "../../protocol/fields.js";
+import { withFolders } from "../../protocol/folders.js";
 import { compileGlobs, describeGlobs, pathGlobs } from "../../protocol/glob.js";
 import { code } from "../../protocol/markdown.js";
 import { names } from "../../protocol/words.js";
@@ -7,14 +8,24 @@ import { defineEvidence, FILES_UNLISTED, met, missing } from "./evidence.js";
 export const changed = defineEvidence({
   key: "changed",
   schema: mapping({ changed: pathGlobs }),
-  topics: () => ["files"],
+  topics: () => ["files", "edits"],
   describe: (item) => `a change to a file that matches ${describeGlobs(item.changed)}`,
   compile: (item) => {
     const matches = compileGlobs(item.changed);
+    const next = `Change ${item.changed[0]}`;
     return ({ paths, pull }) => {
-      const path = paths.find(matches);
-      if (path !== undefined) return met(`It changes ${code(path)}.`);
-      return pull.files.complete ? missing("It changes none.", `Change ${item.changed[0]}`) : FILES_UNLISTED;
+      const files = pull.files.items.filter(({ path }) => matches(path));
+      const edited = files.find((file) => file.edited);
+      if (edited) return met(`It changes ${code(edited.path)}.`);
+      if (!pull.files.complete) return FILES_UNLISTED;
+      const unclear = files.find((file) => file.edited === undefined);
+      if (unclear) return missing(`Relic cannot tell whether it edits ${code(unclear.path)}.`, next, { doubt: true });
+      const touched = paths.find(matches);
+      if (touched === undefined) return missing("It changes none.", next);
+      return missing(
+        `It does not add or edit ${code(touched)}. A deletion, a rename or a new mode does not count.`,
+        next,
+      );
     };
   },
 });
@@ -25,7 +36,7 @@ export const unchanged = defineEvidence({
   topics: () => ["files"],
   describe: (item) => `no change to a file that matches ${describeGlobs(item.unchanged)}`,
   compile: (item) => {
-    const matches = compileGlobs(item.unchanged);
+    const matches = compileGlobs(withFolders(item.unchanged));
     return ({ paths, pull }) => {
       const touched = paths.filter(matches);
       if (touched.length > 0) return missing(`It changes ${names(touched)}.`, `Undo the change to ${touched[0]}`);

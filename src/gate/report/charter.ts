@@ -1,17 +1,17 @@
-import { CHARTER_PATH } from "../../protocol/charter.js";
 import { code } from "../../protocol/markdown.js";
 import { count, names } from "../../protocol/words.js";
 import { describeProblem, type Problem } from "../../protocol/yaml.js";
 import type { Protocol } from "../formats.js";
-import type { Rulebook } from "../rulebook.js";
+import { COVER_THEM, type Gaps } from "../gaps.js";
+import type { Repository, Rulebook } from "../rulebook.js";
 import { plainReport, type Report } from "./report.js";
 
 const standing = ({ chartered }: Rulebook) =>
   chartered ? "The last good charter stays in force." : "The defaults stay in force.";
 
-export function charterRefused(rulebook: Rulebook, problems: readonly Problem[]): Report {
+export function charterRefused(rulebook: Rulebook, problems: readonly Problem[], path: string): Report {
   const list = problems.map((problem) => `- ${describeProblem(problem)}`).join("\n");
-  const advice = `Check a charter before you push it with ${code(`relic validate ${CHARTER_PATH}`)}.`;
+  const advice = `Check a charter before you push it with ${code(`relic validate ${path}`)}.`;
   return plainReport(
     "failure",
     `Fix ${count(problems.length, "problem")} in the charter`,
@@ -55,4 +55,33 @@ export function charterInForce(
   ];
   const title = `The charter is in force${unknown.length > 0 ? `, with ${count(unknown.length, "unknown name")}` : ""}`;
   return plainReport("success", title, lines.filter(Boolean).join("\n\n") || "It changes no protocol.");
+}
+
+/** Markdown paragraphs for the check on `home`. Like every check, it names no other private repository. */
+function describeGaps({ idle, uncovered, unlisted }: Gaps & { unlisted: number }, home: Repository): string[] {
+  const branches = uncovered.map(({ repository, branches }) => {
+    const hidden = repository.private && repository.id !== home.id;
+    const which =
+      hidden && !home.private
+        ? count(branches.length, "protected or release branch", "protected or release branches")
+        : names(branches, "or");
+    return `No protocol covers ${which} of ${hidden ? "a private repository" : code(repository.name)}.`;
+  });
+  return [
+    ...idle.map(({ says, mend }) => `${says} ${mend}`),
+    ...(branches.length > 0 ? [...branches, `${COVER_THEM} \`relic doctor\` names each repository.`] : []),
+    ...(unlisted > 0
+      ? [
+          `The branches of ${count(unlisted, "repository", "repositories")} were not all looked at. \`relic doctor\` looks at every one.`,
+        ]
+      : []),
+  ];
+}
+
+/** The report on a charter in force, with its gaps. Undefined if it has none. */
+export function withGaps(report: Report, gaps: Gaps & { unlisted: number }, home: Repository): Report | undefined {
+  const paragraphs = describeGaps(gaps, home);
+  if (paragraphs.length === 0) return undefined;
+  const idle = gaps.idle.length > 0 ? `, but ${count(gaps.idle.length, "protocol")} can apply to nothing` : "";
+  return plainReport("success", `${report.title}${idle}`, [report.summary, ...paragraphs].join("\n\n"));
 }

@@ -1,5 +1,6 @@
+import { compileBases, describeBases } from "../../protocol/bases.js";
 import { checkedBy } from "../../protocol/fields.js";
-import { alternativesOf, branchGlobs, compileGlobs, describeGlobs, splitGlobs } from "../../protocol/glob.js";
+import { alternativesOf, branchGlobs, splitGlobs } from "../../protocol/glob.js";
 import { code } from "../../protocol/markdown.js";
 import { defineTrigger, NO, yes } from "./trigger.js";
 
@@ -15,9 +16,10 @@ export const base = defineTrigger({
   key: "base",
   schema: branchGlobs.superRefine(checkedBy(breadthFault)),
   topics: [],
-  describe: (globs) => `its base is ${describeGlobs(globs)}`,
+  describe: (globs) => `its base is ${describeBases(globs)}`,
   compile: (globs) => {
-    const matches = compileGlobs(globs);
-    return ({ pull }) => (matches(pull.base) ? yes(`its base is ${code(pull.base)}`) : NO);
+    const matches = compileBases(globs);
+    return ({ pull, repository }) =>
+      matches(pull.base, repository.defaultBranch) ? yes(`its base is ${code(pull.base)}`) : NO;
   },
 });

@@ -1,5 +1,6 @@
 import { exactText, listOf } from "../../protocol/fields.js";
 import { code } from "../../protocol/markdown.js";
+import { compileWildcard } from "../../protocol/pattern.js";
 import { names } from "../../protocol/words.js";
 import type { Case } from "../case.js";
 import { predatesRetarget } from "../snapshot.js";
@@ -10,6 +11,19 @@ export function labelState({ pull }: Case, label: string) {
   const same = (other: string) => other.toLowerCase() === label.toLowerCase();
   const last = pull.labelChanges.items.findLast((change) => same(change.label));
   return { on: pull.labels.some(same), last: pull.labelChanges.complete ? last : undefined };
+}
+
+/**
+ * Finds the labels that a rule's lower-case name stands for, where `*` is the only wildcard: those that match and
+ * are or were on the pull request. The name itself comes last, and stands for any that GitHub did not list.
+ */
+export function compileLabel(name: string): (subject: Case) => string[] {
+  if (!name.includes("*")) return () => [name];
+  const matches = compileWildcard(name);
+  return ({ pull }) => {
+    const seen = [...pull.labels, ...pull.labelChanges.items.map(({ label }) => label)];
+    return [...new Set([...seen.map((label) => label.toLowerCase()).filter(matches), name])];
+  };
 }
 
 function triggers(subject: Case, label: string): Outcome {
@@ -36,8 +50,13 @@ export const labels = defineTrigger({
   schema: listOf(exactText.toLowerCase()),
   topics: ["labels", "contributors"],
   describe: (wanted) => `it has the label ${names(wanted, "or")}`,
-  compile: (wanted) => (subject, side) => {
-    const outcomes = wanted.map((label) => (side === "trigger" ? triggers : exempts)(subject, label));
-    return outcomes.find(({ holds }) => holds === "yes") ?? outcomes.find(({ holds }) => holds === "unknown") ?? NO;
+  compile: (wanted) => {
+    const finders = wanted.map(compileLabel);
+    return (subject, side) => {
+      const outcomes = finders
+        .flatMap((find) => find(subject))
+        .map((label) => (side === "trigger" ? triggers : exempts)(subject, label));
+      return outcomes.find(({ holds }) => holds === "yes") ?? outcomes.find(({ holds }) => holds === "unknown") ?? NO;
+    };
   },
 });

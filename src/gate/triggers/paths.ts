@@ -1,3 +1,4 @@
+import { withFolders } from "../../protocol/folders.js";
 import { compileSearch, describeGlobs, pathGlobs } from "../../protocol/glob.js";
 import { code } from "../../protocol/markdown.js";
 import { defineTrigger, FILES_CUT_SHORT, NO, yes } from "./trigger.js";
@@ -8,7 +9,7 @@ export const paths = defineTrigger({
   topics: ["files"],
   describe: (globs) => `it changes a file that matches ${describeGlobs(globs)}`,
   compile: (globs) => {
-    const search = compileSearch(globs);
+    const search = compileSearch(withFolders(globs));
     return (subject) => {
       const path = search(subject.paths);
       if (path !== undefined) return yes(`it changes ${code(path)}`);

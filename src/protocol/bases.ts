@@ -1,0 +1,55 @@
+import { isWithin } from "./containment.js";
+import { alternativesOf, compileGlobs, describeGlobs, splitGlobs } from "./glob.js";
+
+/** As GitHub's rulesets write them. Git allows no `~` in a branch's name, so neither can be mistaken for one. */
+export const DEFAULT_BRANCH = "~DEFAULT_BRANCH";
+export const ALL_BRANCHES = "~ALL";
+
+/** One side of a `base` list: its globs of branch names, and its entries that have a `~`, in upper case. */
+function sideOf(globs: readonly string[]) {
+  const entries = globs.flatMap((glob) => (glob.includes("~") ? alternativesOf(glob) : [glob]));
+  return {
+    patterns: entries.filter((entry) => !entry.includes("~")),
+    keywords: entries.filter((entry) => entry.includes("~")).map((entry) => entry.toUpperCase()),
+  };
+}
+
+export function splitBases(globs: readonly string[]) {
+  const { included, excluded } = splitGlobs(globs);
+  return { included: sideOf(included), excluded: sideOf(excluded) };
+}
+
+export type BaseMatcher = (branch: string, defaultBranch: string) => boolean;
+
+function compileSide({ patterns, keywords }: ReturnType<typeof sideOf>): BaseMatcher {
+  if (keywords.includes(ALL_BRANCHES)) return () => true;
+  const matches = compileGlobs(patterns);
+  const hasDefault = keywords.includes(DEFAULT_BRANCH);
+  return (branch, defaultBranch) =>
+    (hasDefault && branch === defaultBranch) || (patterns.length > 0 && matches(branch));
+}
+
+export function compileBases(globs: readonly string[]): BaseMatcher {
+  const { included, excluded } = splitBases(globs);
+  const [includes, excludes] = [compileSide(included), compileSide(excluded)];
+  return (branch, defaultBranch) => includes(branch, defaultBranch) && !excludes(branch, defaultBranch);
+}
+
+export function describeBases(globs: readonly string[]): string {
+  return describeGlobs(globs)
+    .replace(/`~DEFAULT_BRANCH`/gi, "the default branch")
+    .replace(/`~ALL`/gi, "any branch that Relic checks");
+}
+
+/** True only where `wide` is sure to match whatever `narrow` does, whatever the default branch is called. */
+export function basesWithin(narrow: readonly string[], wide: readonly string[]): boolean {
+  const [inner, outer] = [splitBases(narrow), splitBases(wide)];
+  const hasAll = (list: readonly string[], wanted: readonly string[]) => wanted.every((each) => list.includes(each));
+  return (
+    hasAll(outer.included.keywords, inner.included.keywords) &&
+    hasAll(inner.excluded.keywords, outer.excluded.keywords) &&
+    // Any excluded pattern may be the default branch's name.
+    (inner.included.keywords.length === 0 || hasAll(inner.excluded.patterns, outer.excluded.patterns)) &&
+    isWithin(narrow, wide)
+  );
+}
