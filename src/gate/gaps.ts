@@ -21,7 +21,7 @@ export interface Listed {
 /** Where the rules and the repositories miss each other. The texts are Markdown. */
 export interface Gaps {
   /** The protocols that can apply to nothing. */
-  idle: { says: string; mend: string }[];
+  idle: { id: string; says: string; mend: string }[];
   /** The protected and release branches to which no protocol can apply. */
   uncovered: { repository: Repository; branches: string[] }[];
 }
@@ -86,10 +86,9 @@ function whyIdle(rulebook: Rulebook, inForce: InForce, governed: readonly Listed
 export function gapsIn(rulebook: Rulebook, listed: readonly Listed[]): Gaps {
   const governed = listed.filter(({ repository }) => isGoverned(rulebook, repository));
   const idle = rulebook.protocols.flatMap((inForce) => {
+    const { id } = inForce.protocol;
     const found = whyIdle(rulebook, inForce, governed);
-    return found
-      ? [{ says: `${code(inForce.protocol.id)} can apply to nothing: ${found.why}.`, mend: found.mend }]
-      : [];
+    return found ? [{ id, says: `${code(id)} can apply to nothing: ${found.why}.`, mend: found.mend }] : [];
   });
   const reaches = rulebook.protocols.map((inForce) => compileReach(rulebook, inForce));
   const uncovered = governed.flatMap(({ repository, branches }) => {

@@ -33,9 +33,9 @@ export async function listBranchesWithProtection(
 ): Promise<Listing<Branch>> {
   const schema = z.array(z.object({ name: z.string(), protected: z.boolean() }));
   const items: Branch[] = [];
-  for await (const { page } of github.pages("GET /repos/{owner}/{repo}/branches", within(place), schema)) {
+  for await (const { page, more } of github.pages("GET /repos/{owner}/{repo}/branches", within(place), schema)) {
     items.push(...page);
-    if (items.length >= most) return { items, complete: false };
+    if (more && items.length >= most) return { items, complete: false };
   }
   return { items, complete: true };
 }

@@ -57,8 +57,12 @@ export function charterInForce(
   return plainReport("success", title, lines.filter(Boolean).join("\n\n") || "It changes no protocol.");
 }
 
+/** A check's summary holds 65,535 bytes, and a charter 500 protocols. */
+const MOST_EXPLAINED = 30;
+
 /** Markdown paragraphs for the check on `home`. Like every check, it names no other private repository. */
 function describeGaps({ idle, uncovered, unlisted }: Gaps & { unlisted: number }, home: Repository): string[] {
+  const more = idle.slice(MOST_EXPLAINED).map(({ id }) => id);
   const branches = uncovered.map(({ repository, branches }) => {
     const hidden = repository.private && repository.id !== home.id;
     const which =
@@ -68,7 +72,8 @@ function describeGaps({ idle, uncovered, unlisted }: Gaps & { unlisted: number }
     return `No protocol covers ${which} of ${hidden ? "a private repository" : code(repository.name)}.`;
   });
   return [
-    ...idle.map(({ says, mend }) => `${says} ${mend}`),
+    ...idle.slice(0, MOST_EXPLAINED).map(({ says, mend }) => `${says} ${mend}`),
+    ...(more.length > 0 ? [`Neither can ${names(more, "or", more.length)}. \`relic doctor\` says why.`] : []),
     ...(branches.length > 0 ? [...branches, `${COVER_THEM} \`relic doctor\` names each repository.`] : []),
     ...(unlisted > 0
       ? [
