@@ -26,7 +26,7 @@ test("the doctor and the charter's check name idle protocols and branches that n
   const protocols = Object.entries(rules).map(([id, rest]) => ({ ...PEER_REVIEW, id, ...rest }));
   await play(land({ ".github/relic.yml": stringify(charterOf(...protocols), { aliasDuplicateObjects: false }) }));
 
-  const idle = Object.keys(rules).slice(1);
+  const idle = Object.keys(rules).slice(1).sort();
   expect(await doctorOn(stage, "coverage")).toEqual([
     ...idle.map((id) => expect.stringMatching(`^warning: \`${id}\` can apply to nothing`)),
     "warning: No protocol covers `develop` or `release/1` of `app`.",
