@@ -25,7 +25,7 @@ export interface Needs {
 }
 
 /** These each cost further requests, so a merged pull request is stored with them only once a rule asks. */
-const COSTLY: readonly Topic[] = ["owners", "diffs", "interfaces", "base-interfaces"];
+const COSTLY: readonly Topic[] = ["owners", "edits", "diffs", "interfaces", "base-interfaces"];
 
 export function historyTopics(asked: readonly Topic[]): Topic[] {
   return TOPICS.filter((topic) => topic !== "requests" && (asked.includes(topic) || !COSTLY.includes(topic)));

@@ -16,7 +16,12 @@ export function listing<Item extends z.ZodType>(item: Item) {
   return z.object({ items: z.array(item), complete: z.boolean() });
 }
 
-export const changedFileSchema = z.object({ path: z.string(), previousPath: z.string().optional() });
+export const changedFileSchema = z.object({
+  path: z.string(),
+  previousPath: z.string().optional(),
+  /** It was added, or its contents changed. Absent where that is not known. */
+  edited: z.boolean().optional(),
+});
 export type ChangedFile = z.infer<typeof changedFileSchema>;
 
 const review = z.object({

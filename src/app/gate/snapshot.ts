@@ -19,6 +19,7 @@ import type { Scope } from "../scope.js";
 import { proposedCharter } from "./charter-files.js";
 import { contributorsOf } from "./contributors.js";
 import { behindOf } from "./diff.js";
+import { changedFilesOf } from "./edits.js";
 import { extrasOf } from "./extras.js";
 import type { Facts } from "./facts.js";
 import { Heritage } from "./heritage.js";
@@ -132,10 +133,8 @@ export async function snapshotOf(
     wants("files") ? diff() : undefined,
     wants("contributors", "reviews", "workflows") ? provenanceOf(scope, repository, read) : undefined,
   ]);
-  const files = listed && {
-    ...listed.files,
-    items: listed.files.items.map(({ path, previousPath }) => ({ path, previousPath })),
-  };
+  const files =
+    listed && (await changedFilesOf(scope, repository, listed, { head: pull.headRefOid, lookUp: wants("edits") }));
   const assigned = pull.timeline.items.flatMap((event) =>
     event.__typename === "AssignedEvent" ? [event.assignee] : [],
   );

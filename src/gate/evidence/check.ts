@@ -1,5 +1,6 @@
 import type { z } from "zod";
 import { exactText, listOf, mapping, oneOf } from "../../protocol/fields.js";
+import { withFolders } from "../../protocol/folders.js";
 import { compileGlobs, describeGlobs, pathGlobs } from "../../protocol/glob.js";
 import { code } from "../../protocol/markdown.js";
 import { compileWildcard, type Matcher } from "../../protocol/pattern.js";
@@ -147,7 +148,7 @@ export const check = defineEvidence({
   ],
   watches: (item) => {
     if (item.fresh !== "base" || watchesInterfaces(item)) return undefined;
-    return ({ admits }) => (item.watch ? compileGlobs(item.watch) : admits);
+    return ({ admits }) => (item.watch ? compileGlobs(withFolders(item.watch)) : admits);
   },
   checks: (item) => {
     const named = nameMatcher(item);
@@ -174,7 +175,7 @@ export const check = defineEvidence({
   },
   compile: (item) => {
     const named = nameMatcher(item);
-    const watches = watchesInterfaces(item) ? INTERFACES : item.watch && compileGlobs(item.watch);
+    const watches = watchesInterfaces(item) ? INTERFACES : item.watch && compileGlobs(withFolders(item.watch));
     const judgeCommit = (pull: Snapshot, { admits }: Setting): Finding => {
       const offered = newestOfEach(pull.runs.items.filter((run) => named(run.name)));
       const discounted: Discounted[] = [];
