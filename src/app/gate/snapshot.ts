@@ -26,6 +26,7 @@ import { proposedCharter } from "./charter-files.js";
 import { contributorsOf } from "./contributors.js";
 import { firstDescribed, marksOf, requestersOf } from "./description.js";
 import { behindOf } from "./diff.js";
+import { changedFilesOf } from "./edits.js";
 import { extrasOf } from "./extras.js";
 import type { Facts } from "./facts.js";
 import { Heritage } from "./heritage.js";
@@ -203,10 +204,8 @@ export async function snapshotOf(
     wants("files") ? diff() : undefined,
     wants("contributors", "reviews", "workflows") ? provenanceOf(scope, repository, read) : undefined,
   ]);
-  const files = listed && {
-    ...listed.files,
-    items: listed.files.items.map(({ path, previousPath }) => ({ path, previousPath })),
-  };
+  const files =
+    listed && (await changedFilesOf(scope, repository, listed, { head: pull.headRefOid, lookUp: wants("edits") }));
   const people = await peopleOf(scope, repository, read, {
     provenance: wants("contributors") ? provenance : undefined,
     diffs,

@@ -1,3 +1,4 @@
+import { withFolders } from "../../protocol/folders.js";
 import { compileGlobs } from "../../protocol/glob.js";
 import { code } from "../../protocol/markdown.js";
 import type { Case } from "../case.js";
@@ -63,7 +64,7 @@ function sortRuns(item: CheckItem, names: ReturnType<typeof compileNames>, subje
 
 function compile(item: CheckItem) {
   const names = compileNames(item);
-  const watches = watchesInterfaces(item) ? INTERFACES : item.watch && compileGlobs(item.watch);
+  const watches = watchesInterfaces(item) ? INTERFACES : item.watch && compileGlobs(withFolders(item.watch));
 
   const judgeCommit = (subject: Case, pull: Snapshot, { admits }: Setting): Finding => {
     const { sorted, discounted } = sortRuns(item, names, subject, pull.runs.items);
@@ -102,7 +103,7 @@ export const check = defineEvidence({
   ],
   watches: (item) => {
     if (item.fresh !== "base" || watchesInterfaces(item)) return undefined;
-    return ({ admits }) => (item.watch ? compileGlobs(item.watch) : admits);
+    return ({ admits }) => (item.watch ? compileGlobs(withFolders(item.watch)) : admits);
   },
   checks: (item) => {
     const { named } = compileNames(item);
