@@ -60,7 +60,7 @@ export const runSchema = z.object({
   conclusion: z.string().nullable(),
   suite: z.number().optional(),
   suiteFinished: z.boolean(),
-  /** The attempt of its workflow run. Known only where another job of its name there has ended otherwise. */
+  /** The attempt of its workflow run. Known only where a namesake there has ended otherwise, or a rule names the workflow. */
   attempt: z.number().optional(),
   /** A workflow posted it through the API, and it is no job. Known only where `attempt` would be. */
   posted: z.literal(true).optional(),

@@ -1,3 +1,4 @@
+import type { CheckNeed } from "../protocol/clause.js";
 import { z } from "zod";
 import type { Actor } from "../gate/snapshot.js";
 import { hasStatus, orMissing } from "./errors.js";
@@ -111,12 +112,19 @@ export function readReviews(github: Installation, place: Place, run: number) {
   return github.rest(`GET ${RUN}/approvals`, { ...within(place), run_id: run }, reviews);
 }
 
+/** A commit that is being deployed, the jobs that deploy it, and the checks that the rules ask of it. */
+export interface Deployed {
+  sha: string;
+  ownJobs: readonly number[];
+  needs: readonly CheckNeed[];
+}
+
 /** The read that decides a deployment: whether the rules have changed and, given a commit, the checks on it. */
 export async function readRulesAndChecks(
   github: Installation,
   place: Place,
   source: RuleSource | undefined,
-  commit: { sha: string; ownJobs: readonly number[] } | undefined,
+  commit: Deployed | undefined,
 ): Promise<{ rules: RuleChanges | undefined; checks: Checks | undefined }> {
   const variables = new Variables();
   const object = commit
@@ -134,7 +142,7 @@ export async function readRulesAndChecks(
 async function checksWithout(
   github: Installation,
   place: Place,
-  { sha, ownJobs: jobs }: { sha: string; ownJobs: readonly number[] },
+  { sha, ownJobs: jobs, needs }: Deployed,
   commit: z.infer<typeof checksAnswer>,
 ): Promise<Checks> {
   for (const suite of commit.checkSuites?.nodes ?? []) {
@@ -146,6 +154,6 @@ async function checksWithout(
     );
     suite.status = finished && checkRuns.next === null ? "COMPLETED" : "IN_PROGRESS";
   }
-  const checks = await completeChecks(github, place, sha, commit);
+  const checks = await completeChecks(github, place, sha, commit, needs);
   return { ...checks, runs: { ...checks.runs, items: checks.runs.items.filter(({ id }) => !jobs.includes(id)) } };
 }

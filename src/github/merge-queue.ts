@@ -1,3 +1,4 @@
+import type { CheckNeed } from "../protocol/clause.js";
 import { z } from "zod";
 import type { Entry } from "../gate/queue.js";
 import { Lagging } from "./errors.js";
@@ -57,6 +58,7 @@ export async function withChecks<Each extends { head: string }>(
   github: Installation,
   place: Place,
   groups: readonly Each[],
+  needs: readonly CheckNeed[] = [],
 ): Promise<(Each & { checks: Checks })[]> {
   const read: (Each & { checks: Checks })[] = [];
   for (const some of chunks(groups, COMMITS_PER_QUERY)) {
@@ -77,7 +79,7 @@ export async function withChecks<Each extends { head: string }>(
     for (const [index, group] of some.entries()) {
       const answer = checksAnswer.nullable().parse(node[`at${index}`]);
       if (!answer) throw new Lagging("GitHub does not show a merge group's commit yet.");
-      read.push({ ...group, checks: await completeChecks(github, place, group.head, answer) });
+      read.push({ ...group, checks: await completeChecks(github, place, group.head, answer, needs) });
     }
   }
   return read;

@@ -34,6 +34,8 @@ export interface CheckNeed {
   name: string;
   /** It may rightly never report. */
   optional: boolean;
+  /** It names its workflow, so it takes only a job of that. */
+  onlyJobs: boolean;
   named(name: string): boolean;
   /** Whether a run of this name, from this source, is one that the clause asks for. */
   matches(run: { name: string; app: string; workflow: string | null; event: string | null }): boolean;

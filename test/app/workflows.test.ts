@@ -10,10 +10,19 @@ const passes = { expect: { pr: "a", gate: "pass" } };
 const headOf = (github, story) => ({ repo: "acme/app", sha: github.pull(story.pull("a")).head });
 
 test("a pass that a workflow posts through the API does not replace a job's failure", async () => {
-  const { play, github, story } = await begin({ charter: ruleOf({ check: "test", workflow: "ci.yml" }) });
+  const { play, github, story } = await begin({ charter: ruleOf({ check: "test" }) });
   await play(open, step("test", { conclusion: "failure" }));
   github.check({ ...headOf(github, story), name: "test", as: "posted" });
   await play({ wait: "5s" }, holds, step("test"), passes);
+});
+
+test("a check that names its workflow takes only a job of it", async () => {
+  const { play, github, story, gate } = await begin({ charter: ruleOf({ check: "test", workflow: "ci.yml" }) });
+  await play(open, step("lint"));
+  github.check({ ...headOf(github, story), name: "test", as: "posted" });
+  await play({ wait: "5s" }, holds);
+  expect(gate("a").summary).toContain("posted through the API");
+  await play(step("test"), passes);
 });
 
 test.each(["failure", "cancelled"])("a workflow that ends as %s with no job holds every check", async (ending) => {

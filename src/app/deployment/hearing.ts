@@ -4,11 +4,11 @@ import type { Protocol } from "../../gate/formats.js";
 import { deploymentProtocolsFor } from "../../gate/rulebook.js";
 import { distinctActors, UNREAD } from "../../gate/snapshot.js";
 import { nextDeadline, workflowsAt } from "../../gate/workflows.js";
-import { readRulesAndChecks, readWorkflowRun, type WorkflowRun } from "../../github/deployments.js";
+import { type Deployed, readRulesAndChecks, readWorkflowRun, type WorkflowRun } from "../../github/deployments.js";
 import { Lagging } from "../../github/errors.js";
 import { readIssue } from "../../github/issues/read.js";
 import type { RuleChanges } from "../../github/rule-changes.js";
-import { needsOf } from "../../protocol/clause.js";
+import { type CheckNeed, needsOf } from "../../protocol/clause.js";
 import { goesByPermission } from "../../protocol/roles.js";
 import { readDeployments } from "../../store/deployments.js";
 import { readFacts } from "../../store/facts.js";
@@ -70,7 +70,7 @@ async function historiesFor(
 }
 
 /** An answer cannot be taken back, so the rules are confirmed by the last read before it. */
-async function lastRead(scope: Scope, repository: Repo, commit?: { sha: string; ownJobs: number[] }) {
+async function lastRead(scope: Scope, repository: Repo, commit?: Deployed) {
   const read = await readRulesAndChecks(scope.github, repository, ruleSourceOf(scope), commit);
   await requireReadRules(scope, read.rules);
   return read;
@@ -82,13 +82,14 @@ async function checksFor(
   repository: Repo,
   docket: Docket,
   run: WorkflowRun,
+  needs: readonly CheckNeed[],
 ): Promise<Pick<Release, "runs" | "workflows"> & { rules: RuleChanges | undefined }> {
   const { sha, environment } = docket;
   const alike = await readDeployments(scope.database.prisma, repository.id, { sha, environment });
   const waiting = run.jobs.filter(({ status }) => status === "WAITING").map(({ databaseId }) => databaseId);
   const own = [...waiting, ...alike.flatMap((row) => docketOf(row).jobs)];
   const since = scope.clock.now() - LAG_MS;
-  const { checks, rules } = await lastRead(scope, repository, { sha, ownJobs: own });
+  const { checks, rules } = await lastRead(scope, repository, { sha, ownJobs: own, needs });
   // An approval cannot be taken back, so the read answers for all that was heard until it came.
   const facts = new Facts(await readFacts(scope.database.prisma, repository.id, [aboutCommit(sha)]));
   const told = facts.runs(sha, since).filter(({ id }) => !own.includes(id));
@@ -133,7 +134,7 @@ export async function hear(scope: Scope, repository: Repo, docket: Docket, run: 
   const members = await alsoAbout(scope, read, [...people, ...starters]);
   const { rules, runs, workflows } =
     needs.checks.length > 0
-      ? await checksFor(scope, repository, docket, run)
+      ? await checksFor(scope, repository, docket, run, needs.checks)
       : { ...(await lastRead(scope, repository)), runs: UNREAD, workflows: null };
   const release: Release = {
     ...{ head: sha, environment: docket.name, starters, histories, runs, workflows },

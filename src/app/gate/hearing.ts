@@ -115,7 +115,7 @@ export async function hear(
   };
   const topics = topicsFor(needs.topics, known, knownFacts);
   const commits = Math.max(0, ...known.map(({ kept }) => kept?.commits?.length ?? 0));
-  const wanted = { sha, ...asked, topics, commits, rules: ruleSourceOf(scope) };
+  const wanted = { sha, ...asked, topics, commits, checks: needs.checks, rules: ruleSourceOf(scope) };
   const read = (numbers: number[]) => readHead(scope.github, repository, { ...wanted, numbers });
 
   let answer = await read(known.map(({ number }) => number));

@@ -94,7 +94,8 @@ class QueueHearing {
     const unmoved = rows.filter((row, index) => row.pullHead === entries[index]?.pullHead);
     const factCounts = new Map<string, number>();
     for (const { head } of unmoved) factCounts.set(head, (await this.factsOn(head)).all.length);
-    const { chain, adrift } = chainOf(tip, await withChecks(scope.github, repository, unmoved));
+    const { checks } = needsIn(scope.account.rulebook, repository);
+    const { chain, adrift } = chainOf(tip, await withChecks(scope.github, repository, unmoved, checks));
 
     for (const link of chain) {
       await this.judgeGroup(link, allGreen, factCounts.get(link.entry.head) ?? 0);

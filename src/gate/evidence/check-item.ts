@@ -50,7 +50,7 @@ export const watchesInterfaces = (item: CheckItem) => item.watch?.[0] === INTERF
 /** Whether a job of GitHub Actions can meet it. On Enterprise Server any id may be that App's. */
 export const admitsActions = ({ app }: CheckItem) => app === undefined || app === ACTIONS_APP || /^\d+$/.test(app);
 
-type Source = Pick<Run, "name" | "app" | "workflow" | "event"> & { appId?: number | null };
+type Source = Pick<Run, "name" | "app" | "workflow" | "event"> & Partial<Pick<Run, "appId" | "posted">>;
 
 /** GitHub ignores the case of a status's context. */
 function nameMatcher(patterns: readonly string[]): (run: Pick<Source, "name" | "app">) => boolean {
@@ -77,6 +77,7 @@ export function sourceFault(item: CheckItem, run: Source): string | undefined {
     return run.workflow === null
       ? `it did not come from ${code(item.workflow)}`
       : `it came from ${code(run.workflow)}, not ${code(item.workflow)}`;
+  if (item.workflow !== undefined && run.posted) return "it was posted through the API, and is no job of that workflow";
   return run.event === "workflow_dispatch" ? "it was dispatched by hand" : undefined;
 }
 

@@ -111,6 +111,7 @@ export const check = defineEvidence({
       {
         name: item.check,
         optional: item.if_absent === "pass",
+        onlyJobs: item.workflow !== undefined,
         named: (name) => named({ name, app: STATUS_APP }) || named({ name, app: "" }),
         matches: (run) => named(run) && sourceFault(item, run) === undefined,
       },

@@ -5,7 +5,7 @@ import type { Case } from "../case.js";
 import { pathsOf, type Run, type Snapshot } from "../snapshot.js";
 import type { Finding } from "../verdict.js";
 import { weighApprovals } from "./approvals.js";
-import { admitsActions, type CheckItem } from "./check-item.js";
+import { admitsActions, type CheckItem, isPattern } from "./check-item.js";
 import { missing } from "./evidence.js";
 import { ACTIONS_APP, STATUS_APP } from "./runs.js";
 
@@ -28,7 +28,10 @@ export function ownAppFault(item: CheckItem, run: Run, subject: Case): string | 
   return `${code(run.app)} ${why}. To trust it, the protocol has to say ${code(`app: ${run.app}`)}`;
 }
 
-/** The workflows that the pull request changes, and that decide the item: those that ran or, if none did, any. */
+/**
+ * The workflows that the pull request changes, and that decide the item: those that ran or, if none did, any. A pattern
+ * is also decided by one that is deleted or renamed, whose jobs it would have matched.
+ */
 function changedWorkflows(item: CheckItem, { pull, paths }: Case, counted: readonly Run[]): string[] {
   const changed = paths.filter(isWorkflowFile);
   if (counted.length === 0) return changed.filter((path) => (item.workflow ?? path) === path);
@@ -36,7 +39,9 @@ function changedWorkflows(item: CheckItem, { pull, paths }: Case, counted: reado
   const ran = counted.filter(({ app, event }) => app === ACTIONS_APP && event !== "pull_request_target");
   const unknown = ran.some(({ workflow }) => workflow === null);
   const sources = ran.flatMap(({ workflow }) => workflow ?? []);
-  return pull.files.complete ? changed.filter((path) => unknown || sources.includes(path)) : [...new Set(sources)];
+  if (!pull.files.complete) return [...new Set(sources)];
+  const removed = pull.files.items.flatMap(({ path, previousPath, edited }) => previousPath ?? (edited === false ? path : []));
+  return changed.filter((path) => unknown || sources.includes(path) || (isPattern(item) && removed.includes(path)));
 }
 
 /** The finding where the pull request has written its own test, and no second person has looked at that. */
@@ -51,7 +56,7 @@ export function judgeWorkflowChanges(item: CheckItem, subject: Case, counted: re
     subject.holds(actor, "writer"),
   );
   if (approvers.size > 0) return undefined;
-  const effect = counted.length > 0 ? "which ran this check" : "which may be why this check did not run";
+  const effect = counted.length > 0 ? "on which this check depends" : "which may be why this check did not run";
   const fact = pull.files.complete
     ? `The pull request changes ${names(changed)}, ${effect}.`
     : `GitHub does not list all the changed files, and ${names(changed)}, ${effect}, may be among them.`;

@@ -1,5 +1,6 @@
+import type { CheckNeed } from "../../protocol/clause.js";
 import { z } from "zod";
-import { STATUS_APP } from "../../gate/evidence/runs.js";
+import { ACTIONS_APP, STATUS_APP } from "../../gate/evidence/runs.js";
 import type { Actor, Listing, Run } from "../../gate/snapshot.js";
 import type { WorkflowStates } from "../../gate/workflows.js";
 import { followPages } from "../graphql.js";
@@ -38,11 +39,15 @@ const STATUS_CONCLUSIONS: Record<string, string> = { SUCCESS: "success", FAILURE
 
 type Listed = NonNullable<Suite["checkRuns"]>["nodes"];
 
-/** Tells apart the jobs of a workflow run that share a name and have not all ended alike. */
-async function attemptsIn(github: Installation, place: Place, suite: Suite, runs: Listed) {
+/** Looks up the runs of a workflow that share a name and have not all ended alike, and those that have to be jobs. */
+async function attemptsIn(github: Installation, place: Place, suite: Suite, runs: Listed, needs: readonly CheckNeed[]) {
   const outcomes = new Map<string, Set<string | null>>();
   for (const { name, conclusion } of runs) outcomes.set(name, (outcomes.get(name) ?? new Set()).add(conclusion));
-  const unclear = runs.filter(({ name }) => (outcomes.get(name)?.size ?? 0) > 1).map(({ databaseId }) => databaseId);
+  const source = { app: ACTIONS_APP, workflow: suite.workflowRun?.file?.path ?? null, event: null };
+  const mustBeJob = (name: string) => needs.some((need) => need.onlyJobs && need.matches({ name, ...source }));
+  const unclear = runs
+    .filter(({ name, conclusion }) => (outcomes.get(name)?.size ?? 0) > 1 || (conclusion !== null && mustBeJob(name)))
+    .map(({ databaseId }) => databaseId);
   const workflowRun = suite.workflowRun?.databaseId;
   const attempts =
     workflowRun && unclear.length > 0 ? await attemptsOf(github, place, workflowRun, unclear) : undefined;
@@ -57,6 +62,7 @@ export async function completeChecks(
   place: Place,
   sha: string,
   answer: z.infer<typeof checksAnswer>,
+  needs: readonly CheckNeed[] = [],
 ): Promise<Checks> {
   const suites = await followPages(answer.checkSuites ?? NO_PAGE, async (after) => {
     const further = await github.graphql(FURTHER_SUITES, { id: place.nodeId, sha, after }, furtherSuites);
@@ -75,7 +81,7 @@ export async function completeChecks(
     const app = await appOf(github, place, suite, first.databaseId);
     const isOwn = app.id === github.appId;
     runs.complete &&= isOwn || listed.complete;
-    const attemptOf = await attemptsIn(github, place, suite, listed.items);
+    const attemptOf = await attemptsIn(github, place, suite, listed.items, needs);
     for (const { databaseId: id, name, status, ...run } of listed.items) {
       const conclusion = status === "COMPLETED" ? (run.conclusion?.toLowerCase() ?? null) : null;
       if (isOwn) own.push({ id, name, state: conclusion ?? "in_progress", digest: run.externalId });

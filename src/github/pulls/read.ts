@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Roster } from "../../gate/members.js";
 import { followsBase } from "../../gate/needs.js";
 import type { Actor, Listing } from "../../gate/snapshot.js";
-import type { Topic } from "../../protocol/clause.js";
+import type { CheckNeed, Topic } from "../../protocol/clause.js";
 import { readingAnswer, selectReading } from "../cards.js";
 import { Lagging } from "../errors.js";
 import { followPages, nodesOf, Variables } from "../graphql.js";
@@ -134,6 +134,7 @@ export async function readHead(
     topics: readonly Topic[];
     /** The most that any of them had when it was last read. */
     commits?: number;
+    checks?: readonly CheckNeed[];
     rules?: RuleSource | undefined;
   },
 ): Promise<HeadRead> {
@@ -173,7 +174,7 @@ export async function readHead(
     sharing: (node.object?.associatedPullRequests?.nodes ?? [])
       .filter(({ state, headRefOid }) => state === "OPEN" && headRefOid === sha)
       .map(({ number }) => number),
-    checks: node.object ? await completeChecks(github, place, sha, node.object) : undefined,
+    checks: node.object ? await completeChecks(github, place, sha, node.object, wanted.checks) : undefined,
     roster: {
       teams: await parseTeams(github, root, teams, wanted.searches),
       permissions: await parsePermissions(github, place, node, people),

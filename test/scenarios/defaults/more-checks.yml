@@ -115,6 +115,9 @@ scenarios:
       - *passes
       - *broken
       - expect: { pr: a, gate: hold, says: [.github/workflows/ci.yml] }
+  - name: A quick check does not stand for a workflow that the pull request deletes
+    charter: *every
+    steps: [{ open: { pr: a, by: ana, files: { .github/workflows/ci.yml: null } } }, *quick, *later, *holds, *approved, *passes]
   - name: A skip does not erase a cancelled job
     charter: *every
     steps: [*open, { check: { pr: a, name: test, conclusion: cancelled } }, { check: { pr: a, name: lint } }, *skipped, *later, *holds]
