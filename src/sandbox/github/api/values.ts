@@ -175,6 +175,14 @@ export interface Faults {
   planHasRulesets: boolean;
   /** False refuses to turn one conclusion of a check run into another. */
   conclusionsCanChange: boolean;
+  /** Every comparison gets this status: 404 as just after a push, 422 or 500 as for a diff that takes too long. */
+  comparisonStatus: 200 | 404 | 422 | 500;
+  /** GraphQL fields, such as `PullRequestReview.state`, that give `FORBIDDEN` whatever the permissions. */
+  forbiddenFields: string[];
+  /** A query for the checks of more pull requests than this is cut off with 502, as GitHub does after 10 s. */
+  maxPullsWithChecks: number;
+  /** Past this, GraphQL gives a pull request no `files`, and 0 for its totals, with no error. */
+  maxDiffFiles: number;
   maxPullFiles: number;
   maxPullCommits: number;
   maxCompareFiles: number;

@@ -1,6 +1,6 @@
 import { runUrl } from "../payloads/checks.js";
 import { iso, nodeId } from "../payloads/links.js";
-import { NOT_ACCESSIBLE } from "../world/access.js";
+import { NOT_ACCESSIBLE, permits } from "../world/access.js";
 import type { Run, Status, Suite } from "../world/model.js";
 import { latestRuns, latestStatuses, SATISFYING, stateOf, suitesOf } from "../world/suites.js";
 import { connection, type Fields, need, type Paging, type Scope, TypedError } from "./fields.js";
@@ -126,16 +126,19 @@ export const statusFields: Fields<Status> = {
 
 export function rollup(scope: Scope, { repo, commit }: CommitNode) {
   need(scope, repo, "checks");
-  need(scope, repo, "statuses");
   const runs = suitesOf(repo, commit.sha).flatMap(latestRuns);
   const statuses = latestStatuses(repo, commit.sha);
   if (runs.length + statuses.length === 0) return null;
   const counts = (states: string[], found: string[]) =>
     states.map((state) => ({ state, count: found.filter((each) => each.toUpperCase() === state).length }));
+  // Without the permission, each status is a null in the list, with an error of its own.
+  const shown = permits(scope.caller, repo, "statuses", "read")
+    ? statuses
+    : statuses.map(() => new TypedError("FORBIDDEN", NOT_ACCESSIBLE));
   return {
     state: combined(runs, statuses),
     contexts: (paging: Paging) => ({
-      ...connection([...runs, ...statuses], paging),
+      ...connection([...runs, ...shown], paging),
       checkRunCount: runs.length,
       checkRunCountsByState: () =>
         counts(

@@ -12,6 +12,8 @@ export interface Scope {
   quota: Quota | undefined;
   /** One query is one read of each pull request, however often it names it. */
   pulls: Map<Pull, Pull>;
+  /** Those whose checks the query has asked for, which is what makes a query slow. */
+  withChecks: Set<Pull>;
 }
 
 /** The resolvers of one type. Each declares its own arguments, which the schema has already checked. */

@@ -7,6 +7,7 @@ import { changesOfPull, commitsOfPull } from "../world/commits.js";
 import type { Pull, Review } from "../world/model.js";
 import { entryOf, queueRuleOn } from "../world/queue.js";
 import { issuesClosedBy } from "../world/threads.js";
+import type { World } from "../world/world.js";
 import { rollup } from "./checks.js";
 import { connection, type Fields, type Paging } from "./fields.js";
 import { threadFields } from "./issues.js";
@@ -14,6 +15,12 @@ import { commitNode, refAt } from "./objects.js";
 
 export function pullState(pull: Pull): string {
   return pull.merge ? "MERGED" : pull.state.toUpperCase();
+}
+
+/** Null where GitHub declines to work it out (anthropics/claude-code-action#1587). */
+function diffOf(world: World, pull: Pull) {
+  const changes = changesOfPull(world, pull);
+  return changes.length > world.faults.maxDiffFiles ? null : changes;
 }
 
 export const pullFields: Fields<Pull> = {
@@ -42,10 +49,13 @@ export const pullFields: Fields<Pull> = {
   headRef: ({ headRepo, branch }, _, scope) => (sees(scope.caller, headRepo) ? refAt(scope, headRepo, branch) : null),
   headRepository: ({ headRepo }, _, { caller }) => (sees(caller, headRepo) ? headRepo : null),
   headRepositoryOwner: (pull) => pull.headRepo.owner,
-  additions: (pull, _, { world }) => countLines(world.store, changesOfPull(world, pull), "additions"),
-  deletions: (pull, _, { world }) => countLines(world.store, changesOfPull(world, pull), "deletions"),
-  changedFiles: (pull, _, { world }) => changesOfPull(world, pull).length,
-  statusCheckRollup: ({ repo, head }, _, scope) => rollup(scope, commitNode(repo, head)),
+  additions: (pull, _, { world }) => countLines(world.store, diffOf(world, pull) ?? [], "additions"),
+  deletions: (pull, _, { world }) => countLines(world.store, diffOf(world, pull) ?? [], "deletions"),
+  changedFiles: (pull, _, { world }) => diffOf(world, pull)?.length ?? 0,
+  statusCheckRollup(pull, _, scope) {
+    scope.withChecks.add(pull);
+    return rollup(scope, commitNode(pull.repo, pull.head));
+  },
 
   stack: ({ stack }) => (stack ? { number: stack.number, baseRefName: stack.base, size: stack.pulls.length } : null),
   reviewThreads: (pull, paging: Paging) =>
@@ -74,7 +84,8 @@ export const pullFields: Fields<Pull> = {
   },
 
   files(pull, paging: Paging, { world }) {
-    const changes = changesOfPull(world, pull);
+    const changes = diffOf(world, pull);
+    if (!changes) return null;
     const listed = changes.slice(0, world.faults.maxPullFiles).map((change) => ({
       path: change.path,
       changeType: statusOf(change).toUpperCase().replace("REMOVED", "DELETED"),

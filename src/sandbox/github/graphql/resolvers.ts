@@ -1,8 +1,9 @@
 import type { GraphQLFieldResolver, GraphQLResolveInfo } from "graphql";
+import { NOT_ACCESSIBLE } from "../world/access.js";
 import { appFields, botFields, organizationFields, teamFields, userFields } from "./accounts.js";
 import { runFields, statusFields, suiteFields } from "./checks.js";
 import { commitFields } from "./commits.js";
-import { type Fields, type Scope, unimplemented } from "./fields.js";
+import { type Fields, type Scope, TypedError, unimplemented } from "./fields.js";
 import { commentFields, issueFields, labelFields } from "./issues.js";
 import { blobFields, refFields, treeFields } from "./objects.js";
 import { pullFields, reviewFields } from "./pulls.js";
@@ -37,6 +38,8 @@ const PAGING = new Set(["first", "last", "after", "before"]);
 /** A field or an argument that the sandbox lacks is an error, since a null or an unfiltered list would pass for an answer. */
 export const resolveField: GraphQLFieldResolver<Record<string, unknown>, Scope> = (source, args, scope, info) => {
   const { parentType, fieldName } = info;
+  if (scope.world.faults.forbiddenFields.includes(`${parentType.name}.${fieldName}`))
+    throw new TypedError("FORBIDDEN", NOT_ACCESSIBLE);
   const given = givenFilters(args, info);
   const unread = new Set(given);
   const watched =

@@ -12,6 +12,7 @@ import {
 } from "graphql";
 import { LRUCache } from "lru-cache";
 import { z } from "zod";
+import { Refusal } from "../api/values.js";
 import { allowanceOf } from "../http/limits.js";
 import type { Call, Route } from "../rest/call.js";
 import { price } from "./cost.js";
@@ -64,8 +65,15 @@ async function run(schema: GraphQLSchema, call: Call): Promise<{ data?: unknown;
   const allowance = allowanceOf(world, caller);
   if (allowance && !allowance.spend("graphql", cost.points))
     throw new TypedError("RATE_LIMITED", allowance.exhaustedMessage);
-  const scope: Scope = { world, caller, cost, quota: allowance?.quota("graphql"), pulls: new Map() };
-  return execute({
+  const scope: Scope = {
+    world,
+    caller,
+    cost,
+    quota: allowance?.quota("graphql"),
+    pulls: new Map(),
+    withChecks: new Set(),
+  };
+  const result = await execute({
     schema,
     document,
     operationName,
@@ -74,6 +82,9 @@ async function run(schema: GraphQLSchema, call: Call): Promise<{ data?: unknown;
     fieldResolver: resolveField,
     typeResolver: resolveType,
   });
+  if (scope.withChecks.size > world.faults.maxPullsWithChecks)
+    throw new Refusal(502, "We couldn't respond to your request in time.");
+  return result;
 }
 
 function check(schema: GraphQLSchema, query: string) {

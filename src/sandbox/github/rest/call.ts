@@ -1,7 +1,7 @@
 import type { z } from "zod";
 import type { WorldActions } from "../api/actions.js";
 import { Refusal } from "../api/values.js";
-import { type Level, NOT_ACCESSIBLE, permits, sees } from "../world/access.js";
+import { type Level, NotPermitted, permits, sees } from "../world/access.js";
 import type { Caller, Repo } from "../world/model.js";
 import { missing, type World } from "../world/world.js";
 
@@ -68,7 +68,7 @@ export class Call {
   repo(permission: string, level: Level = "read"): Repo {
     const repo = this.world.findRepo(`${this.param("owner")}/${this.param("repo")}`);
     if (!repo || !sees(this.caller, repo)) missing("repository");
-    if (!permits(this.caller, repo, permission, level)) throw new Refusal(403, NOT_ACCESSIBLE);
+    if (!permits(this.caller, repo, permission, level)) throw new NotPermitted(`${permission}=${level}`);
     if (level === "write" && repo.archived) throw new Refusal(403, "Repository was archived so is read-only.");
     return repo;
   }

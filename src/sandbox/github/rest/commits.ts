@@ -31,7 +31,11 @@ export const commitRoutes: Route[] = [
         .param("basehead")
         .split("...")
         .map((ref) => findCommit(repo, ref));
-      if (!base || !head) missing("commit");
+      const { comparisonStatus } = world.faults;
+      if (!base || !head || comparisonStatus === 404) missing("commit");
+      if (comparisonStatus === 500) throw new Refusal(500, "Server Error");
+      if (comparisonStatus === 422)
+        throw new Refusal(422, "Server Error: Sorry, this diff is taking too long to generate.");
       const { mergeBase, ahead, behind } = diverge(base, head);
       if (!mergeBase) throw new Refusal(404, `No common ancestor between ${base.sha} and ${head.sha}.`);
       const { maxCompareCommits, maxCompareFiles } = world.faults;
