@@ -6,12 +6,14 @@ import type { Verdict } from "../gate/verdict.js";
 import { listMerges } from "../github/pulls/merges.js";
 import { hintOf, locatePull, type PullRead, readHead } from "../github/pulls/read.js";
 import type { Topic } from "../protocol/clause.js";
+import { HOUR } from "../protocol/duration.js";
 import { parseJson } from "../store/accounts.js";
 import { readFacts } from "../store/facts.js";
 import { type Reading, readPulls, saveReading } from "../store/pulls.js";
 import type { Repo } from "./accounts.js";
 import { aboutBranch, aboutPull, Facts } from "./gate/facts.js";
 import { type Kept, keptSchema, type Read, snapshotOf } from "./gate/snapshot.js";
+import { failuresIn, notingFailures } from "./read-failures.js";
 import type { Scope } from "./scope.js";
 
 const NO_CHECKS = {
@@ -85,22 +87,34 @@ export async function saveMerged(
   await saveReading(scope.database.prisma, place, reading, pull.headRefOid);
 }
 
+/** A list of no files may be a comparison that failed, or a pull request that was too large for GitHub to count. */
+function isWorthRereading({ snapshot, readAt }: Kept, now: number): boolean {
+  return (snapshot.readFailures !== undefined || snapshot.files.items.length === 0) && now - readAt > HOUR;
+}
+
 /** A merged pull request as it stood at its merge, and any other as it stands. Null where there is none. */
 export async function pullAsItStood(
-  scope: Scope,
+  outer: Scope,
   repository: Repo,
   pull: { number: number; head?: string },
   asked: readonly Topic[],
 ): Promise<PastPull | null> {
+  const scope = notingFailures(outer);
   const [row] = await readPulls(scope.database.prisma, repository.id, [pull.number]);
   const kept = row?.mergedAt ? parseJson(keptSchema, row.snapshot) : null;
   const topics = historyTopics([...asked, ...(kept?.topics ?? [])]);
-  if (row?.mergedAt && kept && topics.every((topic) => kept.topics?.includes(topic))) {
+  if (
+    row?.mergedAt &&
+    kept &&
+    !isWorthRereading(kept, scope.clock.now()) &&
+    topics.every((topic) => kept.topics?.includes(topic))
+  ) {
     return { repository, snapshot: kept.snapshot, mergedAt: row.mergedAt.getTime() };
   }
   const read = await readWhole(scope, repository, pull, topics);
   if (!read) return null;
   const snapshot = await snapshotOf(scope, repository, read, { topics, parses: () => true });
+  Object.assign(snapshot, failuresIn(scope));
   if (kept?.snapshot.group) snapshot.group = kept.snapshot.group;
   const roster = { teams: new Map(kept?.teams), permissions: new Map(kept?.permissions) };
   // One that Relic knows as open is stored by its own job, which also puts the merge on the ledger.

@@ -1,4 +1,5 @@
 import type { Logger } from "pino";
+import type { ReadFailure } from "../gate/snapshot.js";
 import type { GitHubApp } from "../github/app.js";
 import type { Installation } from "../github/installation.js";
 import type { Clock } from "../store/clock.js";
@@ -26,4 +27,6 @@ export interface Runtime {
 export interface Scope extends Runtime {
   account: Account;
   github: Installation;
+  /** Where a read notes what GitHub withheld. See `notingFailures`. */
+  readFailures?: ReadFailure[];
 }

@@ -50,7 +50,7 @@ export function groupAtMerge(
   }));
   const unfinished = going.some(({ workflow }) => workflow !== null);
   return {
-    head: group.head,
+    ...group,
     runs: { items, complete: group.runs.complete },
     workflows: { ...group.workflows, unfinished, awaitingPermission: false },
   };

@@ -3,7 +3,8 @@ import type { ProbotOctokit } from "probot";
 import { z } from "zod";
 import { SECOND } from "../protocol/duration.js";
 import type { Budget, Headers, Lane, Spending, WriteKind } from "./budget.js";
-import { GitHubError, hasStatus } from "./errors.js";
+import { Forbidden, GitHubError, hasStatus } from "./errors.js";
+import { type ForbiddenField, forbiddenField } from "./forbidden.js";
 
 /** GitHub gives up on a request after 10 s. */
 const TIMEOUT_MS = 15 * SECOND;
@@ -22,6 +23,8 @@ export interface Connection {
   types: Map<string, boolean>;
   /** Rejects to stop a write. */
   beforeWrite?: () => Promise<void>;
+  /** Whether a query may go on without a field that GitHub forbids. By default none may. */
+  tolerates?: (field: ForbiddenField) => boolean;
 }
 
 type Parameters = Record<string, unknown>;
@@ -42,6 +45,7 @@ function explainsNull({ type, path = [] }: z.infer<typeof graphqlError>): boolea
 }
 
 const RATE_LIMIT = /rate limit|abuse detection|submitted too quickly/i;
+const NOT_PERMITTED = /not accessible by integration/i;
 
 function writeKindOf(route: string): WriteKind | undefined {
   if (route.startsWith("GET ") || route.endsWith("/access_tokens")) return undefined;
@@ -85,7 +89,7 @@ export class Client {
     return items;
   }
 
-  /** Something that does not exist comes back as null. Any other error fails the whole query. */
+  /** Something that does not exist comes back as null. Any other error that is not tolerated fails the whole query. */
   async graphql<T>(query: string, variables: Parameters, schema: z.ZodType<T>, points = 1): Promise<T> {
     const spending = { lane: this.lane, resource: "graphql", write: undefined, points } as const;
     const response = await this.send(`POST ${this.connection.graphqlUrl}`, { data: { query, variables } }, spending);
@@ -94,8 +98,13 @@ export class Client {
     if (errors.some(({ type, message }) => type?.startsWith("RATE_LIMIT") || (!type && RATE_LIMIT.test(message)))) {
       throw this.budget.objected("graphql", response.headers);
     }
-    const fault = errors.find((error) => !explainsNull(error));
-    if (fault) throw new GitHubError(fault.type === "FORBIDDEN" ? 403 : 502, `GraphQL: ${fault.message}`);
+    for (const { type, message, path } of errors.filter((error) => !explainsNull(error))) {
+      if (type !== "FORBIDDEN") throw new GitHubError(502, `GraphQL: ${message}`);
+      // With no path, the whole query is refused, as by an IP allow list.
+      if (!path) throw new GitHubError(403, `GraphQL: ${message}`);
+      const field = forbiddenField(data, path);
+      if (!this.connection.tolerates?.(field)) throw new Forbidden(field.permission, `GraphQL: ${message}`);
+    }
     return schema.parse(data);
   }
 
@@ -143,7 +152,11 @@ export class Client {
       ) {
         throw this.budget.objected(resource, headers);
       }
-      throw new GitHubError(error.status, `${route}: ${error.message.slice(0, 500)}`);
+      const message = `${route}: ${error.message.slice(0, 500)}`;
+      const permission = /^\w+(?==read)/.exec(String(headers["x-accepted-github-permissions"] ?? ""))?.[0];
+      if (permission && error.status === 403 && NOT_PERMITTED.test(error.message))
+        throw new Forbidden(permission, message);
+      throw new GitHubError(error.status, message);
     } finally {
       clearTimeout(timeout);
       stopping.removeEventListener("abort", end);

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Actor } from "../gate/snapshot.js";
-import { hasStatus, orMissing } from "./errors.js";
+import { hasStatus, Lagging, orMissing } from "./errors.js";
 import { ACTOR, actor, connection, followPages, PAGE, restActor, time } from "./graphql.js";
 import { type Installation, type Place, within } from "./installation.js";
 import { type Checks, completeChecks } from "./pulls/checks.js";
@@ -72,7 +72,9 @@ export async function readWorkflowRun(github: Installation, place: Place, id: nu
       nodes: [],
       next: null,
     };
-  return { ...run, jobs: (await followPages(await page(null), page)).items };
+  const jobs = await followPages(await page(null), page);
+  if (!jobs.complete) throw new Lagging("GitHub does not list all the jobs of a workflow run.");
+  return { ...run, jobs: jobs.items };
 }
 
 export function listWaitingRuns(github: Installation, place: Place): Promise<number[]> {

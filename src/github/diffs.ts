@@ -1,10 +1,11 @@
 import { z } from "zod";
 import { type Listing, listing } from "../gate/snapshot.js";
 import { hashOf } from "../protocol/hash.js";
+import { ComparisonFailed, type GitHubError, hasStatus } from "./errors.js";
 import { type Installation, type Place, within } from "./installation.js";
 
 const MOST_COMPARED_FILES = 300;
-const MOST_FILES = 3000;
+export const MOST_FILES = 3000;
 
 export const diffEntrySchema = z.object({
   path: z.string(),
@@ -61,25 +62,46 @@ export const comparisonSchema = z.object({
 });
 export type Comparison = z.infer<typeof comparisonSchema>;
 
+const commit = z.object({
+  sha: z.string(),
+  parents: z.array(z.object({ sha: z.string() })),
+  commit: z.object({ tree: z.object({ sha: z.string() }) }),
+});
+
 const compared = z.object({
-  merge_base_commit: z.object({ sha: z.string() }),
+  merge_base_commit: commit,
   total_commits: z.number(),
-  commits: z.array(z.object({ sha: z.string(), parents: z.array(z.object({ sha: z.string() })) })),
-  files: z.array(entry).default([]),
+  commits: z.array(commit),
+  files: z
+    .array(entry)
+    .nullish()
+    .transform((files) => files ?? []),
 });
 
 /** What `head` has that `base` lacks. Given two SHAs, the answer can belong to no other commits. */
 export async function compare(github: Installation, place: Place, base: string, head: string): Promise<Comparison> {
   const route = "GET /repos/{owner}/{repo}/compare/{basehead}";
-  const answer = await github.rest(route, { ...within(place), basehead: `${base}...${head}` }, compared);
+  const answer = await github
+    .rest(route, { ...within(place), basehead: `${base}...${head}` }, compared)
+    .catch((error) => {
+      throw hasStatus(error, 500) ? new ComparisonFailed(error.status, error.message) : error;
+    });
+  // `files` is optional, so an empty list is believed only of two equal trees. The last commit listed is the head.
+  const tree = (answer.commits.at(-1) ?? answer.merge_base_commit).commit.tree.sha;
+  const listed = answer.files.length > 0 || tree === answer.merge_base_commit.commit.tree.sha;
   return {
     mergeBase: answer.merge_base_commit.sha,
-    files: { items: answer.files, complete: answer.files.length < MOST_COMPARED_FILES },
+    files: { items: answer.files, complete: listed && answer.files.length < MOST_COMPARED_FILES },
     commits: {
       items: answer.commits.map(({ sha, parents }) => ({ sha, parents: parents.map((parent) => parent.sha) })),
       complete: answer.commits.length >= answer.total_commits,
     },
   };
+}
+
+/** Whether GitHub declines to make a diff: it does not show a commit, or the diff would take too long. */
+export function isDeclined(error: unknown): error is GitHubError {
+  return hasStatus(error, 404, 422) || (hasStatus(error, 500) && /taking too long/i.test(error.message));
 }
 
 /** For whichever head the pull request has by now, so the caller must check that it has not moved. */
@@ -90,7 +112,7 @@ export async function listPullFiles(github: Installation, place: Place, number: 
 }
 
 export async function listCommitFiles(github: Installation, place: Place, sha: string): Promise<Listing<DiffEntry>> {
-  const files = z.object({ files: z.array(entry).default([]) }).transform((commit) => commit.files);
+  const files = z.object({ files: z.array(entry).default([]) }).transform((found) => found.files);
   const items = await github.all("GET /repos/{owner}/{repo}/commits/{ref}", { ...within(place), ref: sha }, files);
   return { items, complete: items.length < MOST_FILES };
 }

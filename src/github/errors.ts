@@ -27,6 +27,19 @@ export class GitHubError extends Error {
   }
 }
 
+/** GitHub refuses for want of a permission, such as `actions`. */
+export class Forbidden extends GitHubError {
+  constructor(
+    readonly permission: string,
+    message: string,
+  ) {
+    super(403, `${message} (needs the permission ${permission})`);
+  }
+}
+
+/** A server error from a comparison. It may pass, or the diff may be too large for GitHub to make. */
+export class ComparisonFailed extends GitHubError {}
+
 export function hasStatus(error: unknown, ...statuses: number[]): error is GitHubError {
   return error instanceof GitHubError && statuses.includes(error.status);
 }

@@ -17,8 +17,10 @@ export interface Survey {
   /** How many open pull requests it is thought to have. GitHub charges for the size of a page, full or not. */
   expected: number;
   people: readonly Actor[];
-  /** A smaller page, for a repository that GitHub cannot answer for in time. */
-  most?: number;
+  /** The most pull requests to ask for in one query. */
+  most: number;
+  /** Whether to have GitHub try each merge, which is slow. */
+  mergeable: boolean;
 }
 
 const BY_TOPIC: Partial<Record<Topic, string>> = {
@@ -29,6 +31,8 @@ const BY_TOPIC: Partial<Record<Topic, string>> = {
   checks: `statusCheckRollup { state contexts(last: 100) { totalCount nodes {
     ... on CheckRun { databaseId status conclusion checkSuite { status } } ... on StatusContext { context state createdAt } } } }`,
 };
+
+const LAST_ISSUE = "issues(first: 1, orderBy: { field: UPDATED_AT, direction: DESC }) { nodes { updatedAt } }";
 
 /** Loose, since all that it holds goes into the fingerprint. */
 const glimpse = z.looseObject({
@@ -45,20 +49,19 @@ export type Glimpse = z.infer<typeof glimpse>;
 const surveyed = z.looseObject({
   defaultBranchRef: z.object({ target: commitId }).nullable(),
   pullRequests: connection(glimpse),
-  issues: z.object({ nodes: nodesOf(z.object({ updatedAt: z.string() })) }),
+  issues: z.object({ nodes: nodesOf(z.object({ updatedAt: z.string() })) }).optional(),
 });
 
 const page = z.object({ node: surveyed.pick({ pullRequests: true }) });
 
-function selectPulls({ topics, most }: Survey, stack: string, size: number, after?: string): string {
+function selectPulls({ topics, mergeable }: Survey, stack: string, size: number, after?: string): string {
   const fields = `number updatedAt title headRefOid headRefName baseRefName additions deletions changedFiles
     isDraft isInMergeQueue ${stack} ${followsBase(topics) ? "baseRef { target { oid } }" : ""} autoMergeRequest { enabledAt } ${topics.map((topic) => BY_TOPIC[topic] ?? "").join(" ")}`;
-  // A lighter survey does not have GitHub try each merge.
-  const face = `${FACE} ${most ? "" : "mergeable"}`;
+  const face = `${FACE} ${mergeable ? "mergeable" : ""}`;
   return `pullRequests(states: [OPEN], first: ${size}${after ? `, after: ${after}` : ""}) { ${PAGE} nodes { ${fields} ${face} } }`;
 }
 
-const pageSize = ({ expected, most = 100 }: Survey) => Math.min(expected + 1, most);
+const pageSize = ({ expected, most }: Survey) => Math.min(expected + 1, most);
 const listsPerPull = ({ topics }: Survey) => topics.filter((topic) => BY_TOPIC[topic]).length;
 const points = (lists: number) => Math.max(1, Math.round(lists / 100));
 
@@ -87,11 +90,13 @@ export async function countOpenPulls(github: Installation, places: readonly Plac
 /** What changes whenever a verdict may have, for several repositories in one query. Absent for one that is gone. */
 export async function readFingerprints(github: Installation, surveys: readonly Survey[], teams: readonly string[]) {
   const stack = await selectStack(github);
+  // `issues` cannot be null, so without the permission it would take the whole repository's answer with it.
+  const issues = (await github.permissions()).issues ? LAST_ISSUE : "";
   const variables = new Variables();
   const fields = surveys.map(
     (survey, index) => `repository${index}: node(id: ${variables.add("ID!", survey.place.nodeId)}) { ... on Repository {
       ${selectPulls(survey, stack, pageSize(survey))} ${selectPermissions(variables, survey.people)}
-      ${GROUND} defaultBranchRef { target { oid } } issues(first: 1, orderBy: { field: UPDATED_AT, direction: DESC }) { nodes { updatedAt } } } }`,
+      ${GROUND} defaultBranchRef { target { oid } } ${issues} } }`,
   );
   const lists = surveys.reduce((sum, each) => sum + 3 + each.people.length + pageSize(each) * listsPerPull(each), 0);
   const query = variables.query(`${fields.join(" ")} ${selectTeams(variables, teams)}`);
@@ -101,10 +106,16 @@ export async function readFingerprints(github: Installation, surveys: readonly S
   for (const [index, survey] of surveys.entries()) {
     const found = surveyed.nullable().parse(answer[`repository${index}`]);
     if (!found) continue;
-    const further = `query($id: ID!, $after: String!) { node(id: $id) { ... on Repository { ${selectPulls(survey, stack, survey.most ?? 100, "$after")} } } }`;
+    const further = `query($id: ID!, $after: String!) { node(id: $id) { ... on Repository { ${selectPulls(survey, stack, survey.most, "$after")} } } }`;
     const readPage = async (after: string) =>
-      (await github.graphql(further, { id: survey.place.nodeId, after }, page, points(100 * listsPerPull(survey)))).node
-        .pullRequests;
+      (
+        await github.graphql(
+          further,
+          { id: survey.place.nodeId, after },
+          page,
+          points(survey.most * listsPerPull(survey)),
+        )
+      ).node.pullRequests;
     const { items } = await followPages(found.pullRequests, readPage, Number.POSITIVE_INFINITY);
     repositories.set(survey.place.id, {
       // These change no verdict.
@@ -113,7 +124,7 @@ export async function readFingerprints(github: Installation, surveys: readonly S
       ground: groundAnswer.parse(found),
       permissions: new Map(parsePermissions(found, survey.people)),
       defaultTip: found.defaultBranchRef?.target,
-      issuesUpdatedAt: found.issues.nodes[0]?.updatedAt,
+      issuesUpdatedAt: found.issues?.nodes[0]?.updatedAt,
     });
   }
   return { repositories, teams: await parseTeams(github, withTeams.parse(answer).organization, teams) };

@@ -37,6 +37,8 @@ export interface Page<Node> {
   nodes: Node[];
   /** The cursor of the next page, if there is one. */
   next: string | null;
+  /** GitHub gave a null in place of a node, so the list is not complete. */
+  partial?: boolean;
 }
 
 export function nodesOf<Node>(node: z.ZodType<Node>) {
@@ -46,11 +48,15 @@ export function nodesOf<Node>(node: z.ZodType<Node>) {
 export function connection<Node>(node: z.ZodType<Node>) {
   return z
     .object({
-      nodes: nodesOf(node),
+      nodes: z.array(node.nullable()),
       pageInfo: z.object({ hasNextPage: z.boolean(), endCursor: z.string().nullable() }),
     })
     .transform(
-      ({ nodes, pageInfo }): Page<Node> => ({ nodes, next: pageInfo.hasNextPage ? pageInfo.endCursor : null }),
+      ({ nodes, pageInfo }): Page<Node> => ({
+        nodes: nodes.filter((each) => each !== null),
+        next: pageInfo.hasNextPage ? pageInfo.endCursor : null,
+        partial: nodes.includes(null),
+      }),
     );
 }
 
@@ -61,13 +67,14 @@ export async function followPages<Node>(
   mostPages = 50,
 ): Promise<Listing<Node>> {
   const items = [...first.nodes];
-  let { next } = first;
+  let { next, partial } = first;
   for (let pages = 1; next !== null && pages < mostPages; pages++) {
     const page = await readPage(next);
     items.push(...page.nodes);
     next = page.next;
+    partial ||= page.partial;
   }
-  return { items, complete: next === null };
+  return { items, complete: next === null && !partial };
 }
 
 /** Collects a query's variables as its text is put together, so that no value is ever spliced into it. */

@@ -102,6 +102,11 @@ export class Installation extends Client {
     return new Installation({ ...this.parts, connection: { ...this.parts.connection, beforeWrite } }, this.lane);
   }
 
+  /** Its queries give a null for each forbidden field that `tolerates` accepts, where they would otherwise fail. */
+  tolerating(tolerates: NonNullable<Connection["tolerates"]>): Installation {
+    return new Installation({ ...this.parts, connection: { ...this.parts.connection, tolerates } }, this.lane);
+  }
+
   inLane(lane: Lane): Installation {
     return new Installation(this.parts, lane);
   }

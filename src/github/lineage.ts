@@ -1,12 +1,14 @@
 import { z } from "zod";
 import type { Merged } from "../gate/deployment/lineage.js";
 import { listing } from "../gate/snapshot.js";
-import { hasStatus } from "./errors.js";
+import { isDeclined } from "./diffs.js";
+import { ComparisonFailed, hasStatus } from "./errors.js";
 import { chunks, commitId, nodesOf, Variables } from "./graphql.js";
 import { type Installation, type Place, within } from "./installation.js";
 import { aliased } from "./roster.js";
 
 const MOST_PAGES = 20;
+export const MOST_ANCESTORS = 100 * MOST_PAGES;
 const COMMITS_PER_QUERY = 50;
 
 /** Commits, each with its first parent. */
@@ -23,6 +25,7 @@ export async function commitsBetween(
   place: Place,
   base: string,
   head: string,
+  onDeclined: (status: number) => void,
 ): Promise<Ancestry> {
   const items: Ancestry["items"] = [];
   const parameters = { ...within(place), basehead: `${base}...${head}` };
@@ -38,7 +41,8 @@ export async function commitsBetween(
       if (more && pages === MOST_PAGES) return { items, complete: false };
     }
   } catch (error) {
-    if (!hasStatus(error, 404, 422)) throw error;
+    if (!isDeclined(error)) throw hasStatus(error, 500) ? new ComparisonFailed(error.status, error.message) : error;
+    onDeclined(error.status);
     return { items, complete: false };
   }
   return { items, complete: true };

@@ -1,7 +1,9 @@
 import { z } from "zod";
 import type { Entry } from "../gate/queue.js";
+import type { ReadFailure } from "../gate/snapshot.js";
 import { Lagging } from "./errors.js";
-import { chunks, commitId, nodesOf, Variables } from "./graphql.js";
+import { notingForbidden } from "./forbidden.js";
+import { chunks, commitId, Variables } from "./graphql.js";
 import type { Installation, Place } from "./installation.js";
 import { type Checks, completeChecks } from "./pulls/checks.js";
 import { CHECKS, checksAnswer } from "./pulls/selections.js";
@@ -27,7 +29,7 @@ const queueAnswer = z.object({
     mergeQueue: z
       .object({
         configuration: z.object({ mergingStrategy: z.string().nullable() }).nullable(),
-        entries: z.object({ nodes: nodesOf(entry) }).nullable(),
+        entries: z.object({ nodes: z.array(entry.nullable()) }).nullable(),
       })
       .nullable(),
   }),
@@ -44,7 +46,10 @@ export interface QueueRead {
 
 export async function readQueue(github: Installation, place: Place, branch: string): Promise<QueueRead> {
   const { node } = await github.graphql(QUEUE, { id: place.nodeId, branch, ref: `refs/heads/${branch}` }, queueAnswer);
-  const entries = (node.mergeQueue?.entries?.nodes ?? [])
+  const listed = node.mergeQueue?.entries?.nodes ?? [];
+  if (listed.includes(null)) throw new Lagging("GitHub does not list all the entries of the merge queue.");
+  const entries = listed
+    .filter((each) => each !== null)
     .toSorted((a, b) => a.position - b.position)
     .flatMap(({ baseCommit: parent, headCommit: head, pullRequest: pull }) =>
       parent && head && pull ? [{ number: pull.number, pullHead: pull.headRefOid, head, parent }] : [],
@@ -54,11 +59,13 @@ export async function readQueue(github: Installation, place: Place, branch: stri
 
 /** Each group with the checks on its commit. */
 export async function withChecks<Each extends { head: string }>(
-  github: Installation,
+  installation: Installation,
   place: Place,
   groups: readonly Each[],
-): Promise<(Each & { checks: Checks })[]> {
-  const read: (Each & { checks: Checks })[] = [];
+): Promise<(Each & { checks: Checks; readFailures: ReadFailure[] })[]> {
+  const read: (Each & { checks: Checks; readFailures: ReadFailure[] })[] = [];
+  const readFailures: ReadFailure[] = [];
+  const github = installation.tolerating(notingForbidden(readFailures));
   for (const some of chunks(groups, COMMITS_PER_QUERY)) {
     const variables = new Variables();
     const fields = some.map(
@@ -77,7 +84,7 @@ export async function withChecks<Each extends { head: string }>(
     for (const [index, group] of some.entries()) {
       const answer = checksAnswer.nullable().parse(node[`at${index}`]);
       if (!answer) throw new Lagging("GitHub does not show a merge group's commit yet.");
-      read.push({ ...group, checks: await completeChecks(github, place, group.head, answer) });
+      read.push({ ...group, readFailures, checks: await completeChecks(github, place, group.head, answer) });
     }
   }
   return read;

@@ -2,20 +2,25 @@ import type { z } from "zod";
 import type { Db } from "./database.js";
 import type { PullPlace } from "./pulls.js";
 
-/** What commits determine is fetched once. `key` must name all that the answer depends on. */
+/**
+ * What commits determine is fetched once. `key` must name all that the answer depends on. An answer that `isFinal`
+ * rejects could differ next time, so it is neither stored nor, if it was, reused.
+ */
 export async function fetchOnce<T>(
   db: Db,
   { accountId, repositoryId, now }: PullPlace & { now: number },
   key: string,
   schema: z.ZodType<T>,
   fetch: () => Promise<T>,
+  isFinal: (value: T) => boolean = () => true,
 ): Promise<T> {
   const [row] = await db.$queryRaw<{ data: string }[]>`
     SELECT data FROM "Content" WHERE "repositoryId" = ${repositoryId} AND key = ${key}`;
   // What another release stored in another shape is simply fetched again.
   const kept = row && schema.safeParse(JSON.parse(row.data));
-  if (kept?.success) return kept.data;
+  if (kept?.success && isFinal(kept.data)) return kept.data;
   const value = await fetch();
+  if (!isFinal(value)) return value;
   await db.$executeRaw`
     INSERT INTO "Content" ("accountId", "repositoryId", key, data, at)
     VALUES (${accountId}, ${repositoryId}, ${key}, ${JSON.stringify(value)}, to_timestamp(${now / 1000}::float8))

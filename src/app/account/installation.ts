@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Lane } from "../../github/budget.js";
 import { listRepositories, readInstallation } from "../../github/installations.js";
+import { MINUTE } from "../../protocol/duration.js";
 import {
   lockAccount,
   newEdition,
@@ -11,10 +12,11 @@ import {
   saveRepositories,
   updateRepository,
 } from "../../store/accounts.js";
+import { bucketsIn } from "../../store/buckets.js";
 import type { Db } from "../../store/database.js";
 import { readCursor } from "../../store/inbox.js";
 import { forgetFingerprints } from "../../store/pulls.js";
-import type { Runtime } from "../scope.js";
+import type { Runtime, Scope } from "../scope.js";
 import { jobFor } from "../subjects.js";
 
 /** Set by `relic rulesets remove` for a whole account, so that a repository added later gets none either. */
@@ -52,6 +54,14 @@ async function syncRepositories(tx: Db, accountId: number, listed: readonly List
   }
   await newEdition(tx, accountId);
   return true;
+}
+
+/** Each read of an installation starts a sweep, which may meet the same refusal, so it is not asked for often. */
+export async function rereadInstallation({ database, queue, clock, account }: Scope): Promise<void> {
+  const { installationId: installation } = account;
+  const rate = { intervalMs: 10 * MINUTE, burst: 2 };
+  if ((await bucketsIn(database).take(`${installation}:refusals`, rate, 1, clock.now())) === null)
+    await queue.enqueue([jobFor({ kind: "installation", installation }, "bulk")]);
 }
 
 /** Reads an installation and its repositories. Its webhooks can come in any order, so only GitHub's answer counts. */

@@ -2,11 +2,11 @@ import { z } from "zod";
 import { checksFor } from "../../gate/branches.js";
 import { needsIn } from "../../gate/needs.js";
 import { actorSchema, distinctActors } from "../../gate/snapshot.js";
-import { hasStatus } from "../../github/errors.js";
 import { countOpenPulls, readFingerprints, type Survey, type Surveyed } from "../../github/fingerprints.js";
+import type { ForbiddenField } from "../../github/forbidden.js";
 import { hintOf } from "../../github/pulls/read.js";
 import { teamsOf } from "../../protocol/charter.js";
-import { SECOND } from "../../protocol/duration.js";
+import { HOUR, SECOND } from "../../protocol/duration.js";
 import { hashOf } from "../../protocol/hash.js";
 import { readRepositories, updateRepository } from "../../store/accounts.js";
 import { type OpenProposal, openProposals } from "../../store/proposals.js";
@@ -22,8 +22,8 @@ import type { Scope } from "../scope.js";
 import { jobFor } from "../subjects.js";
 import { type Bulk, defer, RANK, rankOf } from "./backlog.js";
 import { rulesetsAreDue } from "./rulesets.js";
+import { FIRST_SIZE, withSweepSize } from "./sweep-size.js";
 
-const PULLS_PER_QUERY = 100;
 const REPOSITORIES_PER_QUERY = 50;
 const MOST_UNCOUNTED = 3;
 
@@ -45,34 +45,49 @@ async function countUnknown(scope: Scope, repositories: readonly Repo[], open: r
   const known = new Set(open.map(({ repositoryId }) => repositoryId));
   const unknown = repositories.filter((place) => !lastCount.has(place) && !known.has(place.id));
   if (unknown.length <= MOST_UNCOUNTED) return;
-  const counts = await countOpenPulls(scope.github, unknown);
+  const counts = await countOpenPulls(
+    scope.github.tolerating(() => true),
+    unknown,
+  );
   for (const [index, place] of unknown.entries()) lastCount.set(place, counts[index] ?? 0);
 }
 
-/** As many repositories as make about a hundred pull requests. */
+/** As many repositories as make `size` pull requests. */
 function plan(
   scope: Scope,
   repositories: readonly Repo[],
   open: readonly OpenPull[],
   proposals: readonly OpenProposal[],
+  size: number,
 ): Planned[] {
   const surveys: Planned[] = [];
   let total = 0;
   for (const place of repositories) {
     const known = open.filter(({ repositoryId }) => repositoryId === place.id);
     const expected = Math.max(known.length, lastCount.get(place) ?? 0);
-    total += expected;
-    if (surveys.length > 0 && total > PULLS_PER_QUERY) break;
+    // Each page has room for one more than is expected.
+    total += expected + 1;
+    if (surveys.length > 0 && total > size) break;
     const { topics } = needsIn(scope.account.rulebook, place);
     const people = distinctActors([...known.flatMap(peopleOf), ...peopleToWatch(scope, proposals, place.id)]);
-    surveys.push({ place, topics, expected, known, people });
+    surveys.push({ place, topics, expected, known, people, most: size, mergeable: size >= FIRST_SIZE });
   }
   return surveys;
 }
 
-function differences(scope: Scope, { place, known }: Planned, found: Surveyed, teams: ReadonlyMap<string, unknown>) {
+function differences(
+  scope: Scope,
+  { place, known }: Planned,
+  found: Surveyed,
+  teams: ReadonlyMap<string, unknown>,
+  access: unknown,
+) {
   const { account } = scope;
-  const common = [rulesDigest(account, place), needsIn(account.rulebook, place).teams.map((team) => teams.get(team))];
+  const common = [
+    access,
+    rulesDigest(account, place),
+    needsIn(account.rulebook, place).teams.map((team) => teams.get(team)),
+  ];
   const head = (sha: string, rank: number): Bulk => ({
     subject: { kind: "head", account: account.id, repository: place.id, sha },
     rank,
@@ -100,12 +115,12 @@ function differences(scope: Scope, { place, known }: Planned, found: Surveyed, t
   return { sightings, work: [...work, ...[...unseen.values()].map((pull) => head(pull.head, rankOf(pull)))] };
 }
 
-/** A query that is too heavy for GitHub ends as a gateway error, and a smaller one may get through. */
-async function survey(
-  scope: Scope,
-  surveys: Planned[],
-  moreTeams: readonly string[],
-): Promise<{ surveys: Planned[] } & Awaited<ReturnType<typeof readFingerprints>>> {
+/** A null in place of one status hides nothing, as no verdict can count that status either. */
+const hidesChanges = ({ nulled }: ForbiddenField) =>
+  nulled.includes(".pullRequests.") && !nulled.endsWith(".contexts.nodes.*");
+
+/** A fingerprint only decides what is read again, so the sweep goes on without whatever GitHub forbids. */
+async function survey(scope: Scope, surveys: Planned[], moreTeams: readonly string[]) {
   const teams = [
     ...new Set(
       surveys.flatMap(({ place, known }) => [
@@ -115,13 +130,16 @@ async function survey(
       ]),
     ),
   ];
-  try {
-    return { surveys, ...(await readFingerprints(scope.github, surveys, teams)) };
-  } catch (error) {
-    const lighter = surveys.slice(0, 1).map((each) => ({ ...each, most: 20 }));
-    if (!hasStatus(error, 502, 504) || surveys[0]?.most) throw error;
-    return survey(scope, lighter, moreTeams);
-  }
+  const forbidden: ForbiddenField[] = [];
+  const github = scope.github.tolerating((field) => {
+    forbidden.push(field);
+    return true;
+  });
+  const found = await readFingerprints(github, surveys, teams);
+  const permissions = [...new Set(forbidden.map(({ permission }) => permission))];
+  if (permissions.length > 0)
+    scope.log.warn({ permissions }, "GitHub forbids part of the sweep. Grant these permissions");
+  return { surveys, forbidden, ...found };
 }
 
 /** Reads the fingerprints of some repositories, sets aside work for whatever differs, and queues the next few. */
@@ -138,7 +156,16 @@ export async function sweep(scope: Scope, from: number): Promise<void> {
   const proposals = await openProposals(database.prisma, account.id);
   const startedAt = clock.now();
   const everyTeam = from === 0 ? teamsOf(account.rulebook.charter) : [];
-  const { surveys, repositories, teams } = await survey(scope, plan(scope, candidates, open, proposals), everyTeam);
+  const { surveys, repositories, teams, forbidden } = await withSweepSize(scope, async (size) => {
+    const planned = plan(scope, candidates, open, proposals, size);
+    const filled = planned.length < candidates.length || planned.some(({ expected }) => expected >= size);
+    return { filled, ...(await survey(scope, planned, everyTeam)) };
+  });
+  // A verdict depends on what Relic may read. Where a change could hide in a forbidden field, all are judged each hour.
+  const access = [
+    Object.keys(await scope.github.permissions()).sort(),
+    forbidden.some(hidesChanges) && Math.floor(startedAt / HOUR),
+  ];
   await keepSurveyed(scope, repositories, startedAt);
 
   await database.transaction(async (tx) => {
@@ -149,7 +176,7 @@ export async function sweep(scope: Scope, from: number): Promise<void> {
       const found = repositories.get(stored.id);
       if (!planned || !found) continue;
       lastCount.set(planned.place, found.pulls.length);
-      const differing = differences(scope, planned, found, teams);
+      const differing = differences(scope, planned, found, teams, access);
       sightings.push(...differing.sightings);
       work.push(...differing.work);
 

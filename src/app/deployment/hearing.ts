@@ -15,6 +15,7 @@ import { answerCommands, postedOn } from "../gate/commands.js";
 import { SETTLING_MS } from "../gate/extras.js";
 import { aboutCommit, aboutPull, Facts, LAG_MS } from "../gate/facts.js";
 import { lacksRun } from "../gate/lag.js";
+import { failuresIn, notingFailures } from "../read-failures.js";
 import { readMembers } from "../roster.js";
 import type { Scope } from "../scope.js";
 import { jobFor } from "../subjects.js";
@@ -100,7 +101,8 @@ async function threadOf({ github, database }: Scope, repository: Repo, number: n
 }
 
 /** Reads what the protocols on its environment ask about, judges it, and answers the commands that do not count. */
-export async function hear(scope: Scope, repository: Repo, docket: Docket, run: WorkflowRun): Promise<Ruling> {
+export async function hear(outer: Scope, repository: Repo, docket: Docket, run: WorkflowRun): Promise<Ruling> {
+  const scope = notingFailures(outer);
   const { account, queue } = scope;
   const { sha, environment, starters } = docket;
   const applying = deploymentProtocolsFor(account.rulebook, repository).filter(({ environments }) =>
@@ -111,7 +113,7 @@ export async function hear(scope: Scope, repository: Repo, docket: Docket, run: 
   const needs = needsOf(applying);
 
   const histories = await historiesFor(scope, repository, docket, run, applying.filter(asksHistory));
-  const thread = docket.issue === undefined ? undefined : await threadOf(scope, repository, docket.issue);
+  const thread = docket.issue === undefined ? undefined : await threadOf(outer, repository, docket.issue);
   const posted = thread ? postedOn(thread.pull, thread.facts) : [];
   const breaches = [...histories.values()].flatMap(({ breaches }) => breaches.items);
   const people = distinctActors([...posted, ...breaches].flatMap(({ by }) => by ?? []));
@@ -128,6 +130,7 @@ export async function hear(scope: Scope, repository: Repo, docket: Docket, run: 
       items: posted.map((each) => ({ ...each, commit: sha.startsWith(each.sha) ? sha : null })),
       complete: true,
     },
+    ...failuresIn(scope),
   };
 
   if (thread) {

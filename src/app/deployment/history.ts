@@ -13,12 +13,13 @@ import { asksHistory } from "../../gate/deployment/ruling.js";
 import { protocolFormat } from "../../gate/formats.js";
 import { actorSchema, NOBODY, UNREAD } from "../../gate/snapshot.js";
 import { listArrivals } from "../../github/activity.js";
-import { ancestrySchema, commitsBetween, mergedPullsOf } from "../../github/lineage.js";
+import { type Ancestry, ancestrySchema, commitsBetween, MOST_ANCESTORS, mergedPullsOf } from "../../github/lineage.js";
 import { readBranchTip } from "../../github/trees.js";
-import { fetchOnce } from "../../store/contents.js";
 import { ledgerActors } from "../../store/deployments.js";
 import type { Account, Repo } from "../accounts.js";
+import { once } from "../gate/diff.js";
 import { recordMerge } from "../gate/merge.js";
+import { noteFailedComparison } from "../read-failures.js";
 import type { Scope } from "../scope.js";
 
 const MOST_BRANCHES = 5;
@@ -41,16 +42,10 @@ export function askedSince({ acts }: Account, id: string): number {
 }
 
 function between(scope: Scope, repository: Repo, base: string, head: string) {
-  const place = { accountId: scope.account.id, repositoryId: repository.id, now: scope.clock.now() };
-  const read = () => commitsBetween(scope.github, repository, base, head);
-  // A comparison that failed may work later.
-  return fetchOnce(
-    scope.database.prisma,
-    place,
-    `ancestry:${base}:${head}`,
-    ancestrySchema.refine(({ items, complete }) => complete || items.length > 0),
-    read,
-  );
+  const read = () =>
+    commitsBetween(scope.github, repository, base, head, (status) => noteFailedComparison(scope, status));
+  const isFinal = ({ items, complete }: Ancestry) => complete || items.length >= MOST_ANCESTORS;
+  return once(scope, repository, `ancestry:${base}:${head}`, ancestrySchema, read, isFinal);
 }
 
 /** What the head has that none of these has. Undefined where GitHub does not list it all. */

@@ -5,15 +5,19 @@ import {
   type Comparison,
   compare,
   comparisonSchema,
+  type DiffEntry,
   diffEntrySchema,
+  isDeclined,
   listCommitFiles,
   listPullFiles,
+  MOST_FILES,
 } from "../../github/diffs.js";
-import { hasStatus, Lagging } from "../../github/errors.js";
+import { Lagging } from "../../github/errors.js";
 import { locatePull, type PullRead } from "../../github/pulls/read.js";
 import { hashOf } from "../../protocol/hash.js";
 import { fetchOnce } from "../../store/contents.js";
 import type { Repo } from "../accounts.js";
+import { noteFailedComparison } from "../read-failures.js";
 import type { Scope } from "../scope.js";
 import { aboutBranch, type Facts } from "./facts.js";
 
@@ -25,29 +29,40 @@ const diffSchema = z.object({
 });
 export type Diff = z.infer<typeof diffSchema>;
 
-export function once<T>(scope: Scope, repository: Repo, key: string, schema: z.ZodType<T>, fetch: () => Promise<T>) {
+export function once<T>(
+  scope: Scope,
+  repository: Repo,
+  key: string,
+  schema: z.ZodType<T>,
+  fetch: () => Promise<T>,
+  isFinal?: (value: T) => boolean,
+) {
   const place = { accountId: scope.account.id, repositoryId: repository.id, now: scope.clock.now() };
-  return fetchOnce(scope.database.prisma, place, key, schema, fetch);
+  return fetchOnce(scope.database.prisma, place, key, schema, fetch, isFinal);
+}
+
+/** For `once`, where null stands for an answer that GitHub did not give. */
+export const isAnswered = (value: unknown) => value !== null;
+
+/** Null where GitHub declines to make the diff. It does so for a moment after a push too, so this is never final. */
+async function orDeclined<T>(scope: Scope, request: Promise<T>): Promise<T | null> {
+  try {
+    return await request;
+  } catch (error) {
+    if (!isDeclined(error)) throw error;
+    noteFailedComparison(scope, error.status);
+    return null;
+  }
 }
 
 /** Null where the two have nothing in common, one is gone, or the diff is too large for GitHub to make. */
-export async function tryCompare(
-  scope: Scope,
-  repository: Repo,
-  base: string,
-  head: string,
-): Promise<Comparison | null> {
-  try {
-    return await compare(scope.github, repository, base, head);
-  } catch (error) {
-    if (hasStatus(error, 404, 422)) return null;
-    throw error;
-  }
+export function tryCompare(scope: Scope, repository: Repo, base: string, head: string): Promise<Comparison | null> {
+  return orDeclined(scope, compare(scope.github, repository, base, head));
 }
 
 export function compareOnce(scope: Scope, repository: Repo, base: string, head: string) {
   const fetch = () => tryCompare(scope, repository, base, head);
-  return once(scope, repository, `compare:${base}...${head}`, comparisonSchema.nullable(), fetch);
+  return once(scope, repository, `comparison:${base}...${head}`, comparisonSchema.nullable(), fetch, isAnswered);
 }
 
 /** The base's tip now or, for a merged pull request, just before the merge. */
@@ -60,6 +75,8 @@ export const targetTipOf = (pull: PullRead) => (pull.mergeCommit ? undefined : p
 
 const isMerge = ({ parents }: { parents: string[] }) => parents.length > 1;
 
+const wasCompared = ({ mergeBase }: Diff) => mergeBase !== null;
+
 function asDiff(compared: Comparison | null): Diff {
   if (!compared) return { mergeBase: null, files: UNREAD, merges: [] };
   return { mergeBase: compared.mergeBase, files: compared.files, merges: compared.commits.items.filter(isMerge) };
@@ -68,35 +85,42 @@ function asDiff(compared: Comparison | null): Diff {
 /** A pull request's own diff as it was at an earlier commit. */
 export function diffAt(scope: Scope, repository: Repo, pull: PullRead, sha: string): Promise<Diff> {
   const key = `diff:${sha}:${hashOf(pull.baseRefName)}`;
-  return once(scope, repository, key, diffSchema, async () =>
-    asDiff(await tryCompare(scope, repository, baseTipOf(pull), sha)),
-  );
+  const fetch = async () => asDiff(await tryCompare(scope, repository, baseTipOf(pull), sha));
+  return once(scope, repository, key, diffSchema, fetch, wasCompared);
+}
+
+/** The files that GitHub lists for a pull request, for a comparison that failed or was cut short. */
+async function listFiles(scope: Scope, repository: Repo, pull: PullRead): Promise<Listing<DiffEntry>> {
+  const { number, headRefOid: head, baseRefName: base } = pull;
+  const files = await orDeclined(scope, listPullFiles(scope.github, repository, number));
+  if (!files) return UNREAD;
+  const after = await locatePull(scope.github, repository, number);
+  if (after?.headRefOid !== head || after.baseRefName !== base || Date.parse(after.updatedAt) !== pull.updatedAt) {
+    throw new Lagging("The pull request changed while its files were being listed.");
+  }
+  return files;
 }
 
 /**
  * A pull request's own diff. Its head and its commits determine its merge base, so the base's moving costs nothing.
  * GitHub may go on listing commits that the base has taken in, so the merges that took them count too.
  */
-export function diffOf(scope: Scope, repository: Repo, pull: PullRead, facts: Facts): Promise<Diff> {
+export async function diffOf(scope: Scope, repository: Repo, pull: PullRead, facts: Facts): Promise<Diff> {
   const { number, headRefOid: head, baseRefName: base, changedFiles } = pull;
   const commits = pull.commits.items.map(({ sha }) => sha);
-  const key = `diff:${head}:${hashOf([base, commits, pull.commitCount, changedFiles, pull.additions, pull.deletions, ...facts.absorptions(number)])}`;
-  return once(scope, repository, key, diffSchema, async () => {
-    const compared = await tryCompare(scope, repository, baseTipOf(pull), head);
-    if (compared?.files.complete && compared.files.items.length >= changedFiles) return asDiff(compared);
-    const files = await listPullFiles(scope.github, repository, number);
-    const after = await locatePull(scope.github, repository, number);
-    if (after?.headRefOid !== head || after.baseRefName !== base || Date.parse(after.updatedAt) !== pull.updatedAt) {
-      throw new Lagging("The pull request changed while its files were being listed.");
-    }
-    const items = [
-      ...new Map([...(compared?.files.items ?? []), ...files.items].map((file) => [file.path, file])).values(),
-    ];
-    return {
-      ...asDiff(compared),
-      files: { items, complete: files.complete && items.length >= changedFiles },
-    };
-  });
+  const key = `${head}:${hashOf([base, commits, pull.commitCount, changedFiles, pull.additions, pull.deletions, ...facts.absorptions(number)])}`;
+  const fetch = async () => asDiff(await tryCompare(scope, repository, baseTipOf(pull), head));
+  const diff = await once(scope, repository, `compared:${key}`, diffSchema, fetch, wasCompared);
+  // For a very large pull request, GraphQL gives 0 for `changedFiles` and no error (anthropics/claude-code-action#1587).
+  // Its count of lines cannot be trusted then either, so a list that is not empty is never taken as complete.
+  const isWhole = ({ length }: DiffEntry[]) => (changedFiles === 0 ? length === 0 : length >= changedFiles);
+  if (diff.files.complete && isWhole(diff.files.items)) return diff;
+
+  const list = () => listFiles(scope, repository, pull);
+  const isFinal = ({ items }: Listing<DiffEntry>) => items.length >= Math.min(changedFiles || 1, MOST_FILES);
+  const files = await once(scope, repository, `listed:${key}`, listing(diffEntrySchema), list, isFinal);
+  const items = [...new Map([...diff.files.items, ...files.items].map((file) => [file.path, file])).values()];
+  return { ...diff, files: { items, complete: files.complete && changedFiles > 0 && isWhole(items) } };
 }
 
 /** After a rebase merge of several commits, the merge commit's parent is one of the pull request's own. */
@@ -128,10 +152,12 @@ export async function aheadOf(scope: Scope, repository: Repo, { pull, diff, fact
 
 /** What a commit changes, against its first parent. */
 function filesOf(scope: Scope, repository: Repo, sha: string): Promise<Listing<ChangedFile>> {
-  return once(scope, repository, `touched:${sha}`, listing(changedFileSchema), async () => {
-    const { items, complete } = await listCommitFiles(scope.github, repository, sha);
+  const fetch = async () => {
+    const { items, complete } = (await orDeclined(scope, listCommitFiles(scope.github, repository, sha))) ?? UNREAD;
     return { items: items.map(({ path, previousPath }) => ({ path, previousPath })), complete };
-  });
+  };
+  const isFinal = ({ items, complete }: Listing<ChangedFile>) => complete || items.length > 0;
+  return once(scope, repository, `touched:${sha}`, listing(changedFileSchema), fetch, isFinal);
 }
 
 /** The moves that took the base from where the head left it to its tip, newest first. None if it made only one. */

@@ -59,7 +59,7 @@ async function outlinesOf(scope: Scope, repository: Repo, sources: Source[]): Pr
         const text = texts[index];
         const outline = typeof text === "string" ? await outlineOf(path, text) : unreadable(FAULTS.binary);
         outlines.set(key, outline);
-        // Slowness may be the machine's, so the next head tries again.
+        // Slowness may be the machine's, so the next read tries again.
         if (outline.fault !== FAULTS.slow) lasting.set(key, outline);
       }
     });
@@ -101,9 +101,13 @@ async function detect(scope: Scope, repository: Repo, { from, to, files }: Span)
   );
 }
 
+/** These faults are GitHub's or the machine's, and not the file's. */
+const PASSING_FAULTS: readonly string[] = [FAULTS.missing, FAULTS.slow, FAULTS.late];
+const isFinal = (changes: InterfaceChange[]) => !changes.some(({ fault = "" }) => PASSING_FAULTS.includes(fault));
+
 /** The exported declarations in these files that differ between two commits. */
 export function interfaceChanges(scope: Scope, repository: Repo, span: Span): Promise<InterfaceChange[]> {
   const paths = span.files.map(({ path, previousPath }) => [path, previousPath ?? path]);
   const key = `interfaces:${OUTLINE_VERSION}:${span.from}...${span.to}:${hashOf(JSON.stringify(paths))}`;
-  return once(scope, repository, key, z.array(interfaceChangeSchema), () => detect(scope, repository, span));
+  return once(scope, repository, key, z.array(interfaceChangeSchema), () => detect(scope, repository, span), isFinal);
 }

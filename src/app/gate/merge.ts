@@ -3,7 +3,7 @@ import { judge } from "../../gate/judge.js";
 import { historyTopics, needsIn, peopleNeeded, teamsNeeded } from "../../gate/needs.js";
 import type { InForce } from "../../gate/rulebook.js";
 import type { Snapshot } from "../../gate/snapshot.js";
-import { holding, type Verdict } from "../../gate/verdict.js";
+import { holding, isMet, type Verdict } from "../../gate/verdict.js";
 import { Lagging } from "../../github/errors.js";
 import { pullMergedAs } from "../../github/pulls/merges.js";
 import { rulingOf } from "../../learning/course.js";
@@ -16,9 +16,10 @@ import { afterMerge } from "../account/ripples.js";
 import type { Repo } from "../accounts.js";
 import { readWhole, saveMerged } from "../history.js";
 import { asMerged } from "../queue/merged.js";
+import { failuresIn, lacksComparison, notingFailures } from "../read-failures.js";
 import type { Scope } from "../scope.js";
 import { jobFor } from "../subjects.js";
-import { aboutCommit, Facts } from "./facts.js";
+import { aboutCommit, Facts, LAG_MS } from "./facts.js";
 import { lastWordOn, rosterAtMerge, withHolds } from "./last-word.js";
 import { snapshotOf } from "./snapshot.js";
 
@@ -26,11 +27,12 @@ const askedFrom = ({ origin, since }: InForce) => (origin.by === "charter" ? (or
 
 /** Judges a pull request as it stood at its merge, and puts that on the ledger: past a closed gate, as a bypass too. */
 export async function recordMerge(
-  scope: Scope,
+  outer: Scope,
   repository: Repo,
   pull: { number: number; head: string },
   { everyRule = false } = {},
 ): Promise<Verdict | undefined> {
+  const scope = notingFailures(outer);
   const topics = historyTopics(needsIn(scope.account.rulebook, repository).topics);
   const read = await readWhole(scope, repository, pull, topics);
   if (!read) return undefined;
@@ -49,12 +51,16 @@ export async function recordMerge(
     teams: teamsNeeded(needs, [own], account.login),
     people: peopleNeeded(needs, own),
   });
+  Object.assign(own, failuresIn(scope));
   // A queue merges a batch at once, and a protocol that came with the batch did not bind it.
   const beforeBatch = { ...rulebook, protocols: protocols.filter((each) => everyRule || askedFrom(each) < at) };
   const decide = (snapshot: Snapshot) => judge(snapshot.group ? beforeBatch : rulebook, repository, snapshot, roster);
   const snapshot = await asMerged(scope, repository, read.pull, own, decide);
   // A queue goes by the check on its group, and not by the one on the head.
   const verdict = snapshot.group ? decide(snapshot) : withHolds(decide(snapshot), lastWord);
+  // The ledger is never corrected, so a comparison that may work in a moment must not make a bypass.
+  if (lacksComparison(failuresIn(scope)) && !isMet(verdict) && scope.clock.now() - at < LAG_MS)
+    throw new Lagging("GitHub does not compare the merged commits yet.");
 
   if (checksFor(rulebook, repository, base).length > 0) {
     const entry = { at, actor: mergedBy, subject: `${repository.name}#${number}`, repositoryId: repository.id };

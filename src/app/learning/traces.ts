@@ -21,12 +21,18 @@ const digests = (lines: readonly string[]) =>
 
 /** For each file of a pull request, the lines that it changes and the names that it uses more. */
 export function traceOf(scope: Scope, repository: Repo, { number, head }: { number: number; head: string }) {
-  return once(scope, repository, `trace:${number}:${head}`, traceSchema, async () =>
-    (await readPullLines(scope.github, repository, number)).map(({ added, removed, ...file }) => ({
-      ...file,
-      added: digests(added),
-      removed: digests(removed),
-      names: dialectOf(file.path) ? namesAdded(added, removed) : [],
-    })),
+  return once(
+    scope,
+    repository,
+    `trace:${number}:${head}`,
+    traceSchema,
+    async () =>
+      (await readPullLines(scope.github, repository, number)).map(({ added, removed, ...file }) => ({
+        ...file,
+        added: digests(added),
+        removed: digests(removed),
+        names: dialectOf(file.path) ? namesAdded(added, removed) : [],
+      })),
+    (files) => files.length > 0,
   );
 }

@@ -1,3 +1,4 @@
+import type { ReadFailure } from "../../gate/snapshot.js";
 import type { Checks } from "../../github/pulls/checks.js";
 import type { GroupRow } from "../../store/merge-groups.js";
 import type { Repo } from "../accounts.js";
@@ -5,14 +6,14 @@ import { compareOnce } from "../gate/diff.js";
 import { SETTLING_MS } from "../gate/extras.js";
 import type { Scope } from "../scope.js";
 
-export type CheckedGroup = GroupRow & { checks: Checks };
+export type CheckedGroup = GroupRow & { checks: Checks; readFailures: ReadFailure[] };
 
 /** A group's commit as evidence. `if_absent` counts its five minutes from when the queue built it. */
-export function groupOf({ head, seenAt, checks }: CheckedGroup, now: number) {
+export function groupOf({ head, seenAt, checks, readFailures }: CheckedGroup, now: number) {
   const settlesAt = (checks.firstSuite?.at ?? seenAt) + SETTLING_MS;
   // A commit's message can skip the workflows of a push or a pull request, and not those of a merge group.
   const workflows = { settlesAt, settled: now >= settlesAt, ...checks.workflows, skipped: false };
-  return { head, runs: checks.runs, workflows };
+  return { head, runs: checks.runs, workflows, ...(readFailures.length > 0 && { readFailures }) };
 }
 
 /** Whether a branch with this tip holds a group's commit. */

@@ -11,6 +11,7 @@ import { type GroupRow, noteGroups, readGroups, retireGroup } from "../../store/
 import type { Repo } from "../accounts.js";
 import { Board } from "../gate/board.js";
 import { aboutCommit, Facts, LAG_MS } from "../gate/facts.js";
+import { publishFailedRead } from "../gate/failed-read.js";
 import { Overtaken } from "../gate/job.js";
 import { lacksRun } from "../gate/lag.js";
 import { reportFor, rulesDigest } from "../gate/surroundings.js";
@@ -30,7 +31,8 @@ export async function settleQueue(scope: Scope, repository: Repo, branch: string
     behind = await hearing.judge();
   } catch (error) {
     // Bulk work mostly confirms a verdict, so a spent budget or a single failure is no reason for doubt.
-    if (scope.github.lane !== "bulk" || (attempt > 1 && !(error instanceof Throttled))) await hearing.retractUnjudged();
+    if (scope.github.lane !== "bulk" || (attempt > 1 && !(error instanceof Throttled)))
+      await hearing.retractUnjudged({ error, attempt });
     throw error;
   }
   if (behind) throw new Lagging("GitHub does not show the merge queue's newest groups yet.");
@@ -43,6 +45,7 @@ class QueueHearing {
   private readonly unjudged = new Set<string>();
   /** For each check, the first entry whose group fails it, where that alone has the queue eject the entry. */
   private readonly leaving = new Map<string, number>();
+  private listed = false;
 
   constructor(
     private readonly scope: Scope,
@@ -75,9 +78,17 @@ class QueueHearing {
   }
 
   /** One that is gone may have merged, and a read will tell. */
-  async retractUnjudged(): Promise<void> {
-    const { destroyed } = await toldOfQueue(this.scope, this.repository, this.branch);
+  async retractUnjudged(failure: { error: unknown; attempt: number }): Promise<void> {
+    const { scope, repository, branch } = this;
+    const { standing, destroyed } = await toldOfQueue(scope, repository, branch);
     for (const head of this.unjudged) if (!destroyed.includes(head)) await this.retract(head, RECHECKING);
+    // If the queue itself could not be read, only a webhook has told of its newest groups.
+    for (const head of new Set([...this.unjudged, ...(this.listed ? [] : standing)])) {
+      if (destroyed.includes(head)) continue;
+      const board = await this.boardOf(head);
+      if (board.passing().length === 0)
+        await publishFailedRead(scope, repository, { head, bases: [branch], board }, failure);
+    }
   }
 
   /** Resolves to whether the queue has to be read again soon. */
@@ -86,9 +97,11 @@ class QueueHearing {
     const db = scope.database.prisma;
     const told = await toldOfQueue(scope, repository, branch);
     const { tip = "", allGreen, entries } = await readQueue(scope.github, repository, branch);
+    this.listed = true;
     const place = { accountId: scope.account.id, repositoryId: repository.id, base: branch, now: scope.clock.now() };
     // Stored before their checks are read, so that a check that ends after the read finds its way back here.
     const rows = await noteGroups(db, place, entries);
+    for (const { head } of rows) this.unjudged.add(head);
     const unmoved = rows.filter((row, index) => row.pullHead === entries[index]?.pullHead);
     const factCounts = new Map<string, number>();
     for (const { head } of unmoved) factCounts.set(head, (await this.factsOn(head)).all.length);

@@ -12,7 +12,7 @@ import type { History } from "./deployment.js";
 export type Decision = "approved" | "held" | "rejected";
 
 /** A deployment that awaits a decision. */
-export interface Release extends Pick<Snapshot, "head" | "runs" | "workflows" | "commands"> {
+export interface Release extends Pick<Snapshot, "head" | "runs" | "workflows" | "commands" | "readFailures"> {
   environment: string;
   /** Its creator, and whoever started or re-ran its workflow. */
   starters: Actor[];
@@ -67,5 +67,7 @@ export function rule(
   const hopeless = unmet.some(
     ({ id, evidence }) => evidence.some(isBeyondRepair) && !applying.some((each) => each.id === id && each.waiver),
   );
-  return { verdict, decision: hopeless ? "rejected" : unmet.length > 0 ? "held" : "approved" };
+  // A rejection is final, and a comparison that failed may have made the history look longer than it is.
+  const certain = !release.readFailures?.some(({ kind }) => kind === "comparison");
+  return { verdict, decision: hopeless && certain ? "rejected" : unmet.length > 0 ? "held" : "approved" };
 }

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Push } from "../../gate/provenance.js";
-import { NOBODY } from "../../gate/snapshot.js";
+import { type Listing, NOBODY } from "../../gate/snapshot.js";
 import { commitOrNone } from "../activity.js";
 import { ACTOR, actor, chunks, nodesOf, time, Variables } from "../graphql.js";
 import type { Installation, Place } from "../installation.js";
@@ -26,7 +26,13 @@ export function firstPushesOf(sha: string, suites: z.infer<typeof firstSuites>):
 
 const answer = z.object({ node: z.record(z.string(), z.object({ checkSuites: firstSuites }).nullable()) });
 
-export async function readFirstPushes(github: Installation, place: Place, shas: readonly string[]): Promise<Push[]> {
+/** Not complete where GitHub does not show one of the commits. */
+export async function readFirstPushes(
+  github: Installation,
+  place: Place,
+  shas: readonly string[],
+): Promise<Listing<Push>> {
+  let complete = true;
   const pushes: Push[] = [];
   for (const group of chunks(shas, 100)) {
     const variables = new Variables();
@@ -38,7 +44,8 @@ export async function readFirstPushes(github: Installation, place: Place, shas: 
       `node(id: ${variables.add("ID!", place.nodeId)}) { ... on Repository { ${fields.join(" ")} } }`,
     );
     const { node } = await github.graphql(query, variables.values, answer);
+    complete &&= !Object.values(node).includes(null);
     pushes.push(...group.flatMap((sha, index) => firstPushesOf(sha, node[`commit${index}`]?.checkSuites ?? null)));
   }
-  return pushes;
+  return { items: pushes, complete };
 }

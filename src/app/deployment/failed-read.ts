@@ -1,0 +1,42 @@
+import { z } from "zod";
+import { reviewDeployment } from "../../github/deployments.js";
+import { clip } from "../../protocol/markdown.js";
+import { readDeployments } from "../../store/deployments.js";
+import { readFacts } from "../../store/facts.js";
+import type { Repo } from "../accounts.js";
+import { once } from "../gate/diff.js";
+import { reportOnError } from "../gate/failed-read.js";
+import type { Scope } from "../scope.js";
+import { docketOf } from "./docket.js";
+import { aboutRun, requestsIn } from "./facts.js";
+
+/** GitHub's limit on what a protection rule says of a deployment. */
+const MOST_CHARACTERS = 1024;
+
+/** Says on a workflow run's page why its deployments get no answer. GitHub takes ten reports, so each is sent once. */
+export async function reportFailedRun(
+  scope: Scope,
+  repository: Repo,
+  run: number,
+  { error, attempt }: { error: unknown; attempt: number },
+): Promise<void> {
+  const report = reportOnError(error, attempt);
+  if (!report) return;
+  const { prisma } = scope.database;
+  const dockets = (await readDeployments(prisma, repository.id, { run })).map(docketOf);
+  const unread = requestsIn(await readFacts(prisma, repository.id, [aboutRun(run)])).filter(
+    ({ data }) => !dockets.some(({ deployments }) => deployments.includes(data.id)),
+  );
+  const environments = new Set([
+    ...unread.map(({ data }) => data.environment),
+    ...dockets.filter(({ state, sending }) => state === "waiting" && !sending).map(({ name }) => name),
+  ]);
+  const comment = clip(`Held. ${report.summary}`, MOST_CHARACTERS);
+  for (const environment of environments) {
+    const send = () => reviewDeployment(scope.github, repository, { run, environment, comment });
+    // The read's own error is the one that decides when the job runs again.
+    await once(scope, repository, `reported:${run}:${environment}:${report.digest}`, z.boolean(), send).catch((err) =>
+      scope.log.debug({ err }, "Could not write why the read failed"),
+    );
+  }
+}

@@ -1,0 +1,85 @@
+import { code } from "../protocol/markdown.js";
+import { missing } from "./evidence/evidence.js";
+import type { Protocol } from "./formats.js";
+import type { ReadFailure, Run, Snapshot } from "./snapshot.js";
+import { type Finding, type ItemVerdict, isMet, type ProtocolVerdict } from "./verdict.js";
+
+const needed = (permission: string) => `${permission}: read`;
+
+/** What went wrong, and what to do about it. */
+export function describeFailure(failure: ReadFailure): string {
+  return failure.kind === "forbidden"
+    ? `GitHub refused part of what Relic asked for, which needs the permission ${code(needed(failure.permission))}. An owner of the account must grant that to the App.`
+    : `GitHub answered ${failure.status} when asked to compare two commits. Relic tries again by itself. If this lasts, the diff may be too large for GitHub: update the branch, or split the change.`;
+}
+
+/** The same in a few words, for a check's title. */
+export function nextStepAfter(failure: ReadFailure): string {
+  return failure.kind === "forbidden"
+    ? `Grant Relic the permission ${needed(failure.permission)}`
+    : "Waiting for GitHub to compare two commits";
+}
+
+const ACTIONS = "github-actions";
+
+/**
+ * The finding on a `check` item, where GitHub withheld the statuses or the workflows that it depends on. `named` are the
+ * runs of its name. An Actions run counts only by its workflow and event, so one whose workflow is unknown proves nothing.
+ */
+export function doubtAboutRuns(
+  { readFailures = [] }: Snapshot,
+  item: { check: string; app?: string | undefined; if_absent: string },
+  named: readonly Run[],
+): Finding | undefined {
+  const fromActions = named.some(
+    ({ app, appId }) => app === ACTIONS && [undefined, app, String(appId)].includes(item.app),
+  );
+  const depends: Record<string, boolean> = {
+    statuses: item.app === "status" || (item.check === "*" && item.app === undefined),
+    actions: fromActions || item.check === "*" || item.if_absent === "pass",
+  };
+  const failure = readFailures.find((each) => each.kind === "forbidden" && depends[each.permission]);
+  return failure && missing(describeFailure(failure), nextStepAfter(failure), { doubt: true, who: [] });
+}
+
+/** What `bearsOn` has to know of the built-in protocol that guards the charter. */
+export const CHARTER_NEEDS = { topics: [], roles: [{ role: "approver", holders: 1 }] } as const;
+
+/** Whether a failure can be why a protocol is unmet. `doubtAboutRuns` speaks for statuses and workflows. */
+function bearsOn(failure: ReadFailure, { topics, roles }: Pick<Protocol, "topics" | "roles">): boolean {
+  if (failure.kind === "comparison") return true;
+  const needs: Record<string, boolean> = {
+    statuses: false,
+    actions: false,
+    checks: topics.includes("checks"),
+    issues: topics.includes("issues"),
+    members: roles.length > 0,
+  };
+  return needs[failure.permission] ?? true;
+}
+
+/** An item in doubt would tell the author to push or to split, which is no help when the read is at fault. */
+function withStep(item: ItemVerdict, next: string): ItemVerdict {
+  if (isMet(item)) return item;
+  return {
+    ...item,
+    ...(item.doubt && item.who === undefined && { next, who: [] }),
+    ...(item.items && { items: item.items.map((inner) => withStep(inner, next)) }),
+  };
+}
+
+/** Adds to an unmet protocol's verdict what GitHub failed to give for it. */
+export function withReadFailures(
+  verdict: ProtocolVerdict,
+  protocol: Pick<Protocol, "topics" | "roles">,
+  { readFailures = [] }: Snapshot,
+): ProtocolVerdict {
+  const failures = readFailures.filter((failure) => bearsOn(failure, protocol));
+  const [first] = failures;
+  if (!first || isMet(verdict)) return verdict;
+  return {
+    ...verdict,
+    evidence: verdict.evidence.map((item) => withStep(item, nextStepAfter(first))),
+    notes: [...failures.map(describeFailure), ...(verdict.notes ?? [])],
+  };
+}
