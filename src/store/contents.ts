@@ -4,7 +4,8 @@ import type { PullPlace } from "./pulls.js";
 
 /**
  * What commits determine is fetched once. `key` must name all that the answer depends on. An answer that `isFinal`
- * rejects could differ next time, so it is neither stored nor, if it was, reused.
+ * rejects could differ next time, so it is neither stored nor, if it was, reused. By default that is null, which
+ * mostly stands for an answer that GitHub did not give.
  */
 export async function fetchOnce<T>(
   db: Db,
@@ -12,7 +13,7 @@ export async function fetchOnce<T>(
   key: string,
   schema: z.ZodType<T>,
   fetch: () => Promise<T>,
-  isFinal: (value: T) => boolean = () => true,
+  isFinal: (value: T) => boolean = (value) => value !== null,
 ): Promise<T> {
   const [row] = await db.$queryRaw<{ data: string }[]>`
     SELECT data FROM "Content" WHERE "repositoryId" = ${repositoryId} AND key = ${key}`;

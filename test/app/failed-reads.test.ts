@@ -8,7 +8,7 @@ const { begin } = useStage();
 const [by, account, repo] = ["root", "acme", "acme/app"];
 const open = { open: { pr: "a", by: "ana", files: { "src/a.ts": "one" } } };
 const approve = { review: { pr: "a", by: "bo", state: "approve" } };
-const tested = { check: { pr: "a", name: "test", workflow: "ci.yml" } };
+const tested = { check: { pr: "a", name: "test" } };
 const passes = { expect: { pr: "a", gate: "pass" } };
 const holds = (...says) => ({ expect: { pr: "a", gate: "hold", ...(says.length > 0 && { says }) } });
 const asking = (...evidence) => ({

@@ -41,9 +41,6 @@ export function once<T>(
   return fetchOnce(scope.database.prisma, place, key, schema, fetch, isFinal);
 }
 
-/** For `once`, where null stands for an answer that GitHub did not give. */
-export const isAnswered = (value: unknown) => value !== null;
-
 /** Null where GitHub declines to make the diff. It does so for a moment after a push too, so this is never final. */
 async function orDeclined<T>(scope: Scope, request: Promise<T>): Promise<T | null> {
   try {
@@ -62,7 +59,7 @@ export function tryCompare(scope: Scope, repository: Repo, base: string, head: s
 
 export function compareOnce(scope: Scope, repository: Repo, base: string, head: string) {
   const fetch = () => tryCompare(scope, repository, base, head);
-  return once(scope, repository, `comparison:${base}...${head}`, comparisonSchema.nullable(), fetch, isAnswered);
+  return once(scope, repository, `comparison:${base}...${head}`, comparisonSchema.nullable(), fetch);
 }
 
 /** The base's tip now or, for a merged pull request, just before the merge. */
