@@ -3,13 +3,14 @@ import { hasStatus } from "../github/errors.js";
 import { newEdition } from "../store/accounts.js";
 import type { RunningJob } from "../store/queue.js";
 import { releaseBacklog } from "./account/backlog.js";
-import { settleInstallation } from "./account/installation.js";
+import { rereadInstallation, settleInstallation } from "./account/installation.js";
 import { afterBaseMoved, afterIssueChanged, afterMemberChanged, afterRulesChanged } from "./account/ripples.js";
 import { settleRulesets } from "./account/rulesets.js";
 import { sweep } from "./account/sweep.js";
 import type { Repo } from "./accounts.js";
 import { afterChecksChanged, findDeployments } from "./deployment/discover.js";
 import { settleEnvironments } from "./deployment/environments.js";
+import { reportFailedRun } from "./deployment/failed-read.js";
 import { settleRun } from "./deployment/job.js";
 import { settleComment } from "./gate/comment.js";
 import { weighStart } from "./gate/foresight.js";
@@ -26,7 +27,7 @@ import { stirQueues } from "./queue/stir.js";
 import { settleRules, waitForRules } from "./recovery/compare.js";
 import { askForRedelivery, findFailedDeliveries, pruneStore, runRound } from "./rounds.js";
 import type { Runtime, Scope } from "./scope.js";
-import { jobFor, type Priority, type Subject, subjectOf } from "./subjects.js";
+import { type Priority, type Subject, subjectOf } from "./subjects.js";
 
 const LANES: Record<Priority, Lane> = {
   urgent: "retraction",
@@ -86,7 +87,10 @@ function inRepository(
     case "issue":
       return settleProposal(scope, repository, subject.number);
     case "deployment":
-      return settleRun(scope, repository, subject.run);
+      return settleRun(scope, repository, subject.run).catch(async (error) => {
+        await reportFailedRun(scope, repository, subject.run, { error, attempt: job.attempt });
+        throw error;
+      });
     case "deployments":
       return findDeployments(scope, repository);
     case "deploying":
@@ -151,8 +155,7 @@ export async function runJob(shared: Runtime, job: RunningJob, assertHeld: () =>
     await inAccount({ ...scope, github: scope.github.guardedBy(assertHeld) }, subject, job);
   } catch (error) {
     // The installation may have been suspended, or lost the repository. If so, the next attempt is dropped.
-    const installation = jobFor({ kind: "installation", installation: scope.account.installationId }, "bulk");
-    if (hasStatus(error, 401, 403, 404) && job.attempt === 1) await runtime.queue.enqueue([installation]);
+    if (hasStatus(error, 401, 403, 404) && job.attempt === 1) await rereadInstallation(scope);
     throw error;
   }
 }

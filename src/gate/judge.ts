@@ -5,6 +5,7 @@ import { weighWaiver } from "./commands.js";
 import { together } from "./evidence/groups.js";
 import { type Protocol, triggerGlobs } from "./formats.js";
 import { Members, type Roster } from "./members.js";
+import { CHARTER_NEEDS, withReadFailures } from "./read-failures.js";
 import { guardsCharter, protocolsFor, type Repository, type Rulebook } from "./rulebook.js";
 import type { Snapshot } from "./snapshot.js";
 import type { Outcome, Setting, Side, Trigger } from "./triggers/trigger.js";
@@ -45,7 +46,7 @@ export function judgeProtocol(protocol: Protocol, subject: Case): ProtocolVerdic
   const { items } = together(protocol.evidence.map((item) => item.judge(subject, setting)));
   const details = reasons.flatMap((outcome) => outcome.details ?? []);
   const { id, title, hash, consequence, responsible } = protocol;
-  return {
+  const verdict: ProtocolVerdict = {
     ...{ id, title, hash, consequence, responsible },
     state: worstOf(items),
     because: [...new Set(reasons.map(({ because }) => because))],
@@ -54,6 +55,7 @@ export function judgeProtocol(protocol: Protocol, subject: Case): ProtocolVerdic
     evidence: items,
     ...(!items.every(isMet) && weighWaiver(subject, protocol)),
   };
+  return withReadFailures(verdict, protocol, subject.pull);
 }
 
 export function caseOf(rulebook: Rulebook, repository: Repository, pull: Snapshot, roster: Roster): Case {
@@ -67,7 +69,8 @@ export function judge(rulebook: Rulebook, repository: Repository, pull: Snapshot
   const charter = guarded ? judgeCharterChange(rulebook, subject) : undefined;
   // A bad rule must not be able to block its own repair.
   const others = charter?.alone ? [] : protocolsFor(rulebook, repository).map((each) => judgeProtocol(each, subject));
-  const protocols = [charter?.verdict, ...others].filter((verdict) => verdict !== undefined);
+  const guard = charter && withReadFailures(charter.verdict, CHARTER_NEEDS, pull);
+  const protocols = [guard, ...others].filter((verdict) => verdict !== undefined);
   const state = worstOf(protocols.filter(({ consequence }) => consequence === "block"));
   return { number: pull.number, state, protocols };
 }

@@ -114,7 +114,19 @@ const workflowsSchema = z.object({
   skipped: z.boolean(),
 });
 
-const groupSchema = z.object({ head: z.string(), runs: listing(runSchema), workflows: workflowsSchema });
+/** Why GitHub withheld a part of what was read. */
+const readFailure = z.discriminatedUnion("kind", [
+  z.object({ kind: z.literal("forbidden"), permission: z.string() }),
+  z.object({ kind: z.literal("comparison"), status: z.number() }),
+]);
+export type ReadFailure = z.infer<typeof readFailure>;
+
+const groupSchema = z.object({
+  head: z.string(),
+  runs: listing(runSchema),
+  workflows: workflowsSchema,
+  readFailures: z.array(readFailure).optional(),
+});
 export type Group = z.infer<typeof groupSchema>;
 
 export const UNREAD = { items: [], complete: false };
@@ -181,6 +193,7 @@ export const snapshotSchema = z.object({
   queued: z.literal(true).optional(),
   /** The merge group that it is judged in, or was merged by. */
   group: groupSchema.optional(),
+  readFailures: z.array(readFailure).optional(),
   owners: ownersSchema,
   /** The exported declarations that it changes, and those that the base has changed since the branch left it. */
   interfaces: listing(interfaceChangeSchema),

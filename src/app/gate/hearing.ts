@@ -12,6 +12,7 @@ import { hintOf, type PullRead, readHead } from "../../github/pulls/read.js";
 import { canHavePermission, PEOPLE_PER_QUERY, readRoster } from "../../github/roster.js";
 import type { Topic } from "../../protocol/clause.js";
 import type { Repo } from "../accounts.js";
+import { failuresIn, notingFailures } from "../read-failures.js";
 import type { Scope } from "../scope.js";
 import { jobFor } from "../subjects.js";
 import { type Facts, LAG_MS } from "./facts.js";
@@ -92,12 +93,13 @@ function topicsFor(topics: readonly Topic[], known: readonly Known[], facts: Fac
 
 /** Reads a head afresh and judges each open pull request at it. Throws where the read cannot be trusted. */
 export async function hear(
-  scope: Scope,
+  outer: Scope,
   repository: Repo,
   sha: string,
   known: readonly Known[],
   knownFacts: Facts,
 ): Promise<Hearing> {
+  const scope = notingFailures(outer);
   const { rulebook, installationId } = scope.account;
   const needs = needsIn(rulebook, repository);
   const readAt = scope.clock.now();
@@ -148,6 +150,7 @@ export async function hear(
         people,
         teams: teamsNeeded(needs, [snapshot], rulebook.account),
       });
+      Object.assign(snapshot, failuresIn(scope));
       const verdict = judge(rulebook, repository, snapshot, roster);
       const teams = [...roster.teams].map(([team, members]): [string, Actor[]] => [team, [...members]]);
       const kept = {

@@ -1,7 +1,6 @@
-import { z } from "zod";
 import { carriedBy, heritageOf, isSamePush, type Origin } from "../../gate/origins.js";
 import { type Push, pushSchema } from "../../gate/provenance.js";
-import type { Actor } from "../../gate/snapshot.js";
+import { type Actor, listing } from "../../gate/snapshot.js";
 import { readFirstPushes } from "../../github/pulls/first-pushes.js";
 import type { PullRead } from "../../github/pulls/read.js";
 import { hashOf } from "../../protocol/hash.js";
@@ -107,7 +106,9 @@ export class Heritage {
     const unseen = shas.filter((sha) => !this.current.has(sha) && this.origin(sha).offers.length === 0).sort();
     if (unseen.length === 0) return;
     const fetch = () => readFirstPushes(scope.github, repository, unseen);
-    for (const push of await once(scope, repository, `first-pushes:${hashOf(unseen)}`, z.array(pushSchema), fetch))
+    const key = `first-pushes:${hashOf(unseen)}`;
+    for (const push of (await once(scope, repository, key, listing(pushSchema), fetch, ({ complete }) => complete))
+      .items)
       this.note(push.after, "pushes", push);
   }
 

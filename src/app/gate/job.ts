@@ -13,6 +13,7 @@ import { jobFor } from "../subjects.js";
 import { Board } from "./board.js";
 import { answerCommands } from "./commands.js";
 import { stirComment } from "./comment.js";
+import { publishFailedRead, retryFailedComparisons } from "./failed-read.js";
 import { factsAbout, foreseenVerdict, knownFrom, retractEarly } from "./foresight.js";
 import { type Hearing, hear, type Judged } from "./hearing.js";
 import { keep } from "./keep.js";
@@ -38,6 +39,8 @@ export async function settleHead(scope: Scope, repository: Repo, sha: string, at
     const doubt = scope.github.lane !== "bulk" || (attempt > 1 && !(error instanceof Throttled));
     if (doubt && scope.account.rulebook.charter.mode === "enforce") {
       for (const check of board.passing()) await board.publish(check, RECHECKING);
+      const bases = pulls.filter(({ state }) => state === "open").map(({ base }) => base);
+      await publishFailedRead(scope, repository, { head: sha, bases, board }, { error, attempt });
     }
     throw error;
   }
@@ -51,6 +54,7 @@ export async function settleHead(scope: Scope, repository: Repo, sha: string, at
   const movedOn = hearing.departed.some(({ headRefOid }) => headRefOid !== sha);
   if (!movedOn || pulls.length > 1) await abandon(scope, repository, board, hearing, mergedInto);
   await keep(scope, repository, sha, { hearing, pulls, facts });
+  await retryFailedComparisons(scope, repository, sha, { judged: hearing.judged, before: pulls });
   await followUp(scope, repository, sha, hearing);
 }
 

@@ -29,9 +29,9 @@ export async function ownersIn(
   { pull, diffs }: { pull: PullRead; diffs: Diffs },
 ): Promise<Owners> {
   const tip = targetTipOf(pull);
-  const found = await once(scope, repository, `codeowners:${tip}`, fileSchema, () =>
-    readCodeowners(scope.github, repository, tip),
-  );
+  const read = () => readCodeowners(scope.github, repository, tip);
+  // That a commit has no such file is final too.
+  const found = await once(scope, repository, `codeowners:${tip}`, fileSchema, read, () => true);
   if (found && found.text === null) {
     const fault = `${code(found.path)} is too large to read, or is not UTF-8 text.`;
     return { ...UNREAD_EXTRAS.owners, file: found.path, fault };

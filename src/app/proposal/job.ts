@@ -33,6 +33,7 @@ import { Docket } from "./docket.js";
 import { entriesOf } from "./entries.js";
 import { examine, type Invalid } from "./examine.js";
 import { aboutIssue } from "./facts.js";
+import { showFailedRead } from "./failed-read.js";
 
 /** Brings one issue, its row and the ledger into line with what its thread says. It can run any number of times. */
 export async function settleProposal(scope: Scope, repository: Repo, number: number): Promise<void> {
@@ -51,7 +52,9 @@ export async function settleProposal(scope: Scope, repository: Repo, number: num
     return docket.showEnding();
   }
 
-  const debate = await readDebate(scope, repository, issue, docket.stored);
+  const debate = await readDebate(scope, repository, issue, docket.stored).catch((error) =>
+    showFailedRead(docket, error),
+  );
   if (!debate || isDraft(debate, issue.body)) {
     if (!stored && !docket.statusComment) return;
     await docket.save({ state: "none", protocolId: null, lapse: null, roll: null, summary: null });

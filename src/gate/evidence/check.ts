@@ -5,6 +5,7 @@ import { code } from "../../protocol/markdown.js";
 import { compileWildcard, type Matcher } from "../../protocol/pattern.js";
 import { names, shortSha } from "../../protocol/words.js";
 import type { Case } from "../case.js";
+import { doubtAboutRuns } from "../read-failures.js";
 import type { Run, Snapshot } from "../snapshot.js";
 import type { Setting } from "../triggers/trigger.js";
 import type { Discounted, Finding } from "../verdict.js";
@@ -177,6 +178,8 @@ export const check = defineEvidence({
     const watches = watchesInterfaces(item) ? INTERFACES : item.watch && compileGlobs(item.watch);
     const judgeCommit = (pull: Snapshot, { admits }: Setting): Finding => {
       const offered = newestOfEach(pull.runs.items.filter((run) => named(run.name)));
+      const withheld = doubtAboutRuns(pull, item, offered);
+      if (withheld) return withheld;
       const discounted: Discounted[] = [];
       const counted = offered.filter((run) => {
         const fault = sourceFault(item, run);

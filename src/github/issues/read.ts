@@ -118,7 +118,7 @@ export async function readIssue(github: Installation, place: Place, number: numb
     const readPage = async (after: string) =>
       page.parse((await github.graphql(query, { id, after }, further)).node[field]);
     const { items, complete } = await followPages(first ?? { nodes: [], next: null }, readPage, MOST_PAGES);
-    if (!complete) throw new Error(`Issue ${number} has more ${field} than Relic reads.`);
+    if (!complete) throw new Error(`GitHub does not list all the ${field} of issue ${number}.`);
     return items;
   };
   return {

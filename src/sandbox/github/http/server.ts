@@ -10,6 +10,7 @@ import { graphqlRoute } from "../graphql/route.js";
 import { Call, type Reply, type Route } from "../rest/call.js";
 import { ROUTES } from "../rest/routes.js";
 import { sitePages } from "../site/routes.js";
+import { NotPermitted } from "../world/access.js";
 import type { Caller } from "../world/model.js";
 import { Missing, type World } from "../world/world.js";
 import { authenticate } from "./credentials.js";
@@ -181,6 +182,9 @@ function refused(refusal: Refusal): Reply {
   return {
     status,
     body: { message, errors, documentation_url: "https://docs.github.com/rest", status: String(status) },
-    headers: refusal instanceof Throttled ? { "retry-after": String(refusal.retryAfterSeconds) } : {},
+    headers: {
+      ...(refusal instanceof Throttled && { "retry-after": String(refusal.retryAfterSeconds) }),
+      ...(refusal instanceof NotPermitted && { "x-accepted-github-permissions": refusal.accepted }),
+    },
   };
 }

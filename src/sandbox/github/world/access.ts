@@ -70,3 +70,10 @@ export function membersOf(team: Team): Account[] {
 function holds(caller: Caller, repo: Repo): boolean {
   return caller.kind === "installation" && covers(caller.installation, repo) && (caller.only?.has(repo) ?? true);
 }
+
+/** GitHub names the permission that would have done in a header, as `actions=read`. */
+export class NotPermitted extends Refusal {
+  constructor(readonly accepted: string) {
+    super(403, NOT_ACCESSIBLE);
+  }
+}
