@@ -17,6 +17,7 @@ import { requireReadRules, ruleSourceOf } from "../current-rules.js";
 import { answerCommands, postedOn } from "../gate/commands.js";
 import { aboutCommit, aboutPull, Facts, LAG_MS } from "../gate/facts.js";
 import { lacksRun } from "../gate/lag.js";
+import { failuresIn, notingFailures } from "../read-failures.js";
 import { alsoAbout, readMembers } from "../roster.js";
 import type { Scope } from "../scope.js";
 import { jobFor } from "../subjects.js";
@@ -111,7 +112,8 @@ async function threadOf({ github, database }: Scope, repository: Repo, number: n
 }
 
 /** Reads what the protocols on its environment ask about, judges it, and answers the commands that do not count. */
-export async function hear(scope: Scope, repository: Repo, docket: Docket, run: WorkflowRun) {
+export async function hear(outer: Scope, repository: Repo, docket: Docket, run: WorkflowRun) {
+  const scope = notingFailures(outer);
   const { account, queue } = scope;
   const { sha, environment, starters } = docket;
   const applying = deploymentProtocolsFor(account.rulebook, repository).filter(({ environments }) =>
@@ -122,7 +124,7 @@ export async function hear(scope: Scope, repository: Repo, docket: Docket, run: 
   const needs = needsOf(applying);
 
   const histories = await historiesFor(scope, repository, docket, run, applying.filter(asksHistory));
-  const thread = docket.issue === undefined ? undefined : await threadOf(scope, repository, docket.issue);
+  const thread = docket.issue === undefined ? undefined : await threadOf(outer, repository, docket.issue);
   const posted = thread ? postedOn(thread.pull, thread.facts) : [];
   const breaches = [...histories.values()].flatMap(({ breaches }) => breaches.items);
   const people = distinctActors([...posted, ...breaches].flatMap(({ by }) => by ?? []));
@@ -143,6 +145,7 @@ export async function hear(scope: Scope, repository: Repo, docket: Docket, run: 
       items: posted.map((each) => ({ ...each, commit: sha.startsWith(each.sha) ? sha : null })),
       complete: true,
     },
+    ...failuresIn(scope),
   };
 
   if (thread) {

@@ -22,10 +22,12 @@ export async function firstDescribed(
   if (told) return told;
   if (pull.descriptionEditedAt === null) return describedIn(pull.description);
   const key = `description:${pull.number}:${pull.descriptionEditedAt}`;
-  return once(scope, repository, key, describedSchema.nullable(), async () => {
+  const read = async () => {
     const text = await readFirstDescription(scope.github, repository, pull.number);
     return text === null ? null : describedIn(text);
-  });
+  };
+  // A version that was erased does not come back.
+  return once(scope, repository, key, describedSchema.nullable(), read, () => true);
 }
 
 /** The accounts of those whom it names as requesters. Each is looked up once, so a rename changes nothing. */

@@ -117,9 +117,9 @@ export async function ownersIn(
   { pull, diffs }: { pull: PullRead; diffs: Diffs },
 ): Promise<Owners> {
   const tip = targetTipOf(pull);
-  const file = await once(scope, repository, `codeowners-blob:${tip}`, codeownersFileSchema.nullable(), () =>
-    readCodeowners(scope.github, repository, tip),
-  );
+  const read = () => readCodeowners(scope.github, repository, tip);
+  // That a commit has no such file is final too.
+  const file = await once(scope, repository, `codeowners-blob:${tip}`, codeownersFileSchema.nullable(), read, () => true);
   const { files } = await diffs.at();
   const paths = { items: pathsOf(files.items), complete: files.complete };
   if (!file || file.text === null) return ownersOf(file && { path: file.path, text: null }, paths);

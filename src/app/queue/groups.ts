@@ -1,3 +1,4 @@
+import type { ReadFailure } from "../../gate/snapshot.js";
 import { workflowsAt } from "../../gate/workflows.js";
 import type { Checks } from "../../github/pulls/checks.js";
 import type { GroupRow } from "../../store/merge-groups.js";
@@ -5,13 +6,13 @@ import type { Repo } from "../accounts.js";
 import { compareOnce } from "../gate/diff.js";
 import type { Scope } from "../scope.js";
 
-export type CheckedGroup = GroupRow & { checks: Checks };
+export type CheckedGroup = GroupRow & { checks: Checks; readFailures: ReadFailure[] };
 
 /** A group's commit as evidence. Its age counts from when the queue built it. */
-export function groupOf({ head, seenAt, checks }: CheckedGroup, now: number) {
+export function groupOf({ head, seenAt, checks, readFailures }: CheckedGroup, now: number) {
   // A commit's message can skip the workflows of a push or a pull request, and not those of a merge group.
   const workflows = workflowsAt(now, { ...checks.workflows, skipped: false }, checks.firstSuite?.at ?? seenAt);
-  return { head, runs: checks.runs, workflows };
+  return { head, runs: checks.runs, workflows, ...(readFailures.length > 0 && { readFailures }) };
 }
 
 /** Whether a branch with this tip holds a group's commit. */

@@ -2,6 +2,7 @@ import { withFolders } from "../../protocol/folders.js";
 import { compileGlobs } from "../../protocol/glob.js";
 import { code } from "../../protocol/markdown.js";
 import type { Case } from "../case.js";
+import { doubtAboutRuns } from "../read-failures.js";
 import type { Run, Snapshot } from "../snapshot.js";
 import type { Setting } from "../triggers/trigger.js";
 import { type Discounted, type Finding, isMet } from "../verdict.js";
@@ -67,6 +68,8 @@ function compile(item: CheckItem) {
   const watches = watchesInterfaces(item) ? INTERFACES : item.watch && compileGlobs(withFolders(item.watch));
 
   const judgeCommit = (subject: Case, pull: Snapshot, { admits }: Setting): Finding => {
+    const withheld = doubtAboutRuns(pull, item, pull.runs.items.filter(names.named));
+    if (withheld) return withheld;
     const { sorted, discounted } = sortRuns(item, names, subject, pull.runs.items);
     const finding = judgeRuns(item, pull, sorted);
     const stale = item.fresh === "base" && !pull.queued && !pull.group ? staleness(pull, watches ?? admits) : undefined;
