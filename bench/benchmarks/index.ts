@@ -6,6 +6,7 @@ import { ingest } from "./ingest.js";
 import { interfaces } from "./interfaces.js";
 import { latency } from "./latency.js";
 import { next } from "./next.js";
+import { outsiders } from "./outsiders.js";
 import { pages } from "./pages.js";
 import { scale } from "./scale.js";
 import { storm } from "./storm.js";
@@ -14,6 +15,7 @@ export const BENCHMARKS: readonly Benchmark[] = [
   latency,
   burst,
   storm,
+  outsiders,
   ingest,
   evaluate,
   interfaces,

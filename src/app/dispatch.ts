@@ -13,12 +13,14 @@ import { settleEnvironments } from "./deployment/environments.js";
 import { settleRun } from "./deployment/job.js";
 import { settleComment } from "./gate/comment.js";
 import { weighStart } from "./gate/foresight.js";
+import { guardForkHead } from "./gate/forks.js";
 import { recheckPull, settleHead } from "./gate/job.js";
 import { weighPush } from "./gate/merge.js";
 import { checkUp } from "./learning/checkup.js";
 import { readHistory } from "./learning/history.js";
 import { studyRevert } from "./learning/sequels.js";
 import { studyFailure, studyMerge } from "./learning/study.js";
+import { screenRequests } from "./outsiders/job.js";
 import { findProposals } from "./proposal/discover.js";
 import { settleProposal } from "./proposal/job.js";
 import { settleQueue } from "./queue/job.js";
@@ -68,7 +70,11 @@ function inRepository(
     case "queue":
       return settleQueue(scope, repository, subject.branch, job.attempt);
     case "pull":
-      return recheckPull(scope, repository, subject.number);
+      return recheckPull(scope, repository, subject.number, job.priority);
+    case "fork":
+      return guardForkHead(scope, repository, subject.sha);
+    case "outsiders":
+      return screenRequests(scope, repository);
     case "comment":
       return settleComment(scope, repository, subject.number);
     case "study":

@@ -26,6 +26,8 @@ const SUBJECTS = {
   linked: inAccount.extend({ issue: id }),
   rulesets: inRepository,
   proposals: inRepository,
+  /** What people who are not known to be members have asked for. */
+  outsiders: inRepository,
   /** The deployments of one workflow run. */
   deployment: inRepository.extend({ run: id }),
   /** Whichever deployments are waiting, of any commit or of one. */
@@ -37,6 +39,8 @@ const SUBJECTS = {
   push: atCommit.extend({ branch: z.string() }),
   head: atCommit,
   started: atCommit,
+  /** A new head from an outsider's fork. */
+  fork: atCommit,
   /** These three look for friction: around a merge, in a check that failed on a commit, and in a pushed revert. */
   study: inRepository.extend({ number: id }),
   failure: atCommit,

@@ -33,6 +33,9 @@ const WRITES = {
 } satisfies Record<string, Record<string, Rate>>;
 export type WriteKind = keyof typeof WRITES;
 
+/** In requests. `lookups` ask whether people are members, and `work` is the jobs of those who are not. */
+const OUTSIDERS = { lookups: perMinute(4, 20), work: perMinute(2, 30) } satisfies Record<string, Rate>;
+
 const RETRACTION_RESERVE = 5;
 const LEAST_QUOTA = 5000;
 /** Paced by a smaller quota, one request would be charged for longer than the quota lasts. */
@@ -83,6 +86,14 @@ export class Budget {
       const reserve = write === "checks" && lane !== "retraction" ? RETRACTION_RESERVE : 0;
       await this.take(name, { intervalMs, burst: rate.burst - reserve }, 1);
     }
+  }
+
+  /** Throws `Throttled` unless outsiders may cause this many requests now. */
+  async admitOutsiders(bucket: keyof typeof OUTSIDERS, requests: number): Promise<void> {
+    const rate = OUTSIDERS[bucket];
+    const key = `${this.name}:outsiders-${bucket}`;
+    const retryAt = await this.buckets.take(key, rate, Math.min(requests, rate.burst), this.now());
+    if (retryAt !== null) throw new Throttled("The budget for outsiders is spent for now.", retryAt);
   }
 
   /** How fast bulk jobs can start without running into these limits, at two requests and one write each. */

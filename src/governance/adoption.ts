@@ -8,6 +8,8 @@ export const STATES = ["invalid", "review", "adopted", "rejected", "withdrawn"] 
 export type ProposalState = (typeof STATES)[number];
 
 export const labelOf = (state: ProposalState) => `relic:${state}`;
+/** Shows that GitHub refused a comment because the issue is locked. */
+export const LOCKED_LABEL = "relic:locked";
 export const isStateLabel = (label: string) => STATES.some((state) => labelOf(state) === label.toLowerCase());
 
 export type Thresholds = Pick<Governance, "supporters" | "approvers" | "review_steps" | "step" | "min_score">;
@@ -33,8 +35,8 @@ export type Need = { kind: Countable; lacking: number } | { kind: Exclude<(typeo
 
 /** When Relic last found a revision unfit for review, and when it next found it fit. */
 export interface Lapse {
-  /** Names the revision's run, as `votingSince` gives it. */
-  since: number;
+  /** Names the revision's run, as `votingSince` gives it. Null for an outsider's issue, whose block is not read. */
+  since: number | null;
   endedAt: number | null;
 }
 
@@ -42,7 +44,7 @@ export interface Lapse {
 export function lapseAfter(earlier: Lapse | null, thread: Thread, valid: boolean, now: number): Lapse | null {
   const since = votingSince(thread);
   if (!valid) return { since, endedAt: null };
-  return earlier?.since === since ? { since, endedAt: earlier.endedAt ?? now } : null;
+  return earlier && (earlier.since ?? since) === since ? { since, endedAt: earlier.endedAt ?? now } : null;
 }
 
 /** By GitHub's times wherever it has them, so that a late webhook or a restart moves nothing. */

@@ -14,9 +14,12 @@ export type Found = Block | { problem: Problem };
 const FENCE = /```|~~~/;
 const PROPOSES = /^[ \t]*propose:/m;
 
+/** Whether an issue looks like a proposal. No Markdown is parsed, so this is safe on anybody's text. */
+export const mayHaveBlock = (body: string) => body.includes("propose:") && FENCE.test(body) && PROPOSES.test(body);
+
 /** Nothing, for an ordinary issue. A block in a quote is somebody else's. */
 export function findBlock(body: string): Found | undefined {
-  if (!body.includes("propose:") || !FENCE.test(body) || !PROPOSES.test(body)) return undefined;
+  if (!mayHaveBlock(body)) return undefined;
   if (Buffer.byteLength(body) > LIMITS.bytes) return { problem: { line: 1, message: TOO_LARGE } };
   const text = withPlainNewlines(body);
   const markup = readMarkup(text, { spans: false });

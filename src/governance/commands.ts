@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { suggest } from "../protocol/fields.js";
 import { clip, code } from "../protocol/markdown.js";
-import { type Mention, mentionsIn } from "./mentions.js";
+import { withPlainNewlines } from "./markup.js";
+import { candidatesIn, type Mention, mentionsIn } from "./mentions.js";
 
 export const VERBS = ["support", "oppose", "approve", "request-changes", "reject", "withdraw"] as const;
 export type Verb = (typeof VERBS)[number];
@@ -24,9 +25,14 @@ export type Command = z.infer<typeof commandSchema>;
 const MOST_COMMANDS = 20;
 const MOST_FAULTS = 5;
 
+/** False for a comment that surely has no command. */
+export const mayCommand = (body: string) => /\/relic/i.test(body);
+
 /** A comment's votes, in order. */
-export function commandsIn(body: string): Command[] {
-  const commands = mentionsIn(body)?.flatMap(interpret);
+export const commandsIn = (body: string): Command[] => votesAmong(mentionsIn(body));
+
+export function votesAmong(mentions: readonly Mention[] | null): Command[] {
+  const commands = mentions?.flatMap(interpret);
   if (!commands) return [{ fault: "the comment is too intricate to read. Post the command on its own" }];
   // Lines that are no votes must not crowd out one that is.
   const votes = commands.filter((command) => "verb" in command).slice(-MOST_COMMANDS);
@@ -40,7 +46,22 @@ export function commandLinesIn(body: string): Mention[] {
   return [...plain, ...mentions.filter(({ place }) => place !== "plain").slice(-MOST_FAULTS)];
 }
 
-const wordsOf = (text: string) => clip(text, 400).split(/\s+/);
+export const isRecheck = ({ rest, place }: Mention) =>
+  place !== "misplaced" && bare(wordsOf(rest)[0] ?? "") === "recheck";
+
+/**
+ * Those of the verbs that follow a `/relic` in a comment, found without parsing its Markdown. It errs towards finding
+ * one, so it can decide that a comment needs a look or a reply, and never that it counts.
+ */
+export function seemsToSay<Word extends string>(body: string, verbs: readonly Word[]): Word[] {
+  if (!mayCommand(body)) return [];
+  const said = candidatesIn(withPlainNewlines(body)).map(({ rest }) => wordsOf(rest)[0]?.toLowerCase());
+  return verbs.filter((verb) => said.some((word) => word?.includes(verb)));
+}
+
+export const seemingVotesIn = (body: string): Command[] => seemsToSay(body, VERBS).map((verb) => ({ verb }));
+
+const wordsOf = (text: string) => clip(text.replace(/^request[\s_]+changes\b/i, "request-changes"), 400).split(/\s+/);
 const bare = (word: string) => word.toLowerCase().replace(/[.,:;!`*_]+$/, "");
 const verbOf = (word: string) => VERBS.find((known) => known === bare(word));
 
@@ -50,7 +71,7 @@ function misplaced(word = ""): Command[] {
 }
 
 function interpret({ rest, place }: Mention): Command[] {
-  const [word = "", ...words] = wordsOf(rest.replace(/^request[\s_]+changes\b/i, "request-changes"));
+  const [word = "", ...words] = wordsOf(rest);
   if (place === "misplaced") return misplaced(word);
   if (bare(word) === "recheck") return [];
   const verb = verbOf(word);

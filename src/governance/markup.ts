@@ -4,7 +4,9 @@ import { LIMITS } from "../protocol/yaml.js";
 
 const MOST_LINES = 10_000;
 const MOST_STRUCTURE = 1_000_000;
-const MOST_SCANNING = 5_000_000;
+/** Searching for the ends of spans may take this many passes over the text, and this many characters more. */
+const MOST_SCANS = 6;
+const FREE_SCANNING = 50_000;
 
 const CONTAINER = /[ \t]*(?:>|(?:[-+*]|\d{1,9}[.)])(?=[ \t]|$))/y;
 const UNDERLINE = /^ {0,3}(?:=+|-+)[ \t]*$/;
@@ -51,11 +53,21 @@ function depthOf(line: string): number {
   return depth;
 }
 
+const BRACKETS = [
+  [/<!--/g, "-->"],
+  [/<\?/g, "?>"],
+  [/<!\[CDATA\[/g, "]]>"],
+  [/<![a-z]/gi, ">"],
+] as const;
+
 /** Each opener that is never closed makes the parser scan to the end of its paragraph. */
 function spanFault(text: string): string | undefined {
-  const scanning = text.split(/\n[ \t]*\n/).reduce((sum, paragraph) => {
-    const openers = (paragraph.match(/<[!?]/g)?.length ?? 0) + new Set(paragraph.match(/`+/g)).size;
-    return sum + openers * paragraph.length;
-  }, 0);
-  return scanning > MOST_SCANNING ? "This has too many code spans and HTML comments to read. Shorten it." : undefined;
+  const scanning = text.split(/\n[ \t]*\n/).reduce((sum, paragraph) => sum + scansOf(paragraph) * paragraph.length, 0);
+  const most = FREE_SCANNING + MOST_SCANS * text.length;
+  return scanning > most ? "This has too many code spans and HTML comments to read. Shorten it." : undefined;
+}
+
+function scansOf(paragraph: string): number {
+  const unclosed = BRACKETS.map(([opener, closer]) => paragraph.slice(paragraph.lastIndexOf(closer) + 1).match(opener));
+  return unclosed.reduce((sum, found) => sum + (found?.length ?? 0), new Set(paragraph.match(/`+/g)).size);
 }

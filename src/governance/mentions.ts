@@ -1,5 +1,4 @@
-import type { Root } from "mdast";
-import { visit } from "unist-util-visit";
+import type { Nodes, Root } from "mdast";
 import { readMarkup, withPlainNewlines } from "./markup.js";
 
 /** A `/relic` in a comment that may be its author's word. */
@@ -23,17 +22,22 @@ const HTML = /<!--(?:-?>|[\s\S]*?(?:-->|$))|<(\/?)([a-z][a-z0-9-]*)[^<>]*>?/gi;
 /** Elements whose text is somebody else's, an example, struck out or not shown. */
 const OPAQUE = new Set("blockquote q pre code samp kbd tt del strike script style textarea".split(" "));
 
-/** The last mentions in a comment, in order. Null where it is too intricate to read. */
-export function mentionsIn(body: string): Mention[] | null {
-  if (!/\/relic/i.test(body)) return [];
-  const text = withPlainNewlines(body);
+/** The unquoted lines that have a `/relic`. No Markdown is parsed, so some may be code or hidden. */
+export function candidatesIn(text: string) {
   let start = 0;
-  const found = text.split("\n").flatMap((line) => {
-    const [, before, rest = ""] = MENTION.exec(line) ?? [];
+  return text.split("\n").flatMap((line) => {
+    const [, before, rest = ""] = (/\/relic/i.test(line) && MENTION.exec(line)) || [];
     const at = start + (before?.length ?? 0);
     start += line.length + 1;
     return before === undefined || QUOTE_MARKER.test(before) ? [] : [{ at, line, before, rest: rest.trim() }];
   });
+}
+
+/** The last mentions in a comment, in order. Null where it is too intricate to read. */
+export function mentionsIn(body: string): Mention[] | null {
+  if (!/\/relic/i.test(body)) return [];
+  const text = withPlainNewlines(body);
+  const found = candidatesIn(text);
   const startsLine = ({ before }: { before: string }) => /^[\p{Zs}\t]*$/u.test(before);
   const last = found.findLast(startsLine) ?? found.at(-1);
   if (!last) return [];
@@ -61,13 +65,14 @@ export function mentionsIn(body: string): Mention[] | null {
 }
 
 function rangesIn(root: Root) {
-  const of = (type: string) => {
-    const ranges: Range[] = [];
-    visit(root, ({ type: other, position }) => {
-      if (other === type) ranges.push([position?.start.offset ?? 0, position?.end.offset ?? 0]);
-    });
-    return ranges;
+  const found = new Map<string, Range[]>(["blockquote", "inlineCode", "code", "html"].map((type) => [type, []]));
+  // `unist-util-visit` searches for each node among its siblings, which takes quadratic time.
+  const collect = (node: Nodes) => {
+    found.get(node.type)?.push([node.position?.start.offset ?? 0, node.position?.end.offset ?? 0]);
+    if ("children" in node) node.children.forEach(collect);
   };
+  collect(root);
+  const of = (type: string) => found.get(type) ?? [];
   return { quotes: of("blockquote"), spans: of("inlineCode"), blocks: of("code"), html: of("html") };
 }
 

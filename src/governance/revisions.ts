@@ -10,7 +10,7 @@ export const versionSchema = z.object({ at: z.number(), by: actorSchema, revisio
 export type Version = z.infer<typeof versionSchema>;
 
 /** A webhook dates an edit by the last update, which can trail the edit itself. */
-const SKEW = 2 * SECOND;
+export const SKEW = 2 * SECOND;
 
 /**
  * Joins GitHub's edit history, oldest first, to what webhooks told. Writers can erase a text from that history, and

@@ -42,6 +42,16 @@ export async function addFacts(db: Db, facts: readonly PlacedFact[]): Promise<vo
   if (facts.length > 0) await db.$executeRawUnsafe(insertFacts("$1"), factRows(facts));
 }
 
+export async function removeFacts(
+  db: Db,
+  repositoryId: number,
+  subject: string,
+  keys: readonly string[],
+): Promise<void> {
+  await db.$executeRaw`
+    DELETE FROM "Fact" WHERE "repositoryId" = ${repositoryId} AND subject = ${subject} AND key = ANY(${[...keys]}::text[])`;
+}
+
 /** All the facts about `subjects`, and those about `recent.subjects` that were learned since `recent.since`. */
 export async function readFacts(
   db: Db,

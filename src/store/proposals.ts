@@ -15,7 +15,7 @@ const recordSchema = z.object({
   replied: z.array(z.number()).default([]),
   /** The last revision that was found to be a member's. */
   admitted: z.string().nullable().default(null),
-  lapse: z.object({ since: z.number(), endedAt: z.number().nullable() }).nullable().default(null),
+  lapse: z.object({ since: z.number().nullable(), endedAt: z.number().nullable() }).nullable().default(null),
   roll: rollSchema.nullable().default(null),
   entitlements: entitlementsSchema.default({}),
   /** The run of votes, as `votingSince` names it, that has had its reminder. */

@@ -149,6 +149,8 @@ test.each([
   ["/relic approve /relic support", [{ verb: "approve" }, { fault: expect.stringContaining("start a line") }]],
   ["/relic approved", [{ fault: expect.stringContaining("Did you mean `approve`?") }]],
   [`/relic support\n\n${"- ".repeat(30_000)}`, [{ verb: "support" }]],
+  [`${"a <!--".repeat(120)}${"a".repeat(40_000)}\n/relic support`, [{ fault: expect.stringContaining("on its own") }]],
+  [`${"a <!-- b --> ".repeat(1000)}\n/relic support`, [{ verb: "support" }]],
   [`${"a <!--".repeat(10_000)}\n/relic support`, [{ fault: expect.stringContaining("on its own") }]],
 ])("commands are read from comment %#", (body, commands) => {
   expect(commandsIn(body)).toEqual(commands);

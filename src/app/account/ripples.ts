@@ -77,8 +77,9 @@ export async function afterRulesChanged({ database, account, queue }: Scope): Pr
   const proposals = await openProposals(database.prisma, account.id);
   await queue.enqueue([
     jobFor({ kind: "sweep", account: account.id, from: 0 }, "bulk"),
-    ...proposals.map(({ repositoryId: repository, number }) =>
-      jobFor({ kind: "issue", account: account.id, repository, number }),
+    // An outsider's issue has no state, and there may be many.
+    ...proposals.map(({ repositoryId: repository, number, state }) =>
+      jobFor({ kind: "issue", account: account.id, repository, number }, state === "none" ? "bulk" : "live"),
     ),
   ]);
 }

@@ -25,6 +25,8 @@ const recordSchema = z.object({
   answered: z.array(z.number()).default([]),
   jobs: z.array(z.number()).default([]),
   issue: z.number().optional(),
+  /** Whether that issue was locked when it was last read. */
+  locked: z.boolean().optional(),
   /** Of the issue as Relic last wrote it. */
   digest: z.string().optional(),
   /** Of the status report that links to the issue. */

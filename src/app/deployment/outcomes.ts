@@ -1,5 +1,6 @@
 import { decisionComment, issueBody, issueTitle, runComment, type Standing } from "../../gate/deployment/report.js";
 import type { Ruling } from "../../gate/deployment/ruling.js";
+import { LOCKED_NOTE } from "../../gate/report/locked.js";
 import { holding, type Verdict } from "../../gate/verdict.js";
 import { readReviews, reviewDeployment } from "../../github/deployments.js";
 import { findMarkedIssue, openIssue, rewriteIssue } from "../../github/issues/own.js";
@@ -109,7 +110,8 @@ export class Outcomes {
     const origins = new Map(
       this.scope.account.rulebook.protocols.map((each) => [each.protocol.id, linkTo(this.scope, each)]),
     );
-    return `${this.marker}\n${issueBody(this.heading, standing, verdict, { origins, observing: this.observing })}`;
+    const note = standing === "held" && this.docket.locked ? `\n\n${LOCKED_NOTE}` : "";
+    return `${this.marker}\n${issueBody(this.heading, standing, verdict, { origins, observing: this.observing })}${note}`;
   }
 
   private async show(body: string, closedAs?: "completed" | "not_planned"): Promise<void> {

@@ -1,38 +1,22 @@
-import type { z } from "zod";
 import type { Case } from "../../gate/case.js";
 import { commandFault } from "../../gate/commands.js";
 import type { Protocol } from "../../gate/formats.js";
-import type { Actor, Command, commandSchema, Listing } from "../../gate/snapshot.js";
+import type { Command, Listing } from "../../gate/snapshot.js";
 import { hasStatus } from "../../github/errors.js";
 import { IssueWriter } from "../../github/issues/write.js";
 import type { PullRead } from "../../github/pulls/read.js";
-import { commandLinesIn } from "../../governance/commands.js";
 import { DAY } from "../../protocol/duration.js";
-import { clip, code } from "../../protocol/markdown.js";
+import { code } from "../../protocol/markdown.js";
 import { addFacts } from "../../store/facts.js";
 import type { Repo } from "../accounts.js";
 import type { Scope } from "../scope.js";
-import { answeredFact, commandFact, type Facts } from "./facts.js";
+import { aboutPull, answeredFact, type Facts } from "./facts.js";
+import { type Commented, isCrowded, type Posted, postedOn } from "./posted.js";
 import type { Provenance } from "./pushers.js";
 
 const FULL_SHA = 40;
 /** So that nobody can spend the account's budget for comments. */
 const MOST_REPLIES_EACH = 10;
-
-export type Posted = z.infer<typeof commandSchema>;
-
-/** The attestations and waivers in a comment. */
-export function postedIn(comment: { id: number; by: Actor; at: number; body: string }): Posted[] {
-  const { body, ...posted } = comment;
-  return commandLinesIn(body).flatMap(({ rest: line, place }) => {
-    const [first = "", second = "", third = "", ...rest] = clip(line, 600).split(/\s+/);
-    const [verb, name = "", sha = ""] = [first, second, third].map((word) =>
-      word.toLowerCase().replace(/^[`"']+|[`"'.,:;]+$/g, ""),
-    );
-    if (verb !== "attest" && verb !== "waive") return [];
-    return [{ ...posted, verb, name, sha, note: rest.join(" "), ...(place !== "plain" && { place }) }];
-  });
-}
 
 /** A short SHA is easy to forge a twin for, so it means only the commit that was the head when it was posted. */
 function commitNamed({ sha, at }: Posted, pull: PullRead, { own, arrivedAt }: Provenance): string | null {
@@ -46,39 +30,17 @@ function commitNamed({ sha, at }: Posted, pull: PullRead, { own, arrivedAt }: Pr
   return sha.length >= 7 && then?.startsWith(sha) ? then : null;
 }
 
-type Commented = Pick<PullRead, "number" | "comments">;
-
-/** Writers can edit other people's comments, so one that is first seen already edited gives no command. */
-function unheardOn(pull: Commented, facts: Facts): Posted[] {
-  const told = facts.commands(pull.number);
-  return (pull.comments?.items ?? [])
-    .filter(
-      ({ fullDatabaseId, lastEditedAt, viewerDidAuthor }) =>
-        !lastEditedAt && !viewerDidAuthor && !told.some(({ id }) => id === fullDatabaseId),
-    )
-    .flatMap(({ fullDatabaseId: id, author: by, createdAt: at, body }) => postedIn({ id, by, at, body }));
-}
-
-export function postedOn(pull: Commented, facts: Facts): Posted[] {
-  return [...facts.commands(pull.number), ...unheardOn(pull, facts)].sort((a, b) => a.id - b.id);
-}
-
-/** Keeps the commands that a read found as a webhook's are kept, so that no later edit or deletion unmakes them. */
-function keepUnheard(scope: Scope, repository: Repo, pull: Commented, facts: Facts): Promise<void> {
-  const unheard = unheardOn(pull, facts);
-  const place = { accountId: scope.account.id, repositoryId: repository.id, at: scope.clock.now() };
-  const found = [...new Set(unheard.map(({ id }) => id))].map((comment) => {
-    const commands = unheard.filter(({ id }) => id === comment);
-    return { ...commandFact(pull.number, comment, commands), ...place };
-  });
-  return addFacts(scope.database.prisma, found);
-}
-
-export function commandsOf(pull: PullRead, facts: Facts, provenance: Provenance, until: number): Listing<Command> {
-  const items = postedOn(pull, facts).filter(({ at }) => at <= until);
+export async function commandsOf(
+  scope: Scope,
+  repository: Repo,
+  { pull, facts }: { pull: PullRead; facts: Facts },
+  provenance: Provenance,
+  until: number,
+): Promise<Listing<Command>> {
+  const items = (await postedOn(scope, repository, pull, facts)).filter(({ at }) => at <= until);
   return {
     items: items.map((posted) => ({ ...posted, commit: commitNamed(posted, pull, provenance) })),
-    complete: pull.comments?.complete ?? false,
+    complete: pull.comments?.complete ?? isCrowded(pull.number, facts),
   };
 }
 
@@ -91,11 +53,19 @@ export async function answerCommands(
   heard: { pull: Commented; subject: Case; applying: Protocol[]; facts: Facts },
 ) {
   const { pull, subject, applying, facts } = heard;
-  await keepUnheard(scope, repository, pull, facts);
   const now = scope.clock.now();
   const answered = facts.answered(pull.number);
   const fresh = subject.pull.commands.items.filter(({ id, at }) => !answered.includes(id) && now - at < DAY);
-  const replies = (pull.comments?.items ?? []).filter(({ viewerDidAuthor }) => viewerDidAuthor).map(({ body }) => body);
+  // The comments are not always read, so each reply's marker is stored too.
+  const stored = facts.all.filter(
+    ({ subject, key }) => subject === aboutPull(pull.number) && key.startsWith("replied:"),
+  );
+  const shown = (pull.comments?.items ?? []).filter(({ viewerDidAuthor }) => viewerDidAuthor);
+  const markers = new Set([
+    ...stored.map(({ data }) => String(data)),
+    ...shown.map(({ body }) => body.split("\n", 1).join()),
+  ]);
+  const place = { accountId: scope.account.id, repositoryId: repository.id, at: now };
 
   for (const command of new Map(fresh.map((each) => [each.id, each])).values()) {
     const faults = fresh
@@ -106,21 +76,22 @@ export async function answerCommands(
           ? [`${code(`/relic ${each.verb} ${each.name}`)} from ${code(each.by.login)} does not count: ${fault}`]
           : [];
       });
-    const theirs = replies.filter((body) => body.startsWith(`<!-- relic:reply ${command.by.id} `));
-    if (
-      faults.length > 0 &&
-      theirs.length < MOST_REPLIES_EACH &&
-      !theirs.some((body) => body.startsWith(markerOf(command)))
-    ) {
-      const body = [markerOf(command), ...faults].join("\n\n");
-      replies.push(body);
-      await new IssueWriter(scope.github, repository, pull.number).comment(body).catch((error) => {
-        // The conversation may be locked.
-        if (!hasStatus(error, 403, 404, 422)) throw error;
-      });
+    const marker = markerOf(command);
+    const theirs = [...markers].filter((each) => each.startsWith(`<!-- relic:reply ${command.by.id} `));
+    const done = [answeredFact(pull.number, command.id)];
+    if (faults.length > 0 && theirs.length < MOST_REPLIES_EACH && !markers.has(marker)) {
+      markers.add(marker);
+      done.push({ subject: aboutPull(pull.number), key: `replied:${command.id}`, data: marker });
+      await new IssueWriter(scope.github, repository, pull.number)
+        .comment([marker, ...faults].join("\n\n"))
+        .catch((error) => {
+          // The conversation may be locked. The check, or the deployment's issue, then says so.
+          if (!hasStatus(error, 403, 404, 422)) throw error;
+        });
     }
-    await addFacts(scope.database.prisma, [
-      { ...answeredFact(pull.number, command.id), accountId: scope.account.id, repositoryId: repository.id, at: now },
-    ]);
+    await addFacts(
+      scope.database.prisma,
+      done.map((fact) => ({ ...fact, ...place })),
+    );
   }
 }

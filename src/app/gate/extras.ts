@@ -101,13 +101,13 @@ async function baseInterfacesIn(scope: Scope, repository: Repo, read: Reading): 
 
 /** The parts of a snapshot that only some rules need. */
 export async function extrasOf(scope: Scope, repository: Repo, read: Reading): Promise<Extras> {
-  const { pull, facts, topics, diffs, provenance } = read;
+  const { pull, topics, diffs, provenance } = read;
   const until = pull.mergedAt ?? Number.POSITIVE_INFINITY;
   const wants = (topic: Topic) => topics.includes(topic);
   return {
     ...UNREAD_EXTRAS,
     ...plainExtras(pull, repository, until),
-    ...(wants("commands") && provenance && { commands: commandsOf(pull, facts, provenance, until) }),
+    ...(wants("commands") && provenance && { commands: await commandsOf(scope, repository, read, provenance, until) }),
     ...(wants("workflows") && { workflows: workflowsOf(read, Math.min(until, scope.clock.now())) }),
     ...(wants("owners") && { owners: await ownersIn(scope, repository, read) }),
     ...(wants("interfaces") && {

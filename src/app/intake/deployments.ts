@@ -3,9 +3,8 @@ import { deploymentProtocolsFor } from "../../gate/rulebook.js";
 import { restActor, time } from "../../github/graphql.js";
 import type { CheckNeed } from "../../protocol/clause.js";
 import { requestFacts, runMarkedIn } from "../deployment/facts.js";
-import { postedIn } from "../gate/commands.js";
-import { commandFact } from "../gate/facts.js";
-import { commandComment, issueNumber, sha } from "./payload.js";
+import { afterComment } from "./outsiders.js";
+import { commentCount, issueNumber, postedComment, sha } from "./payload.js";
 import { defineRoute, type Effects, type Origin } from "./route.js";
 
 const CALLBACK = /\/actions\/runs\/(\d{1,15})\/deployment_protection_rule$/;
@@ -31,16 +30,20 @@ const requestRoute = defineRoute("deployment_protection_rule", requestEvent, (ev
 
 const commentEvent = z.object({
   action: z.literal("created"),
-  issue: z.object({ number: issueNumber, body: z.string(), user: z.object({ type: z.literal("Bot") }) }),
-  comment: commandComment,
+  issue: z.object({
+    number: issueNumber,
+    body: z.string(),
+    comments: commentCount,
+    user: z.object({ type: z.literal("Bot") }),
+  }),
+  comment: postedComment,
 });
 
 const commandRoute = defineRoute("issue_comment", commentEvent, ({ issue, comment }, origin) => {
-  const { id, user: by, body, created_at: at } = comment;
   const run = runMarkedIn(issue.body);
-  if (run === undefined || by.login === origin.appLogin) return {};
-  const commands = comment.updated_at === at ? postedIn({ id, by, at, body }) : [];
-  return { facts: commands.length > 0 ? [commandFact(issue.number, id, commands)] : [], jobs: runJobs(origin, run) };
+  if (run === undefined) return {};
+  const { accountId: account, repositoryId: repository } = origin;
+  return afterComment(origin, { kind: "deployment", account, repository, run }, issue, comment);
 });
 
 export function deploymentsWant({ account, repository }: Origin, matters: (need: CheckNeed) => boolean): boolean {

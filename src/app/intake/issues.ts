@@ -1,12 +1,15 @@
 import { z } from "zod";
 import { restActor, time } from "../../github/graphql.js";
 import { isStateLabel } from "../../governance/adoption.js";
-import { findBlock } from "../../governance/block.js";
-import { commandsIn } from "../../governance/commands.js";
-import { revisionOf } from "../../governance/proposal.js";
+import { mayHaveBlock } from "../../governance/block.js";
+import { commandsIn, isRecheck, mayCommand, seemingVotesIn, votesAmong } from "../../governance/commands.js";
+import { mentionsIn } from "../../governance/mentions.js";
 import type { NewFact } from "../../store/facts.js";
-import { alteredFact, ballotFact, remnantFact, stateFact, versionFact } from "../proposal/facts.js";
-import { issueNumber } from "./payload.js";
+import { isInsider } from "../outsiders/standing.js";
+import { parseText, textFact } from "../outsiders/texts.js";
+import { alteredFact, ballotFact, remnantFact, revisedFact, stateFact, unparsedFact } from "../proposal/facts.js";
+import { screened } from "./outsiders.js";
+import { commentCount, issueNumber } from "./payload.js";
 import { defineRoute, type Effects, type Origin, type Route } from "./route.js";
 
 const text = z
@@ -20,11 +23,16 @@ const issue = z.object({
   user: restActor,
   created_at: time,
   updated_at: time,
+  author_association: z.string().optional(),
+  comments: commentCount,
   pull_request: z.unknown().optional(),
 });
 
-function settle(number: number, { accountId, repositoryId }: Origin, facts: NewFact[] = []): Effects {
-  return { facts, jobs: [{ subject: { kind: "issue", account: accountId, repository: repositoryId, number } }] };
+const subjectFor = (number: number, { accountId: account, repositoryId: repository }: Origin) =>
+  ({ kind: "issue", account, repository, number }) as const;
+
+function settle(number: number, origin: Origin, facts: NewFact[] = []): Effects {
+  return { facts, jobs: [{ subject: subjectFor(number, origin) }] };
 }
 
 const issueEvent = z.object({
@@ -38,17 +46,27 @@ const issueEvent = z.object({
 const issues = defineRoute("issues", issueEvent, ({ action, issue, sender, label, changes }, origin) => {
   const { number, body } = issue;
   const before = action === "edited" ? changes?.body?.from : undefined;
-  if (!findBlock(body) && !findBlock(before ?? "")) return {};
-  const version = (at: number, by: typeof sender) => [versionFact(number, { at, by, revision: revisionOf(body) })];
+  if (!mayHaveBlock(body) && !mayHaveBlock(before ?? "")) return {};
+  // Acting on somebody else's issue takes access to the repository.
+  const isKnown = sender.id !== issue.user.id || isInsider(origin.repository, sender, issue.author_association);
+  const request = { subject: subjectFor(number, origin), by: sender, comments: issue.comments };
+  const follow = (facts: NewFact[]) => (isKnown ? settle(number, origin, facts) : screened(origin, request, facts));
+  const version = (at: number, by: typeof sender) => {
+    const written = { kind: "version", number, id: at, at, by, body } as const;
+    return isKnown
+      ? parseText(written)
+      : [textFact(written), ...(action === "edited" ? [revisedFact(number, at)] : [])];
+  };
   switch (action) {
     case "opened":
       // A transfer announces the issue as opened too, with a text that may be later than its creation.
-      return settle(number, origin, changes ? [] : version(issue.created_at, issue.user));
+      return follow(changes ? [] : version(issue.created_at, issue.user));
     case "edited":
-      return settle(number, origin, before === undefined ? [] : version(issue.updated_at, sender));
+      return follow(before === undefined ? [] : version(issue.updated_at, sender));
     case "closed":
     case "reopened":
-      return settle(number, origin, [stateFact(number, action, issue.updated_at)]);
+      return follow([stateFact(number, action, issue.updated_at)]);
+    case "unlocked":
     case "assigned":
     case "deleted":
     case "transferred":
@@ -72,27 +90,38 @@ const commentEvent = z.object({
     user: restActor,
     created_at: time,
     updated_at: time,
+    author_association: z.string().optional(),
     performed_via_github_app: z.object({ id: z.number() }).nullish(),
   }),
 });
 
 const comments = defineRoute("issue_comment", commentEvent, ({ action, issue, sender, comment }, origin) => {
   const { number } = issue;
-  if (issue.pull_request || !findBlock(issue.body)) return {};
+  if (issue.pull_request || !mayHaveBlock(issue.body)) return {};
   const { id, user: by, created_at: at, body } = comment;
   if (comment.performed_via_github_app?.id === origin.appId && by.login.endsWith("[bot]")) {
     return sender.id === by.id ? {} : settle(number, origin);
   }
+  if (action === "edited") return { facts: [alteredFact(number, { id, by, at })] };
+  const isKnown = isInsider(origin.repository, by, comment.author_association);
+  const request = { subject: subjectFor(number, origin), by, comments: issue.comments };
   if (action === "created") {
-    const commands = commandsIn(body);
+    if (!isKnown && mayCommand(body)) {
+      const unparsed = unparsedFact(number, { id, by, at, commands: seemingVotesIn(body) });
+      return screened(origin, request, [unparsed, textFact({ kind: "ballot", number, id, by, at, body })]);
+    }
+    const mentions = mentionsIn(body);
+    const commands = votesAmong(mentions);
     // Even a comment with no command is kept: it shows that a later edit or deletion has hidden no vote.
     const facts = [ballotFact(number, { id, by, at, commands })];
-    return commands.length > 0 || /^\/relic recheck\b/im.test(body) ? settle(number, origin, facts) : { facts };
+    return commands.length > 0 || mentions?.some(isRecheck) ? settle(number, origin, facts) : { facts };
   }
-  if (action === "edited") return { facts: [alteredFact(number, { id, by, at })] };
   if (action !== "deleted") return {};
-  const commands = comment.updated_at === at ? commandsIn(body) : [];
-  return settle(number, origin, [remnantFact(number, { id, by, at, commands })]);
+  // With no remnant, the deletion of a member's unseen comment holds the proposal.
+  const isUnreadable = !isKnown && mayCommand(body);
+  const commands = comment.updated_at === at && !isUnreadable ? commandsIn(body) : [];
+  const facts = isUnreadable ? [] : [remnantFact(number, { id, by, at, commands })];
+  return isKnown || sender.id !== by.id ? settle(number, origin, facts) : screened(origin, request, facts);
 });
 
 export const issueRoutes: Route[] = [issues, comments];

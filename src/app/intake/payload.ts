@@ -15,13 +15,19 @@ export const givenReview = z.object({
   submitted_at: time,
 });
 
-export const commandComment = z.object({
+export const postedComment = z.object({
   id: z.int(),
   user: restActor,
-  body: z.string().regex(/\/relic/i),
+  author_association: z.string().optional(),
+  body: z.string(),
   created_at: time,
   updated_at: time,
 });
+
+export type PostedComment = z.infer<typeof postedComment>;
+
+/** How many comments an issue or a pull request has. */
+export const commentCount = z.int().nonnegative().catch(0);
 
 const withId = z.object({ id: z.int().positive() });
 

@@ -4,13 +4,15 @@ import { needsIn } from "../../gate/needs.js";
 import { restActor, time } from "../../github/graphql.js";
 import { TOPICS, type Topic } from "../../protocol/clause.js";
 import type { NewFact } from "../../store/facts.js";
-import { postedIn } from "../gate/commands.js";
-import { aboutPull, commandFact, defacedFact, newsFact, offerFact, pushFact, retargetFact } from "../gate/facts.js";
+import { aboutPull, defacedFact, newsFact, offerFact, pushFact, retargetFact } from "../gate/facts.js";
+import { crowdedFact } from "../gate/posted.js";
+import { isInsider } from "../outsiders/standing.js";
 import type { Priority } from "../subjects.js";
-import { branchName, commandComment, givenReview, issueNumber, sha } from "./payload.js";
+import { afterComment } from "./outsiders.js";
+import { branchName, commentCount, givenReview, issueNumber, postedComment, sha } from "./payload.js";
 import { defineRoute, type Effects, type Origin } from "./route.js";
 
-const side = z.object({ ref: branchName, sha });
+const side = z.object({ ref: branchName, sha, repo: z.object({ id: z.number() }).nullish() });
 const pull = z.object({
   number: issueNumber,
   head: side,
@@ -48,6 +50,12 @@ function judgeAgain(origin: Origin, pull: Pull, mayRetract: boolean, gated = isG
   };
 }
 
+function forkJobs(origin: Origin, head: string) {
+  const { subject } = headJob(origin, head);
+  return [headJob(origin, head, "bulk"), { subject: { ...subject, kind: "fork" }, priority: "retraction" } as const];
+}
+
+const NEW_HEAD = ["opened", "reopened", "synchronize"];
 const ALWAYS = ["opened", "reopened", "closed", "synchronize", "stacked", "unstacked"];
 const BY_TOPIC: Record<string, Topic> = {
   labeled: "labels",
@@ -73,6 +81,7 @@ const pullEvent = z.object({
     .optional(),
   pull_request: pull.extend({
     user: restActor,
+    author_association: z.string().optional(),
     title: z.string(),
     updated_at: time,
     labels: z.array(z.object({ name: z.string() })),
@@ -119,8 +128,13 @@ const pullRoute = defineRoute(
     const effects = judgeAgain(origin, pull_request, action !== "synchronize" && action !== "closed", gated);
     if (gated && open && action.startsWith("auto_merge_")) return { facts, pulls: effects.pulls };
     if (!matters) return { facts };
+    const isOutsiders =
+      head.repo?.id !== base.repo?.id &&
+      sender.id === opener.id &&
+      !isInsider(origin.repository, opener, pull_request.author_association);
+    const jobs = isOutsiders && NEW_HEAD.includes(action) ? forkJobs(origin, head.sha) : (effects.jobs ?? []);
     // A twin may be left behind at the old head.
-    return { ...effects, facts, jobs: [...(effects.jobs ?? []), ...(before ? [headJob(origin, before)] : [])] };
+    return { ...effects, facts, jobs: [...jobs, ...(before ? [headJob(origin, before)] : [])] };
   },
 );
 
@@ -159,18 +173,22 @@ const threadRoute = defineRoute(
 
 const commentEvent = z.object({
   action: z.literal("created"),
-  issue: z.object({ number: issueNumber, state: z.literal("open"), pull_request: z.object({}) }),
-  comment: commandComment,
+  issue: z.object({
+    number: issueNumber,
+    state: z.literal("open"),
+    user: restActor,
+    comments: commentCount,
+    pull_request: z.object({}),
+  }),
+  comment: postedComment,
 });
 
-const commandRoute = defineRoute("issue_comment", commentEvent, ({ issue: { number }, comment }, origin) => {
-  const { id, user: by, body, created_at: at } = comment;
-  const commands = comment.updated_at === at && by.login !== origin.appLogin ? postedIn({ id, by, at, body }) : [];
-  if (commands.length === 0 && !/^ {0,3}\/relic[ \t]+recheck\b/im.test(body)) return {};
-  return {
-    facts: commands.length > 0 ? [commandFact(number, id, commands)] : [],
-    jobs: [{ subject: { kind: "pull", account: origin.accountId, repository: origin.repositoryId, number } }],
-  };
+const commandRoute = defineRoute("issue_comment", commentEvent, ({ issue, comment }, origin) => {
+  const { number, comments, user: opener } = issue;
+  const subject = { kind: "pull", account: origin.accountId, repository: origin.repositoryId, number } as const;
+  const effects = afterComment(origin, subject, { number, comments, openerId: opener.id }, comment);
+  if (isInsider(origin.repository, comment.user, comment.author_association)) return effects;
+  return { ...effects, facts: [...(effects.facts ?? []), crowdedFact(number)] };
 });
 
 const editEvent = z.object({

@@ -3,7 +3,7 @@ import { pathsOf } from "../../gate/snapshot.js";
 import { cardOf, idsOf } from "../../github/cards.js";
 import type { Surveyed } from "../../github/fingerprints.js";
 import type { Listed } from "../../github/issues/changed.js";
-import { findBlock } from "../../governance/block.js";
+import { mayHaveBlock } from "../../governance/block.js";
 import { closeCards, saveCards } from "../../store/cards.js";
 import { saveMemos } from "../../store/memos.js";
 import type { Repo } from "../accounts.js";
@@ -15,7 +15,7 @@ export const GROUNDS = "ground:";
 export const MOST_PATHS = 300;
 
 /** A proposal is no issue to take, and nor is one of Relic's notices. */
-export const isWork = (body: string) => !body.startsWith("<!-- relic:") && findBlock(body) === undefined;
+export const isWork = (body: string) => !body.startsWith("<!-- relic:") && !mayHaveBlock(body);
 
 function save({ database, account }: Scope, repositoryId: number, cards: readonly Card[]) {
   return saveCards(

@@ -13,9 +13,17 @@ import type { Scope } from "../scope.js";
 import { jobFor } from "../subjects.js";
 import { type Debate, readDebate } from "./debate.js";
 import type { Docket } from "./docket.js";
-import { aboutIssue } from "./facts.js";
+import { aboutIssue, countRelevant } from "./facts.js";
 
-const digestOf = ({ thread, votes }: Debate) => JSON.stringify([thread, votes]);
+/** It leaves out remarks and outsiders, or a stream of comments could put an adoption off for ever. */
+function digestOf({ thread, votes, outsiders }: Debate): string {
+  const ballots = thread.ballots.filter(({ by, commands }) => commands.length > 0 && !outsiders.includes(by.id));
+  return JSON.stringify([
+    { ...thread, ballots },
+    { ...votes, outsiders: [] },
+  ]);
+}
+
 const voters = (votes: readonly Vote[]) => votes.map(({ by }) => by);
 
 /** A push that Relic has not heard of came first. It may void this proposal, and must not later undo it. */
@@ -47,7 +55,8 @@ export async function adopt(scope: Scope, docket: Docket, debate: Debate, review
     const { tx, account, now } = change;
     const facts = await readFacts(tx, repository.id, [aboutIssue(number)]);
     const row = (await readProposals(tx, repository.id, [number])).get(number);
-    if (account.edition !== scope.account.edition || facts.length !== afresh.facts || row?.ending) return false;
+    const hasNews = countRelevant(facts, afresh.outsiders) !== countRelevant(afresh.facts, afresh.outsiders);
+    if (account.edition !== scope.account.edition || hasNews || row?.ending) return false;
 
     const {
       propose,

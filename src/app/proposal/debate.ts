@@ -1,13 +1,14 @@
 import { Members } from "../../gate/members.js";
-import { distinctActors } from "../../gate/snapshot.js";
+import type { Actor } from "../../gate/snapshot.js";
 import type { Issue } from "../../github/issues/read.js";
 import { readRoster } from "../../github/roster.js";
-import { Electorate } from "../../governance/electorate.js";
+import { Electorate, isMemberOf } from "../../governance/electorate.js";
 import { type Entitlements, entitlementsOf } from "../../governance/rejection.js";
 import { type Roll, rollOf } from "../../governance/roll.js";
 import type { Thread } from "../../governance/thread.js";
 import { type Tally, tally } from "../../governance/votes.js";
 import { teamsOf } from "../../protocol/charter.js";
+import type { Fact } from "../../store/facts.js";
 import type { StoredProposal } from "../../store/proposals.js";
 import type { Repo } from "../accounts.js";
 import type { Scope } from "../scope.js";
@@ -20,8 +21,10 @@ export interface Debate {
   roll: Roll;
   entitlements: Entitlements;
   votes: Tally;
-  /** How many lasting facts it rests on. */
-  facts: number;
+  /** The stored facts that it rests on. */
+  facts: Fact[];
+  /** The ids of those who took part and cannot vote. */
+  outsiders: number[];
 }
 
 /** Nothing, for an issue with no block. */
@@ -31,20 +34,22 @@ export async function readDebate(
   issue: Issue,
   last: StoredProposal,
 ): Promise<Debate | undefined> {
-  const read = await threadOf(scope, repository, issue);
-  if (!read) return undefined;
-  const { thread } = read;
-  const people = distinctActors([
-    ...thread.ballots.filter(({ commands }) => commands.length > 0).map(({ by }) => by),
-    ...thread.unread.map(({ author }) => author),
-    thread.current.by,
-    thread.opener,
-  ]);
   const { charter, pins } = scope.account.rulebook;
-  const roster = await readRoster(scope.github, repository, { teams: teamsOf(charter), people });
-  const electorate = new Electorate(charter, new Members(charter, pins, roster), thread);
+  const read = await threadOf(scope, repository, issue, async (asked) => {
+    const roster = await readRoster(scope.github, repository, { teams: teamsOf(charter), people: asked });
+    const members = new Members(charter, pins, roster);
+    // A rejection goes by its author's role when they posted it.
+    const canVote = (actor: Actor) =>
+      isMemberOf(charter, members, actor) || last.roll?.approvers?.includes(actor.id) === true;
+    return { asked, roster, members, canVote };
+  });
+  if (!read) return undefined;
+  const { thread, facts } = read;
+  const { asked, roster, members, canVote } = read.people;
+  const electorate = new Electorate(charter, members, thread);
   const known = { entitlements: last.entitlements, approvers: last.roll?.approvers ?? null };
   const entitlements = entitlementsOf(thread, electorate, known, scope.clock.now());
-  const roll = rollOf(electorate, roster, people);
-  return { ...read, electorate, roll, entitlements, votes: tally(thread, electorate, entitlements) };
+  const roll = rollOf(electorate, roster, asked);
+  const outsiders = asked.filter((actor) => !canVote(actor)).map(({ id }) => id);
+  return { thread, facts, outsiders, electorate, roll, entitlements, votes: tally(thread, electorate, entitlements) };
 }

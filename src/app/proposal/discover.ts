@@ -1,10 +1,13 @@
-import { changedIssues } from "../../github/issues/changed.js";
-import { findBlock } from "../../governance/block.js";
+import { changedIssues, type Listed } from "../../github/issues/changed.js";
+import { mayHaveBlock } from "../../governance/block.js";
 import { DAY } from "../../protocol/duration.js";
-import { readProposals, readSearchTime, saveSearchTime } from "../../store/proposals.js";
+import { addFacts } from "../../store/facts.js";
+import { readProposals, readSearchTime, type StoredProposal, saveSearchTime } from "../../store/proposals.js";
 import type { Repo } from "../accounts.js";
 import { LAG_MS } from "../gate/facts.js";
 import { keepIssues } from "../next/cards.js";
+import { pendingFact } from "../outsiders/pending.js";
+import { isInsider } from "../outsiders/standing.js";
 import type { Scope } from "../scope.js";
 import { jobFor } from "../subjects.js";
 import { fingerprintOf } from "./docket.js";
@@ -14,6 +17,13 @@ async function* candidates({ github, clock }: Scope, repository: Repo, searchedA
   if (searchedAt === null) yield* changedIssues(github, repository, null);
   // The margin allows for a read that lags, and for a clock that is not GitHub's.
   yield* changedIssues(github, repository, searchedAt === null ? clock.now() - DAY : searchedAt - LAG_MS);
+}
+
+function hasChanged(issue: Listed, known: StoredProposal | undefined): boolean {
+  if (!known) return mayHaveBlock(issue.body);
+  // An outsider's issue has had its answer, whatever is added to it.
+  const isAnswered = known.state === "none" && known.lapse !== null && !issue.closed && mayHaveBlock(issue.body);
+  return !(isAnswered && known.statusCommentId !== null) && known.fingerprint !== fingerprintOf(issue);
 }
 
 /** Queues the proposals that differ from what Relic last saw of them. The first search reads every open issue. */
@@ -31,11 +41,24 @@ export async function findProposals(scope: Scope, repository: Repo): Promise<voi
       repository.id,
       issues.map(({ number }) => number),
     );
-    const changed = issues.filter((issue) => {
-      const known = stored.get(issue.number);
-      return known ? known.fingerprint !== fingerprintOf(issue) : findBlock(issue.body) !== undefined;
-    });
-    await scope.queue.enqueue(changed.map(({ number }) => jobFor({ ...about, number })));
+    const changed = issues.filter((issue) => hasChanged(issue, stored.get(issue.number)));
+    const isMembers = ({ number, author }: Listed) =>
+      isInsider(repository, author) || (stored.get(number)?.state ?? "none") !== "none";
+    const place = { accountId: scope.account.id, repositoryId: repository.id, at: scope.clock.now() };
+    const pending = changed
+      .filter((issue) => !isMembers(issue))
+      .map(({ number, author: by, comments }) => ({
+        ...pendingFact({ subject: { ...about, number }, by, comments }, place.at),
+        ...place,
+      }));
+    await addFacts(prisma, pending);
+    await scope.queue.enqueue([
+      // Anybody's comment changes an issue, so a long thread is read as bulk work.
+      ...changed
+        .filter(isMembers)
+        .map(({ number, comments }) => jobFor({ ...about, number }, comments > 100 ? "bulk" : "live")),
+      ...(pending.length > 0 ? [jobFor({ ...about, kind: "outsiders" })] : []),
+    ]);
   }
   await saveSearchTime(prisma, scope.account.id, repository.id, startedAt);
 }

@@ -1,8 +1,9 @@
 import type { Actor } from "../../gate/snapshot.js";
+import { hasStatus } from "../../github/errors.js";
 import type { Glimpse } from "../../github/issues/changed.js";
 import type { Comment, Issue } from "../../github/issues/read.js";
 import { IssueWriter } from "../../github/issues/write.js";
-import { isStateLabel, labelOf, thresholdsOf } from "../../governance/adoption.js";
+import { isStateLabel, LOCKED_LABEL, labelOf, thresholdsOf } from "../../governance/adoption.js";
 import { parseProposal } from "../../governance/proposal.js";
 import { outsiderReply } from "../../governance/status/comment.js";
 import { reminderMarker, replyMarker, STATUS_MARKER } from "../../governance/status/markers.js";
@@ -27,6 +28,7 @@ export function fingerprintOf({ body, closed, updatedAt, comments }: Omit<Glimps
 export class Docket {
   private readonly writer: IssueWriter;
   private readonly own: Comment[];
+  private refused = false;
 
   constructor(
     private readonly scope: Scope,
@@ -92,7 +94,8 @@ export class Docket {
 
   /** Writes the status comment, if one is given, and the label. What is already so is left alone. */
   async show(comment: string | undefined): Promise<void> {
-    if (comment !== undefined) await this.writeStatus(comment);
+    if (comment !== undefined) await this.unlessLocked(() => this.writeStatus(comment));
+    if (!this.issue.locked && !this.refused && this.hasLockedLabel) await this.writer.removeLabel(LOCKED_LABEL);
     const { state } = this.stored;
     const wanted = state === "none" ? undefined : labelOf(state);
     const present = this.issue.labels.filter(isStateLabel);
@@ -113,7 +116,7 @@ export class Docket {
       const { replied } = this.stored;
       if (replied.includes(outsider.id) || replied.length >= MOST_REPLIES) continue;
       const isPosted = this.own.some(({ body }) => body.startsWith(replyMarker(outsider.id)));
-      if (!isPosted) await this.writer.comment(outsiderReply(outsider));
+      if (!isPosted) await this.unlessLocked(() => this.writer.comment(outsiderReply(outsider)));
       await this.save({ replied: [...replied, outsider.id] });
     }
   }
@@ -122,8 +125,24 @@ export class Docket {
   async remind(since: number, reminder: string | undefined): Promise<void> {
     if (reminder === undefined || this.stored.reminded === since) return;
     const marker = reminderMarker(since);
-    if (!this.own.some(({ body }) => body.startsWith(marker))) await this.writer.comment(`${marker}\n${reminder}`);
+    if (!this.own.some(({ body }) => body.startsWith(marker)))
+      await this.unlessLocked(() => this.writer.comment(`${marker}\n${reminder}`));
     await this.save({ reminded: since });
+  }
+
+  private get hasLockedLabel(): boolean {
+    return this.issue.labels.some((label) => label.toLowerCase() === LOCKED_LABEL);
+  }
+
+  /** GitHub refuses an app's comment on a locked issue, and still takes labels. Trying again would not help. */
+  private async unlessLocked(write: () => Promise<unknown>): Promise<void> {
+    try {
+      await write();
+    } catch (error) {
+      if (!hasStatus(error, 403) || !(this.issue.locked || /\blocked\b/i.test(error.message))) throw error;
+      if (!this.refused && !this.hasLockedLabel) await this.writer.addLabel(LOCKED_LABEL);
+      this.refused = true;
+    }
   }
 
   private async writeStatus(body: string): Promise<void> {

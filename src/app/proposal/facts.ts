@@ -11,6 +11,16 @@ export function ballotFact(number: number, ballot: Ballot): NewFact {
   return { subject: aboutIssue(number), key: `ballot:${ballot.id}`, data: ballot };
 }
 
+/** A comment by someone who is not known to be a member, with the votes that it seems to have. They never count. */
+export function unparsedFact(number: number, ballot: Ballot): NewFact {
+  return { subject: aboutIssue(number), key: `unparsed:${ballot.id}`, data: ballot };
+}
+
+/** The body was edited by someone who is not known to be a member. It only shows whether a read lags. */
+export function revisedFact(number: number, at: number): NewFact {
+  return { subject: aboutIssue(number), key: `revised:${at}`, data: at, keepMs: DAY };
+}
+
 /** A deleted comment. It has commands only where its last text seemed to be its first. */
 export function remnantFact(number: number, ballot: Ballot): NewFact {
   return { subject: aboutIssue(number), key: `remnant:${ballot.id}`, data: ballot };
@@ -41,6 +51,8 @@ export function sortFacts(facts: readonly Fact[]) {
   return {
     ballots: ballots("ballot"),
     remnants: ballots("remnant"),
+    unparsed: ballots("unparsed"),
+    revised: factsOfKind(facts, "revised", z.number()),
     altered: ballots("altered"),
     versions: factsOfKind(facts, "version", versionSchema),
     edits: new Map(factsOfKind(facts, "edit", versionSchema).map(({ key, data }) => [key.slice("edit:".length), data])),
@@ -49,3 +61,10 @@ export function sortFacts(facts: readonly Fact[]) {
   };
 }
 export type Known = ReturnType<typeof sortFacts>;
+
+/** How many facts could bear on the count. Remarks cannot, nor the comments of these outsiders. */
+export function countRelevant(facts: readonly Fact[], outsiders: readonly number[]): number {
+  const { ballots, unparsed, altered, remnants } = sortFacts(facts);
+  const remarks = [...ballots, ...altered, ...remnants].filter(({ commands }) => commands.length === 0);
+  return facts.length - remarks.length - unparsed.filter(({ by }) => outsiders.includes(by.id)).length;
+}

@@ -8,7 +8,6 @@ import { withApprovers } from "../../governance/roll.js";
 import {
   invalidComment,
   NO_BLOCK_COMMENT,
-  outsiderComment,
   rejectedComment,
   reviewComment,
   WITHDRAWN_COMMENT,
@@ -33,6 +32,7 @@ import { Docket } from "./docket.js";
 import { entriesOf } from "./entries.js";
 import { examine, type Invalid } from "./examine.js";
 import { aboutIssue } from "./facts.js";
+import { answerOutsider } from "./outsiders.js";
 
 /** Brings one issue, its row and the ledger into line with what its thread says. It can run any number of times. */
 export async function settleProposal(scope: Scope, repository: Repo, number: number): Promise<void> {
@@ -51,6 +51,7 @@ export async function settleProposal(scope: Scope, repository: Repo, number: num
     return docket.showEnding();
   }
 
+  if (await answerOutsider(scope, docket)) return;
   const debate = await readDebate(scope, repository, issue, docket.stored);
   if (!debate || isDraft(debate, issue.body)) {
     if (!stored && !docket.statusComment) return;
@@ -58,17 +59,6 @@ export async function settleProposal(scope: Scope, repository: Repo, number: num
     return docket.show(docket.statusComment && NO_BLOCK_COMMENT);
   }
 
-  const { thread, electorate, roll, entitlements } = debate;
-  if (docket.stored.admitted === null && !thread.byRelic && !electorate.isMember(thread.opener)) {
-    await docket.save({
-      state: "none",
-      lapse: thread.open ? lapseAfter(null, thread, false, scope.clock.now()) : null,
-      roll: thread.open ? roll : null,
-      entitlements,
-    });
-    const isDue = thread.open && (docket.stored.statusCommentId === null || docket.statusComment);
-    return docket.show(isDue ? outsiderComment(thread.opener) : undefined);
-  }
   return settleMembers(scope, docket, debate);
 }
 

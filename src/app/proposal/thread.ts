@@ -1,15 +1,15 @@
-import type { Actor } from "../../gate/snapshot.js";
+import { type Actor, distinctActors } from "../../gate/snapshot.js";
 import { Lagging } from "../../github/errors.js";
-import { type Issue, type IssueEvent, readFirstTexts } from "../../github/issues/read.js";
-import { commandsIn } from "../../governance/commands.js";
+import type { Issue, IssueEvent } from "../../github/issues/read.js";
 import { revisionOf } from "../../governance/proposal.js";
-import { changesIn, ERASED, joinVersions, type Version } from "../../governance/revisions.js";
-import { type Ballot, inOrder, type Thread } from "../../governance/thread.js";
+import { changesIn, ERASED, joinVersions, SKEW, type Version } from "../../governance/revisions.js";
+import type { Ballot, Thread } from "../../governance/thread.js";
 import { addFacts, type Fact, type NewFact, readFacts } from "../../store/facts.js";
 import type { Repo } from "../accounts.js";
 import { LAG_MS } from "../gate/facts.js";
 import type { Scope } from "../scope.js";
-import { aboutIssue, ballotFact, editFact, type Known, sortFacts, versionFact } from "./facts.js";
+import { ballotsOf, possibleVoters } from "./ballots.js";
+import { aboutIssue, editFact, type Known, sortFacts, versionFact } from "./facts.js";
 
 export function eventsOf<Type extends IssueEvent["__typename"]>(issue: Issue, type: Type) {
   return issue.events.filter((event): event is Extract<IssueEvent, { __typename: Type }> => event.__typename === type);
@@ -17,13 +17,14 @@ export function eventsOf<Type extends IssueEvent["__typename"]>(issue: Issue, ty
 
 /**
  * Joins GitHub's answer to what webhooks told, and keeps what someone could later erase from GitHub. Nothing, for an
- * issue with no block. `facts` is how many facts it rests on.
+ * issue with no block. `identify` is given everyone who has a part in it, and says who can vote.
  */
-export async function threadOf(
+export async function threadOf<People extends { canVote(actor: Actor): boolean }>(
   scope: Scope,
   repository: Repo,
   issue: Issue,
-): Promise<{ thread: Thread; facts: number } | undefined> {
+  identify: (people: Actor[]) => Promise<People>,
+): Promise<{ thread: Thread; people: People; facts: Fact[] } | undefined> {
   const { prisma } = scope.database;
   const now = scope.clock.now();
   const stored = await readFacts(prisma, repository.id, [aboutIssue(issue.number)]);
@@ -38,6 +39,7 @@ export async function threadOf(
   const newest = versions.at(-1);
   const isBehind =
     (newest?.revision !== revision && known.versions.some(isNews)) ||
+    known.revised.some((fact) => isNews(fact) && (issue.lastEditedAt ?? 0) < fact.data - SKEW) ||
     (known.closed.length > closings.length && known.closed.some(isNews)) ||
     (known.reopened.length > reopenings.length && known.reopened.some(isNews));
   if (isBehind) throw new Lagging(`GitHub's answer about issue ${issue.number} is older than its webhooks.`);
@@ -45,14 +47,23 @@ export async function threadOf(
   if (newest?.revision !== revision) versions.push({ at: newest?.at ?? issue.createdAt, by: issue.editor, revision });
 
   const renamed = renamer(issue);
-  const ballots = (await ballotsOf(scope, issue, known, learned)).map(renamed);
-  const fresh = learned.filter(({ key }) => !stored.some((fact) => fact.key === key));
-  await addFacts(
-    prisma,
-    fresh.map((fact) => ({ ...fact, accountId: scope.account.id, repositoryId: repository.id, at: now })),
-  );
-
   const changes = changesIn(versions).map(renamed);
+  const deleted = eventsOf(issue, "CommentDeletedEvent").map(({ deletedCommentAuthor }) => deletedCommentAuthor);
+  const involved = [
+    ...possibleVoters(issue, known),
+    ...deleted,
+    ...changes.slice(-1).map(({ by }) => by),
+    issue.author,
+  ];
+  const people = await identify(distinctActors(involved.map((by) => renamed({ by }).by)));
+  const counted = await ballotsOf(scope, repository, issue, known, people.canVote);
+  const ballots = counted.ballots.map(renamed);
+  const keys = new Set(stored.map(({ key }) => key));
+  const fresh = [...learned, ...counted.learned]
+    .filter(({ key }) => !keys.has(key))
+    .map((fact) => ({ ...fact, accountId: scope.account.id, repositoryId: repository.id, at: now }));
+  await addFacts(prisma, fresh);
+
   const thread: Thread = {
     opener: issue.author,
     byRelic: issue.viewerDidAuthor,
@@ -66,7 +77,7 @@ export async function threadOf(
     transferredAt: eventsOf(issue, "TransferredEvent").at(-1)?.createdAt ?? null,
     open: !issue.closed,
   };
-  return { thread, facts: stored.length + fresh.length };
+  return { thread, people, facts: [...stored, ...fresh] };
 }
 
 /** GitHub is asked about people by login, and a fact keeps the one that they had at the time. */
@@ -103,30 +114,6 @@ function versionsOf(issue: Issue, revision: string | null, known: Known, learned
     .filter(([id]) => !edits.some((edit) => edit.id === id))
     .map(([, version]) => version);
   return joinVersions(listed, [...known.versions.map(({ data }) => data), ...dropped]);
-}
-
-async function ballotsOf(scope: Scope, issue: Issue, known: Known, learned: NewFact[]): Promise<Ballot[]> {
-  // Later entries replace earlier ones, so the surest source comes last.
-  const ballots = new Map([...known.remnants, ...known.altered, ...known.ballots].map((ballot) => [ballot.id, ballot]));
-  const certain = new Set(known.ballots.map(({ id }) => id));
-  const unseen = issue.comments.filter((comment) => !comment.viewerDidAuthor && !certain.has(comment.fullDatabaseId));
-  const firstTexts = await readFirstTexts(
-    scope.github,
-    unseen.filter(({ lastEditedAt }) => lastEditedAt !== null),
-  );
-
-  for (const comment of unseen) {
-    const text = comment.lastEditedAt === null ? comment.body : firstTexts.get(comment.id);
-    const posted = { id: comment.fullDatabaseId, by: comment.author, at: comment.createdAt };
-    const ballot = { ...posted, commands: commandsIn(text ?? "") };
-    // The webhook with its first text may yet come, so this is not kept.
-    if (text === undefined && commandsIn(comment.body).length > 0) {
-      ballot.commands.push({ fault: "the comment was edited, and its first text is gone. Post it again" });
-    }
-    if (text !== undefined) learned.push(ballotFact(issue.number, ballot));
-    ballots.set(ballot.id, ballot);
-  }
-  return inOrder([...ballots.values()]);
 }
 
 /** Deletions by others that the comments known to be gone do not account for. */

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { labelOf } from "../../governance/adoption.js";
-import { findBlock } from "../../governance/block.js";
+import { mayHaveBlock } from "../../governance/block.js";
 import { ACTOR, actor, chunks, connection, followPages, nodesOf, PAGE, type Page } from "../graphql.js";
 import type { Installation, Place } from "../installation.js";
 
@@ -56,7 +56,8 @@ export async function possiblyAdopted(
 ): Promise<Page<number>> {
   const { nodes, next } = (await github.graphql(EVERY, { id: place.nodeId, after }, every)).node?.issues ?? NO_MORE;
   const likely = nodes.filter(
-    ({ body, timelineItems }) => timelineItems.nodes.some(({ actor }) => actor.login === appLogin) || findBlock(body),
+    ({ body, timelineItems }) =>
+      timelineItems.nodes.some(({ actor }) => actor.login === appLogin) || mayHaveBlock(body),
   );
   return { nodes: likely.map(({ number }) => number), next };
 }

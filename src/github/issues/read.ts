@@ -64,7 +64,7 @@ const EVENTS = list(
 );
 
 const ISSUE = `query($id: ID!, $number: Int!) { node(id: $id) { ... on Repository { issue(number: $number) {
-  id title body closed viewerDidAuthor createdAt updatedAt lastEditedAt author ${ACTOR} editor ${ACTOR}
+  id title body closed locked viewerDidAuthor createdAt updatedAt lastEditedAt author ${ACTOR} editor ${ACTOR}
   ${EDITS.select()} ${LABELS.select()} ${COMMENTS.select()} ${EVENTS.select()} } } } }`;
 
 const issue = z.object({
@@ -72,6 +72,7 @@ const issue = z.object({
   title: z.string(),
   body: z.string(),
   closed: z.boolean(),
+  locked: z.boolean(),
   viewerDidAuthor: z.boolean(),
   createdAt: time,
   updatedAt: time,
@@ -89,6 +90,7 @@ export interface Issue {
   title: string;
   body: string;
   closed: boolean;
+  locked: boolean;
   viewerDidAuthor: boolean;
   createdAt: number;
   updatedAt: number;

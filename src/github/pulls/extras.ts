@@ -40,7 +40,7 @@ export async function selectStack(github: Installation): Promise<string> {
 
 /** What only some rules ask of a pull request. */
 export function selectExtras(topics: readonly Topic[]): string {
-  return topics.map((topic) => BY_TOPIC[topic] ?? "").join(" ");
+  return ["locked", ...topics.map((topic) => BY_TOPIC[topic] ?? "")].join(" ");
 }
 
 export const stackAnswer = z.object({ baseRefName: z.string() }).nullish();
@@ -56,6 +56,7 @@ const linked = z.object({
 export const extrasAnswer = z
   .object({
     stack: stackAnswer,
+    locked: z.boolean(),
     body: z.string(),
     lastEditedAt: time.nullable(),
     reviewThreads: z.unknown(),

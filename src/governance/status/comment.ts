@@ -144,3 +144,7 @@ export function outsiderComment({ login }: Actor): string {
 export function outsiderReply({ id, login }: Actor): string {
   return `${replyMarker(id)}\nThank you, ${code(login)}. Only members vote on a proposal, so your vote is not counted, though your comments are welcome. ${HOW_TO_JOIN}`;
 }
+
+export function outsiderCommandReply({ id, login }: Actor): string {
+  return `${replyMarker(id)}\nThat command does not count: ${code(login)} is not a member, and so does not hold the role that it needs. ${HOW_TO_JOIN}`;
+}

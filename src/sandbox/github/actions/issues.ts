@@ -125,9 +125,20 @@ export function issueActions(world: World): IssueActions {
       announce(world, thread, by, "reopened");
     },
 
+    setLocked({ locked, ...input }) {
+      const [thread, by] = [world.issue(input.issue), world.account(input.by)];
+      requireAccess(thread.repo, by, "write");
+      touch(world, thread);
+      thread.locked = locked;
+      announce(world, thread, by, locked ? "locked" : "unlocked");
+    },
+
     comment(input) {
       const [issue, by] = [world.issue(input.issue), world.account(input.by)];
       requireAccess(issue.repo, by, "read");
+      // Only collaborators get past a lock, and an app is none.
+      if (issue.locked && (by.kind === "Bot" || !can(issue.repo, by, "write")))
+        throw new Refusal(403, "Unable to create comment because issue is locked.");
       const text = newText(world, issue.repo, by, input.body);
       const comment = world.register<Comment>({ ...text, kind: "IssueComment", id: world.nextLongId(), issue });
       touch(world, issue);

@@ -71,6 +71,7 @@ export const threadFields: Fields<Issue | Pull> = {
   title: (thread) => thread.title,
   url: (thread, _, { world }) => threadUrl(world, thread),
   closed: (thread) => thread.state === "closed",
+  locked: (thread) => thread.locked ?? false,
   closedAt: (thread) => iso(thread.closedAt),
   milestone: ({ milestone }) => (milestone ? { dueOn: iso(milestone.dueAt) } : null),
   labels: (thread, paging: Paging) => connection(thread.labels, paging),

@@ -147,5 +147,6 @@ export function installationJson(world: World, installation: Installation) {
 export function associationOf(repo: Repo, user: Account): string {
   if (repo.owner === user) return "OWNER";
   if (["none", "read"].includes(accessOf(repo, user))) return "NONE";
+  if (repo.owner.concealed?.has(user)) return "CONTRIBUTOR";
   return repo.owner.kind === "Organization" ? "MEMBER" : "COLLABORATOR";
 }

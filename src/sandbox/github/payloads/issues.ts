@@ -58,7 +58,7 @@ export function threadJson(world: World, thread: Issue | Pull) {
     author_association: associationOf(thread.repo, thread.author),
     labels: thread.labels.map((label) => labelJson(world, thread.repo, label)),
     state: thread.state,
-    locked: false,
+    locked: thread.locked ?? false,
     active_lock_reason: null,
     assignee: assignees[0] ?? null,
     assignees,

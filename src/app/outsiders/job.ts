@@ -1,0 +1,131 @@
+import { distinctActors } from "../../gate/snapshot.js";
+import { Throttled } from "../../github/errors.js";
+import { IssueWriter } from "../../github/issues/write.js";
+import { PEOPLE_PER_QUERY } from "../../github/roster.js";
+import { outsiderCommandReply } from "../../governance/status/comment.js";
+import { MINUTE, SECOND } from "../../protocol/duration.js";
+import type { Db } from "../../store/database.js";
+import { addFacts, type Fact, readFacts, removeFacts } from "../../store/facts.js";
+import type { Repo } from "../accounts.js";
+import { aboutPull } from "../gate/facts.js";
+import { MOST_OF_AUTHOR } from "../gate/posted.js";
+import type { Scope } from "../scope.js";
+import { jobFor, type Priority, subjectOf } from "../subjects.js";
+import { PENDING, type Pending, readPending } from "./pending.js";
+import { findMembers, standingOf } from "./standing.js";
+import { parseText, readTexts, type Text, textKey, textsOf } from "./texts.js";
+
+/** An answer that someone is no member also holds for what they do this much later. */
+const ANSWER_MS = MINUTE;
+
+/** A job reads its subject, asks about people and writes once. Each further hundred comments are one more request. */
+const requestsFor = (comments: number) => 3 + Math.floor(comments / 100);
+
+type Waiting = Fact<Pending>;
+
+/** Undefined where GitHub has to be asked. */
+function isMember(repository: Repo, { data, at }: Waiting): boolean | undefined {
+  const standing = standingOf(repository, data.by);
+  return standing && (standing.member || standing.askedAt > at - ANSWER_MS) ? standing.member : undefined;
+}
+
+/**
+ * Sorts the requests of people who are not known to be members. A member's job is queued at once. An outsider's is
+ * queued as bulk work when the outsiders' budget allows, so until then it shares no key with a member's job.
+ */
+export async function screenRequests(scope: Scope, repository: Repo): Promise<void> {
+  const waiting = await readPending(scope.database.prisma, repository.id);
+  const steps = [identify, releaseMembers, releaseOutsiders];
+  const retries: number[] = [];
+  for (const step of steps) {
+    await step(scope, repository, waiting).catch((error) => {
+      if (!(error instanceof Throttled)) throw error;
+      retries.push(error.retryAt);
+    });
+  }
+  const again = jobFor({ kind: "outsiders", account: scope.account.id, repository: repository.id });
+  if (retries.length > 0) await scope.queue.schedule(again, Math.max(Math.min(...retries), scope.clock.now() + SECOND));
+}
+
+/** The newest go first, since they may be waiting for an answer. */
+async function identify(scope: Scope, repository: Repo, waiting: readonly Waiting[]): Promise<void> {
+  const unknown = waiting.filter((each) => isMember(repository, each) === undefined);
+  const people = distinctActors(unknown.map(({ data }) => data.by).reverse());
+  while (people.length > 0) {
+    await scope.github.budget.admitOutsiders("lookups", 1);
+    await findMembers(scope, repository, people.splice(0, PEOPLE_PER_QUERY));
+  }
+}
+
+async function releaseMembers(scope: Scope, repository: Repo, waiting: readonly Waiting[]): Promise<void> {
+  const members = waiting.filter((each) => isMember(repository, each));
+  if (members.length === 0) return;
+  const people = distinctActors(members.map(({ data }) => data.by));
+  await release(scope, repository, members, "live", (tx) => readTexts(tx, repository.id, people));
+}
+
+/** A pull request's own author goes before the rest, as their gate may be waiting for them. */
+async function releaseOutsiders(scope: Scope, repository: Repo, waiting: readonly Waiting[]): Promise<void> {
+  const outsiders = waiting.filter((each) => isMember(repository, each) === false);
+  const authors = outsiders.filter(({ data }) => data.attestsAsAuthor);
+  for (const job of new Set([...authors, ...outsiders].map(({ data }) => data.job))) {
+    const requests = outsiders.filter(({ data }) => data.job === job);
+    const asked = requests.map(({ data }) => data);
+    const comments = asked.reduce((most, each) => Math.max(most, each.comments), 0);
+    await scope.github.budget.admitOutsiders("work", requestsFor(comments));
+    await replyOnce(scope, repository, asked);
+    const author = asked.find(({ attestsAsAuthor }) => attestsAsAuthor);
+    await release(scope, repository, requests, "bulk", async (tx) => {
+      const texts = await readTexts(tx, repository.id, author ? [author.by] : []);
+      return texts.filter(({ number }) => number === author?.commandsOn).slice(-MOST_OF_AUTHOR);
+    });
+  }
+}
+
+/** Queues the jobs, and replaces texts by what they say. A text that arrives meanwhile leaves a new request. */
+function release(
+  scope: Scope,
+  repository: Repo,
+  requests: readonly Waiting[],
+  priority: Priority,
+  textsToParse: (tx: Db) => Promise<Text[]>,
+): Promise<void> {
+  const place = { accountId: scope.account.id, repositoryId: repository.id, at: scope.clock.now() };
+  return scope.database.transaction(async (tx) => {
+    await removeFacts(
+      tx,
+      repository.id,
+      PENDING,
+      requests.map(({ key }) => key),
+    );
+    for (const text of await textsToParse(tx)) {
+      await addFacts(
+        tx,
+        parseText(text).map((fact) => ({ ...fact, ...place })),
+      );
+      await removeFacts(tx, repository.id, textsOf(text.by), [textKey(text)]);
+    }
+    await scope.queue.enqueue(
+      requests.map(({ data }) => jobFor(subjectOf(data.job), priority)),
+      tx,
+    );
+  });
+}
+
+/** Tells one outsider, who has not been told on this thread, why their attestation or waiver does not count. */
+async function replyOnce(scope: Scope, repository: Repo, asked: readonly Pending[]): Promise<void> {
+  const { prisma } = scope.database;
+  for (const { by, commandsOn: number, attestsAsAuthor } of asked) {
+    if (number === undefined || attestsAsAuthor) continue;
+    const told = { subject: aboutPull(number), key: `refused:${by.id}`, data: by.id };
+    if ((await readFacts(prisma, repository.id, [told.subject])).some(({ key }) => key === told.key)) continue;
+    // It is recorded first: a reply that is lost does less harm than one that is sent again and again.
+    await addFacts(prisma, [
+      { ...told, accountId: scope.account.id, repositoryId: repository.id, at: scope.clock.now() },
+    ]);
+    await new IssueWriter(scope.github.inLane("bulk"), repository, number)
+      .comment(outsiderCommandReply(by))
+      .catch((error) => scope.log.debug({ err: error }, "Could not reply to an outsider"));
+    return;
+  }
+}
