@@ -5,18 +5,18 @@ import { charterOf, PEER_REVIEW, useStage } from "../support/story.js";
 const { begin } = useStage();
 afterEach(() => vi.restoreAllMocks());
 
-const repo = "acme/app";
+const [repo, home] = ["acme/app", "acme/.github"];
 const TRIED = { id: "tried", title: "Tried", evidence: [{ attest: "tried", by: "writer" }] };
 const SHIP = { id: "ship", title: "Ship", trigger: { deployment: "production" }, evidence: TRIED.evidence };
 const BLOCK = "```yaml\npropose: retire\nprotocol: peer-review\n```";
 const world = (...protocols) => ({
-  charter: charterOf(...protocols),
+  charter: { ...charterOf(...protocols), governance: { step: "1m" } },
   teams: { core: ["ana", "bo", "cy"] },
   admins: ["dee", "eli"],
   outsiders: ["olga"],
 });
 const open = { open: { pr: "a", by: "ana", files: { "a.ts": "one" } } };
-const propose = { issue: { issue: "p", by: "ana", body: BLOCK } };
+const propose = { issue: { issue: "p", by: "ana", repo: ".github", body: BLOCK } };
 const say = (by: string, body: string) => ({ comment: { issue: "p", by, body } });
 const VOTES = [say("bo", "/relic support"), say("dee", "/relic approve"), say("eli", "/relic approve")];
 const deploy = [{ environment: { name: "production", gated: true } }, { deploy: { deployment: "d", by: "ana" } }];
@@ -35,10 +35,10 @@ test("a member's comment is parsed once, and nothing that an outsider writes eve
   const { github, story, play } = await begin(world(PEER_REVIEW, TRIED, SHIP));
   await play(open, propose, ...deploy);
   const parses = countParses();
-  const threads = [story.pull("a"), story.issue("p"), { repo, number: 3 }];
+  const threads = [story.pull("a"), story.issue("p"), { repo, number: 2 }];
   for (const webhooks of ["normal", "lose"]) {
     await play({ webhooks });
-    github.openIssue({ by: "olga", repo, body: `outside\n\n${BLOCK}` });
+    github.openIssue({ by: "olga", repo: home, body: `outside\n\n${BLOCK}` });
     for (const [index, issue] of threads.entries()) {
       github.comment({ by: "olga", issue, body: "outside\n\n/relic attest tried 0123456\n/relic support" });
       github.comment({ by: "bo", issue, body: `${webhooks}-${index}\n\n\`\`\`\n/relic attest tried 0123456\n\`\`\`` });
@@ -49,7 +49,7 @@ test("a member's comment is parsed once, and nothing that an outsider writes eve
     github.comment({ by: "cy", issue, body: "/relic recheck" });
     await play({ wait: "1s" });
   }
-  await play({ wait: "20m" });
+  await play({ wait: "10m" });
   expect(parses("outside")).toBe(0);
   expect(["normal", "lose"].flatMap((word) => times(3, (index) => parses(`${word}-${index}`)))).toEqual([
     1, 1, 1, 1, 1, 1,
@@ -68,28 +68,28 @@ test("an outsider's rechecks of a long thread spend a small budget, and a member
 test("outsiders' issues are answered a few at a time, and a member's is answered at once", async () => {
   const { github, play } = await begin(world(PEER_REVIEW));
   conceal(github, "ana");
-  const issues = times(30, () => github.openIssue({ by: "olga", repo, body: BLOCK }));
+  const issues = times(14, () => github.openIssue({ by: "olga", repo: home, body: BLOCK }));
   const answered = () => issues.filter((issue) => ownComments(github, issue).length === 1).length;
   await play({ wait: "1s" }, propose, { expect: { issue: "p", state: "review" } });
   expect(answered()).toBeLessThanOrEqual(10);
-  await play({ wait: "1h" });
-  expect(answered()).toBe(30);
+  await play({ wait: "9m" });
+  expect(answered()).toBe(14);
 });
 
 test("a private member commands at once while outsiders wait, and a deleted objection of theirs stands", async () => {
-  const { github, play } = await begin(world(PEER_REVIEW, TRIED));
+  const { github, story, play } = await begin(world(PEER_REVIEW, TRIED));
   for (const login of ["bo", "dee"]) conceal(github, login);
   await play(open, propose, { review: { pr: "a", by: "cy", state: "approve" } });
-  times(15, () => github.openIssue({ by: "olga", repo, body: BLOCK }));
+  times(15, () => github.openIssue({ by: "olga", repo: home, body: BLOCK }));
   await play(
     { comment: { pr: "a", by: "olga", body: "/relic recheck" } },
     { comment: { pr: "a", by: "bo", body: "/relic attest tried {head}" } },
     { expect: { pr: "a", gate: "pass" } },
     ...VOTES,
   );
-  const comment = github.comment({ by: "dee", issue: { repo, number: 2 }, body: "/relic request-changes not yet" });
+  const comment = github.comment({ by: "dee", issue: story.issue("p"), body: "/relic request-changes not yet" });
   github.deleteComment({ by: "ana", comment });
-  await play({ wait: "4h" }, { expect: { issue: "p", state: "review", says: ["not yet"] } });
+  await play({ wait: "4m" }, { expect: { issue: "p", state: "review", says: ["not yet"] } });
 });
 
 test("an approval costs two requests however much an outsider has commented", async () => {
@@ -142,7 +142,7 @@ test.each([
   const { github, story, play, cost } = await begin(world(PEER_REVIEW, SHIP));
   await play(open, propose, ...deploy);
   const caused = [];
-  for (const issue of [story.pull("a"), story.issue("p"), { repo, number: 3 }]) {
+  for (const issue of [story.pull("a"), story.issue("p"), { repo, number: 2 }]) {
     github.comment({ by: "bo", issue, body });
     caused.push((await cost({ wait: "1s" })).length > 0);
   }
@@ -158,10 +158,10 @@ test("a locked proposal gets a label instead of a comment, is carried out, and i
   github.setLocked({ by: "dee", issue, locked: true });
   await play({ wait: "1s" }, { webhooks: "normal" }, ...VOTES);
   expect(github.issue(issue).labels.toSorted()).toEqual(["relic:locked", "relic:review"]);
-  await play({ wait: "4h" });
+  await play({ wait: "4m" });
   expect(github.issue(issue).state).toBe("closed");
   github.clearRequests();
-  await play({ wait: "1h" });
+  await play({ wait: "3m" });
   expect(refusals(github)).toBe(0);
   github.setLocked({ by: "dee", issue, locked: false });
   await play({ wait: "1s" }, { expect: { issue: "p", state: "adopted", says: ["was retired"] } });
@@ -180,6 +180,6 @@ test("a locked pull request says so in its check, and a deployment's locked issu
   expect(gate("a").summary).toContain("is locked");
   expect(github.issue(threads[1]).body).toContain("is locked");
   github.clearRequests();
-  await play({ wait: "30m" });
+  await play({ wait: "3m" });
   expect(refusals(github)).toBe(0);
 });
