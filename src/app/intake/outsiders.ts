@@ -1,6 +1,7 @@
 import { mayCommand, seemsToSay } from "../../governance/commands.js";
 import type { NewFact } from "../../store/facts.js";
 import { commentFacts, GATE_VERBS, parseComment, takesAuthorsAttestation } from "../gate/posted.js";
+import { canWaitForTimer } from "../outsiders/job.js";
 import { pendingFact, type Request } from "../outsiders/pending.js";
 import { isInsider } from "../outsiders/standing.js";
 import { textFact } from "../outsiders/texts.js";
@@ -10,9 +11,10 @@ import type { Effects, Origin } from "./route.js";
 
 /** Holds a job back until Relic has asked GitHub whether the person who wants it is a member. */
 export function screened(origin: Origin, request: Request, facts: NewFact[] = []): Effects {
+  const waits = origin.repository && canWaitForTimer(origin.repository, request.by, origin.now);
   return {
     facts: [...facts, pendingFact(request, origin.now)],
-    jobs: [{ subject: { kind: "outsiders", account: origin.accountId, repository: origin.repositoryId } }],
+    jobs: waits ? [] : [{ subject: { kind: "outsiders", account: origin.accountId, repository: origin.repositoryId } }],
   };
 }
 

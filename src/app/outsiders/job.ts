@@ -1,9 +1,9 @@
-import { distinctActors } from "../../gate/snapshot.js";
+import { type Actor, distinctActors } from "../../gate/snapshot.js";
 import { Throttled } from "../../github/errors.js";
 import { IssueWriter } from "../../github/issues/write.js";
 import { PEOPLE_PER_QUERY } from "../../github/roster.js";
 import { outsiderCommandReply } from "../../governance/status/comment.js";
-import { MINUTE, SECOND } from "../../protocol/duration.js";
+import { SECOND } from "../../protocol/duration.js";
 import type { Db } from "../../store/database.js";
 import { addFacts, type Fact, readFacts, removeFacts } from "../../store/facts.js";
 import type { Repo } from "../accounts.js";
@@ -12,21 +12,23 @@ import { MOST_OF_AUTHOR } from "../gate/posted.js";
 import type { Scope } from "../scope.js";
 import { jobFor, type Priority, subjectOf } from "../subjects.js";
 import { PENDING, type Pending, readPending } from "./pending.js";
-import { findMembers, standingOf } from "./standing.js";
+import { findMembers, wasMember } from "./standing.js";
 import { parseText, readTexts, type Text, textKey, textsOf } from "./texts.js";
-
-/** An answer that someone is no member also holds for what they do this much later. */
-const ANSWER_MS = MINUTE;
 
 /** A job reads its subject, asks about people and writes once. Each further hundred comments are one more request. */
 const requestsFor = (comments: number) => 3 + Math.floor(comments / 100);
 
 type Waiting = Fact<Pending>;
 
-/** Undefined where GitHub has to be asked. */
-function isMember(repository: Repo, { data, at }: Waiting): boolean | undefined {
-  const standing = standingOf(repository, data.by);
-  return standing && (standing.member || standing.askedAt > at - ANSWER_MS) ? standing.member : undefined;
+const isMember = (repository: Repo, { data, at }: Waiting) => wasMember(repository, data.by, at);
+
+/** When this process last set a repository's timer for. */
+const timers = new WeakMap<Repo, number>();
+
+/** Whether a request can be left for the timer: it is an outsider's, and their budget is spent until then. */
+export function canWaitForTimer(repository: Repo, by: Actor, now: number): boolean {
+  // The margin leaves time to store the request.
+  return wasMember(repository, by, now) === false && (timers.get(repository) ?? 0) > now + 5 * SECOND;
 }
 
 /**
@@ -43,8 +45,11 @@ export async function screenRequests(scope: Scope, repository: Repo): Promise<vo
       retries.push(error.retryAt);
     });
   }
+  if (retries.length === 0) return void timers.delete(repository);
   const again = jobFor({ kind: "outsiders", account: scope.account.id, repository: repository.id });
-  if (retries.length > 0) await scope.queue.schedule(again, Math.max(Math.min(...retries), scope.clock.now() + SECOND));
+  const dueAt = Math.max(Math.min(...retries), scope.clock.now() + SECOND);
+  await scope.queue.schedule(again, dueAt);
+  timers.set(repository, dueAt);
 }
 
 /** The newest go first, since they may be waiting for an answer. */

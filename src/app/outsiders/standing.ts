@@ -2,6 +2,7 @@ import { LRUCache } from "lru-cache";
 import { isApp } from "../../gate/members.js";
 import { type Actor, distinctActors } from "../../gate/snapshot.js";
 import { isMemberOf } from "../../governance/electorate.js";
+import { MINUTE } from "../../protocol/duration.js";
 import type { Repo } from "../accounts.js";
 import { readMembers } from "../roster.js";
 import type { Scope } from "../scope.js";
@@ -20,7 +21,16 @@ const known = new WeakMap<Repo, LRUCache<number, Standing>>();
 /** Other values prove nothing: GitHub shows someone whose membership is private as a `CONTRIBUTOR`, or as `NONE`. */
 const AFFILIATED = ["OWNER", "MEMBER", "COLLABORATOR"];
 
-export const standingOf = (repository: Repo, { id }: Actor) => known.get(repository)?.get(id);
+/** An answer that someone is no member also holds for what they do this much later. */
+const ANSWER_MS = MINUTE;
+
+const standingOf = (repository: Repo, { id }: Actor) => known.get(repository)?.get(id);
+
+/** Whether someone who acted at this time is a member. Undefined where GitHub has to be asked. */
+export function wasMember(repository: Repo, actor: Actor, at: number): boolean | undefined {
+  const standing = standingOf(repository, actor);
+  return standing && (standing.member || standing.askedAt > at - ANSWER_MS) ? standing.member : undefined;
+}
 
 /** Whether someone can be taken for one of the account's own with no request. Only an installed app can act. */
 export function isInsider(repository: Repo | undefined, actor: Actor, association?: string): boolean {
