@@ -11,10 +11,11 @@ import { goesByPermission } from "../../protocol/roles.js";
 import { readDeployments } from "../../store/deployments.js";
 import { readFacts } from "../../store/facts.js";
 import type { Repo } from "../accounts.js";
-import { answerCommands, postedOn } from "../gate/commands.js";
+import { answerCommands } from "../gate/commands.js";
 import { SETTLING_MS } from "../gate/extras.js";
 import { aboutCommit, aboutPull, Facts, LAG_MS } from "../gate/facts.js";
 import { lacksRun } from "../gate/lag.js";
+import { postedOn } from "../gate/posted.js";
 import { readMembers } from "../roster.js";
 import type { Scope } from "../scope.js";
 import { jobFor } from "../subjects.js";
@@ -92,8 +93,10 @@ async function checksFor(
 }
 
 async function threadOf({ github, database }: Scope, repository: Repo, number: number) {
-  const comments = { items: (await readIssue(github, repository, number))?.comments ?? [], complete: true };
+  const issue = await readIssue(github, repository, number);
+  const comments = { items: issue?.comments ?? [], complete: true };
   return {
+    locked: issue?.locked,
     pull: { number, comments },
     facts: new Facts(await readFacts(database.prisma, repository.id, [aboutPull(number)])),
   };
@@ -112,7 +115,8 @@ export async function hear(scope: Scope, repository: Repo, docket: Docket, run: 
 
   const histories = await historiesFor(scope, repository, docket, run, applying.filter(asksHistory));
   const thread = docket.issue === undefined ? undefined : await threadOf(scope, repository, docket.issue);
-  const posted = thread ? postedOn(thread.pull, thread.facts) : [];
+  const posted = thread ? await postedOn(scope, repository, thread.pull, thread.facts) : [];
+  docket.locked = thread?.locked;
   const breaches = [...histories.values()].flatMap(({ breaches }) => breaches.items);
   const people = distinctActors([...posted, ...breaches].flatMap(({ by }) => by ?? []));
   const members = await readMembers(

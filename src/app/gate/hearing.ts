@@ -17,6 +17,7 @@ import { jobFor } from "../subjects.js";
 import { type Facts, LAG_MS } from "./facts.js";
 import { factsAbout, type Known } from "./foresight.js";
 import { lagIn } from "./lag.js";
+import { topicsToRead } from "./posted.js";
 import { type Kept, snapshotOf } from "./snapshot.js";
 import { rulesDigest } from "./surroundings.js";
 
@@ -108,7 +109,8 @@ export async function hear(
   };
   const topics = topicsFor(needs.topics, known, knownFacts);
   const commits = Math.max(0, ...known.map(({ kept }) => kept?.commits?.length ?? 0));
-  const read = (numbers: number[]) => readHead(scope.github, repository, { sha, numbers, ...asked, topics, commits });
+  const wanted = { sha, ...asked, topics: topicsToRead(scope, topics, known, knownFacts), commits };
+  const read = (numbers: number[]) => readHead(scope.github, repository, { ...wanted, numbers });
 
   let answer = await read(known.map(({ number }) => number));
   while (answer.sharing.some((number) => !answer.pulls.has(number))) {

@@ -1,4 +1,5 @@
 import { checksFor, governedBranches } from "../../gate/branches.js";
+import { withLockedNote } from "../../gate/report/locked.js";
 import { ABANDONED, RECHECKING } from "../../gate/report/report.js";
 import { callsFor } from "../../gate/requests.js";
 import { protocolsFor } from "../../gate/rulebook.js";
@@ -9,7 +10,7 @@ import { readGates } from "../../store/gates.js";
 import { notePulls, pullsAtHead, readPulls } from "../../store/pulls.js";
 import type { Repo } from "../accounts.js";
 import type { Scope } from "../scope.js";
-import { jobFor } from "../subjects.js";
+import { jobFor, type Priority } from "../subjects.js";
 import { Board } from "./board.js";
 import { answerCommands } from "./commands.js";
 import { stirComment } from "./comment.js";
@@ -84,7 +85,8 @@ async function publishVerdicts(scope: Scope, repository: Repo, sha: string, boar
       sha,
       sharing.map(({ verdict }) => verdict),
     );
-    await board.publish(check, report, () => confirmPass(scope, repository, sha, hearing));
+    const shown = sharing.some(({ pull }) => pull.locked) ? withLockedNote(report) : report;
+    await board.publish(check, shown, () => confirmPass(scope, repository, sha, hearing));
   }
 }
 
@@ -141,7 +143,7 @@ async function abandon(
 }
 
 /** A comment names a pull request and not its head. If the head has moved since it was stored, its job finds that. */
-export async function recheckPull(scope: Scope, repository: Repo, number: number): Promise<void> {
+export async function recheckPull(scope: Scope, repository: Repo, number: number, priority: Priority): Promise<void> {
   const { database, account } = scope;
   const [row] = await readPulls(database.prisma, repository.id, [number]);
   const located = row?.state === "open" ? undefined : await locatePull(scope.github, repository, number);
@@ -149,6 +151,9 @@ export async function recheckPull(scope: Scope, repository: Repo, number: number
   if (!sha) return;
   await database.transaction(async (tx) => {
     if (located) await notePulls(tx, [{ ...hintOf(located), accountId: account.id, repositoryId: repository.id }]);
-    await scope.queue.enqueue([jobFor({ kind: "head", account: account.id, repository: repository.id, sha })], tx);
+    await scope.queue.enqueue(
+      [jobFor({ kind: "head", account: account.id, repository: repository.id, sha }, priority)],
+      tx,
+    );
   });
 }

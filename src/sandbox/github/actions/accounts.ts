@@ -111,6 +111,11 @@ export function accountActions(world: World): AccountActions {
       changeAccess(repo ? [repo] : [...account.repos], user, actor, () => (repo ?? account).access.set(user, access));
     },
 
+    concealMembership({ by, org }) {
+      const account = world.account(org);
+      account.concealed = new Set(account.concealed).add(world.account(by));
+    },
+
     addOwner({ by, org: orgLogin, login }) {
       const [org, actor] = ownedOrganization(orgLogin, by);
       const user = world.account(login);

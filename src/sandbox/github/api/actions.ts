@@ -41,6 +41,8 @@ export interface AccountActions {
   renameUser(input: { login: string; to: string }): void;
   /** On one repository or, without `repo`, on all of the account's. Logins that were never set are writers. */
   setAccess(input: By & { account: string; login: string; access: Access; repo?: RepoRef }): void;
+  /** Their `author_association` then shows them as a contributor. */
+  concealMembership(input: By & { org: string }): void;
   addOwner(input: By & { org: string; login: string }): void;
   /** Also takes them out of every team. */
   removeMember(input: By & { org: string; login: string }): void;
@@ -146,6 +148,8 @@ export interface IssueActions {
   setMilestone(input: By & { issue: IssueRef; dueAt: number }): void;
   closeIssue(input: By & { issue: IssueRef; reason?: "completed" | "not_planned" }): void;
   reopenIssue(input: By & { issue: IssueRef }): void;
+  /** Locks or unlocks its conversation. */
+  setLocked(input: By & { issue: IssueRef; locked: boolean }): void;
   /** Returns the comment's id. */
   comment(input: By & { issue: IssueRef; body: string }): number;
   editComment(input: By & { comment: number; body: string }): void;

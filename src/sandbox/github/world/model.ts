@@ -16,6 +16,8 @@ export interface Account {
   teams: Map<string, Team>;
   repos: Set<Repo>;
   installation?: Installation | undefined;
+  /** The members who keep their membership private. */
+  concealed?: Set<Account>;
   /** A bot's app. */
   app?: App;
 }
@@ -139,6 +141,7 @@ export interface Thread extends Written {
   closedAt: number | null;
   labels: Label[];
   assignees: Account[];
+  locked?: boolean;
   milestone?: { id: number; dueAt: number; by: Account; at: number };
   comments: Comment[];
   timeline: TimelineEvent[];
