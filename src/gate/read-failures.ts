@@ -1,6 +1,6 @@
-import { ACTIONS_APP, STATUS_APP } from "./evidence/runs.js";
 import { code } from "../protocol/markdown.js";
 import { missing } from "./evidence/evidence.js";
+import { ACTIONS_APP, STATUS_APP } from "./evidence/runs.js";
 import type { Protocol } from "./formats.js";
 import type { ReadFailure, Run, Snapshot } from "./snapshot.js";
 import { type Finding, type ItemVerdict, isMet, type ProtocolVerdict } from "./verdict.js";

@@ -1,6 +1,6 @@
-import type { CheckNeed } from "../protocol/clause.js";
 import { z } from "zod";
 import type { Actor } from "../gate/snapshot.js";
+import type { CheckNeed } from "../protocol/clause.js";
 import { hasStatus, Lagging, orMissing } from "./errors.js";
 import { ACTOR, actor, connection, followPages, PAGE, restActor, time, Variables } from "./graphql.js";
 import { type Installation, type Place, within } from "./installation.js";

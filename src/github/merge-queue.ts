@@ -1,7 +1,7 @@
-import type { CheckNeed } from "../protocol/clause.js";
 import { z } from "zod";
 import type { Entry } from "../gate/queue.js";
 import type { ReadFailure } from "../gate/snapshot.js";
+import type { CheckNeed } from "../protocol/clause.js";
 import { Lagging } from "./errors.js";
 import { notingForbidden } from "./forbidden.js";
 import { chunks, commitId, Variables } from "./graphql.js";

@@ -138,7 +138,7 @@ async function survey(scope: Scope, surveys: Planned[], moreTeams: readonly stri
   const permissions = [...new Set(forbidden.map(({ permission }) => permission))];
   if (permissions.length > 0)
     scope.log.warn({ permissions }, "GitHub forbids part of the sweep. Grant these permissions");
-  return { surveys, forbidden, ...found, teams: searched };
+  return { surveys, forbidden, repositories: found.repositories, listedTeams: found.teams, teams: searched };
 }
 
 /** Reads the fingerprints of some repositories, sets aside work for whatever differs, and queues the next few. */
@@ -156,7 +156,7 @@ export async function sweep(scope: Scope, from: number): Promise<void> {
   const startedAt = clock.now();
   const everyTeam = from === 0 ? teamsOf(account.rulebook.charter) : [];
   const voters = from === 0 ? votersToWatch(scope, proposals) : [];
-  const { surveys, repositories, teams, forbidden } = await withSweepSize(scope, async (size) => {
+  const { surveys, repositories, listedTeams, teams, forbidden } = await withSweepSize(scope, async (size) => {
     const planned = plan(scope, candidates, open, proposals, size);
     const filled = planned.length < candidates.length || planned.some(({ expected }) => expected >= size);
     return { filled, ...(await survey(scope, planned, everyTeam, voters)) };
@@ -200,8 +200,8 @@ export async function sweep(scope: Scope, from: number): Promise<void> {
       )),
     );
     await notePulls(tx, sightings);
-    if (from === 0) await keepLearning(scope, tx, everyTeam, read.teams);
-    else await rememberTeams(tx, account.id, [], read.teams);
+    if (from === 0) await keepLearning(scope, tx, everyTeam, listedTeams);
+    else await rememberTeams(tx, account.id, [], listedTeams);
     await defer(scope, tx, work);
     const next = ahead[surveys.length];
     if (next) await scope.queue.enqueue([jobFor({ kind: "sweep", account: account.id, from: next.id }, "bulk")], tx);

@@ -14,9 +14,10 @@ import { readDeployments } from "../../store/deployments.js";
 import { readFacts } from "../../store/facts.js";
 import type { Repo } from "../accounts.js";
 import { requireReadRules, ruleSourceOf } from "../current-rules.js";
-import { answerCommands, postedOn } from "../gate/commands.js";
+import { answerCommands } from "../gate/commands.js";
 import { aboutCommit, aboutPull, Facts, LAG_MS } from "../gate/facts.js";
 import { lacksRun } from "../gate/lag.js";
+import { postedOn } from "../gate/posted.js";
 import { failuresIn, notingFailures } from "../read-failures.js";
 import { alsoAbout, readMembers } from "../roster.js";
 import type { Scope } from "../scope.js";
@@ -104,8 +105,10 @@ async function checksFor(
 }
 
 async function threadOf({ github, database }: Scope, repository: Repo, number: number) {
-  const comments = { items: (await readIssue(github, repository, number))?.comments ?? [], complete: true };
+  const issue = await readIssue(github, repository, number);
+  const comments = { items: issue?.comments ?? [], complete: true };
   return {
+    locked: issue?.locked,
     pull: { number, comments },
     facts: new Facts(await readFacts(database.prisma, repository.id, [aboutPull(number)])),
   };
@@ -125,7 +128,8 @@ export async function hear(outer: Scope, repository: Repo, docket: Docket, run: 
 
   const histories = await historiesFor(scope, repository, docket, run, applying.filter(asksHistory));
   const thread = docket.issue === undefined ? undefined : await threadOf(outer, repository, docket.issue);
-  const posted = thread ? postedOn(thread.pull, thread.facts) : [];
+  const posted = thread ? await postedOn(outer, repository, thread.pull, thread.facts) : [];
+  docket.locked = thread?.locked;
   const breaches = [...histories.values()].flatMap(({ breaches }) => breaches.items);
   const people = distinctActors([...posted, ...breaches].flatMap(({ by }) => by ?? []));
   const read = await readMembers(

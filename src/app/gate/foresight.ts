@@ -1,4 +1,5 @@
 import { checksFor } from "../../gate/branches.js";
+import { mayChangeWorkflows } from "../../gate/evidence/own-checks.js";
 import { judge } from "../../gate/judge.js";
 import { foresee } from "../../gate/news.js";
 import { RECHECKING } from "../../gate/report/report.js";
@@ -70,7 +71,7 @@ export async function retractEarly(
 }
 
 /**
- * A check has started. Most often the gate was waiting for it anyway, and no request is spent. A head that is being
+ * A check has started, or something else was heard that seldom changes a verdict. Mostly no request is spent. A head that is being
  * judged just now is safe: its job looks at the news once more after it has recorded a pass, and before it writes one.
  */
 export async function weighStart(scope: Scope, repository: Repo, head: string): Promise<void> {
@@ -81,6 +82,8 @@ export async function weighStart(scope: Scope, repository: Repo, head: string): 
   const passing = gates.some(({ state }) => state === "success");
   const matters = pulls.filter((pull) => {
     if (!pull.kept || !describes(pull)) return passing;
+    // A job that is reading just now may find the checks finished, and then miss the approval that they need.
+    if (mayChangeWorkflows(pull.kept.snapshot) && facts.news(pull, pull.kept.readAt).review.length > 0) return true;
     const foreseen = foreseenVerdict(scope, repository, pull.kept, facts);
     return JSON.stringify(foreseen) !== pull.verdict || (passing && foreseen.state !== "met");
   });

@@ -23,6 +23,7 @@ import { type Facts, LAG_MS } from "./facts.js";
 import { factsAbout, type Known } from "./foresight.js";
 import { lagIn } from "./lag.js";
 import { likelySearches } from "./large-teams.js";
+import { topicsToRead } from "./posted.js";
 import { type Kept, snapshotOf } from "./snapshot.js";
 import { rulesDigest } from "./surroundings.js";
 
@@ -117,7 +118,11 @@ export async function hear(
   };
   const topics = topicsFor(needs.topics, known, knownFacts);
   const commits = Math.max(0, ...known.map(({ kept }) => kept?.commits?.length ?? 0));
-  const wanted = { sha, ...asked, topics, commits, checks: needs.checks, rules: ruleSourceOf(scope) };
+  const wanted = {
+    ...{ sha, ...asked, commits, checks: needs.checks },
+    topics: topicsToRead(scope, topics, known, knownFacts),
+    rules: ruleSourceOf(scope),
+  };
   const read = (numbers: number[]) => readHead(scope.github, repository, { ...wanted, numbers });
 
   let answer = await read(known.map(({ number }) => number));

@@ -119,7 +119,14 @@ export async function ownersIn(
   const tip = targetTipOf(pull);
   const read = () => readCodeowners(scope.github, repository, tip);
   // That a commit has no such file is final too.
-  const file = await once(scope, repository, `codeowners-blob:${tip}`, codeownersFileSchema.nullable(), read, () => true);
+  const file = await once(
+    scope,
+    repository,
+    `codeowners-blob:${tip}`,
+    codeownersFileSchema.nullable(),
+    read,
+    () => true,
+  );
   const { files } = await diffs.at();
   const paths = { items: pathsOf(files.items), complete: files.complete };
   if (!file || file.text === null) return ownersOf(file && { path: file.path, text: null }, paths);

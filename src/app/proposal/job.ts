@@ -8,7 +8,6 @@ import { withApprovers } from "../../governance/roll.js";
 import {
   invalidComment,
   NO_BLOCK_COMMENT,
-  outsiderComment,
   rejectedComment,
   reviewComment,
   WITHDRAWN_COMMENT,
@@ -34,6 +33,7 @@ import { entriesOf } from "./entries.js";
 import { examine, type Invalid } from "./examine.js";
 import { aboutIssue } from "./facts.js";
 import { showFailedRead } from "./failed-read.js";
+import { answerOutsider } from "./outsiders.js";
 
 /** Brings one issue, its row and the ledger into line with what its thread says. It can run any number of times. */
 export async function settleProposal(scope: Scope, repository: Repo, number: number): Promise<void> {
@@ -52,6 +52,7 @@ export async function settleProposal(scope: Scope, repository: Repo, number: num
     return docket.showEnding();
   }
 
+  if (await answerOutsider(scope, docket)) return;
   const debate = await readDebate(scope, repository, issue, docket.stored).catch((error) =>
     showFailedRead(docket, error),
   );
@@ -61,17 +62,6 @@ export async function settleProposal(scope: Scope, repository: Repo, number: num
     return docket.show(docket.statusComment && NO_BLOCK_COMMENT);
   }
 
-  const { thread, electorate, roll, entitlements } = debate;
-  if (docket.stored.admitted === null && !thread.byRelic && !electorate.isMember(thread.opener)) {
-    await docket.save({
-      state: "none",
-      lapse: thread.open ? lapseAfter(null, thread, false, scope.clock.now()) : null,
-      roll: thread.open ? roll : null,
-      entitlements,
-    });
-    const isDue = thread.open && (docket.stored.statusCommentId === null || docket.statusComment);
-    return docket.show(isDue ? outsiderComment(thread.opener) : undefined);
-  }
   return settleMembers(scope, docket, debate);
 }
 

@@ -1,7 +1,7 @@
-import { some, truthOf } from "../members.js";
 import { code } from "../../protocol/markdown.js";
 import { names, shortSha } from "../../protocol/words.js";
 import type { Case } from "../case.js";
+import { some, truthOf } from "../members.js";
 import { pathsOf, type Run, type Snapshot } from "../snapshot.js";
 import type { Finding } from "../verdict.js";
 import { weighApprovals } from "./approvals.js";
@@ -40,7 +40,9 @@ function changedWorkflows(item: CheckItem, { pull, paths }: Case, counted: reado
   const unknown = ran.some(({ workflow }) => workflow === null);
   const sources = ran.flatMap(({ workflow }) => workflow ?? []);
   if (!pull.files.complete) return [...new Set(sources)];
-  const removed = pull.files.items.flatMap(({ path, previousPath, edited }) => previousPath ?? (edited === false ? path : []));
+  const removed = pull.files.items.flatMap(
+    ({ path, previousPath, edited }) => previousPath ?? (edited === false ? path : []),
+  );
   return changed.filter((path) => unknown || sources.includes(path) || (isPattern(item) && removed.includes(path)));
 }
 

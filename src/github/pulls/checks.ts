@@ -1,8 +1,8 @@
-import type { CheckNeed } from "../../protocol/clause.js";
 import { z } from "zod";
 import { ACTIONS_APP, STATUS_APP } from "../../gate/evidence/runs.js";
 import type { Actor, Listing, Run } from "../../gate/snapshot.js";
 import type { WorkflowStates } from "../../gate/workflows.js";
+import type { CheckNeed } from "../../protocol/clause.js";
 import { followPages } from "../graphql.js";
 import type { Installation, Place } from "../installation.js";
 import { attemptsOf } from "./attempts.js";

@@ -18,6 +18,8 @@ export interface Account {
   installation?: Installation | undefined;
   /** An address that they have verified. Only a public one shows on their profile. */
   email?: { address: string; public: boolean } | undefined;
+  /** The members who keep their membership private. */
+  concealed?: Set<Account>;
   /** A bot's app. */
   app?: App;
 }
@@ -143,6 +145,7 @@ export interface Thread extends Written {
   closedAt: number | null;
   labels: Label[];
   assignees: Account[];
+  locked?: boolean;
   milestone?: { id: number; dueAt: number; by: Account; at: number };
   comments: Comment[];
   timeline: TimelineEvent[];
