@@ -1,17 +1,18 @@
-import { isDeepStrictEqual } from "node:util";
+import { hashOf } from "../protocol/hash.js";
 import type { Charter, Protocol } from "./formats.js";
 import type { Rulebook } from "./rulebook.js";
 
 /** Each of these can lift any protocol, or change who may amend it. */
 const settingsOf = ({ mode, repos, rulesets, bypass, agents, governance, roles }: Charter) => ({
-  ...{ mode, repos, rulesets, bypass, agents, governance },
+  ...{ mode, repos, rulesets, bypass, governance },
+  agents: Object.fromEntries(agents),
   approvers: roles.get(governance.approver_role),
 });
 
 /** The protocols in force that a new charter could weaken without touching their text. */
 export function protocolsReachedBy({ charter, protocols }: Rulebook, next: Charter): Protocol[] {
   const all = protocols.map(({ protocol }) => protocol);
-  if (!isDeepStrictEqual(settingsOf(charter), settingsOf(next))) return all;
-  const isRedefined = (role: string) => !isDeepStrictEqual(charter.roles.get(role), next.roles.get(role));
+  if (hashOf(settingsOf(charter)) !== hashOf(settingsOf(next))) return all;
+  const isRedefined = (role: string) => charter.roles.get(role)?.join() !== next.roles.get(role)?.join();
   return all.filter(({ roles }) => roles.some(({ role }) => isRedefined(role)));
 }
