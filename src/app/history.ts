@@ -1,6 +1,6 @@
 import { peopleIn } from "../gate/case.js";
 import type { Roster } from "../gate/members.js";
-import { historyTopics } from "../gate/needs.js";
+import { historyTopics, needsIn } from "../gate/needs.js";
 import type { Snapshot } from "../gate/snapshot.js";
 import { isLarge, narrowedTo } from "../gate/teams.js";
 import type { Verdict } from "../gate/verdict.js";
@@ -20,7 +20,7 @@ import type { Scope } from "./scope.js";
 const NO_CHECKS = {
   runs: { items: [], complete: false },
   own: [],
-  workflows: { unfinished: true, awaitingPermission: false, skipped: false },
+  workflowsBefore: () => ({ unfinished: true, awaitingPermission: false, skipped: false }),
   firstSuite: undefined,
 };
 
@@ -46,6 +46,7 @@ export async function readWhole(
     teams: [],
     people: [],
     topics,
+    checks: needsIn(scope.account.rulebook, repository).checks,
   });
   const pull = pulls.get(number);
   if (!pull) return null;

@@ -156,6 +156,18 @@ async function checksWithout(
     );
     suite.status = finished && checkRuns.next === null ? "COMPLETED" : "IN_PROGRESS";
   }
+  const suites = commit.checkSuites;
+  if (suites) {
+    // Under `concurrency`, a later run of the deploying workflow has no job until this one has ended.
+    const deploying = suites.nodes.filter(({ checkRuns }) =>
+      checkRuns?.nodes.some(({ databaseId }) => jobs.includes(databaseId)),
+    );
+    const files = deploying.flatMap(({ workflowRun }) => workflowRun?.file?.path ?? []);
+    suites.nodes = suites.nodes.filter(
+      ({ status, checkRuns, workflowRun }) =>
+        status === "COMPLETED" || checkRuns?.nodes.length !== 0 || !files.includes(workflowRun?.file?.path ?? ""),
+    );
+  }
   const checks = await completeChecks(github, place, sha, commit, needs);
   return { ...checks, runs: { ...checks.runs, items: checks.runs.items.filter(({ id }) => !jobs.includes(id)) } };
 }

@@ -33,9 +33,17 @@ const BY_TOPIC: Partial<Record<Topic, string>> = {
   threads: "reviewThreads(last: 100) { totalCount nodes { isResolved } }",
   issues: "closingIssuesReferences(first: 25) { nodes { updatedAt } }",
   labels: "labels(first: 100) { nodes { name } }",
+  // The rollup does not show a workflow that has no job.
+  workflows: "commits(last: 1) { nodes { commit { checkSuites(last: 30) { nodes { status conclusion } } } } }",
   checks: `statusCheckRollup { state contexts(last: 100) { totalCount nodes {
     ... on CheckRun { databaseId status conclusion checkSuite { status } } ... on StatusContext { context state createdAt } } } }`,
 };
+
+/** A check can rest on the review of a changed workflow. */
+const fieldsFor = (topics: readonly Topic[]) =>
+  [...new Set(topics.includes("checks") ? [...topics, "reviews" as const] : topics)].flatMap(
+    (topic) => BY_TOPIC[topic] ?? [],
+  );
 
 const LAST_ISSUE = "issues(first: 1, orderBy: { field: UPDATED_AT, direction: DESC }) { nodes { updatedAt } }";
 
@@ -61,13 +69,13 @@ const page = z.object({ node: surveyed.pick({ pullRequests: true }) });
 
 function selectPulls({ topics, mergeable }: Survey, stack: string, size: number, after?: string): string {
   const fields = `number updatedAt title headRefOid headRefName baseRefName additions deletions changedFiles
-    isDraft isInMergeQueue ${stack} ${followsBase(topics) ? "baseRef { target { oid } }" : ""} autoMergeRequest { enabledAt } ${topics.map((topic) => BY_TOPIC[topic] ?? "").join(" ")}`;
+    isDraft isInMergeQueue ${stack} ${followsBase(topics) ? "baseRef { target { oid } }" : ""} autoMergeRequest { enabledAt } ${fieldsFor(topics).join(" ")}`;
   const face = `${FACE} ${mergeable ? "mergeable" : ""}`;
   return `pullRequests(states: [OPEN], first: ${size}${after ? `, after: ${after}` : ""}) { ${PAGE} nodes { ${fields} ${face} } }`;
 }
 
 const pageSize = ({ expected, most }: Survey) => Math.min(expected + 1, most);
-const listsPerPull = ({ topics }: Survey) => topics.filter((topic) => BY_TOPIC[topic]).length;
+const listsPerPull = ({ topics }: Survey) => fieldsFor(topics).length + Number(topics.includes("workflows"));
 const points = (lists: number) => Math.max(1, Math.round(lists / 100));
 
 export interface Surveyed {

@@ -49,3 +49,40 @@ test("a re-run's attempts are asked for once, and a review that no check needs c
   expect(attempts(await cost({ comment: { pr: "a", by: "ana", body: "/relic recheck" } }))).toEqual([]);
   expect(await cost({ review: { pr: "a", by: "bo", state: "approve" } })).toEqual([]);
 });
+
+test("an ignored job excuses its workflow only when nothing else in it is running", async () => {
+  const { play } = await begin({ charter: ruleOf({ check: "test-*", ignore: "test-slow" }) });
+  const running = (name) => step(name, { conclusion: "pending" });
+  await play(open, running("test-slow"), running("build"), step("test-unit"), holds);
+  await play(step("build"), { comment: { pr: "a", by: "ana", body: "/relic recheck" } }, passes);
+});
+
+test("a workflow that the merge starts makes no bypass of it", async () => {
+  const { play, github, story, ledger } = await begin({ charter: ruleOf({ check: "*" }) });
+  await play(open, step("test"), { wait: "2m" }, { webhooks: "hold" }, { merge: { pr: "a", by: "ana" } });
+  github.check({
+    ...headOf(github, story),
+    name: "backport",
+    conclusion: "pending",
+    workflow: ".github/workflows/b.yml",
+  });
+  await play({ webhooks: "release" });
+  expect(await ledger("merge")).toHaveLength(1);
+  expect(await ledger("bypass")).toEqual([]);
+});
+
+test("another workflow that fails to start ejects nothing from a merge queue", async () => {
+  const { play } = await begin({ charter: ruleOf({ check: "test" }) });
+  const broken = { conclusion: "startup_failure", workflow: ".github/workflows/docs.yml", group: true };
+  await play({ merge_queue: { branch: "main" } }, open, step("test"), { enqueue: { pr: "a", by: "ana" } });
+  await play(step("docs", broken), step("build", { conclusion: "pending", group: true }), { wait: "11m" });
+  await play({ expect: { pr: "a", group: "wait" } }, step("test", { group: true }), {
+    expect: { pr: "a", queue: "merged" },
+  });
+});
+
+test("the sweep finds a workflow that failed to start unheard", async () => {
+  const { play } = await begin({ charter: ruleOf({ check: "*" }) });
+  const broken = step("docs", { conclusion: "startup_failure", workflow: ".github/workflows/docs.yml" });
+  await play(open, step("test"), { wait: "30m" }, passes, { webhooks: "lose" }, broken, { wait: "10m" }, holds);
+});

@@ -72,4 +72,7 @@ test("where GitHub does not list every file, a workflow's run needs a writer's a
   const pull = aPull().cutShort("files").checked("test");
   expect(findingOf({ check: "test" }, pull)).toMatchObject({ state: "missing", doubt: true });
   expect(findingOf({ check: "test" }, pull.approvedBy("bo")).state).toBe("met");
+  const workflows = { settlesAt: 0, settled: true, unfinished: false, awaitingPermission: false, skipped: false };
+  const absent = aPull().cutShort("files").with({ workflows });
+  expect(findingOf({ check: "test", if_absent: "pass" }, absent)).toMatchObject({ state: "missing", doubt: true });
 });

@@ -100,7 +100,7 @@ async function checksFor(
   return {
     rules,
     runs: checks?.runs ?? UNREAD,
-    workflows: checks ? workflowsAt(scope.clock.now(), checks.workflows, arrivedAt, docket.at) : null,
+    workflows: checks ? workflowsAt(scope.clock.now(), checks.workflowsBefore(), arrivedAt, docket.at) : null,
   };
 }
 

@@ -61,7 +61,9 @@ function plainExtras(pull: PullRead, repository: Repo, until: number): Partial<E
 
 function workflowsOf({ pull, checks, provenance, retargetedAt }: Reading, now: number): Extras["workflows"] {
   const arrivedAt = provenance?.arrivedAt ?? checks.firstSuite?.at ?? pull.updatedAt;
-  return workflowsAt(now, checks.workflows, Math.max(arrivedAt, pull.createdAt, retargetedAt ?? 0));
+  // The merge itself can start a workflow on the head.
+  const states = checks.workflowsBefore(pull.mergedAt ?? undefined);
+  return workflowsAt(now, states, Math.max(arrivedAt, pull.createdAt, retargetedAt ?? 0));
 }
 
 async function interfacesIn(

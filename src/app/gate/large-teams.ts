@@ -5,7 +5,7 @@ import type { Search } from "../../github/teams.js";
 import type { Facts } from "./facts.js";
 import type { Known } from "./foresight.js";
 
-/** With more, the read of a head could cost a second point. */
+/** Each makes the read of a head heavier. Any more are made in a query of their own. */
 const MOST_SEARCHES = 30;
 
 /** What the teams that were large at the last read are likely to be asked, so that it comes in the head's query. */

@@ -41,6 +41,8 @@ export interface LastWord {
   roster: Roster;
   /** The protocols that kept its gate closed. */
   held: ProtocolVerdict[];
+  /** The verdict that opened its gate, if one did. */
+  passed?: Verdict;
 }
 
 const SILENCE: LastWord = { roster: { teams: new Map(), permissions: new Map() }, held: [] };
@@ -58,7 +60,8 @@ export async function lastWordOn(scope: Scope, repository: Repo, pull: PullRead,
   const recorded = row.state === "merged";
   const same = kept.snapshot.head === pull.headRefOid && kept.snapshot.base === pull.target;
   const observing = account.rulebook.charter.mode === "observe";
-  if (verdict.state === "met" || observing || !same || !(recorded || inTime(kept.readAt))) return { roster, held: [] };
+  if (verdict.state === "met" && same) return { roster, held: [], passed: verdict };
+  if (observing || !same || !(recorded || inTime(kept.readAt))) return { roster, held: [] };
 
   const gates = await readGates(database.prisma, repository.id, pull.headRefOid);
   const passed = checksFor(account.rulebook, repository, pull.target).every((check) =>

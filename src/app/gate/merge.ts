@@ -7,23 +7,31 @@ import { holding, isMet, type Verdict } from "../../gate/verdict.js";
 import { Lagging } from "../../github/errors.js";
 import { pullMergedAs } from "../../github/pulls/merges.js";
 import { rulingOf } from "../../learning/course.js";
-import { MINUTE, SECOND } from "../../protocol/duration.js";
+import { DAY, MINUTE, SECOND } from "../../protocol/duration.js";
 import { addRuling } from "../../store/courses.js";
-import { readFacts } from "../../store/facts.js";
+import { addFacts, readFacts } from "../../store/facts.js";
 import { appendToLedger } from "../../store/ledger.js";
 import { isMergeCommit } from "../../store/pulls.js";
 import { afterMerge } from "../account/ripples.js";
 import type { Repo } from "../accounts.js";
 import { readWhole, saveMerged } from "../history.js";
 import { asMerged } from "../queue/merged.js";
-import { failuresIn, lacksComparison, notingFailures } from "../read-failures.js";
+import { failuresIn, notingFailures } from "../read-failures.js";
 import type { Scope } from "../scope.js";
 import { jobFor } from "../subjects.js";
-import { aboutCommit, Facts, LAG_MS } from "./facts.js";
+import { aboutCommit, aboutPull, Facts, LAG_MS } from "./facts.js";
 import { lastWordOn, rosterAtMerge, withHolds } from "./last-word.js";
 import { snapshotOf } from "./snapshot.js";
 
 const askedFrom = ({ origin, since }: InForce) => (origin.by === "charter" ? (origin.readAt ?? since) : since);
+
+/** When a read of this merge first failed in part, which is now unless one has before. */
+async function firstFailedAt({ database, account, clock }: Scope, repository: Repo, number: number): Promise<number> {
+  const fact = { subject: aboutPull(number), key: "unread:merge", data: null, keepMs: DAY };
+  await addFacts(database.prisma, [{ ...fact, accountId: account.id, repositoryId: repository.id, at: clock.now() }]);
+  const facts = await readFacts(database.prisma, repository.id, [fact.subject]);
+  return facts.find(({ key }) => key === fact.key)?.at ?? 0;
+}
 
 /** Judges a pull request as it stood at its merge, and puts that on the ledger: past a closed gate, as a bypass too. */
 export async function recordMerge(
@@ -58,10 +66,13 @@ export async function recordMerge(
   const decide = (snapshot: Snapshot) => judge(snapshot.group ? beforeBatch : rulebook, repository, snapshot, roster);
   const snapshot = await asMerged(scope, repository, read.pull, own, decide);
   // A queue goes by the check on its group, and not by the one on the head.
-  const verdict = snapshot.group ? decide(snapshot) : withHolds(decide(snapshot), lastWord);
-  // The ledger is never corrected, so a comparison that may work in a moment must not make a bypass.
-  if (lacksComparison(failuresIn(scope)) && !isMet(verdict) && scope.clock.now() - at < LAG_MS)
-    throw new Lagging("GitHub does not compare the merged commits yet.");
+  let verdict = snapshot.group ? decide(snapshot) : withHolds(decide(snapshot), lastWord);
+  // The ledger is never corrected, so a read that partly failed must not make a bypass.
+  if (own.readFailures && !isMet(verdict) && lastWord.held.length === 0) {
+    if (lastWord.passed) verdict = lastWord.passed;
+    else if (scope.clock.now() - (await firstFailedAt(scope, repository, number)) < LAG_MS)
+      throw new Lagging("GitHub does not show all of the merged pull request yet.");
+  }
 
   if (checksFor(rulebook, repository, base).length > 0) {
     const entry = { at, actor: mergedBy, subject: `${repository.name}#${number}`, repositoryId: repository.id };

@@ -137,6 +137,8 @@ function wasDraftAt({ timeline, isDraft }: PullRead, at: number): boolean {
 function runsOf({ pull, checks }: Read, until: number, now: number): Snapshot["runs"] {
   const items = checks.runs.items
     .filter(({ startedAt }) => startedAt <= until)
+    // A workflow that began in the second of the merge, and went on after it, was started by the merge.
+    .filter(({ triggeredAt, finishedAt }) => triggeredAt !== until || finishedAt === until)
     .map(({ finishedAt, ...run }): Run => {
       if ((finishedAt ?? 0) > until) return { ...run, conclusion: null };
       const drafted =

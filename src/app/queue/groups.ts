@@ -11,7 +11,7 @@ export type CheckedGroup = GroupRow & { checks: Checks; readFailures: ReadFailur
 /** A group's commit as evidence. Its age counts from when the queue built it. */
 export function groupOf({ head, seenAt, checks, readFailures }: CheckedGroup, now: number) {
   // A commit's message can skip the workflows of a push or a pull request, and not those of a merge group.
-  const workflows = workflowsAt(now, { ...checks.workflows, skipped: false }, checks.firstSuite?.at ?? seenAt);
+  const workflows = workflowsAt(now, { ...checks.workflowsBefore(), skipped: false }, checks.firstSuite?.at ?? seenAt);
   return { head, runs: checks.runs, workflows, ...(readFailures.length > 0 && { readFailures }) };
 }
 

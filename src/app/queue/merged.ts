@@ -1,3 +1,4 @@
+import { needsIn } from "../../gate/needs.js";
 import type { Push } from "../../gate/provenance.js";
 import { groupAtMerge } from "../../gate/queue.js";
 import type { Snapshot } from "../../gate/snapshot.js";
@@ -25,12 +26,13 @@ export async function asMerged(
   const db = scope.database.prisma;
   const candidates: GroupRow[] = await readGroups(db, repository.id, { head: mergeCommit.oid });
   if (candidates[0]?.number !== snapshot.number) return snapshot;
+  const { checks } = needsIn(scope.account.rulebook, repository);
   let own: Snapshot | undefined;
   for (const row of candidates) {
     // A group that was built after the merge had no part in it.
     if (own && (row.seenAt >= mergedAt + SECOND || !(await hasLanded(scope, repository, row.head, baseRef?.target))))
       continue;
-    for (const checked of await withChecks(scope.github, repository, [row])) {
+    for (const checked of await withChecks(scope.github, repository, [row], checks)) {
       const grouped = { ...snapshot, group: groupAtMerge(groupOf(checked, mergedAt), mergedAt) };
       if (isMet(decide(grouped))) return grouped;
       own ??= grouped;

@@ -79,10 +79,15 @@ function judgeUnstarted({ workflows }: Snapshot, skipMatters: boolean): Finding 
   return missing("The head's message tells CI to skip it, so its absence proves nothing.", "Push without skipping CI");
 }
 
-/** A workflow that is only waiting for an ignored job counts as finished. */
-function isWorkflowGoing({ workflows }: Snapshot, { ignored }: SortedRuns): boolean {
-  const explained = !workflows?.betweenJobs && ignored.some((run) => run.app === ACTIONS_APP && isRunning(run));
-  return workflows?.unfinished === true && !explained;
+/** Whether some of these jobs are running, and all of those are ignored. Their workflows then count as finished. */
+function runOnlyIgnored(jobs: readonly Run[], { ignored }: SortedRuns): boolean {
+  const running = jobs.filter(isRunning);
+  return running.length > 0 && running.every((run) => ignored.includes(run));
+}
+
+function isWorkflowGoing({ workflows }: Snapshot, runs: SortedRuns): boolean {
+  const jobs = runs.all.filter(({ app }) => app === ACTIONS_APP);
+  return workflows?.unfinished === true && (workflows.betweenJobs === true || !runOnlyIgnored(jobs, runs));
 }
 
 /** For CI with path filters, where a check that does not apply never reports. */
@@ -120,7 +125,7 @@ function judgeUnreported(item: CheckItem, pull: Snapshot, runs: SortedRuns): Fin
 
 /** What a commit's runs come to, whatever its base has done and whoever wrote its workflows. */
 export function judgeRuns(item: CheckItem, pull: Snapshot, runs: SortedRuns): Finding {
-  const { counted, blocking, ignored } = runs;
+  const { counted, blocking } = runs;
   const head = shortSha(pull.head);
   const refused = judgeRefused(item, pull.head, [...counted, ...blocking]);
   if (refused) return refused;
@@ -132,8 +137,10 @@ export function judgeRuns(item: CheckItem, pull: Snapshot, runs: SortedRuns): Fi
     return item.if_absent === "pass" ? judgeAbsence(item, pull, runs) : waitForRuns(item, pull.head);
   const drafted = judgeDraftSkips(item, runs);
   if (drafted) return drafted;
-  const isOpen = ({ suite, suiteFinished }: Run) =>
-    !suiteFinished && !ignored.some((run) => run.suite === suite && isRunning(run));
+  const isOpen = ({ suite, suiteFinished }: Run) => {
+    const jobs = runs.all.filter((run) => run.suite === suite);
+    return !suiteFinished && !runOnlyIgnored(jobs, runs);
+  };
   if (isPattern(item) && counted.some(isOpen)) {
     return item.check === EVERY_CHECK
       ? waitForRuns(item, pull.head)

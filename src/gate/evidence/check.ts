@@ -22,7 +22,7 @@ import { judgeRuns, type SortedRuns } from "./check-outcome.js";
 import { defineEvidence, missing } from "./evidence.js";
 import { judgeWorkflowChanges, ownAppFault } from "./own-checks.js";
 import { checkInGroup } from "./queued.js";
-import { STATUS_APP, standingRuns } from "./runs.js";
+import { ACTIONS_APP, STATUS_APP, standingRuns } from "./runs.js";
 import { staleness } from "./staleness.js";
 
 /** What it takes to replace a run from before a retarget. Undefined for any other run. */
@@ -39,20 +39,27 @@ function tooEarly(run: Run, pull: Snapshot): Finding {
   return missing(`${says} ${way}`, "Push a commit, or close and reopen");
 }
 
-function sortRuns(item: CheckItem, names: ReturnType<typeof compileNames>, subject: Case, runs: readonly Run[]) {
-  const all = standingRuns(runs);
+/** Whether a workflow that never had a job may be why a named check has not reported: no other can still bring it. */
+function mayHaveHeld(item: CheckItem, jobless: Run, { runs, workflows, head, group }: Snapshot): boolean {
+  // A failure ejects a merge group, so it has to be sure.
+  if (head === group?.head && (jobless.event !== "merge_group" || workflows?.firstMinuteEndsAt)) return false;
+  const running = runs.items.some(({ app, conclusion }) => app === ACTIONS_APP && conclusion === null);
+  return item.workflow !== undefined || !(running || workflows?.unfinished);
+}
+
+function sortRuns(item: CheckItem, names: ReturnType<typeof compileNames>, subject: Case, commit: Snapshot) {
+  const all = standingRuns(commit.runs.items);
   const accepted = ({ conclusion }: Run) => item.accept.some((one) => one === conclusion);
   const offered = all.filter((run) => !run.jobless && names.named(run));
   const faultOf = (run: Run) => sourceFault(item, run) ?? (accepted(run) ? ownAppFault(item, run, subject) : undefined);
   const counted = offered.filter((run) => !faultOf(run));
 
   const anySource = item.app === undefined && item.workflow === undefined;
-  // A workflow that never had a job may be the one that would have reported.
   const unstarted = all.filter((run) => run.jobless && !names.ignored(run) && !sourceFault(item, run));
   const statuses = offered.filter(({ app, conclusion }) => anySource && app === STATUS_APP && conclusion !== "success");
   const absent = counted.length === 0;
   const blocking = [
-    ...(isPattern(item) || absent ? unstarted : []),
+    ...unstarted.filter((run) => isPattern(item) || (absent && mayHaveHeld(item, run, commit))),
     ...(isPattern(item) || (absent && item.if_absent === "pass") ? statuses : []),
   ];
   const discounted = offered.flatMap((run): Discounted[] => {
@@ -70,7 +77,7 @@ function compile(item: CheckItem) {
   const judgeCommit = (subject: Case, pull: Snapshot, { admits }: Setting): Finding => {
     const withheld = doubtAboutRuns(pull, item, pull.runs.items.filter(names.named));
     if (withheld) return withheld;
-    const { sorted, discounted } = sortRuns(item, names, subject, pull.runs.items);
+    const { sorted, discounted } = sortRuns(item, names, subject, pull);
     const finding = judgeRuns(item, pull, sorted);
     const stale = item.fresh === "base" && !pull.queued && !pull.group ? staleness(pull, watches ?? admits) : undefined;
     const early = sorted.counted.find((run) => remedyAfterRetarget(run, pull));

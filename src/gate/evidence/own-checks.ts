@@ -34,6 +34,7 @@ export function ownAppFault(item: CheckItem, run: Run, subject: Case): string | 
  */
 function changedWorkflows(item: CheckItem, { pull, paths }: Case, counted: readonly Run[]): string[] {
   const changed = paths.filter(isWorkflowFile);
+  if (!pull.files.complete && (counted.length === 0 || isPattern(item))) return [item.workflow ?? ".github/workflows"];
   if (counted.length === 0) return changed.filter((path) => (item.workflow ?? path) === path);
   // A `pull_request_target` workflow runs as the base has it.
   const ran = counted.filter(({ app, event }) => app === ACTIONS_APP && event !== "pull_request_target");

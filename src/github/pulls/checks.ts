@@ -22,7 +22,8 @@ export interface OwnRun {
 export interface Checks {
   runs: Listing<Run & { finishedAt: number | null }>;
   own: OwnRun[];
-  workflows: WorkflowStates;
+  /** How the workflows stand that began before a time, or else all of them. */
+  workflowsBefore(time?: number): WorkflowStates;
   /** The commit's first check suite: the earliest sign of its arrival that a fork gives. */
   firstSuite: { at: number; pusher: Actor | undefined } | undefined;
 }
@@ -119,11 +120,16 @@ export async function completeChecks(
   }
 
   const oldestFirst = suites.items.toSorted((a, b) => a.createdAt - b.createdAt);
-  const { workflows, jobless } = workflowsIn(oldestFirst, suites.complete, answer.message);
-  runs.items.push(...jobless);
+  const before = (time = Number.POSITIVE_INFINITY) =>
+    workflowsIn(
+      oldestFirst.filter(({ createdAt }) => createdAt < time),
+      suites.complete,
+      answer.message,
+    );
+  runs.items.push(...before().jobless);
   return {
     runs,
-    workflows,
+    workflowsBefore: (time) => before(time).workflows,
     own: [...new Map(own.sort((a, b) => a.id - b.id).map((run) => [run.name, run])).values()],
     firstSuite: oldestFirst[0] && {
       at: oldestFirst[0].createdAt,

@@ -28,6 +28,8 @@ import {
 
 /** GitHub lists no more of a pull request's commits than this, and does not say that it stopped. */
 const MOST_COMMITS = 250;
+/** How many more lists a read can ask for and still cost one point. */
+const SPARE_LISTS = 18;
 
 async function wholeList<Node>(
   github: Installation,
@@ -159,7 +161,9 @@ export async function readHead(
       ${pulls.join(" ")} ${selectPermissions(variables, people, await seesTeams(github))} } }
     ${selectRuleChanges(variables, wanted.rules)}
     ${selectTeams(variables, teams, wanted.searches)}`);
-  const points = numbers.length * listed.points || 1;
+  // The lists that are asked for about people can tip a read into one more point.
+  const aboutPeople = 2 * people.length + teams.length + (wanted.searches?.length ?? 0);
+  const points = (numbers.length * listed.points || 1) + Math.ceil(Math.max(0, aboutPeople - SPARE_LISTS) / 100);
   const { node, rules, ...root } = await github.graphql(query, variables.values, headAnswer, points);
 
   const read = new Map<number, PullRead | null>();

@@ -172,7 +172,7 @@ export const RUNS = list(
 
 export const SUITES = list(
   "checkSuites",
-  "first: 50",
+  "first: 40",
   `id databaseId status conclusion createdAt ${SUITE_APP} push { pusher ${ACTOR} } workflowRun { databaseId event file { path } } ${RUNS.select()}`,
   z.object({
     id: z.string(),
