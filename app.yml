@@ -14,7 +14,7 @@ default_permissions:
   merge_queues: read # the groups of a merge queue
   metadata: read
   pull_requests: write # asks for reviews, and answers commands
-  statuses: read # commit statuses, as evidence
+  statuses: write # commit statuses, as evidence; GitHub asks write of the source of a required check
 
 default_events:
   - check_run

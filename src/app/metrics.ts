@@ -54,7 +54,7 @@ export class Metrics {
     this.jobs.inc({ kind, outcome: "done" });
     if (kind !== "head" || !job.delivery) return;
     // A retry is queued anew, and the waits before it are what this is meant to show.
-    const since = job.attempt === 1 ? job.queuedAt : await receivedAt(database.prisma, job.delivery);
+    const since = job.attempt === 1 && !job.wasPutOff ? job.queuedAt : await receivedAt(database.prisma, job.delivery);
     if (since !== undefined) this.verdicts.observe(Math.max(clock.now() - since, 0) / SECOND);
   }
 

@@ -6,7 +6,7 @@ import { newEdition, readAccounts, updateRepository } from "../store/accounts.js
 import { sleep } from "../store/clock.js";
 import { saveCursor } from "../store/inbox.js";
 import { rulesetsRemovedKey, settleInstallation } from "./account/installation.js";
-import { guardedBranches, settleRulesets } from "./account/rulesets.js";
+import { guardedBranches, rulesetRemarks, settleRulesets } from "./account/rulesets.js";
 import { presentRepositories } from "./accounts.js";
 import { environmentStandings, settleEnvironments } from "./deployment/environments.js";
 import { scopeFor } from "./dispatch.js";
@@ -98,10 +98,10 @@ export async function operateRulesets(
       await setRemoved(runtime, id, chosen(holder), { removed: action === "remove", all: name === undefined });
     const scope = await currentScope(runtime, id);
     for (const repository of chosen(scope)) {
-      const { ids, unrequired } = await patiently(runtime, () => settleRulesets(scope, repository));
+      const state = await patiently(runtime, () => settleRulesets(scope, repository));
       const full = `${repository.owner}/${repository.name}`;
       const branches = guardedBranches(scope, repository);
-      if (action === "remove" && ids.length > 0)
+      if (action === "remove" && state.ids.length > 0)
         throw new OperatorError(`Relic could not remove its rulesets from ${full}. Delete them in its settings.`);
       if (branches.length === 0)
         lines.push({
@@ -111,8 +111,9 @@ export async function operateRulesets(
           says: "Nothing blocks here, so no ruleset is needed.",
         });
       for (const { check } of branches) {
-        const why = unrequired.find((each) => each.check === check)?.why;
-        lines.push({ repository: full, check, required: !why, says: why ?? "A ruleset requires this check." });
+        const required = !state.unrequired.some((each) => each.check === check);
+        const says = `${required ? "A ruleset requires this check." : ""} ${rulesetRemarks(state, check)}`.trim();
+        lines.push({ repository: full, check, required, says });
       }
       await patiently(runtime, () => settleEnvironments(scope, repository));
       for (const { environment, rule, advice } of await patiently(runtime, () =>

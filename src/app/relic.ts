@@ -81,17 +81,23 @@ export async function startRelic(options: RelicOptions): Promise<Relic> {
   const runtime: Runtime = { publicUrl, database, queue, clock, log, app, accounts: new Accounts(), homeRepo, webUrl };
   const intake = new Intake(runtime);
   const metrics = new Metrics(runtime);
-  const ready = () => {
-    const answered = database.ping().then(
+  const succeeds = (probe: Promise<void>) => {
+    const answered = probe.then(
       () => true,
       () => false,
     );
     return Promise.race([answered, setTimeout(LONGEST_PING_MS, false, { ref: false })]);
   };
   const running = new Set<Promise<void>>();
-  await doubtAfterPause(runtime);
+  try {
+    await doubtAfterPause(runtime);
+    if (workers) await queue.enqueue([jobFor({ kind: "round" })]);
+  } catch (error) {
+    // Its timers would keep the process alive.
+    await queue.stop({ graceful: false });
+    throw error;
+  }
   if (workers) {
-    await queue.enqueue([jobFor({ kind: "round" })]);
     queue.work((job, assertHeld) => {
       const run = metrics.watch(job, () => runJob(runtime, job, assertHeld));
       running.add(run);
@@ -111,7 +117,7 @@ export async function startRelic(options: RelicOptions): Promise<Relic> {
       log[receipt.status === 202 ? "debug" : "warn"](fields, receipt.message);
       return receipt;
     },
-    ready,
+    ready: () => succeeds(database.tryWriting()),
     idle: () => intake.cards.flush().then(() => queue.idle()),
     async protocolsInForce(login) {
       const found = (await readAccounts(database.prisma)).findLast(
@@ -123,7 +129,7 @@ export async function startRelic(options: RelicOptions): Promise<Relic> {
     rulesets: (request) => operateRulesets(runtime, request),
     doctor: () => examineAccounts(runtime),
     exportPack: (request) => exportAccount(runtime, request),
-    metrics: async () => metrics.scrape(await ready()),
+    metrics: async () => metrics.scrape(await succeeds(database.ping())),
     backUp: (path) => backUp(database, path, clock.now()),
     async restore(path) {
       const contents = await restore(database, path);

@@ -1,10 +1,27 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
+import { parse } from "dotenv";
 import { readSettings, type Settings, SettingsError } from "../app/settings.js";
 import type { Database } from "../store/database.js";
 
 /** As with Probot, `.env` supplies what the environment leaves unset. */
 export function loadEnvFile(): void {
-  if (existsSync(".env")) process.loadEnvFile(".env");
+  if (!existsSync(".env")) return;
+  // Node's own reader loses the key after a byte order mark, and in some releases the one after a blank line.
+  for (const [key, value] of Object.entries(parse(readEnvFile()))) {
+    if (value.includes("\ufffd")) throw new SettingsError(`${key} in .env is not in UTF-8. Save the file as UTF-8.`);
+    process.env[key] ??= value;
+  }
+}
+
+function readEnvFile(): Buffer {
+  let bytes: Buffer;
+  try {
+    bytes = readFileSync(".env");
+  } catch (error) {
+    throw new SettingsError(`.env could not be read: ${(error as Error).message}`);
+  }
+  if (bytes.includes(0)) throw new SettingsError(".env is in UTF-16, or is not text. Save it as UTF-8.");
+  return bytes;
 }
 
 export function loadSettings(): Settings {

@@ -1,5 +1,5 @@
 import { setFlagsFromString } from "node:v8";
-import { destination } from "pino";
+import { destination, type Logger } from "pino";
 import { type Credentials, credentialsPath, loadCredentials } from "../app/credentials.js";
 import { openRegistration } from "../app/registration.js";
 import { type Relic, startRelic } from "../app/relic.js";
@@ -18,7 +18,7 @@ const NOT_SET_UP = { status: 503, message: "Relic is not set up yet." };
 
 type Closer = () => Promise<unknown>;
 
-/** Runs until a signal stops it. */
+/** Runs until a signal stops it, or its store breaks. */
 export async function serve(): Promise<void> {
   // On a machine with much memory, V8 lets the heap grow to four times what is live before it collects.
   setFlagsFromString("--heap-growing-percent=30");
@@ -26,11 +26,19 @@ export async function serve(): Promise<void> {
   const known = loadCredentials(settings);
   const { log, conceal } = openLog(settings, destination({ dest: 1, sync: true }));
   const stopped = stopSignal();
+  // From the signal on, since a start can hang too, as on a database that does not answer.
+  void stopped.then(() => limitShutdown(log));
   process.on("unhandledRejection", (err) => log.error({ err }, "A promise failed with nobody waiting for it"));
 
   const database = await openStore(settings);
   const waysIn: Closer[] = [];
   let relic: Relic | undefined;
+  let graceful = true;
+  const broken = database.broken.then((error) => {
+    graceful = false;
+    log.fatal(error.message);
+    return error;
+  });
 
   const start = async (credentials: Credentials) => {
     conceal(credentials.webhookSecret);
@@ -78,18 +86,23 @@ export async function serve(): Promise<void> {
     log.info({ url: server.url, database: database.kind }, "Listening");
     if (setup) tell("Relic has no GitHub App yet. Open this private link to register one:", server.url + setup.path);
 
-    log.info({ signal: await stopped }, "Stopping");
+    const cause = await Promise.race([stopped, broken]);
+    if (cause instanceof Error) throw cause;
+    log.info({ signal: cause }, "Stopping");
   } finally {
-    // Whatever is unfinished by then is in the store, and the next start takes it up.
-    setTimeout(() => {
-      log.error("Gave up waiting for a clean stop");
-      process.exit(1);
-    }, LONGEST_SHUTDOWN_MS).unref();
+    limitShutdown(log);
     await Promise.all(waysIn.map((close) => close()));
-    await relic?.stop({ graceful: true });
-    await database.close();
+    await Promise.resolve(relic?.stop({ graceful })).finally(() => database.close());
   }
   log.info("Stopped");
+}
+
+/** Whatever is unfinished by then is in the store, and the next start takes it up. */
+function limitShutdown(log: Logger): void {
+  setTimeout(() => {
+    log.error("Gave up waiting for a clean stop");
+    process.exit(1);
+  }, LONGEST_SHUTDOWN_MS).unref();
 }
 
 /** For the operator's eyes. It stays out of the log, which others may collect and read. */

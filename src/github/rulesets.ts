@@ -13,12 +13,29 @@ const PREFIX = "Relic: ";
 
 export const isRelicRulesetName = (name: string) => name.startsWith(`${PREFIX}relic`);
 
+const EXTRA_APPROVAL = "require_extra_approval_for_unattributed_changes";
+
+interface Rule {
+  type: string;
+  parameters?: Record<string, unknown>;
+}
+
+export interface Ruleset {
+  name: string;
+  target: string;
+  enforcement: string;
+  bypass_actors: BypassActor[];
+  conditions: { ref_name: { include: string[]; exclude: string[] } };
+  /** Without them, an update leaves the rules as they are. */
+  rules: Rule[] | undefined;
+}
+
 export function rulesetFor(
   { check, parts }: { check: string; parts: readonly string[] },
   refs: { include: string[]; exclude: string[] },
   appId: number,
   bypass: BypassActor[],
-) {
+): Ruleset {
   return {
     name: `${PREFIX}${check}`,
     target: "branch",
@@ -43,16 +60,39 @@ export function rulesetFor(
           require_code_owner_review: false,
           require_last_push_approval: false,
           required_review_thread_resolution: false,
+          // GitHub turns this on unless it is sent, and it then holds pull requests that Relic has passed.
+          [EXTRA_APPROVAL]: false,
         },
       },
       { type: "non_fast_forward" },
     ],
   };
 }
-export type Ruleset = ReturnType<typeof rulesetFor>;
+
+function withParameters(
+  ruleset: Ruleset,
+  type: string,
+  change: (parameters: Record<string, unknown>) => Record<string, unknown>,
+): Ruleset {
+  const rules = ruleset.rules?.map((each) =>
+    each.type === type ? { type, parameters: change(each.parameters ?? {}) } : each,
+  );
+  return { ...ruleset, rules };
+}
+
+/** For an Enterprise Server that does not know the parameter. */
+export const withoutExtraApproval = (ruleset: Ruleset) =>
+  withParameters(ruleset, "pull_request", ({ [EXTRA_APPROVAL]: _, ...others }) => others);
+
+export const fromAnySource = (ruleset: Ruleset) =>
+  withParameters(ruleset, "required_status_checks", (parameters) => ({
+    ...parameters,
+    required_status_checks: requiredChecks.parse(parameters.required_status_checks).map(({ context }) => ({ context })),
+  }));
 
 const rule = z.object({ type: z.string(), parameters: z.record(z.string(), z.unknown()).optional() });
 const found = z.object({
+  id: z.number(),
   name: z.string(),
   target: z.string().optional(),
   enforcement: z.string(),
@@ -67,23 +107,35 @@ const found = z.object({
 });
 export type FoundRuleset = z.infer<typeof found>;
 
-/** GitHub adds parameters of its own to a rule, and ignores the id of an organization's admins. */
+/** GitHub ignores the id of an organization's admins. */
+const actorKey = ({ actor_type, actor_id, bypass_mode }: FoundRuleset["bypass_actors"][number]) =>
+  [actor_type, actor_type === "OrganizationAdmin" ? 0 : actor_id, bypass_mode].join();
+
+export const hasActor = (ruleset: FoundRuleset, actor: BypassActor) =>
+  ruleset.bypass_actors.map(actorKey).includes(actorKey(actor));
+
+/** GitHub adds parameters of its own to a rule, and drops those that it does not know. */
 export function sameRuleset(wanted: Ruleset, actual: FoundRuleset): boolean {
-  const essence = (ruleset: FoundRuleset) => ({
+  const essence = (ruleset: Ruleset | FoundRuleset) => ({
     ...{ name: ruleset.name, target: ruleset.target, enforcement: ruleset.enforcement, conditions: ruleset.conditions },
-    bypass: ruleset.bypass_actors
-      .map(({ actor_type, actor_id, bypass_mode }) =>
-        [actor_type, actor_type === "OrganizationAdmin" ? 0 : actor_id, bypass_mode].join(),
-      )
-      .sort(),
-    rules: ruleset.rules
+    bypass: ruleset.bypass_actors.map(actorKey).sort(),
+    rules: (ruleset.rules ?? actual.rules)
       .toSorted((a, b) => a.type.localeCompare(b.type))
       .map(({ type, parameters = {} }) => {
-        const asked = Object.keys(wanted.rules.find((each) => each.type === type)?.parameters ?? {});
-        return [type, asked.map((key) => parameters[key] ?? null)];
+        const asked = Object.keys(wanted.rules?.find((each) => each.type === type)?.parameters ?? {});
+        return [type, asked.map((key) => parameters[key] ?? (key === EXTRA_APPROVAL ? false : null))];
       }),
   });
   return hashOf(essence(wanted)) === hashOf(essence(actual));
+}
+
+/** Whether both require the same checks, from the same sources. */
+export function sameChecks(wanted: Ruleset, actual: FoundRuleset): boolean {
+  const checksOf = ({ rules }: Ruleset | FoundRuleset) =>
+    requiredChecks.parse(
+      rules?.find(({ type }) => type === "required_status_checks")?.parameters?.required_status_checks,
+    );
+  return hashOf(checksOf(wanted)) === hashOf(checksOf(actual));
 }
 
 const ONE = "/repos/{owner}/{repo}/rulesets/{ruleset_id}";

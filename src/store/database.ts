@@ -14,6 +14,8 @@ export type Location = { url: string } | { dataDir: string } | { memory: true };
 export interface Database {
   readonly kind: "embedded" | "postgres";
   readonly prisma: PrismaClient;
+  /** Resolves if the store cannot go on in this process. Every later call then rejects, and so does `close`. */
+  readonly broken: Promise<Error>;
   /** An embedded store has one connection: within `work`, anything that does not go through `tx` waits for its end. */
   transaction<T>(work: (tx: Db) => Promise<T>): Promise<T>;
   /** A transaction in plain SQL, with no limit on its time. */
@@ -30,12 +32,20 @@ export interface Database {
   subscribe(listener: (topic: string) => void): Promise<() => void>;
   /** Rejects when the database is away. */
   ping(): Promise<void>;
+  /** Also rejects when it is read-only, or its disk is full. It leaves nothing behind. */
+  tryWriting(): Promise<void>;
   /** Frees what deleted rows took, in one table or in all. */
   reclaimSpace(table?: string): Promise<void>;
   /** Deletes every row and every job. */
   wipe(): Promise<void>;
   close(): Promise<void>;
 }
+
+// A row may fit in a page that exists, and so prove nothing. These numbers outgrow `work_mem`, and go to a temporary file.
+const TRY_WRITING = `
+  DELETE FROM ${MIGRATIONS_TABLE} WHERE false;
+  SET LOCAL work_mem = '64kB';
+  SELECT count(*) FROM generate_series(1, 5000)`;
 
 /** Opens the store and applies its migrations. */
 export async function openDatabase(location: Location): Promise<Database> {
@@ -51,6 +61,7 @@ export async function openDatabase(location: Location): Promise<Database> {
   return {
     kind: driver.kind,
     prisma: driver.prisma,
+    broken: driver.broken,
     query: driver.query,
     script: driver.script,
     longTransaction: driver.longTransaction,
@@ -81,6 +92,9 @@ export async function openDatabase(location: Location): Promise<Database> {
     },
     async ping() {
       await driver.query("SELECT 1");
+    },
+    async tryWriting() {
+      await driver.script(TRY_WRITING);
     },
     async wipe() {
       const tables = await driver.query<{ name: string }>(

@@ -20,7 +20,7 @@ export const manifest = {
     issues: "write",
     members: "read",
     pull_requests: "read",
-    statuses: "read",
+    statuses: "write",
   },
   default_events: [
     ...["check_run", "check_suite", "installation_target", "issue_comment", "issues", "member", "membership"],

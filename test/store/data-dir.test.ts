@@ -1,10 +1,8 @@
-import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, expect, test, vi } from "vitest";
 import { DataDirLockedError, NewerStoreError, openDatabase } from "../../src/store/database.js";
-import { lockDataDir } from "../../src/store/drivers/lock.js";
 import { migrate, readMigrations } from "../../src/store/migrations.js";
 
 const root = fs.mkdtempSync(join(tmpdir(), "relic-test-"));
@@ -39,29 +37,4 @@ test("a broken migration leaves no trace, and a newer release's store is refused
 
   await expect(openDatabase({ dataDir })).rejects.toThrow(NewerStoreError);
   expect(fs.readdirSync(dataDir)).toEqual(["store"]);
-});
-
-test("the lock of a process that has died is broken, though it is fresh", async () => {
-  const dataDir = fs.mkdtempSync(join(root, "dead-"));
-  const unlock = await lockDataDir(dataDir);
-  const owner = fs.readdirSync(dataDir).find((name) => name.startsWith("store.owner."));
-  await unlock();
-  fs.writeFileSync(join(dataDir, owner.replace(/\d+$/, String(spawnSync(process.execPath, ["-v"]).pid))), "");
-  fs.mkdirSync(join(dataDir, "store.lock"));
-  const future = new Date(Date.now() + 3_600_000);
-  fs.utimesSync(join(dataDir, "store.lock"), future, future);
-
-  await (await lockDataDir(dataDir))();
-  expect(fs.readdirSync(dataDir)).toEqual([]);
-});
-
-test("the lock of a process on another host is taken once it is stale", async () => {
-  const dataDir = fs.mkdtempSync(join(root, "stale-"));
-  fs.writeFileSync(join(dataDir, "store.owner.elsewhere.1"), "");
-  fs.mkdirSync(join(dataDir, "store.lock"));
-  const past = new Date(Date.now() - 14_500);
-  fs.utimesSync(join(dataDir, "store.lock"), past, past);
-
-  await (await lockDataDir(dataDir))();
-  expect(fs.readdirSync(dataDir)).toEqual([]);
 });

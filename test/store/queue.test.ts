@@ -1,6 +1,7 @@
 import { pino } from "pino";
 import { afterAll, afterEach, beforeAll, beforeEach, expect, onTestFinished, test, vi } from "vitest";
 import { jobFor } from "../../src/app/subjects.js";
+import { Throttled } from "../../src/github/errors.js";
 import { ManualClock } from "../../src/store/clock.js";
 import { Flood } from "../../src/store/queue/flood.js";
 import { type Job, openQueue, type Queue, type RunningJob } from "../../src/store/queue.js";
@@ -163,13 +164,25 @@ test("a failing job runs again after 2 s, doubling up to 2 minutes", async () =>
 });
 
 test("an error can say when to run again", async () => {
-  work(({ attempt }) => attempt === 1 && Promise.reject({ retryAt: START + 600_000 }));
+  work(() => ran.length === 1 && Promise.reject({ retryAt: START + 600_000 }));
   await queue.enqueue([job("a")]);
   await queue.idle();
   await advance(599_999);
   expect(ran).toHaveLength(1);
   await advance(1);
   expect(ran).toHaveLength(2);
+});
+
+test("waiting for a budget is no failed attempt, so the first failure after it is retried soon", async () => {
+  work(() => {
+    if (ran.length <= 4) throw new Throttled("Spent.", clock.now() + (ran.length % 2) * 2000);
+    if (ran.length === 5) throw new Error("GitHub is away.");
+  });
+  await queue.enqueue([job("a")]);
+  await queue.idle();
+  for (let wait = 0; wait < 5; wait++) await advance(2000);
+  expect(ran.map(({ attempt }) => attempt)).toEqual([1, 1, 1, 1, 1, 2]);
+  expect(ran.map(({ wasPutOff }) => wasPutOff).slice(0, 2)).toEqual([undefined, true]);
 });
 
 test("being idle takes in the jobs that jobs send", async () => {

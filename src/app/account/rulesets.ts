@@ -10,8 +10,6 @@ import {
   isRelicRulesetName,
   isRequired,
   listRulesets,
-  putRuleset,
-  type Ruleset,
   readRuleset,
   rulesetFor,
   sameRuleset,
@@ -20,15 +18,18 @@ import { isTeam } from "../../protocol/charter.js";
 import { HOUR, MINUTE } from "../../protocol/duration.js";
 import { alternativesOf } from "../../protocol/glob.js";
 import { hashOf } from "../../protocol/hash.js";
-import { code } from "../../protocol/markdown.js";
+import { code, prose } from "../../protocol/markdown.js";
 import { newEdition, type RulesetState, readRepositories, updateRepository } from "../../store/accounts.js";
 import { factsOfKind, readFacts } from "../../store/facts.js";
 import { appendToLedger, type NewEntry } from "../../store/ledger.js";
 import type { Repo } from "../accounts.js";
 import type { Scope } from "../scope.js";
 import { jobFor } from "../subjects.js";
+import { ASK_FOR_STATUSES, type Bypass, describeRefused, reasonOf, writeRuleset } from "./ruleset-refusals.js";
 
 const ADMIN_ROLE_ID = 5;
+
+type Notes = RulesetState["notes"];
 
 export const RULESET_FACTS = "rulesets";
 export const rulesetChangeSchema = z.object({ action: z.string(), id: z.number(), name: z.string(), by: actorSchema });
@@ -42,13 +43,18 @@ export function guardedBranches({ account: { rulebook } }: Scope, repository: Re
 
 function wantedDigest(scope: Scope, repository: Repo): string {
   const { charter, pins } = scope.account.rulebook;
-  const branches = guardedBranches(scope, repository).map((each) => [
-    each.check,
-    each.parts,
-    refConditions(each, repository),
-  ]);
+  const branches = guardedBranches(scope, repository).map((each) =>
+    rulesetFor(each, refConditions(each, repository), scope.github.appId, []),
+  );
   const bypass = branches.length > 0 && charter.bypass.map((entry) => [entry, pins.get(entry) ?? null]);
   return hashOf([branches, bypass, charter.rulesets, repository.rulesetsRemoved]);
+}
+
+/** What a reader should know about the ruleset of a check, in Markdown. Empty where all is as the charter asks. */
+export function rulesetRemarks(state: RulesetState | null, check: string): string {
+  return [...(state?.unrequired ?? []), ...(state?.notes ?? [])]
+    .flatMap((each) => (each.check === check ? each.why : []))
+    .join(" ");
 }
 
 /** A change that no webhook told of is looked for as often as about a hundred requests an hour allow. */
@@ -61,7 +67,7 @@ export function rulesetsAreDue(scope: Scope, repository: Repo, state: RulesetSta
   );
 }
 
-async function bypassActors({ account, github, log }: Scope): Promise<BypassActor[]> {
+async function bypassActors({ account, github }: Scope): Promise<Bypass> {
   const { charter, pins } = account.rulebook;
   const teams = await findTeamIds(github, charter.bypass.filter(isTeam));
   const identify = async (entry: string): Promise<[BypassActor["actor_type"], number | null | undefined]> => {
@@ -72,32 +78,12 @@ async function bypassActors({ account, github, log }: Scope): Promise<BypassActo
       ? ["Integration", (await findAppId(github, entry)) ?? undefined]
       : ["User", pins.get(entry)];
   };
-  const actors: BypassActor[] = [];
+  const actors = new Map<string, BypassActor>();
   for (const entry of new Set(charter.bypass)) {
     const [actor_type, actor_id] = await identify(entry);
-    if (actor_id === undefined) log.warn({ entry }, "GitHub does not show this bypass actor, so it is left out");
-    else actors.push({ actor_type, actor_id, bypass_mode: "always" });
+    if (actor_id !== undefined) actors.set(entry, { actor_type, actor_id, bypass_mode: "always" });
   }
   return actors;
-}
-
-/** A bypass actor that GitHub refuses must not leave the branch with no ruleset at all. */
-async function put(
-  scope: Scope,
-  repository: Repo,
-  ruleset: Ruleset,
-  id?: number,
-): Promise<{ id: number; whole: boolean }> {
-  try {
-    return { id: await putRuleset(scope.github, repository, ruleset, id), whole: true };
-  } catch (error) {
-    const owners = ruleset.bypass_actors.filter(({ actor_type }) =>
-      ["OrganizationAdmin", "RepositoryRole"].includes(actor_type),
-    );
-    if (!hasStatus(error, 422) || owners.length === ruleset.bypass_actors.length) throw error;
-    scope.log.warn({ reason: error.message }, "GitHub refused the ruleset, so only its owners may bypass it");
-    return { id: await putRuleset(scope.github, repository, { ...ruleset, bypass_actors: owners }, id), whole: false };
-  }
 }
 
 /** Makes Relic's rulesets these, and touches no other. `drifted` are the ones that someone else had changed. */
@@ -109,23 +95,31 @@ async function manage(
 ) {
   const { github } = scope;
   await scope.app.readLogin();
-  const bypass = branches.length > 0 ? await bypassActors(scope) : [];
-  const wanted = branches.map((each) => rulesetFor(each, refConditions(each, repository), github.appId, bypass));
+  const bypass: Bypass = branches.length > 0 ? await bypassActors(scope) : new Map();
+  const hidden = scope.account.rulebook.charter.bypass
+    .filter((entry) => !bypass.has(entry))
+    .map((entry) => `GitHub does not show Relic ${code(entry)} in the charter's \`bypass\`, so Relic left that out.`);
+  const wanted = branches.map((each) => ({
+    check: each.check,
+    ruleset: rulesetFor(each, refConditions(each, repository), github.appId, [...bypass.values()]),
+  }));
   const ours = (await listRulesets(github, repository)).filter(
     ({ id, name }) => isRelicRulesetName(name) || before?.ids.includes(id),
   );
-  const done = { ids: [] as number[], applied: hashOf(wanted), drifted: [] as string[] };
+  const applied = hashOf(wanted.map(({ ruleset }) => ruleset));
+  const done = { ids: [] as number[], applied, drifted: [] as string[], notes: [] as Notes, unrequired: [] as Notes };
   const unchanged = before?.applied === done.applied;
-  for (const ruleset of wanted) {
-    const existing = ours.find(({ name }) => name === ruleset.name);
-    if (existing && sameRuleset(ruleset, await readRuleset(github, repository, existing.id)))
-      done.ids.push(existing.id);
-    else {
-      const { id, whole } = await put(scope, repository, ruleset, existing?.id);
-      done.ids.push(id);
-      if (!whole) done.applied = "";
-      if (unchanged) done.drifted.push(ruleset.name);
-    }
+  for (const { check, ruleset } of wanted) {
+    const listed = ours.find(({ name }) => name === ruleset.name);
+    const existing = listed && (await readRuleset(github, repository, listed.id));
+    const { id, whole, refused, anySource } = await writeRuleset(scope, repository, ruleset, bypass, existing);
+    done.ids.push(id);
+    if (!whole) done.applied = "";
+    if (unchanged && !(existing && sameRuleset(ruleset, existing))) done.drifted.push(ruleset.name);
+    done.notes.push(...[...hidden, ...describeRefused(refused)].map((why) => ({ check, why })));
+    if (anySource === undefined) continue;
+    const why = `The ruleset takes this check from any source, so any writer can pass it. GitHub refused this App as its source: ${prose(anySource)}. ${ASK_FOR_STATUSES}`;
+    done.unrequired.push({ check, why });
   }
   for (const { id } of ours.filter((each) => !done.ids.includes(each.id))) await deleteRuleset(github, repository, id);
   return done;
@@ -138,7 +132,8 @@ export function sampleBranch({ pattern }: Pick<GovernedBranches, "pattern">, rep
 }
 
 async function unrequiredAmong(scope: Scope, repository: Repo, branches: readonly GovernedBranches[], reason: string) {
-  const unrequired: RulesetState["unrequired"] = [];
+  const unrequired: Notes = [];
+  const needs = (await scope.github.permissions()).statuses === "write" ? "" : ` ${ASK_FOR_STATUSES}`;
   for (const { check, pattern } of branches) {
     const sample = sampleBranch({ pattern }, repository);
     const required = await isRequired(scope.github, repository, sample, check).catch((error) => {
@@ -146,7 +141,7 @@ async function unrequiredAmong(scope: Scope, repository: Repo, branches: readonl
       throw error;
     });
     const how = `To require it, add a branch ruleset for ${code(pattern ?? repository.defaultBranch)} with the status check ${code(check)}, and this App as its source.`;
-    if (!required) unrequired.push({ check, why: `No ruleset requires this check, because ${reason}. ${how}` });
+    if (!required) unrequired.push({ check, why: `No ruleset requires this check, because ${reason}. ${how}${needs}` });
   }
   return unrequired;
 }
@@ -154,7 +149,7 @@ async function unrequiredAmong(scope: Scope, repository: Repo, branches: readonl
 async function reconcile(scope: Scope, repository: Repo, before: RulesetState | null) {
   const branches = guardedBranches(scope, repository);
   const untouched = async (reason: string) => ({
-    ...{ ids: before?.ids ?? [], applied: "", drifted: [] },
+    ...{ ids: before?.ids ?? [], applied: "", drifted: [], notes: [] as Notes },
     unrequired: await unrequiredAmong(scope, repository, branches, reason),
   });
   const { rulesetsRemoved } = repository;
@@ -165,11 +160,19 @@ async function reconcile(scope: Scope, repository: Repo, before: RulesetState | 
   try {
     const done = await manage(scope, repository, rulesetsRemoved ? [] : branches, before);
     const removed = "its operator ran `relic rulesets remove`";
-    return { ...done, unrequired: rulesetsRemoved ? await unrequiredAmong(scope, repository, branches, removed) : [] };
+    return rulesetsRemoved
+      ? { ...done, unrequired: await unrequiredAmong(scope, repository, branches, removed) }
+      : done;
   } catch (error) {
     if (!hasStatus(error, 403, 422)) throw error;
     scope.log.warn({ reason: error.message }, "GitHub refused the ruleset");
-    return untouched("GitHub refused Relic's ruleset, as it does for a private repository on a free plan");
+    const reason = reasonOf(error);
+    const plan = /^Upgrade to GitHub/.test(reason) ? ", as it does for a private repository on a free plan" : "";
+    const refused = `GitHub refused Relic's ruleset${plan}: ${prose(reason)}`;
+    const outcome = await untouched(refused);
+    const required = branches.filter(({ check }) => !outcome.unrequired.some((each) => each.check === check));
+    const why = `${refused}. An earlier ruleset, or someone else's, requires this check, and may differ from the charter.`;
+    return { ...outcome, notes: required.map(({ check }) => ({ check, why })) };
   }
 }
 
@@ -182,9 +185,14 @@ export async function settleRulesets(scope: Scope, repository: Repo): Promise<Ru
   const checkedAt = clock.now();
   // A store that is behind knows too few rules, and would remove rulesets that are still wanted.
   if (account.behind && !repository.rulesetsRemoved)
-    return before ?? { digest: "", applied: "", checkedAt, ids: [], unrequired: [] };
+    return before ?? { digest: "", applied: "", checkedAt, ids: [], unrequired: [], notes: [] };
   const { drifted, ...outcome } = await reconcile(scope, repository, before);
   const state = { ...outcome, digest: wantedDigest(scope, repository), checkedAt };
+
+  const problems = [state.unrequired, state.notes];
+  const hasNews = hashOf(problems) !== hashOf([before?.unrequired ?? [], before?.notes ?? []]);
+  for (const { check, why } of hasNews ? problems.flat() : [])
+    scope.log.warn({ repository: repository.name, check }, why);
 
   const own = told.length > 0 ? await scope.app.readLogin() : undefined;
   await database.transaction(async (tx) => {
@@ -204,7 +212,7 @@ export async function settleRulesets(scope: Scope, repository: Repo): Promise<Ru
       await record(`${name}:${before?.checkedAt}`, { at: checkedAt, actor: null, data: { action: "changed", name } });
     }
     await updateRepository(tx, repository.id, { rulesets: state });
-    if (hashOf(state.unrequired) === hashOf(before?.unrequired ?? [])) return;
+    if (!hasNews) return;
     await newEdition(tx, account.id);
     await scope.queue.schedule(
       jobFor({ kind: "sweep", account: account.id, from: 0 }, "bulk"),

@@ -4,9 +4,10 @@ import { disableRule, enableOwnRule, findOwnRule } from "../../github/environmen
 import { hasStatus } from "../../github/errors.js";
 import { HOUR, MINUTE } from "../../protocol/duration.js";
 import { hashOf } from "../../protocol/hash.js";
-import { code } from "../../protocol/markdown.js";
+import { code, prose } from "../../protocol/markdown.js";
 import { saveProtection, surveyDeployments } from "../../store/deployments.js";
 import { appendToLedger } from "../../store/ledger.js";
+import { reasonOf } from "../account/ruleset-refusals.js";
 import type { Repo } from "../accounts.js";
 import type { Scope } from "../scope.js";
 
@@ -16,7 +17,8 @@ const protectionSchema = z.object({
   /** The named environments that had the rule, and those to which Relic added it. It takes it off no other. */
   enabled: z.array(z.string()).default([]),
   added: z.array(z.string()).default([]),
-  refused: z.array(z.string()).default([]),
+  /** GitHub's reason for each environment on which it refused the rule. */
+  refusals: z.array(z.object({ environment: z.string(), reason: z.string() })).default([]),
 });
 type Protection = z.infer<typeof protectionSchema>;
 
@@ -80,7 +82,7 @@ async function adviceOn(
   scope: Scope,
   repository: Repo,
   { environment, rule }: Omit<EnvironmentStanding, "advice">,
-  { refused }: Protection,
+  { refusals }: Protection,
 ) {
   const name = code(environment);
   if (rule === "absent")
@@ -88,10 +90,11 @@ async function adviceOn(
   if (!(await canAnswer(scope)))
     return `Relic cannot decide on deployments to ${name}. Give the App write access to deployments, and the event \`deployment_protection_rule\`.`;
   if (rule === "enabled") return undefined;
+  const refusal = refusals.find((each) => each.environment === environment);
   const reason =
     (repository.rulesetsRemoved ? "its operator ran `relic rulesets remove`" : await restraint(scope, repository)) ??
-    (refused.includes(environment)
-      ? "GitHub refused Relic's rule, as it does for a private repository without GitHub Enterprise"
+    (refusal
+      ? `GitHub refused Relic's rule: ${prose(refusal.reason)}. In a private repository, such a rule needs GitHub Enterprise`
       : "Relic has yet to enable its rule");
   return `Deployments to ${name} are not gated, because ${reason}. To gate them, tick this App under Settings, Environments, ${name}, Deployment protection rules.`;
 }
@@ -126,7 +129,7 @@ export async function settleEnvironments(scope: Scope, repository: Repo): Promis
     checkedAt: clock.now(),
     enabled: [],
     added: [],
-    refused: [],
+    refusals: [],
   };
 
   for (const environment of new Set([...named, ...before.added])) {
@@ -156,7 +159,7 @@ export async function settleEnvironments(scope: Scope, repository: Repo): Promis
         enabled = true;
       } catch (error) {
         if (!hasStatus(error, 403, 404, 422)) throw error;
-        now.refused.push(environment);
+        now.refusals.push({ environment, reason: reasonOf(error) });
       }
     }
     if (!wanted && managed && found?.id !== undefined && added.has(environment)) {

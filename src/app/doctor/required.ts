@@ -4,11 +4,12 @@ import { listBranches, requiredByProtection } from "../../github/protection.js";
 import { type Requirement, requiredByRulesets } from "../../github/rulesets.js";
 import { code } from "../../protocol/markdown.js";
 import { count, names } from "../../protocol/words.js";
+import { ASK_FOR_STATUSES } from "../account/ruleset-refusals.js";
 import { guardedBranches, sampleBranch } from "../account/rulesets.js";
 import { presentRepositories, type Repo } from "../accounts.js";
 import { environmentStandings } from "../deployment/environments.js";
 import type { Scope } from "../scope.js";
-import { type Diagnosis, orWell, wrong } from "./diagnosis.js";
+import { type Diagnosis, orWell, warning, wrong } from "./diagnosis.js";
 
 /** The checks that each branch must require. A pattern that no branch has yet is tried on a name that fits it. */
 async function wantedIn(scope: Scope, repository: Repo): Promise<Map<string, Set<string>>> {
@@ -54,6 +55,7 @@ async function examineBranch(scope: Scope, repository: Repo, branch: string, che
   }
   const source = astray.appId === null ? "any source, so any writer can pass it" : `App ${astray.appId}, not this one`;
   const says = `${where} requires ${code(astray.check)} from ${source}.`;
+  if ((await github.permissions()).statuses !== "write") return wrong("required", says, ASK_FOR_STATUSES);
   return wrong("required", says, "Choose this App as the check's source, in the ruleset or the branch protection.");
 }
 
@@ -64,7 +66,18 @@ export async function examineRequired(scope: Scope): Promise<Diagnosis[]> {
       found.push(await examineBranch(scope, repository, branch, checks));
   }
   const says = `The check is required from this App on ${count(found.length, "branch", "branches")}.`;
-  return found.length > 0 ? orWell(found, "required", says) : [];
+  return found.length > 0 ? orWell([...found, ...diagnoseNotes(scope)], "required", says) : [];
+}
+
+/** A line for each thing that GitHub would not take, however many repositories it is about. */
+function diagnoseNotes({ account }: Scope): Diagnosis[] {
+  const repositories = presentRepositories(account);
+  const notesOf = ({ rulesets }: Repo) => rulesets?.notes.map(({ why }) => why) ?? [];
+  return [...new Set(repositories.flatMap(notesOf))].map((why) => {
+    const where = repositories.filter((each) => notesOf(each).includes(why)).map(({ name }) => name);
+    const mend = "Mend that, or change `bypass`: a team can stand in for a person. Then run `relic rulesets`.";
+    return warning("required", `In ${names(where)}: ${why}`, mend);
+  });
 }
 
 export async function examineEnvironments(scope: Scope): Promise<Diagnosis[]> {

@@ -13,6 +13,10 @@ const LOOPBACK = "127.0.0.1";
 const WRONG_KEY = "The running server has another App ID or private key. Run this with the server's own settings.";
 const CUT_OFF = "The running server stopped before it answered. Run this again.";
 
+const STALLED =
+  "The server that holds the store does not answer, so nothing was done. It may be paused or overloaded. Resume it or stop it, and run this again.";
+const LONGEST_SILENCE_MS = 15_000;
+
 const address = z.object({ port: z.int().min(1).max(65_535), nonce: z.string() });
 const answer = z.union([z.object({ error: z.string() }), z.object({ output: z.unknown() })]);
 
@@ -65,10 +69,16 @@ export async function askServer(
 ): Promise<{ output: unknown } | undefined> {
   try {
     const { port, nonce } = address.parse(JSON.parse(await readFile(addressPath(dataDir), "utf8")));
-    const headers = { authorization: `Bearer ${proofOf(credentials, nonce)}` };
+    const headers = { authorization: `Bearer ${proofOf(credentials, nonce)}`, expect: "100-continue" };
     // Not `fetch`, which gives up on an answer after five minutes.
-    const sent = request({ host: LOOPBACK, port, method: "POST", headers, agent: false }).end(JSON.stringify(asked));
-    const [response] = (await once(sent, "response")) as [IncomingMessage];
+    const sent = request({ host: LOOPBACK, port, method: "POST", headers, agent: false });
+    // The kernel accepts connections for a stopped process. The command goes only to one that has answered.
+    const silence = setTimeout(() => sent.destroy(new Error(STALLED)), LONGEST_SILENCE_MS);
+    sent.once("continue", () => {
+      clearTimeout(silence);
+      sent.end(JSON.stringify(asked));
+    });
+    const [response] = (await once(sent, "response").finally(() => clearTimeout(silence))) as [IncomingMessage];
     const answered = answer.parse(await json(response));
     if ("error" in answered) throw new Error(answered.error);
     return answered;

@@ -1,10 +1,11 @@
 import fs from "node:fs";
 import { chmod, mkdir, readdir, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
-import type { PGlite } from "@electric-sql/pglite";
 import { NodeFS } from "@electric-sql/pglite/nodefs";
 import { migrate } from "../migrations.js";
+import { BrokenStoreError } from "./broken.js";
 import type { Driver } from "./driver.js";
+import type { Engine } from "./engine.js";
 import { lockDataDir } from "./lock.js";
 import { driverOn, sessionOn, startPglite } from "./pglite.js";
 
@@ -12,19 +13,25 @@ export async function openDirectory(dataDir: string): Promise<Driver> {
   await mkdir(dataDir, { recursive: true, mode: 0o700 });
   await chmod(dataDir, 0o700);
   const unlock = await lockDataDir(dataDir);
-  let pglite: PGlite | undefined;
+  let pglite: Engine | undefined;
+  const cluster = join(dataDir, "store");
   try {
-    const cluster = join(dataDir, "store");
     if (!fs.existsSync(cluster)) await createCluster(cluster);
+    // PGlite would make a new cluster over what is there.
+    if (!fs.existsSync(join(cluster, "PG_VERSION")) && fs.readdirSync(cluster).length > 0)
+      throw new BrokenStoreError(cluster, "its file PG_VERSION is missing");
     // PGlite's fdatasync, PostgreSQL's default for the log, does nothing.
-    pglite = await startPglite({ fs: new DurableFS(cluster) }, ["fsync=on", "wal_sync_method=fsync"]);
+    pglite = await startPglite({ fs: new DurableFS(cluster) }, ["fsync=on", "wal_sync_method=fsync"], cluster);
     await migrate(sessionOn(pglite));
     const driver = driverOn(pglite);
     return { ...driver, close: () => driver.close().finally(unlock) };
   } catch (error) {
     await pglite?.close().catch(() => {});
     await unlock();
-    throw error;
+    pglite?.assertWhole();
+    // An internal error of PostgreSQL's on the first statements comes from its catalogs.
+    const { code, message } = error as NodeJS.ErrnoException;
+    throw code === "XX000" ? new BrokenStoreError(cluster, message) : error;
   }
 }
 
@@ -32,7 +39,7 @@ export async function openDirectory(dataDir: string): Promise<Driver> {
 async function createCluster(cluster: string): Promise<void> {
   const draft = `${cluster}.new`;
   await rm(draft, { recursive: true, force: true });
-  await (await startPglite({ fs: new NodeFS(draft) })).close();
+  await (await startPglite({ fs: new NodeFS(draft) }, [], draft)).close();
   for (const entry of ["", ...(await readdir(draft, { recursive: true }))]) flush(join(draft, entry));
   await rename(draft, cluster);
   flush(join(cluster, ".."));

@@ -11,6 +11,7 @@ export interface Session {
 export interface Driver extends Session {
   kind: "embedded" | "postgres";
   prisma: PrismaClient;
+  broken: Promise<Error>;
   transaction<T>(work: (tx: Prisma.TransactionClient) => Promise<T>): Promise<T>;
   longTransaction<T>(work: (session: Session) => Promise<T>): Promise<T>;
   /** Tells the other processes on this database, if it can. */

@@ -1,13 +1,12 @@
-import { createHash } from "node:crypto";
-import { readdirSync, readlinkSync, rmSync, statSync, unlinkSync, writeFileSync } from "node:fs";
-import { hostname } from "node:os";
+import { closeSync, fstatSync, openSync, rmSync, statSync } from "node:fs";
+import { createRequire } from "node:module";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import lockfile from "proper-lockfile";
+import { clearFolderLock } from "./folder-lock.js";
 
-// PGlite blocks the event loop for seconds as it starts, and its holder cannot refresh the lock meanwhile.
-const STALE_MS = 15_000;
-const REFRESH_MS = 1000;
+// A process that was killed a moment ago holds its lock until the kernel has taken it down.
+const PATIENCE_MS = 1000;
+const RETRY_MS = 50;
 
 export class DataDirLockedError extends Error {
   override readonly name = "DataDirLockedError";
@@ -17,70 +16,45 @@ export class DataDirLockedError extends Error {
   }
 }
 
-/** PGlite takes no lock of its own, and two processes on one directory lose data without a word. */
+/**
+ * PGlite takes no lock of its own, and two processes on one directory destroy the store. The kernel holds this lock for
+ * as long as the process lives, running or not, and drops it however the process ends. Resolves to the way to unlock.
+ */
 export async function lockDataDir(dataDir: string): Promise<() => Promise<void>> {
-  const lock = join(dataDir, "store.lock");
-  const prefix = `store.owner.${processSpace()}.`;
-  const owners = () => readdirSync(dataDir).filter((name) => name.startsWith("store.owner."));
-
-  for (const owner of owners()) {
-    const isDead = owner.startsWith(prefix) && !isRunning(Number(owner.slice(prefix.length)));
-    // Of two processes that restart together, only the one that removes the owner's file breaks the lock.
-    if (isDead && tryUnlink(join(dataDir, owner))) rmSync(lock, { recursive: true, force: true });
-  }
-
-  const release = await acquire(dataDir, lock);
-  const ownFile = join(dataDir, `${prefix}${process.pid}`);
-  for (const owner of owners()) tryUnlink(join(dataDir, owner));
-  writeFileSync(ownFile, "");
-  return async () => {
-    tryUnlink(ownFile);
-    await release();
-  };
-}
-
-/** Watches a held lock until it is refreshed, which shows a live holder, or goes stale. */
-async function acquire(dataDir: string, lock: string): Promise<() => Promise<void>> {
-  let firstSeen: number | undefined;
-  const deadline = Date.now() + 2 * STALE_MS;
-  for (;;) {
-    try {
-      return await lockfile.lock(dataDir, { lockfilePath: lock, stale: STALE_MS, update: REFRESH_MS });
-    } catch (error) {
-      if ((error as NodeJS.ErrnoException).code !== "ELOCKED") throw error;
+  const { tryLock } = loadLocking();
+  const path = join(dataDir, "store.lock");
+  if (!(await clearFolderLock(dataDir, path))) throw new DataDirLockedError(dataDir);
+  for (let waited = 0; waited <= PATIENCE_MS; waited += RETRY_MS) {
+    const descriptor = openSync(path, "a+", 0o600);
+    // The last holder may have removed the file since we opened it, and a lock on that one keeps nobody out.
+    if (tryLock(descriptor) && isAt(path, descriptor)) {
+      return async () => {
+        rmSync(path, { force: true });
+        closeSync(descriptor);
+      };
     }
-    const refreshedAt = statSync(lock, { throwIfNoEntry: false })?.mtimeMs;
-    firstSeen ??= refreshedAt;
-    const isRefreshed = refreshedAt !== undefined && refreshedAt !== firstSeen;
-    if (isRefreshed || Date.now() > deadline) throw new DataDirLockedError(dataDir);
-    await setTimeout(100);
+    closeSync(descriptor);
+    await setTimeout(RETRY_MS);
   }
+  throw new DataDirLockedError(dataDir);
 }
 
-/** Names where a process id has meaning: containers that share a volume may share a host name too. */
-function processSpace(): string {
-  let namespace = "";
-  try {
-    namespace = readlinkSync("/proc/self/ns/pid");
-  } catch {
-    // Only Linux has them.
-  }
-  return createHash("sha256").update(`${hostname()} ${namespace}`).digest("hex").slice(0, 12);
+function isAt(path: string, descriptor: number): boolean {
+  return statSync(path, { bigint: true, throwIfNoEntry: false })?.ino === fstatSync(descriptor, { bigint: true }).ino;
 }
 
-function isRunning(pid: number): boolean {
+/**
+ * Loaded only here, so that PostgreSQL can be used on a system for which the package has no binary. Its version is
+ * pinned: 1.6 is built for Node-API 10, and crashes a Node that lacks that as it loads.
+ */
+function loadLocking(): { tryLock(descriptor: number): boolean } {
   try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code !== "ESRCH";
-  }
-}
-
-function tryUnlink(path: string): boolean {
-  try {
-    unlinkSync(path);
-    return true;
-  } catch {
-    return false;
+    return createRequire(import.meta.url)("fs-native-extensions");
+  } catch (cause) {
+    throw new Error(
+      "The embedded store cannot be locked on this system. It needs Linux with glibc (so not Alpine), macOS or " +
+        "Windows, on x64 or arm64. Use one of those, or set DATABASE_URL to run on PostgreSQL.",
+      { cause },
+    );
   }
 }

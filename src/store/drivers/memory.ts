@@ -8,6 +8,7 @@ import type { PGlite } from "@electric-sql/pglite";
 import { getConstructionPlans } from "pg-boss";
 import { migrate, readMigrations } from "../migrations.js";
 import type { Driver } from "./driver.js";
+import type { Engine } from "./engine.js";
 import { driverOn, sessionOn, startPglite } from "./pglite.js";
 
 const UNUSED_COPY_MS = 24 * 60 * 60 * 1000;
@@ -50,7 +51,7 @@ async function privateFolder(): Promise<string | undefined> {
   }
 }
 
-async function load(file: string): Promise<PGlite | undefined> {
+async function load(file: string): Promise<Engine | undefined> {
   try {
     return await startPglite({ loadDataDir: new Blob([await readFile(file)]) });
   } catch {

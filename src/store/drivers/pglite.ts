@@ -1,16 +1,13 @@
-import { PGlite, type PGliteOptions } from "@electric-sql/pglite";
+import type { PGlite, PGliteOptions } from "@electric-sql/pglite";
 import { PrismaPGlite } from "pglite-prisma-adapter";
 import { PrismaClient } from "../generated/client.js";
 import { type Driver, type Session, transactionOptions } from "./driver.js";
+import { Engine } from "./engine.js";
 
-/** `settings` are PostgreSQL's, as `name=value`. */
-export function startPglite(options: PGliteOptions, settings: string[] = []): Promise<PGlite> {
+/** `settings` are PostgreSQL's, as `name=value`. `place` names the store in messages. */
+export function startPglite(options: PGliteOptions, settings: string[] = [], place = "memory"): Promise<Engine> {
   // Prisma's adapter writes times with no offset, and so assumes a session in UTC.
-  const all = ["TimeZone=UTC", "shared_buffers=32MB", ...settings];
-  return PGlite.create({
-    ...options,
-    startParams: [...PGlite.defaultStartParams, ...all.flatMap((setting) => ["-c", setting])],
-  });
+  return Engine.start(place, options, ["TimeZone=UTC", "shared_buffers=32MB", ...settings]);
 }
 
 export function sessionOn(pglite: Pick<PGlite, "query" | "exec">): Session {
@@ -22,7 +19,7 @@ export function sessionOn(pglite: Pick<PGlite, "query" | "exec">): Session {
 }
 
 /** PGlite queues every statement behind an open transaction, so Prisma and the job queue can share its connection. */
-export function driverOn(pglite: PGlite): Driver {
+export function driverOn(pglite: Engine): Driver {
   // Prisma's adapter swallows a failed COMMIT, which would have a lost write acknowledged. This keeps its outcome.
   let openTransaction: Promise<unknown> | undefined;
   const watched: Pick<PGlite, "query" | "exec" | "transaction"> = {
@@ -42,7 +39,9 @@ export function driverOn(pglite: PGlite): Driver {
     ...sessionOn(pglite),
     kind: "embedded",
     prisma,
+    broken: pglite.broken,
     async transaction(work) {
+      pglite.assertWhole();
       let commit: Promise<unknown> | undefined;
       const result = await prisma.$transaction((tx) => {
         commit = openTransaction;

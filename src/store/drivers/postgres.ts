@@ -41,6 +41,8 @@ export async function openPostgres(url: string): Promise<Driver> {
   return {
     ...sessionOn(pool),
     kind: "postgres",
+    // A server that is away may come back.
+    broken: new Promise(() => {}),
     prisma,
     transaction: (work) => prisma.$transaction(work),
     async longTransaction(work) {

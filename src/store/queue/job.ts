@@ -9,8 +9,8 @@ export interface Job {
   delivery?: string;
 }
 
-/** `attempt` counts from 1. */
-export type RunningJob = Job & { attempt: number; queuedAt: number };
+/** `attempt` counts from 1, and only a failure raises it. `wasPutOff` is set after a wait, such as for a budget. */
+export type RunningJob = Job & { attempt: number; queuedAt: number; wasPutOff?: true };
 
 /**
  * A process that stalls is taken for dead, and its jobs go to another. `assertHeld` rejects once that has happened, and

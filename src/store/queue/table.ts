@@ -22,7 +22,7 @@ export interface Survey {
   nextDueAt: number | null;
 }
 
-type Payload = Pick<RunningJob, "attempt" | "queuedAt" | "delivery">;
+type Payload = Pick<RunningJob, "attempt" | "queuedAt" | "delivery" | "wasPutOff">;
 
 /**
  * Queues the `(key, rank, data)` rows of `source`. pg-boss's own insert does nothing on a conflict. That cannot raise a
@@ -132,8 +132,13 @@ export class JobTable {
     return JSON.stringify(rows);
   }
 
-  async setTimer({ key, priority, delivery }: Job, attempt: number, dueAt: number, tx?: Db): Promise<void> {
-    const job = JSON.stringify({ rank: PRIORITIES.indexOf(priority), attempt, delivery });
+  async setTimer(
+    { key, priority, delivery, wasPutOff }: Job & Pick<RunningJob, "wasPutOff">,
+    attempt: number,
+    dueAt: number,
+    tx?: Db,
+  ): Promise<void> {
+    const job = JSON.stringify({ rank: PRIORITIES.indexOf(priority), attempt, delivery, wasPutOff });
     await this.#run(SET_TIMER, [key, job, new Date(Math.ceil(dueAt)).toISOString()], tx);
   }
 

@@ -19,6 +19,8 @@ interface Run extends Claim {
   /** How often each lane had been woken when the job was claimed. */
   wakes: Record<Lane, number>;
   retryAt?: number;
+  /** It has to wait, and has not failed. */
+  isPutOff?: boolean;
 }
 
 /**
@@ -170,6 +172,8 @@ export class Worker {
       const asked = askedRetryAt(err);
       // A time that has already come would have the job spin.
       run.retryAt = asked !== undefined && asked > now ? asked : now + backoff(attempt);
+      // The turn in a budget can come while the job is still ending.
+      run.isPutOff = asked !== undefined && (asked > now || (err as Error).name === "Throttled");
       const fields = { err, subject: key, delivery, attempt, retryInMs: run.retryAt - now };
       if (asked === undefined) this.log.warn(fields, "A job failed, and will run again");
       else this.log.debug(fields, "A job was put off");
@@ -183,9 +187,10 @@ export class Worker {
   async #recordFinished(): Promise<void> {
     const finished = [...this.#finished];
     // The timer goes first: a crash between the two leaves a job that runs once more, not one that is lost.
-    for (const { job, retryAt } of finished) {
+    for (const { job, retryAt, isPutOff } of finished) {
       if (retryAt === undefined) continue;
-      await this.table.setTimer(job, job.attempt + 1, retryAt);
+      if (isPutOff) await this.table.setTimer({ ...job, wasPutOff: true }, job.attempt, retryAt);
+      else await this.table.setTimer(job, job.attempt + 1, retryAt);
       this.wakeAt(retryAt);
     }
     const held = await this.table.remove(finished.map((run) => run.id));

@@ -60,6 +60,12 @@ export function installationActions(world: World): InstallationActions {
       return installation.id;
     },
 
+    grant(input) {
+      const [installation, by] = installed(input);
+      installation.permissions = { ...installation.permissions, ...input.permissions };
+      announce(installation, by, "new_permissions_accepted");
+    },
+
     addRepositories(input) {
       const [installation, by] = installed(input);
       const added = reposIn(installation.account, input.repos).filter((repo) => !covers(installation, repo));

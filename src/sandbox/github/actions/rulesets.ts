@@ -8,6 +8,8 @@ import { advanceQueues, queueRule } from "../world/queue.js";
 import { hasRulesets, requiredChecks, requiredPull } from "../world/rules.js";
 import { missing, type World } from "../world/world.js";
 
+const EXTRA_APPROVAL = "require_extra_approval_for_unattributed_changes";
+
 export function requireRulesetsPlan(world: World, repo: Repo): void {
   if (hasRulesets(world, repo)) return;
   throw new Refusal(403, "Upgrade to GitHub Pro or make this repository public to enable this feature.");
@@ -30,10 +32,13 @@ export function rulesetActions(
       repository_ruleset: rulesetJson(world, repo, ruleset),
     }));
 
-  function save(repo: Repo, ruleset: StoredRuleset): StoredRuleset {
-    const errors = problems(world, repo, ruleset).map((message) => ({ code: "custom", message }));
+  function save(repo: Repo, ruleset: StoredRuleset, sentRules: Ruleset["rules"] = []): StoredRuleset {
+    const errors = [...problems(world, repo, ruleset), ...sourceProblems(world, repo, sentRules)].map((message) => ({
+      code: "custom",
+      message,
+    }));
     if (errors.length > 0) throw new Refusal(422, "Validation Failed", errors);
-    const saved = withDefaults(structuredClone(ruleset));
+    const saved = withDefaults(world, structuredClone(ruleset));
     repo.rulesets.set(saved.id, saved);
     return saved;
   }
@@ -41,17 +46,21 @@ export function rulesetActions(
   return {
     createRuleset(input) {
       const [repo, by] = administered(input);
-      const ruleset = save(repo, {
-        target: "branch",
-        enforcement: "active",
-        bypass_actors: [],
-        conditions: { ref_name: { include: [], exclude: [] } },
-        rules: [],
-        ...input.ruleset,
-        id: world.nextId(),
-        createdAt: world.now(),
-        updatedAt: world.now(),
-      });
+      const ruleset = save(
+        repo,
+        {
+          target: "branch",
+          enforcement: "active",
+          bypass_actors: [],
+          conditions: { ref_name: { include: [], exclude: [] } },
+          rules: [],
+          ...input.ruleset,
+          id: world.nextId(),
+          createdAt: world.now(),
+          updatedAt: world.now(),
+        },
+        input.ruleset.rules,
+      );
       announce(repo, by, "created", ruleset);
       return ruleset.id;
     },
@@ -59,7 +68,7 @@ export function rulesetActions(
     editRuleset({ id, changes, ...input }) {
       const [repo, by] = administered(input);
       const old = repo.rulesets.get(id) ?? missing(`ruleset ${id}`);
-      const ruleset = save(repo, { ...old, ...changes, updatedAt: world.now() });
+      const ruleset = save(repo, { ...old, ...changes, updatedAt: world.now() }, changes.rules);
       const lacking = (a: Ruleset, b: Ruleset) =>
         a.rules.filter((rule) => !b.rules.some(({ type }) => type === rule.type));
       announce(repo, by, "edited", ruleset, {
@@ -82,9 +91,12 @@ export function rulesetActions(
 }
 
 /** GitHub answers with more than it was sent, so a client cannot compare the two as they are. */
-function withDefaults(ruleset: StoredRuleset): StoredRuleset {
+function withDefaults(world: World, ruleset: StoredRuleset): StoredRuleset {
   const defaults: Record<string, object> = {
-    pull_request: { allowed_merge_methods: ["merge", "squash", "rebase"] },
+    pull_request: {
+      allowed_merge_methods: ["merge", "squash", "rebase"],
+      ...(world.faults.newRulesetFields && { [EXTRA_APPROVAL]: true }),
+    },
     required_status_checks: { do_not_enforce_on_create: false },
   };
   return {
@@ -105,6 +117,8 @@ function problems(world: World, repo: Repo, ruleset: Ruleset): string[] {
   if ([...repo.rulesets.values()].some(({ id, name }) => id !== ruleset.id && name === ruleset.name)) {
     found.push("Name must be unique");
   }
+  if (!repo.rulesets.has(ruleset.id) && repo.rulesets.size >= world.faults.maxRulesets)
+    found.push("The ruleset limit has been reached.");
   if (ruleset.enforcement === "evaluate") found.push("Enforcement evaluate option is not supported on this plan.");
   const { include, exclude } = ruleset.conditions.ref_name;
   for (const pattern of [...include, ...exclude]) {
@@ -116,11 +130,26 @@ function problems(world: World, repo: Repo, ruleset: Ruleset): string[] {
   );
   for (const { type, parameters } of ruleset.rules) {
     if (schemas.get(type)?.safeParse(parameters).success === false) found.push(`Invalid rule '${type}'`);
+    if (!world.faults.newRulesetFields && parameters && EXTRA_APPROVAL in parameters)
+      found.push(`Invalid rule '${type}': Unexpected parameter \`${EXTRA_APPROVAL}\``);
   }
   for (const actor of ruleset.bypass_actors) {
+    if (actor.actor_type === "Integration" && actor.actor_id === world.accounts.get("github-actions[bot]")?.app?.id)
+      found.push("Actor GitHub Actions integration must be part of the ruleset source or owner organization");
     if (!actorExists(world, repo, actor)) found.push(`Invalid bypass actor: ${actor.actor_type} ${actor.actor_id}`);
   }
   return found;
+}
+
+/** GitHub's docs say that a check's source needs `statuses: write`. The sandbox knows only its own App's permissions. */
+function sourceProblems(world: World, repo: Repo, rules: Ruleset["rules"]): string[] {
+  const { installation } = repo.owner;
+  if (!installation || installation.permissions.statuses === "write") return [];
+  return rules
+    .flatMap(({ parameters }) => requiredChecks.safeParse(parameters).data?.required_status_checks ?? [])
+    .some(({ integration_id }) => integration_id === world.app.id)
+    ? ["Invalid rule 'required_status_checks': Invalid parameter required_status_checks: Invalid integration ids"]
+    : [];
 }
 
 function actorExists(world: World, repo: Repo, { actor_type, actor_id, bypass_mode }: BypassActor): boolean {
@@ -134,7 +163,7 @@ function actorExists(world: World, repo: Repo, { actor_type, actor_id, bypass_mo
     case "Integration":
       return [...world.accounts.values()].some(({ app }) => app && app.id === actor_id);
     case "User":
-      return world.nodes.get(actor_id ?? 0)?.kind === "User";
+      return world.faults.newRulesetFields && world.nodes.get(actor_id ?? 0)?.kind === "User";
     case "DeployKey":
       return !actor_id && bypass_mode !== "pull_request";
   }

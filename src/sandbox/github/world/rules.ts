@@ -23,6 +23,7 @@ export const requiredPull = z.object({
   required_approving_review_count: z.int().min(0).max(10),
   required_review_thread_resolution: z.boolean(),
   allowed_merge_methods: z.array(z.enum(["merge", "squash", "rebase"])).optional(),
+  require_extra_approval_for_unattributed_changes: z.boolean().optional(),
 });
 
 export type BranchChange =
@@ -117,7 +118,10 @@ function violations(repo: Repo, rule: Rule, change: BranchChange): string[] {
     case "pull_request": {
       if (change.kind !== "merge")
         return when(change.kind.endsWith("push"), "Changes must be made through a pull request.");
-      const { required_approving_review_count: count, allowed_merge_methods } = requiredPull.parse(rule.parameters);
+      const { allowed_merge_methods, ...asked } = requiredPull.parse(rule.parameters);
+      // It is reported to apply where no approval is required too (StefanMaron/BusinessCentral.AL.Runner#3942).
+      const extra = asked.require_extra_approval_for_unattributed_changes && change.pull.author.kind === "Bot";
+      const count = asked.required_approving_review_count + (extra ? 1 : 0);
       return [
         ...when(
           !isApproved(change.pull, count),
