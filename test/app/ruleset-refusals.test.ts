@@ -60,7 +60,7 @@ test("more refused users than bulk work has writes for do not keep a team from b
   for (const login of users) github.createUser({ login });
   github.setFaults({ newRulesetFields: false });
   await play(push({ ...charter, repos: "app", bypass: ["owners", ...users, "@acme/core"] }));
-  for (let wait = 0; wait < 3; wait++) await play({ wait: "20s" });
+  for (let wait = 0; wait < 2; wait++) await play({ wait: "20s" });
   expect(actorsOf(github)).toEqual(["OrganizationAdmin", "Team"]);
 });
 
@@ -86,6 +86,8 @@ test("until `statuses: write` is accepted, an earlier ruleset keeps its source a
   github.grant({ by, account, permissions: { statuses: "read" } });
   await play({ wait: "1s" }, push(charter), open, { expect: { pr: "a", gate: "hold" } });
   expect([sourceOf(github), actorsOf(github)]).toEqual([github.app.id, ["OrganizationAdmin"]]);
+  await play(push({ ...charter, bypass: ["owners", "deploy-keys"] }));
+  expect([sourceOf(github), actorsOf(github)]).toEqual([github.app.id, ["OrganizationAdmin", "DeployKey"]]);
   await play({ review: { pr: "a", by: "bo", state: "approve" } }, { expect: { pr: "a", gate: "pass" } });
   expect(await warnings(stage)).toEqual([]);
 });

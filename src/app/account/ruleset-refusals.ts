@@ -106,7 +106,12 @@ async function writeInParts(
     }
     const refused: Written["refused"] = new Map();
     for (const [entry, actor] of untried) {
-      const answer = await writer.put(`bypass ${entry}`, { ...ruleset, bypass_actors: [...kept, actor] });
+      // With no rules, a refusal can only be about the actor.
+      const answer = await writer.put(`bypass ${entry}`, {
+        ...wanted,
+        rules: undefined,
+        bypass_actors: [...kept, actor],
+      });
       if (answer) refused.set(entry, reasonOf(answer));
       else kept.push(actor);
     }
