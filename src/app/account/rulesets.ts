@@ -191,7 +191,8 @@ export async function settleRulesets(scope: Scope, repository: Repo): Promise<Ru
 
   const problems = [state.unrequired, state.notes];
   const hasNews = hashOf(problems) !== hashOf([before?.unrequired ?? [], before?.notes ?? []]);
-  for (const { check, why } of hasNews ? problems.flat() : [])
+  const isChosen = repository.rulesetsRemoved || account.rulebook.charter.rulesets === "manual";
+  for (const { check, why } of hasNews && !isChosen ? problems.flat() : [])
     scope.log.warn({ repository: repository.name, check }, why);
 
   const own = told.length > 0 ? await scope.app.readLogin() : undefined;
