@@ -28,6 +28,8 @@ const rulesetStateSchema = z.object({
   ids: z.array(z.number()),
   /** The checks that should be required and are not, and why. */
   unrequired: z.array(z.object({ check: z.string(), why: z.string() })),
+  /** What else GitHub would not take, such as a bypass actor. */
+  notes: z.array(z.object({ check: z.string(), why: z.string() })).default([]),
 });
 export type RulesetState = z.infer<typeof rulesetStateSchema>;
 

@@ -6,6 +6,7 @@ import { toppedUpNote } from "../../governance/status/protocol.js";
 import { hashOf } from "../../protocol/hash.js";
 import { isBuiltIn } from "../../protocol/inherit.js";
 import { code } from "../../protocol/markdown.js";
+import { rulesetRemarks } from "../account/rulesets.js";
 import { type Account, originUrl, type Repo } from "../accounts.js";
 import type { Scope } from "../scope.js";
 
@@ -36,7 +37,7 @@ export function reportFor(
   return write(head, only ? verdicts.map((verdict) => narrowedTo(verdict, only)) : verdicts, {
     observing: rulebook.charter.mode === "observe",
     origins: new Map(rulebook.protocols.map((each) => [each.protocol.id, linkTo(scope, each)])),
-    unrequired: repository.rulesets?.unrequired.find((each) => each.check === check)?.why,
+    unrequired: rulesetRemarks(repository.rulesets, check),
     footer: `Comment \`/relic recheck\` to judge this again. To propose a protocol, [open an issue](${issues}) with a YAML block that starts with \`propose: adopt\`; to change one, with \`propose: amend\`.`,
   });
 }
@@ -64,7 +65,7 @@ export function rulesDigest({ rulebook, behind, constitution }: Account, reposit
       repository.name,
       repository.private,
       repository.defaultBranch,
-      repository.rulesets?.unrequired ?? [],
+      [...(repository.rulesets?.unrequired ?? []), ...(repository.rulesets?.notes ?? [])],
     ],
     standing: [mode, rulebook.charter.checks, behind, isGoverned(rulebook, repository)],
   }).slice(0, 32);

@@ -55,6 +55,8 @@ export interface AccountActions {
 export interface InstallationActions {
   /** Returns the installation's id. Without `repos` it covers all, present and future. `without` names permissions. */
   install(input: By & { account: string; repos?: RepoRef[]; without?: string[] }): number;
+  /** Sets these permissions of the installation, as when an owner accepts the App's request. */
+  grant(input: By & { account: string; permissions: AppPermissions }): void;
   addRepositories(input: By & { account: string; repos: RepoRef[] }): void;
   removeRepositories(input: By & { account: string; repos: RepoRef[] }): void;
   suspend(input: By & { account: string }): void;

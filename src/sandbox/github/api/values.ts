@@ -173,6 +173,10 @@ export interface Faults {
   lagMs: number;
   /** False is a plan on which private repositories have no rulesets. */
   planHasRulesets: boolean;
+  /** False is an Enterprise Server that refuses a user as a bypass actor, and the extra approval's parameter. */
+  newRulesetFields: boolean;
+  /** For each repository. */
+  maxRulesets: number;
   /** False refuses to turn one conclusion of a check run into another. */
   conclusionsCanChange: boolean;
   maxPullFiles: number;

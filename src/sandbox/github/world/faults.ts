@@ -18,6 +18,8 @@ export const NO_FAULTS: Faults = {
   lagReads: 0,
   lagMs: 0,
   planHasRulesets: true,
+  newRulesetFields: true,
+  maxRulesets: 75,
   conclusionsCanChange: true,
   maxPullFiles: 3000,
   maxPullCommits: 250,
