@@ -1,7 +1,9 @@
+import { z } from "zod";
 import { guardedPaths } from "../gate/rulebook.js";
 import { Lagging } from "../github/errors.js";
 import type { RuleChanges, RuleSource } from "../github/rule-changes.js";
-import { readFacts } from "../store/facts.js";
+import { addFacts, factsOfKind, readFacts } from "../store/facts.js";
+import type { Job } from "../store/queue.js";
 import { presentRepositories, type Repo } from "./accounts.js";
 import { aboutBranch, Facts, LAG_MS } from "./gate/facts.js";
 import { rulesDigest } from "./gate/surroundings.js";
@@ -26,11 +28,37 @@ export function ruleSourceOf(scope: Scope): RuleSource | undefined {
   return { home, commit, paths: guardedPaths(rulebook) };
 }
 
+export class RulesChanged extends Lagging {
+  constructor() {
+    super("The charter has changed, and Relic has yet to read it.");
+  }
+}
+
 /** Stops a job whose read shows a change to the charter or its packs that Relic has yet to follow. */
-export async function requireReadRules(scope: Scope, read: RuleChanges | undefined): Promise<void> {
-  if (!read?.changed) return;
+export function requireReadRules(read: RuleChanges | undefined): void {
+  if (read?.changed) throw new RulesChanged();
+}
+
+const aboutRules = ({ commit }: RuleSource) => `rules:${commit}`;
+
+/** Has the charter read, and notes a job that was stopped for that, so that it need not wait for its next attempt. */
+export async function awaitRules(scope: Scope, stopped: Job): Promise<void> {
+  const source = ruleSourceOf(scope);
+  if (!source) return;
+  const fact = { subject: aboutRules(source), key: `stopped:${stopped.key}`, data: stopped.key, keepMs: LAG_MS };
+  const place = { accountId: scope.account.id, repositoryId: source.home.id, at: scope.clock.now() };
+  await addFacts(scope.database.prisma, [{ ...fact, ...place }]);
   await scope.queue.enqueue([jobFor({ kind: "charter", account: scope.account.id }, "retraction")]);
-  throw new Lagging("The charter has changed, and Relic has yet to read it.");
+}
+
+/** Runs the jobs that `awaitRules` noted, if the charter has been read further than `scope` has it. */
+export async function resumeAfterRules(scope: Scope): Promise<void> {
+  const source = ruleSourceOf(scope);
+  const account = await scope.accounts.get(scope.database.prisma, scope.account.id);
+  if (!source || account?.constitution?.seenCommit === source.commit) return;
+  const facts = await readFacts(scope.database.prisma, source.home.id, [aboutRules(source)]);
+  const keys = factsOfKind(facts, "stopped", z.string()).map(({ data }) => data);
+  await scope.queue.enqueue(keys.map((key) => ({ key, priority: "live" })));
 }
 
 /** Whether a recent webhook tells of a push that took the home repository on from the tip that a read showed. */

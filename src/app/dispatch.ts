@@ -8,6 +8,7 @@ import { afterBaseMoved, afterIssueChanged, afterMemberChanged, afterRulesChange
 import { settleRulesets } from "./account/rulesets.js";
 import { sweep } from "./account/sweep.js";
 import type { Repo } from "./accounts.js";
+import { awaitRules, RulesChanged, resumeAfterRules } from "./current-rules.js";
 import { afterChecksChanged, findDeployments } from "./deployment/discover.js";
 import { settleEnvironments } from "./deployment/environments.js";
 import { reportFailedRun } from "./deployment/failed-read.js";
@@ -15,7 +16,7 @@ import { settleRun } from "./deployment/job.js";
 import { settleComment } from "./gate/comment.js";
 import { weighStart } from "./gate/foresight.js";
 import { guardForkHead } from "./gate/forks.js";
-import { recheckPull, settleHead } from "./gate/job.js";
+import { recheckKnownPull, recheckPull, settleHead } from "./gate/job.js";
 import { weighPush } from "./gate/merge.js";
 import { checkUp } from "./learning/checkup.js";
 import { readHistory } from "./learning/history.js";
@@ -72,6 +73,8 @@ function inRepository(
       return settleQueue(scope, repository, subject.branch, job.attempt);
     case "pull":
       return recheckPull(scope, repository, subject.number, job.priority);
+    case "reviewed":
+      return recheckKnownPull(scope, repository, subject.number);
     case "fork":
       return guardForkHead(scope, repository, subject.sha);
     case "outsiders":
@@ -113,7 +116,7 @@ async function inAccount(
   subject: Extract<Subject, { account: number }>,
   job: RunningJob,
 ): Promise<unknown> {
-  if (subject.kind === "charter") return settleRules(scope);
+  if (subject.kind === "charter") return settleRules(scope).then(() => resumeAfterRules(scope));
   // Nothing is judged before the charter has been looked for. The sweep that follows that finds what was dropped.
   if (!scope.account.constitution) return;
   await waitForRules(scope, subject.kind);
@@ -160,6 +163,7 @@ export async function runJob(shared: Runtime, job: RunningJob, assertHeld: () =>
   try {
     await inAccount({ ...scope, github: scope.github.guardedBy(assertHeld) }, subject, job);
   } catch (error) {
+    if (error instanceof RulesChanged) await awaitRules(scope, job);
     // The installation may have been suspended, or lost the repository. If so, the next attempt is dropped.
     if (hasStatus(error, 401, 403, 404) && job.attempt === 1) await rereadInstallation(scope);
     throw error;

@@ -46,6 +46,8 @@ const SUBJECTS = {
   failure: atCommit,
   revert: atCommit,
   pull: inRepository.extend({ number: id }),
+  /** A pull request that was reviewed while its base had no gate. It may have been retargeted since. */
+  reviewed: inRepository.extend({ number: id }),
   /** Relic's comment on a pull request. */
   comment: inRepository.extend({ number: id }),
   issue: inRepository.extend({ number: id }),

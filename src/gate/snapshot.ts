@@ -66,7 +66,7 @@ export const runSchema = z.object({
   posted: z.literal(true).optional(),
   /** It stands for a workflow run that ended before it had a job. Its name is the file, and its id the suite's. */
   jobless: z.literal(true).optional(),
-  /** It was skipped in a workflow run that began while the pull request was a draft. */
+  /** It was skipped in a workflow run that began while the pull request was a draft, or before it was opened. */
   skippedDraft: z.literal(true).optional(),
 });
 export type Run = z.infer<typeof runSchema>;

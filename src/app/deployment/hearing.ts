@@ -74,7 +74,7 @@ async function historiesFor(
 /** An answer cannot be taken back, so the rules are confirmed by the last read before it. */
 async function lastRead(scope: Scope, repository: Repo, commit?: Deployed) {
   const read = await readRulesAndChecks(scope.github, repository, ruleSourceOf(scope), commit);
-  await requireReadRules(scope, read.rules);
+  requireReadRules(read.rules);
   return read;
 }
 

@@ -133,7 +133,7 @@ export async function hear(
     await scope.queue.enqueue([jobFor({ kind: "installation", installation: installationId })]);
     throw new Lagging("The repository's name or default branch has changed.");
   }
-  await requireReadRules(scope, answer.rules);
+  requireReadRules(answer.rules);
   const hints = [...answer.pulls.values()].flatMap((pull) => (pull ? [hintOf(pull)] : []));
   const asKnown = hints.every((hint) =>
     known.some(({ number, base, branch }) => number === hint.number && base === hint.base && branch === hint.branch),

@@ -155,3 +155,9 @@ export async function recheckPull(scope: Scope, repository: Repo, number: number
     );
   });
 }
+
+/** Costs no request for a pull request that Relic does not gate. */
+export async function recheckKnownPull(scope: Scope, repository: Repo, number: number): Promise<void> {
+  const [row] = await readPulls(scope.database.prisma, repository.id, [number]);
+  if (row?.state === "open") await recheckPull(scope, repository, number, "live");
+}

@@ -125,8 +125,9 @@ function labelsOf({ pull }: Read, until: number): Pick<Snapshot, "labels" | "lab
   return { labels: [...labels], labelChanges: { items, complete: pull.timeline.complete && pull.labels.complete } };
 }
 
-/** GitHub's times are whole seconds, so a tie counts as the draft's. */
-function wasDraftAt({ timeline, isDraft }: PullRead, at: number): boolean {
+/** Before it was opened, a run was another pull request's, which may have been one. A tie counts as the draft's. */
+function mayHaveBeenDraft({ timeline, isDraft, createdAt: openedAt }: PullRead, at: number): boolean {
+  if (at < openedAt) return true;
   const next = timeline.items.find(
     ({ __typename: kind, createdAt }) =>
       (kind === "ReadyForReviewEvent" && createdAt >= at) || (kind === "ConvertToDraftEvent" && createdAt > at),
@@ -142,7 +143,7 @@ function runsOf({ pull, checks }: Read, until: number, now: number): Snapshot["r
     .map(({ finishedAt, ...run }): Run => {
       if ((finishedAt ?? 0) > until) return { ...run, conclusion: null };
       const drafted =
-        run.conclusion === "skipped" && run.triggeredAt !== undefined && wasDraftAt(pull, run.triggeredAt);
+        run.conclusion === "skipped" && run.triggeredAt !== undefined && mayHaveBeenDraft(pull, run.triggeredAt);
       return drafted ? { ...run, skippedDraft: true } : run;
     });
   const expired = now - until > CHECK_RETENTION_MS && checks.runs.items.length === 0;

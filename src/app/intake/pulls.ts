@@ -173,7 +173,11 @@ const reviewRoute = defineRoute(
     // A new thread comes with a review, even one that only comments.
     const matters =
       pull_request.state === "open" && (cares(origin, "threads") || (facts.length > 0 && cares(origin, "reviews")));
-    if (matters) return { facts, ...judgeAgain(origin, pull_request, verdict !== "approved") };
+    if (matters) {
+      const { pulls = [], jobs = [] } = judgeAgain(origin, pull_request, verdict !== "approved");
+      const about = { account: origin.accountId, repository: origin.repositoryId, number: pull_request.number };
+      return { facts, pulls, jobs: pulls.length > 0 ? jobs : [...jobs, { subject: { kind: "reviewed", ...about } }] };
+    }
     // A check needs a review only where the pull request changes a workflow.
     const mayMatter = pull_request.state === "open" && facts.length > 0 && cares(origin, "checks");
     return { facts, ...(mayMatter && { jobs: [startedJob(origin, pull_request.head.sha)] }) };

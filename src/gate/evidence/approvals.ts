@@ -15,6 +15,14 @@ export interface ReviewItem {
 
 export type Reason = Omit<Discounted, "login">;
 
+function howDependent({ pull, contributors, members }: Case, by: Actor): string {
+  const isAmong = (actors: readonly Actor[]) => actors.some(({ id }) => id === by.id);
+  if (isAmong([pull.opener, ...pull.authors.items, ...pull.pushers.items, ...(pull.tools ?? [])]))
+    return "contributed to it";
+  if (isAmong(contributors.items)) return "is the assignee or requester of an app that contributed to it";
+  return members.isAgent(by) ? "has an operator who answers for a contributor" : "is the operator of a contributor";
+}
+
 /** Why someone's word does not count for a role, if it does not. Certain reasons come before doubt. */
 export function standingFault(
   subject: Case,
@@ -23,17 +31,9 @@ export function standingFault(
 ) {
   const { role, holds, independent } = demand;
   const dependent = subject.excludes(by, independent);
-  const own = [...subject.contributors.items, ...(subject.pull.tools ?? [])].some(({ id }) => id === by.id);
   const reasons: (Reason | false)[] = [
     holds === "no" && { why: "role", says: `does not hold the role ${code(role)}` },
-    dependent === "yes" && {
-      why: "contributor",
-      says: own
-        ? "contributed to it"
-        : subject.members.isAgent(by)
-          ? "has an operator who answers for a contributor"
-          : "is the operator of a contributor",
-    },
+    dependent === "yes" && { why: "contributor", says: howDependent(subject, by) },
     holds === "unknown" && { why: "unknown", says: `GitHub does not show who holds the role ${code(role)}` },
     dependent === "unknown" && { why: "unknown", says: "GitHub does not list all of its contributors" },
   ];

@@ -50,8 +50,10 @@ function judgeRefused(item: CheckItem, head: string, runs: readonly Run[]): Find
   const failed = namesOf(failures);
   if (failed.length > 0) {
     const how = failures.every(({ jobless }) => jobless) ? "failed to start" : "failed";
+    const twinned = runs.some((run) => failed.includes(run.name) && run.attempt && !refused.includes(run));
+    const twin = twinned ? " Another job has the same name, and both have to pass." : "";
     return contrary(
-      `${names(failed)} ${how} on ${shortSha(head)}.${offerToIgnore(item, failures)}`,
+      `${names(failed)} ${how} on ${shortSha(head)}.${twin}${offerToIgnore(item, failures)}`,
       `Fix ${failed[0]}`,
     );
   }
@@ -67,14 +69,18 @@ function judgeDraftSkips(item: CheckItem, { all, counted }: SortedRuns): Finding
   const tested = all.some(({ app, skippedDraft }) => app === ACTIONS_APP && !skippedDraft);
   if (skips.length === 0 || (item.check === EVERY_CHECK && tested && item.accept.includes("skipped"))) return undefined;
   const way = "If marking it ready for review starts no run, push a commit, or close and reopen it.";
-  const says = `${names(namesOf(skips))} skipped the pull request while it was a draft. ${way}`;
+  const says = `${names(namesOf(skips))} skipped this commit while the pull request was a draft, or before it was opened. ${way}`;
   return missing(says, `Waiting for ${skips[0]?.name}, which skipped the draft`, { waiting: true });
 }
 
 /** Why a workflow that has not reported may be one that should have. */
 function judgeUnstarted({ workflows }: Snapshot, skipMatters: boolean): Finding | undefined {
   if (workflows?.awaitingPermission)
-    return missing("A workflow awaits permission to run.", "Let the workflow run", { who: [] });
+    return missing(
+      "A workflow awaits permission to run. Someone with write access can give that on the pull request or in the Actions tab.",
+      "Let the workflow run",
+      { who: [] },
+    );
   if (!workflows?.skipped || !skipMatters) return undefined;
   return missing("The head's message tells CI to skip it, so its absence proves nothing.", "Push without skipping CI");
 }

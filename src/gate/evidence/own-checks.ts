@@ -63,7 +63,7 @@ export function judgeWorkflowChanges(item: CheckItem, subject: Case, counted: re
   const fact = pull.files.complete
     ? `The pull request changes ${names(changed)}, ${effect}.`
     : `GitHub does not list all the changed files, and ${names(changed)}, ${effect}, may be among them.`;
-  const says = `${fact} So an independent writer has to approve ${shortSha(pull.head)}.`;
+  const says = `${fact} So someone with write access who did not contribute to it has to approve ${shortSha(pull.head)}.`;
   return missing(says, `Get a writer's approval of the change to ${changed[0]}`, {
     who: [],
     discounted,

@@ -103,6 +103,19 @@ scenarios:
       - expect: { pr: a, gate: hold, says: [draft] }
       - *skipped
       - *passes
+  - name: A skip of a draft does not count for a second pull request at its head
+    charter: *optional
+    steps:
+      - open: { pr: a, by: ana, files: { src/a.ts: two }, draft: true }
+      - *skipped
+      - close: { pr: a, by: ana }
+      - open: { pr: b, by: ana, same_head_as: a }
+      - *later
+      - expect: { pr: b, gate: hold }
+      - check: { pr: b, name: test, conclusion: skipped }
+      - expect: { pr: b, gate: pass }
+  - name: A broken charter that was not heard of delays no verdict
+    steps: [*open, { webhooks: lose }, { land: { repo: .github, files: { .github/relic.yml: "version: [" } } }, { webhooks: normal }, *tested, *passes]
 
   - name: Every check includes a workflow that failed to start
     charter: &every
@@ -118,6 +131,9 @@ scenarios:
   - name: A quick check does not stand for a workflow that the pull request deletes
     charter: *every
     steps: [{ open: { pr: a, by: ana, files: { .github/workflows/ci.yml: null } } }, *quick, *later, *holds, *approved, *passes]
+  - name: A workflow that comes to await permission takes a pass back
+    charter: *every
+    steps: [*open, *quick, *later, *passes, { check: { pr: a, name: test, conclusion: awaiting_permission } }, *holds]
   - name: A skip does not erase a cancelled job
     charter: *every
     steps: [*open, { check: { pr: a, name: test, conclusion: cancelled } }, { check: { pr: a, name: lint } }, *skipped, *later, *holds]

@@ -23,13 +23,12 @@ const CI = ".github/workflows/ci.yml";
 
 /** Ids rise with time, also within a second. */
 function isTriggeredAgain({ repo, commit, id }: Suite): boolean {
+  const triggers = /^(BaseRefChanged|AutomaticBaseChange|ReadyForReview)/;
   return [...repo.issues.values()].some(
     (pull) =>
       pull.kind === "PullRequest" &&
       pull.head === commit &&
-      pull.timeline.some(
-        (event) => /^(BaseRefChanged|AutomaticBaseChange|ReadyForReview)/.test(event.kind) && event.id > id,
-      ),
+      (pull.id > id || pull.timeline.some((event) => triggers.test(event.kind) && event.id > id)),
   );
 }
 
@@ -65,7 +64,7 @@ export function checkActions(world: World): CheckActions {
       const repo = world.repo(input.repo);
       const suite = newSuite(world, repo, commitAt(repo, input.sha), world.appNamed(ACTIONS), { path, event });
       suite.withoutJobs = ending;
-      if (ending !== "action_required") announceSuiteCompletion(world, suite);
+      announceSuiteCompletion(world, suite);
     },
 
     makeAppPrivate(slug) {

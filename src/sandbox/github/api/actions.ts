@@ -167,7 +167,7 @@ export interface CheckActions {
    * A new check run; returns its id. Defaults: `success`, `github-actions`, `.github/workflows/ci.yml` and
    * `pull_request`. `pending` leaves it running. There is one suite for each app, workflow and event, in which a job
    * that repeats a name is a later attempt. A later workflow run has a new suite. One starts for a name that is still
-   * running, and after a retarget or the end of a draft, as if the workflow listened for those.
+   * running, and after a retarget, the end of a draft or another opening, as if the workflow listened for those.
    */
   check(input: {
     repo: RepoRef;

@@ -116,6 +116,8 @@ export function rebase(world: World, pull: Pull, onto: Commit, committer: Signat
     const { tree, conflicts } = mergeTrees(world.store, parentTree(world, commit), tip.tree, commit.tree);
     requireResolved(conflicts, files);
     const edited = commit === own.at(-1) ? applyEdits(world, tree, files) : tree;
+    // As git does, it drops a commit whose change the new base has already.
+    if (edited === tip.tree && commit.tree !== parentTree(world, commit)) return tip;
     const { author, message } = commit;
     return storeCommit(world, pull.repo, { tree: edited, parents: [tip], author, committer, message });
   }, onto);
