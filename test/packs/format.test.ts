@@ -127,7 +127,8 @@ describe("the built-in packs", () => {
     const { source } = readPack(builtInPack("relic:guards")).value.protocols.find(
       ({ id }) => id === "guard-fresh-checks",
     );
-    const green = aPull().checked("build / unit (node 24)").checked("deploy", "skipped");
+    const workflows = { settlesAt: 0, settled: true, unfinished: false, awaitingPermission: false, skipped: false };
+    const green = aPull().with({ workflows }).checked("build / unit (node 24)").checked("deploy", "skipped");
     expect(verdictOf(source, green).state).toBe("met");
     expect(verdictOf(source, green.checked("lint", "failure")).state).toBe("contrary");
     expect(verdictOf(source, green.adding("behind", "README.md")).state).toBe("missing");

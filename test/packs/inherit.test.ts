@@ -107,6 +107,7 @@ test("`relic:guards` passes sound work whatever its checks are called", async ()
     { check: { pr: "a", name: "build / unit", conclusion: "failure" } },
     { expect: { pr: "a", gate: "hold", unmet: ["guard-fresh-checks"] } },
     { check: { pr: "a", name: "build / unit" } },
+    { wait: "1m" },
     { expect: { pr: "a", gate: "pass" } },
   );
 });

@@ -1,6 +1,7 @@
 import { checksFor } from "../../gate/branches.js";
 import { mayChangeWorkflows } from "../../gate/evidence/own-checks.js";
 import { judge } from "../../gate/judge.js";
+import { needsIn } from "../../gate/needs.js";
 import { foresee } from "../../gate/news.js";
 import { RECHECKING } from "../../gate/report/report.js";
 import type { Verdict } from "../../gate/verdict.js";
@@ -80,10 +81,12 @@ export async function weighStart(scope: Scope, repository: Repo, head: string): 
   const facts = await factsAbout(scope, repository, head, pulls);
   const gates = await readGates(scope.database.prisma, repository.id, head);
   const passing = gates.some(({ state }) => state === "success");
+  const { checks } = needsIn(scope.account.rulebook, repository);
   const matters = pulls.filter((pull) => {
     if (!pull.kept || !describes(pull)) return passing;
     // A job that is reading just now may find the checks finished, and then miss the approval that they need.
-    if (mayChangeWorkflows(pull.kept.snapshot) && facts.news(pull, pull.kept.readAt).review.length > 0) return true;
+    const reviewed = facts.news(pull, pull.kept.readAt).review.length > 0;
+    if (reviewed && checks.length > 0 && mayChangeWorkflows(pull.kept.snapshot)) return true;
     const foreseen = foreseenVerdict(scope, repository, pull.kept, facts);
     return JSON.stringify(foreseen) !== pull.verdict || (passing && foreseen.state !== "met");
   });

@@ -30,9 +30,16 @@ export async function settleHead(scope: Scope, repository: Repo, sha: string, at
   const db = scope.database.prisma;
   const [rows, gates] = await Promise.all([pullsAtHead(db, repository.id, sha), readGates(db, repository.id, sha)]);
   const pulls = rows.filter(({ state, verdict }) => state === "open" || verdict === null).map(knownFrom);
-  if (pulls.length === 0) return;
+  if (pulls.length === 0 && !gates.some(({ state }) => state === "success")) return;
   const facts = await factsAbout(scope, repository, sha, pulls);
   const board = new Board(scope, repository, sha, gates, facts.rerunAskedAt(sha));
+  const alreadyMergedInto = rows.filter(({ state }) => state === "merged").map(({ base }) => base);
+  if (pulls.length === 0) {
+    // A merge group's commit has a pass too, and was never a pull request's.
+    const wasHead = facts.origin(sha, Number.POSITIVE_INFINITY).offers.length > 0;
+    if (wasHead) await abandon(scope, repository, board, { judged: [], departed: [] }, alreadyMergedInto);
+    return;
+  }
   await retractEarly(scope, repository, sha, { board, pulls, facts });
 
   let hearing: Hearing;
@@ -51,10 +58,7 @@ export async function settleHead(scope: Scope, repository: Repo, sha: string, at
 
   board.see(hearing.own);
   await publishVerdicts(scope, repository, sha, board, hearing);
-  const mergedInto = [
-    ...hearing.merged.map(({ target }) => target),
-    ...rows.filter(({ state }) => state === "merged").map(({ base }) => base),
-  ];
+  const mergedInto = [...hearing.merged.map(({ target }) => target), ...alreadyMergedInto];
   await abandon(scope, repository, board, hearing, mergedInto);
   await keep(scope, repository, sha, { hearing, pulls, facts });
   await retryFailedComparisons(scope, repository, sha, { judged: hearing.judged, before: pulls });
@@ -124,7 +128,7 @@ async function abandon(
   scope: Scope,
   repository: Repo,
   board: Board,
-  { judged, departed }: Hearing,
+  { judged, departed }: Pick<Hearing, "judged" | "departed">,
   mergedInto: readonly string[],
 ): Promise<void> {
   const { rulebook } = scope.account;

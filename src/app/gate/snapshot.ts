@@ -97,8 +97,12 @@ async function withHistory(
     const recorded = announced.find(({ id }) => id === review.id)?.base;
     const base = !current && recorded && recorded.ref === retargets?.branchAt(review.at) ? recorded.sha : undefined;
     let sameDiff: boolean | undefined;
-    if (diffs && commit !== null)
-      sameDiff = base === undefined ? current || undefined : await diffs.sameAsBefore({ base, commit });
+    if (diffs && commit !== null) {
+      if (base !== undefined) sameDiff = await diffs.sameAsBefore({ base, commit });
+      else if (current) sameDiff = true;
+      // With no base recorded, today's can show that the diff has changed, and never that it has not.
+      else if ((await diffs.same(commit, pull.headRefOid)) === false) sameDiff = false;
+    }
     const dropped = commit !== null && diffs && !sameDiff && !(await survives(commit, pull, pushes, diffs));
     compared.push({
       ...review,

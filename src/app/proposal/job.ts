@@ -52,7 +52,7 @@ export async function settleProposal(scope: Scope, repository: Repo, number: num
     return docket.showEnding();
   }
 
-  if (await answerOutsider(scope, docket)) return;
+  if (await answerOutsider(scope, docket).catch((error) => showFailedRead(docket, error))) return;
   const debate = await readDebate(scope, repository, issue, docket.stored).catch((error) =>
     showFailedRead(docket, error),
   );

@@ -56,7 +56,8 @@ function freshnessFault({ pull }: Case, { fresh }: ReviewItem, review: Review): 
     return { why: "stale", says: `that was ${shortSha(commit)}, which is no longer among its commits` };
   if (!counts && commit !== null && (fresh === "head" || (fresh === "diff" && sameDiff === false))) {
     const stale = staleReason(commit, pull.head);
-    return fresh === "head" ? stale : { ...stale, says: `${stale.says}, with another diff` };
+    if (fresh === "head") return stale;
+    return review.retargeted ? RETARGETED : { ...stale, says: `${stale.says}, with another diff` };
   }
   if (review.retargeted || predatesRetarget(pull, at)) return RETARGETED;
   if (counts) return undefined;

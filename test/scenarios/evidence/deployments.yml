@@ -141,6 +141,8 @@ scenarios:
       - deploy: { deployment: bare, by: ana }
       - expect: { deployment: bare, decision: held }
       - deploy: { deployment: d, by: ana, needs: [build] }
+      - expect: { deployment: d, decision: held, says: [under a minute old] }
+      - wait: 1m
       - expect: { deployment: d, decision: approved }
       - expect: { deployment: bare, decision: approved, tracked: closed }
 

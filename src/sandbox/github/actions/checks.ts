@@ -4,7 +4,7 @@ import { statusEventJson } from "../payloads/checks.js";
 import { emit } from "../webhooks/events.js";
 import { requireAccess } from "../world/access.js";
 import { commitAt } from "../world/commits.js";
-import type { Status, Suite } from "../world/model.js";
+import type { Run, Status, Suite } from "../world/model.js";
 import { advanceQueues } from "../world/queue.js";
 import {
   announceRun,
@@ -32,11 +32,10 @@ function isTriggeredAgain({ repo, commit, id }: Suite): boolean {
   );
 }
 
-function cancelRunning(world: World, { repo, commit, workflow }: Suite, name: string): void {
-  for (const run of runsOf(repo, commit.sha)) {
-    const isSame = run.name === name && isDeepStrictEqual(run.suite.workflow, workflow);
-    if (isSame && run.status === "in_progress") updateRun(world, run, { conclusion: "cancelled" });
-  }
+function runningJobs({ repo, commit, workflow }: Suite, name: string): Run[] {
+  return runsOf(repo, commit.sha).filter(
+    (run) => run.name === name && run.status === "in_progress" && isDeepStrictEqual(run.suite.workflow, workflow),
+  );
 }
 
 export function checkActions(world: World): CheckActions {
@@ -48,7 +47,13 @@ export function checkActions(world: World): CheckActions {
       const workflow = owner.slug === ACTIONS ? { path, event } : undefined;
       const commit = commitAt(repo, input.sha);
       const last = suiteFor(world, repo, commit, owner, workflow);
-      if (input.as === "rerun" && workflow && conclusion !== "skipped") cancelRunning(world, last, name);
+      const running = input.as === "rerun" && workflow && conclusion !== "skipped" ? runningJobs(last, name) : [];
+      const ending = running.find(({ suite }) => suite === last && !isTriggeredAgain(last));
+      for (const run of running) if (run !== ending) updateRun(world, run, { conclusion: "cancelled" });
+      if (ending) {
+        if (conclusion !== "pending") updateRun(world, ending, { conclusion });
+        return ending.id;
+      }
       const namesake = last.runs.findLast((run) => run.name === name);
       const isBeside = input.as === "twin" || input.as === "posted";
       const isLaterRun = !isBeside && (isTriggeredAgain(last) || (namesake && namesake.status !== "completed"));

@@ -179,7 +179,7 @@ export interface CheckActions {
     event?: string;
     /**
      * `twin` is a second job of this name in the same attempt. `posted` is no job: a workflow sent it to the API.
-     * `rerun` first cancels a job of this name that is still running, unless it is itself a skip.
+     * `rerun` ends a job of this name that is still running, unless it is a skip, and else is a later attempt.
      */
     as?: "twin" | "posted" | "rerun";
   }): number;
