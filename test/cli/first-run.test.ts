@@ -68,6 +68,10 @@ test("the README's steps lead from nothing to a held pull request", { timeout: 4
   expect(push(asDeveloper, "main").stderr).toContain("Changes must be made through a pull request");
 
   await press("approve", "maintainer");
+  // This repository has no CI, which would take five minutes to be sure of.
+  await shows(/relic: in_progress.*Waiting for the checks/s);
+  writeFileSync(charter, readFileSync(charter, "utf8").replace("if_absent: pass }", "$&\n    consequence: advise"));
+  expect(push()).toMatchObject({ status: 0 });
   await shows(/relic: success/);
   await press("merge", "developer");
   await shows(/now merged/);
