@@ -33,8 +33,13 @@ export class Chronicle {
     }
   }
 
-  heard(guid: string, event: string): void {
-    const word = { event };
+  /** Records something that GitHub did by itself, and the webhook that told of it. */
+  follow(account: Account, about: string, says: string, word: Word): Moment {
+    const [moment] = this.act(account, about, says, () => this.#acting?.words.push(word));
+    return moment;
+  }
+
+  heard(guid: string, word: Word): void {
     this.words.set(guid, word);
     this.#acting?.words.push(word);
   }

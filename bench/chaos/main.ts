@@ -47,5 +47,6 @@ if (failed) {
 
 const total = (wanted: Fault["kind"]) => [wanted, faults.filter(({ kind }) => kind === wanted).length];
 const totals = Object.fromEntries((["falsePasses", "lost", "doubled", "wrong"] as const).map(total));
-console.log(JSON.stringify({ ...totals, ...counts, seed: options.seed, seconds: seconds() }));
+const underReplacedCharter = faults.filter((fault) => fault.underReplacedCharter).length;
+console.log(JSON.stringify({ ...totals, underReplacedCharter, ...counts, seed: options.seed, seconds: seconds() }));
 process.exitCode = failed ? 1 : 0;

@@ -10,6 +10,14 @@ export interface Enacted {
   protocol: string;
 }
 
+export interface Entry {
+  login: string;
+  kind: string;
+  subject: string;
+  /** JSON, and only for a deployment. */
+  data: string | null;
+}
+
 /** Reads Relic's database from outside. */
 export class Records {
   readonly #pool: pg.Pool;
@@ -43,10 +51,17 @@ export class Records {
     return (await this.#pool.query<Enacted>(sql)).rows;
   }
 
-  async ledger(): Promise<{ login: string; subject: string }[]> {
-    const sql = `SELECT login, subject FROM "LedgerEntry" JOIN "Account" ON "Account".id = "accountId"
-      WHERE kind = 'adoption'`;
-    return (await this.#pool.query(sql)).rows;
+  async ledger(): Promise<Entry[]> {
+    const sql = `SELECT login, kind, subject, CASE WHEN kind = 'deployment' THEN data END AS data
+      FROM "LedgerEntry" JOIN "Account" ON "Account".id = "accountId"`;
+    return (await this.#pool.query<Entry>(sql)).rows;
+  }
+
+  /** The commit of each account's charter in force, by login. */
+  async charters(): Promise<Map<string, string | null>> {
+    const sql = `SELECT login, constitution::json #>> '{charter,commit}' AS sha FROM "Account"`;
+    const { rows } = await this.#pool.query<{ login: string; sha: string | null }>(sql);
+    return new Map(rows.map(({ login, sha }) => [login, sha]));
   }
 
   close(): Promise<void> {

@@ -5,14 +5,18 @@ import { MINUTE } from "../../src/protocol/duration.js";
 import { type GitHub, startGitHub } from "../../src/sandbox/github/index.js";
 import { settingsFor } from "../server.js";
 import { found } from "./acts/accounts.js";
+import { changeCharterNow } from "./acts/charters.js";
 import { happen } from "./acts/index.js";
-import { Audit } from "./audit.js";
+import type { Scene } from "./acts/scene.js";
+import { Audit } from "./audit/index.js";
 import { Chance } from "./chance.js";
 import { Chronicle } from "./chronicle.js";
 import type { Fault } from "./diagnosis.js";
 import { Fleet } from "./fleet.js";
 import type { Account } from "./model/history.js";
+import { playOpening } from "./opening.js";
 import type { Pace } from "./pace.js";
+import { Queues } from "./queues.js";
 import { Records } from "./records.js";
 import { Relay } from "./relay.js";
 import { Watch } from "./watch.js";
@@ -31,6 +35,7 @@ const MOST_MINUTES_TO_CONVERGE = 30;
 /** Long enough for one more sweep, which must undo nothing. */
 const MINUTES_TO_STAY_RIGHT = 10;
 const LEAST_SKIP_MS = 5000;
+const OPENING_PATIENCE_MS = 120_000;
 
 export interface Plan {
   seed: number;
@@ -50,6 +55,9 @@ export class Run {
   readonly #weather: Weather;
   readonly #records: Records;
   readonly #watch: Watch;
+  readonly #queues: Queues;
+  /** What went wrong in the opening, before any fault. */
+  readonly #stalls: Fault[] = [];
   #restarts = 0;
   #restarting = Promise.resolve();
 
@@ -75,31 +83,49 @@ export class Run {
     this.#weather = new Weather(github, this.#relay, new Chance(plan.seed + 2));
     this.#records = new Records(postgres.url);
     this.#watch = new Watch(github, chronicle, this.#accounts);
+    this.#queues = new Queues(chronicle, this.#weather, this.#accounts);
     github.setFaults({ seed: plan.seed + 3 });
-    github.onExchange((exchange) => this.#watch.see(exchange));
+    github.onExchange((exchange) => {
+      if (exchange.kind === "webhook") {
+        const word = { event: exchange.event, action: exchange.payload.action?.toString() };
+        chronicle.heard(exchange.guid, word);
+        this.#queues.hear(exchange.payload, word);
+        return;
+      }
+      // A pass is judged by the history as it stood, before the merge that the pass brought about.
+      this.#watch.see(exchange);
+      this.#queues.catchUp();
+    });
   }
 
   async play(report: (progress: string, falsePasses: Fault[]) => void): Promise<void> {
     const { github, chronicle, plan } = this;
     const chance = this.#chance;
-    const scene = { github, chronicle, chance, weather: this.#weather };
+    const duringRead: Scene["duringRead"] = (account, action) => this.#watch.reads.onNext.set(account, action);
+    const scene = { github, chronicle, chance, weather: this.#weather, duringRead };
+    const anyBusy = () => ({ ...scene, account: chance.one(this.#accounts.slice(-ACCOUNTS_AT_ONCE)) });
     const places = (count: number) =>
       Array.from({ length: count }, (_, n) => Math.floor((n + chance.next()) * (plan.events / count)));
     const kills = places(plan.kills);
     const restarts = places(Math.ceil(plan.kills / KILLS_PER_DATABASE_RESTART));
     github.setWebhookUrls(await this.#relay.listen());
     await this.#fleet.ready();
+    const first = found(scene, 1);
+    this.#accounts.push(first);
+    this.#stalls.push(...(await playOpening({ ...scene, account: first }, (done) => this.#until(done))));
 
     for (let event = 0, spellEnds = 0, dueAt = 0; event < plan.events; event++) {
       if (event >= spellEnds) {
         // A spent quota would otherwise stall the accounts for the rest of the history.
         if (this.#weather.spell === "exhausted") await this.#waitOutQuota();
         spellEnds = event + this.#weather.turn();
+        if (this.#weather.spell === "outage") changeCharterNow(anyBusy());
       }
       // Accounts fall quiet one by one, in the midst of the faults, with no later event to put them right.
       const due = Math.floor(event / EVENTS_PER_ACCOUNT) + ACCOUNTS_AT_ONCE;
       while (this.#accounts.length < due) this.#accounts.push(found(scene, this.#accounts.length + 1));
-      happen({ ...scene, account: chance.one(this.#accounts.slice(-ACCOUNTS_AT_ONCE)) });
+      happen(anyBusy());
+      this.#queues.catchUp();
 
       for (const _ of kills.filter((place) => place === event)) await this.#kill();
       if (restarts.includes(event)) this.#restartDatabase();
@@ -109,10 +135,14 @@ export class Run {
       await sleep(Math.max(dueAt - chronicle.now(), 0) / plan.speed);
       if (event % 10 === 0) await this.#keepPace();
       if ((event + 1) % 500 === 0) {
-        report(`${event + 1} events, ${this.#fleet.kills} kills, ${this.#watch.passes} passes`, this.#watch.faults);
+        report(
+          `${event + 1} events, ${this.#fleet.kills} kills, ${this.#watch.counts.passes} passes`,
+          this.#watch.faults,
+        );
       }
     }
     this.#watch.onCreation?.();
+    this.#watch.reads.onNext.clear();
     await this.#restarting;
   }
 
@@ -127,12 +157,12 @@ export class Run {
     let rightSince: number | undefined;
     do {
       await this.#pass(MINUTE);
-      audit = await new Audit(github, chronicle, this.#watch).run(this.#accounts, this.#records);
-      rightSince = audit.faults.some(({ kind }) => kind === "wrong") ? undefined : (rightSince ?? chronicle.now());
+      audit = await new Audit(github, chronicle, this.#watch.reads).run(this.#accounts, this.#records);
+      rightSince = audit.faults.some(({ kind }) => kind !== "doubled") ? undefined : (rightSince ?? chronicle.now());
     } while (chronicle.now() < (rightSince === undefined ? deadline : rightSince + MINUTES_TO_STAY_RIGHT * MINUTE));
     const deliveries = [...chronicle.words.values()];
     return {
-      faults: [...this.#watch.faults, ...audit.faults],
+      faults: [...this.#stalls, ...this.#watch.faults, ...audit.faults],
       counts: {
         crashes: this.#fleet.crashes,
         events: this.plan.events,
@@ -141,8 +171,7 @@ export class Run {
         accounts: this.#accounts.length,
         webhooks: deliveries.length,
         acknowledged: deliveries.filter(({ acknowledged }) => acknowledged).length,
-        requests: this.#watch.requests,
-        passes: this.#watch.passes,
+        ...this.#watch.counts,
         ...audit.counts,
         minutesToConverge: rightSince === undefined ? null : Math.ceil((rightSince - healedAt) / MINUTE),
       },
@@ -154,6 +183,16 @@ export class Run {
     this.#relay.close();
     await Promise.all([this.github.close(), this.#records.close(), this.#restarting]);
     await this.postgres.stop();
+  }
+
+  /** Waits for something to be so, and for Relic to have nothing more to do about it. False if that takes too long. */
+  async #until(done: () => boolean): Promise<boolean> {
+    this.#queues.catchUp();
+    for (const deadline = Date.now() + OPENING_PATIENCE_MS; Date.now() < deadline; await sleep(50)) {
+      await this.github.settled();
+      if (done() && (await this.#records.liveJobs()) === 0) return true;
+    }
+    return false;
   }
 
   /** Lets time pass, and jumps over the stretches in which Relic only waits for a timer. */

@@ -1,77 +1,73 @@
 import { z } from "zod";
-import type { Exchange, GitHub } from "../../src/sandbox/github/index.js";
+import type { ApiExchange, GitHub } from "../../src/sandbox/github/index.js";
+import { marksIn } from "./acts/charters.js";
+import { viewOf } from "./acts/deployments.js";
 import { aboutProposal } from "./acts/proposals.js";
 import type { Chronicle } from "./chronicle.js";
-import { type Fault, storyOfHead } from "./diagnosis.js";
-import type { Account, Proposal } from "./model/history.js";
-import { isFalse } from "./model/pass.js";
+import { aboutDeployment, type Fault, storyOfDeployment, storyOfGroup, storyOfHead } from "./diagnosis.js";
+import type { Account } from "./model/history.js";
+import { byDeployment, byGroup, byHead, type Earned, judgePass, type Read } from "./model/pass.js";
+import type { View } from "./model/verdict.js";
+import { Reads } from "./reads.js";
 
-const query = z.object({ query: z.string(), variables: z.record(z.string(), z.unknown()) });
-const answered = z.object({ data: z.object({}) });
 const newRun = z.object({ head_sha: z.string() });
 const runFields = z.object({
   conclusion: z.string().optional(),
   output: z.object({ title: z.string() }).optional(),
 });
+const answerFields = z.object({ state: z.string().default("pending") });
 
-/** Sees each of Relic's requests as the sandbox answers it, and judges each pass on the spot. */
+interface Written {
+  says: string;
+  /** What Relic wrote with the pass. */
+  text: string;
+  read: Read | undefined;
+  writeSeq: number;
+  earned: Earned;
+  story(view: View): string;
+}
+
+/** Sees each of Relic's requests as the sandbox answers it, and judges each pass and approval on the spot. */
 export class Watch {
   readonly faults: Fault[] = [];
-  /** When Relic read each proposal's thread, on the run's clock. */
-  readonly threadReads = new Map<Proposal, number[]>();
-  passes = 0;
-  requests = 0;
+  readonly reads: Reads;
+  /** `passes` includes the three kinds that follow it. */
+  readonly counts = { requests: 0, passes: 0, forkPasses: 0, groupPasses: 0, deploymentApprovals: 0 };
   /** Called after a write that would show if it were made twice. */
   onCreation: (() => void) | undefined;
-  readonly #reads = new Map<string, { seq: number; at: number }>();
   readonly #judged = new Set<number>();
+  /** By SHA and check. */
+  readonly #lastWrites = new Map<string, number>();
 
   constructor(
     private readonly github: GitHub,
     private readonly chronicle: Chronicle,
     private readonly accounts: Account[],
-  ) {}
-
-  see(exchange: Exchange): void {
-    if (exchange.kind === "webhook") {
-      this.chronicle.heard(exchange.guid, exchange.event);
-      return;
-    }
-    this.requests++;
-    if (exchange.kind === "graphql") this.#read(exchange.requestBody, exchange.responseBody);
-    const [, , owner, name, kind, number] = exchange.path.split("/");
-    const account = this.accounts.find(({ login }) => login === owner);
-    if (!account || exchange.method === "GET") return;
-    // A write that was answered with an error may have taken effect, so the sandbox is asked what stands.
-    if (kind === "check-runs") this.#checkWritten(account, number, exchange.requestBody, exchange.status);
-    else if (kind === "issues") this.#issueWritten(account, `${owner}/${name}`);
-    if (exchange.method === "POST" && /\/(comments|rulesets)$/.test(exchange.path)) this.onCreation?.();
+  ) {
+    this.reads = new Reads(chronicle);
   }
 
-  #read(request: unknown, response: unknown): void {
-    const asked = query.safeParse(request).data;
-    if (!asked || !answered.safeParse(response).success) return;
-    const values = Object.values(asked.variables);
-    if (/\breviews\(/.test(asked.query)) {
-      for (const account of this.accounts) {
-        const pushes = account.pulls.flatMap((pull) => pull.pushes);
-        const sha = pushes.find(({ commit }) => values.includes(commit.sha))?.commit.sha;
-        if (!sha) continue;
-        this.#reads.set(sha, { seq: this.chronicle.note(account, sha, "reads"), at: this.chronicle.now() });
-      }
-    } else if (/\bissue\(/.test(asked.query)) {
-      const text = JSON.stringify(response);
-      for (const proposal of this.accounts.flatMap(({ proposals }) => proposals)) {
-        if (!values.includes(proposal.number) || !text.includes(proposal.mark)) continue;
-        this.threadReads.set(proposal, [...(this.threadReads.get(proposal) ?? []), this.chronicle.now()]);
-      }
+  see(exchange: ApiExchange): void {
+    const { method, path, requestBody, status } = exchange;
+    this.counts.requests++;
+    const account = this.accounts.find(({ installation }) => installation === exchange.installation);
+    if (!account) return;
+    if (method === "GET" || exchange.kind === "graphql") {
+      this.reads.see(account, exchange);
+      return;
     }
+    const [, , owner, name, kind, id, run] = path.split("/");
+    // A write that was answered with an error may have taken effect, so the sandbox is asked what stands.
+    if (kind === "check-runs") this.#checkWritten(account, id, requestBody, status);
+    else if (kind === "actions") this.#deploymentAnswered(account, Number(run), requestBody, status);
+    else if (kind === "issues") this.#issueWritten(account, `${owner}/${name}`);
+    if (method === "POST" && /\/(comments|rulesets|issues|deployment_protection_rule)$/.test(path)) this.onCreation?.();
   }
 
   #checkWritten(account: Account, id: string | undefined, body: unknown, status: number): void {
     const { github, chronicle } = this;
     const heads = id
-      ? account.pulls.flatMap(({ pushes }) => pushes.map(({ commit }) => commit.sha))
+      ? [...account.pulls.flatMap(({ pushes }) => pushes), ...account.groups].map(({ commit }) => commit.sha)
       : [newRun.parse(body).head_sha];
     const runs = heads.flatMap((sha) => github.checkRuns(account.repo, sha));
     const run = runs.findLast((run) => (id ? run.id === Number(id) : run.appId === github.app.id));
@@ -79,17 +75,68 @@ export class Watch {
     const { headSha: sha, name: check } = run;
     const { conclusion = "in_progress", output } = runFields.parse(body);
     const writeSeq = chronicle.note(account, sha, `writes ${conclusion} (${status}): ${output?.title}`);
+    const lastWrite = this.#lastWrites.get(sha + check) ?? 0;
+    if (status < 300) this.#lastWrites.set(sha + check, writeSeq);
     // GitHub merges on these as well.
     if (!["success", "neutral", "skipped"].includes(run.conclusion ?? "") || this.#judged.has(run.id)) return;
     this.#judged.add(run.id);
-    this.passes++;
 
-    const read = this.#reads.get(sha);
-    if (read && !isFalse(account, { sha, check, read, writeSeq })) return;
+    const written = { text: run.summary ?? "", writeSeq };
+    const group = account.groups.findLast(({ commit }) => commit.sha === sha);
+    if (group) {
+      this.counts.groupPasses++;
+      this.#judge(account, {
+        ...written,
+        says: `the merge group ${sha.slice(0, 7)} passed`,
+        read: this.reads.ofQueue(account),
+        earned: byGroup(sha),
+        story: (view) => storyOfGroup(chronicle, account, group, view),
+      });
+      return;
+    }
+    if (account.pulls.some(({ fork, pushes }) => fork && pushes.at(-1)?.commit.sha === sha)) this.counts.forkPasses++;
+    this.#judge(account, {
+      ...written,
+      says: `"${check}" on ${sha.slice(0, 7)} passed`,
+      read: this.reads.ofHead(sha, lastWrite),
+      earned: byHead(sha, check),
+      story: (view) => storyOfHead(chronicle, account, sha, view),
+    });
+  }
+
+  #deploymentAnswered(account: Account, run: number, body: unknown, status: number): void {
+    const { github, chronicle } = this;
+    const { state } = answerFields.parse(body);
+    const writeSeq = chronicle.note(account, aboutDeployment({ run }), `answers ${state} (${status})`);
+    const deployment = account.deployments.findLast((one) => one.run === run);
+    const approval = deployment && viewOf(github, account, deployment).reviews.find((one) => one.state === "approved");
+    if (!deployment || !approval || deployment.approval) return;
+    deployment.approval = { underProtocol: marksIn(approval.comment).length > 0 };
+    this.counts.deploymentApprovals++;
+    this.#judge(account, {
+      says: `the deployment ${run} was approved`,
+      text: approval.comment,
+      read: this.reads.ofDeployment(run),
+      writeSeq,
+      earned: byDeployment(run),
+      story: ({ seq }) => storyOfDeployment(chronicle, account, deployment, seq),
+    });
+  }
+
+  #judge(account: Account, { says, text, read, writeSeq, earned, story }: Written): void {
+    this.counts.passes++;
+    const outcome = read ? judgePass({ account, read, writeSeq, marks: marksIn(text) }, earned) : "held";
+    if (outcome === "earned") return;
+    const underReplacedCharter = outcome === "replaced";
     const seq = read?.seq ?? writeSeq;
-    const story = storyOfHead(chronicle, account, sha, { seq, pullSeq: seq, knownSeq: writeSeq, lean: "lax" });
-    const says = `${account.repo} ${sha.slice(0, 7)}: "${check}" passed at ${writeSeq}, on ${read ? `the read at ${seq}` : "no read"}`;
-    this.faults.push({ kind: "falsePasses", says, story: () => story });
+    const told = story({ seq, pullSeq: seq, knownSeq: writeSeq, lean: "lax" });
+    const how = `on ${read ? `the read at ${seq}` : "no read"}${underReplacedCharter ? ", under a replaced charter" : ""}`;
+    this.faults.push({
+      kind: "falsePasses",
+      says: `${account.repo}: ${says} at ${writeSeq}, ${how}`,
+      story: () => told,
+      underReplacedCharter,
+    });
   }
 
   #issueWritten(account: Account, repo: string): void {

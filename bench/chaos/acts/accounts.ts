@@ -1,62 +1,28 @@
-import { stringify } from "yaml";
-import { type Account, type Commit, latest, MAINTAINERS, OPERATORS, type Protocol } from "../model/history.js";
-import { GOVERNANCE, OUTSIDER } from "../model/proposal.js";
-import { type Act, COUNCIL, OWNER, REVIEWERS, type Scene, written } from "./scene.js";
-
-function foundingProtocols(index: number): Protocol[] {
-  const fresh = (["head", "diff", "any"] as const)[index % 3] ?? "head";
-  const test = { check: "test", freshBase: false };
-  return [
-    { id: "peer-review", base: "main", evidence: [{ review: "reviewer", count: 1, fresh }, test] },
-    {
-      id: "core",
-      base: "main",
-      folder: "core",
-      evidence: [
-        { review: "reviewer", count: 2, fresh: "head" },
-        { check: "build", freshBase: true },
-      ],
-    },
-    { id: "release", base: "release", evidence: [{ review: "maintainer", count: 1, fresh }, test] },
-  ];
-}
-
-function charterOf({ login, founding }: Account): string {
-  const { supporters, approvers, reviewSteps, stepMs } = GOVERNANCE;
-  return stringify({
-    version: 1,
-    repos: ["app"],
-    roles: {
-      reviewer: `@${login}/core`,
-      maintainer: [...MAINTAINERS],
-      approver: [...MAINTAINERS, `@${login}/council`],
-    },
-    agents: Object.fromEntries(Object.entries(OPERATORS).map(([agent, operator]) => [agent, { operator }])),
-    governance: {
-      approver_role: "approver",
-      supporters,
-      approvers,
-      review_steps: reviewSteps,
-      top_up: 0,
-      step: `${stepMs / 1000}s`,
-      min_score: 0,
-    },
-    protocols: founding.map((protocol) => written(protocol, `The ${protocol.id} protocol`)),
-  });
-}
+import { type Account, type Commit, latest } from "../model/history.js";
+import { OUTSIDER } from "../model/proposal.js";
+import { CHARTER_FILE, foundingCharter, textOf } from "./charters.js";
+import { queueRuleset } from "./queue.js";
+import { type Act, COUNCIL, ENVIRONMENT, OWNER, ownRulesets, REVIEWERS, type Scene } from "./scene.js";
 
 /** Builds an organization and installs the App on it, under whatever faults prevail. */
 export function found({ github, chronicle }: Omit<Scene, "account">, index: number): Account {
   const login = `org${index}`;
   const repo = `${login}/app`;
+  const home = `${login}/.github`;
+  const charter = foundingCharter(chronicle, index);
   const account: Account = {
     login,
     repo,
-    founding: foundingProtocols(index),
+    home,
+    installation: 0,
+    allGreen: index % 2 === 1,
+    charters: [],
     branches: { main: [], release: [], scratch: [] },
     rosters: [],
     pulls: [],
     runs: [],
+    groups: [],
+    deployments: [],
     proposals: [],
     moments: [],
   };
@@ -66,16 +32,19 @@ export function found({ github, chronicle }: Omit<Scene, "account">, index: numb
     github.createOrganization({ login, owner: by });
     for (const [team, add] of Object.entries(teams)) github.changeTeam({ by, org: login, team, add });
     github.changeTeam({ by, org: login, team: "core", add: [`@${login}/juniors`] });
-    github.createRepository({ by, repo: `${login}/.github`, files: { ".github/relic.yml": charterOf(account) } });
+    github.createRepository({ by, repo: home, files: { [CHARTER_FILE]: textOf(login, charter) } });
     github.createRepository({ by, repo });
     github.setAccess({ by, account: login, login: OUTSIDER, access: "read" });
     for (const branch of ["release", "scratch"]) github.createBranch({ by, repo, branch });
     for (const title of ["A first ground", "A second ground"]) github.openIssue({ by, repo, title });
-    github.install({ by, account: login });
+    github.createRuleset({ by, repo, ruleset: queueRuleset(account) });
+    github.setEnvironment({ by, repo, environment: ENVIRONMENT, gated: true });
+    account.installation = github.install({ by, account: login });
   });
   const tip: Commit = { sha: github.branchHead(repo), parents: [], authors: [by], files: [] };
   for (const moves of Object.values(account.branches)) moves.push({ ...moment, tip });
   account.rosters.push({ ...moment, teams });
+  account.charters.push({ ...moment, sha: github.branchHead(home), charter });
   return account;
 }
 
@@ -106,7 +75,7 @@ export const moveBase: Act = ({ github, chronicle, chance, account }) => {
 };
 
 export const deleteRuleset: Act = ({ github, chronicle, chance, account }) => {
-  const ruleset = chance.any(github.rulesets(account.repo));
+  const ruleset = chance.any(ownRulesets(github, account));
   if (!ruleset) return false;
   chronicle.act(account, "", `the ruleset "${ruleset.name}" is deleted`, () =>
     github.deleteRuleset({ by: OWNER, repo: account.repo, id: ruleset.id }),

@@ -1,16 +1,21 @@
 import { type Conclusion, latest, MAINTAINERS, type Pull, type Review, type Run } from "../model/history.js";
 import { atEnd, findings } from "../model/verdict.js";
-import { change, headOf, onPull, refTo } from "./pulls.js";
+import { baseOf, change, headOf, onPull, refTo } from "./pulls.js";
 import { type Act, OWNER, REVIEWERS, type Scene } from "./scene.js";
 
-const outcome = ({ chance }: Scene) => chance.weighted({ success: 8, failure: 2, skipped: 1 });
+const outcome = ({ chance }: Scene) => chance.weighted({ success: 8, failure: 2, skipped: 1, cancelled: 1 });
+export const anyOutcome = (scene: Scene) => (scene.chance.chance(0.35) ? "pending" : outcome(scene));
 
-function submit(scene: Scene, pull: Pull, { by, state, commit }: Pick<Review, "by" | "state" | "commit">): boolean {
+export function submit(
+  scene: Scene,
+  pull: Pull,
+  { by, state, commit }: Pick<Review, "by" | "state" | "commit">,
+): boolean {
   if (by === pull.opener) return false;
   const [moment] = change(scene, pull, `${by} reviews ${commit.sha.slice(0, 7)}: ${state}`, () =>
     scene.github.review({ by, state, pull: refTo(scene, pull), commit: commit.sha }),
   );
-  pull.reviews.push({ ...moment, by, state, commit });
+  pull.reviews.push({ ...moment, by, state, commit, base: baseOf(scene, pull) });
   return true;
 }
 
@@ -31,7 +36,7 @@ export const supply = onPull((scene, pull) => {
   const item = chance.any(lacking)?.item;
   if (!item) return false;
   if ("check" in item)
-    return start(scene, pull, { name: item.check, workflow: "ci", event: "pull_request" }, "success");
+    return runCheck(scene, headOf(pull).sha, { name: item.check, workflow: "ci", event: "pull_request" }, "success");
   const by = chance.one(item.review === "maintainer" ? MAINTAINERS : latest(account.rosters).teams.core);
   return submit(scene, pull, { by, state: "approve", commit: headOf(pull) });
 });
@@ -48,15 +53,19 @@ export const dismiss = onPull((scene, pull) => {
   return true;
 });
 
-function start(
+/** GitHub runs a job again only once it has ended, so one that is still going ends instead. */
+export function runCheck(
   scene: Scene,
-  pull: Pull,
+  sha: string,
   source: Pick<Run, "name" | "workflow" | "event">,
   conclusion: Conclusion | "pending",
 ) {
   const { github, chronicle, account } = scene;
-  const { sha } = headOf(pull);
   const { name, workflow, event } = source;
+  const going = account.runs.find(
+    (run) => !run.end && run.sha === sha && run.name === name && run.workflow === workflow && run.event === event,
+  );
+  if (going) return conclusion !== "pending" && finish(scene, going, conclusion);
   const [moment, id] = chronicle.act(account, sha, `${name} from ${workflow} on ${event}: ${conclusion}`, () =>
     github.check({ repo: account.repo, sha, name, workflow: `.github/workflows/${workflow}.yml`, event, conclusion }),
   );
@@ -70,19 +79,20 @@ export const check = onPull((scene, pull) => {
   const name = chance.weighted({ test: 6, build: 3, lint: 1 });
   const workflow = chance.weighted({ ci: 8, extra: 1 });
   const event = chance.weighted({ pull_request: 8, workflow_dispatch: 1 });
-  return start(scene, pull, { name, workflow, event }, chance.chance(0.35) ? "pending" : outcome(scene));
+  return runCheck(scene, headOf(pull).sha, { name, workflow, event }, anyOutcome(scene));
 });
 
-export const finishCheck: Act = (scene) => {
-  const { github, chronicle, chance, account } = scene;
-  const run = chance.any(account.runs.filter(({ end }) => !end));
-  if (!run) return false;
-  const conclusion = outcome(scene);
+function finish({ github, chronicle, account }: Scene, run: Run, conclusion: Conclusion): true {
   const [moment] = chronicle.act(account, run.sha, `${run.name} begun at ${run.seq} ends: ${conclusion}`, () =>
     github.finishCheck({ repo: account.repo, run: run.id, conclusion }),
   );
   run.end = { ...moment, conclusion };
   return true;
+}
+
+export const finishCheck: Act = (scene) => {
+  const run = scene.chance.any(scene.account.runs.filter(({ end }) => !end));
+  return run !== undefined && finish(scene, run, outcome(scene));
 };
 
 export const askAgain = onPull((scene, pull) => {

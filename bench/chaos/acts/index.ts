@@ -1,7 +1,10 @@
 import { changeTeam, deleteRuleset, moveBase } from "./accounts.js";
+import { changeCharterInRead, changeCharterNow, pushBesideCharter, spoilCharter } from "./charters.js";
+import { checkDeployed, deploy, endDeployment, redeploy, supplyDeployment } from "./deployments.js";
 import { askAgain, check, dismiss, finishCheck, review, supply } from "./evidence.js";
 import { closeOrReopen, propose, revise, tamper, vote } from "./proposals.js";
 import { close, merge, open, openTwin, push, reopen, reset, retarget, update } from "./pulls.js";
+import { checkGroup, dequeue, enqueue, supplyGroup } from "./queue.js";
 import type { Act, Scene } from "./scene.js";
 
 const WEIGHTS: [Act, number][] = [
@@ -13,7 +16,11 @@ const WEIGHTS: [Act, number][] = [
   [retarget, 3],
   [close, 3],
   [reopen, 2],
-  [merge, 5],
+  [merge, 3],
+  [enqueue, 24],
+  [dequeue, 2],
+  [supplyGroup, 16],
+  [checkGroup, 6],
   [review, 20],
   [supply, 70],
   [dismiss, 8],
@@ -23,6 +30,15 @@ const WEIGHTS: [Act, number][] = [
   [moveBase, 5],
   [changeTeam, 6],
   [deleteRuleset, 1],
+  [changeCharterNow, 1],
+  [changeCharterInRead, 2],
+  [spoilCharter, 1],
+  [pushBesideCharter, 1],
+  [deploy, 4],
+  [redeploy, 1],
+  [supplyDeployment, 10],
+  [checkDeployed, 3],
+  [endDeployment, 3],
   [propose, 2],
   [vote, 28],
   [revise, 1],

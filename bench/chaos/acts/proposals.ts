@@ -24,7 +24,7 @@ export const propose: Act = (scene) => {
   const { proposals } = account;
   const id = `area${proposals.length}`;
   const draft = {
-    repo: chance.one([account.repo, `${account.login}/.github`]),
+    repo: chance.one([account.repo, account.home]),
     opener: chance.one(MEMBERS),
     mark: `This is case ${chronicle.next()}.`,
     grounded: chance.chance(0.9),

@@ -1,12 +1,31 @@
-import { ahead, ancestry, type Branch, type Commit, diff, latest, type Moment, type Pull } from "../model/history.js";
-import { type Act, AUTHORS, OWNER, REVIEWERS, type Scene } from "./scene.js";
+import {
+  type Account,
+  ahead,
+  ancestry,
+  type Branch,
+  type Commit,
+  diff,
+  type Group,
+  isQueued,
+  latest,
+  type Moment,
+  type Pull,
+} from "../model/history.js";
+import { OUTSIDER } from "../model/proposal.js";
+import { type Act, AUTHORS, OWNER, REVIEWERS, type Scene, shownOn } from "./scene.js";
 
 /** Only the newest few are worked on. The rest stay open with whatever verdict the faults left them. */
 const IN_HAND = 3;
 
 export const headOf = (pull: Pull) => latest(pull.pushes).commit;
 export const refTo = ({ account }: Scene, { number }: Pull) => ({ repo: account.repo, number });
-const baseOf = ({ account }: Scene, pull: Pull) => latest(account.branches[latest(pull.bases).branch]).tip;
+export const baseOf = ({ account }: Scene, pull: Pull) => latest(account.branches[latest(pull.bases).branch]).tip;
+/** With a twin or an old base's commits, the same file would reach the base twice. */
+export const mayMerge = ({ github, account }: Scene, pull: Pull) =>
+  !pull.hasTwin &&
+  pull.bases.length === 1 &&
+  latest(pull.bases).branch === "main" &&
+  shownOn(github, account, headOf(pull).sha) === "success";
 const short = ({ sha }: Commit) => sha.slice(0, 7);
 
 export function onPull(act: (scene: Scene, pull: Pull) => boolean): Act {
@@ -30,6 +49,10 @@ function newWork({ chance, chronicle, account }: Scene, by: string) {
   const file = `${folder === "proposed" ? (proposed ?? "lib") : folder}/${chronicle.next()}.txt`;
   const author = chance.chance(0.15) ? chance.one([...AUTHORS, ...REVIEWERS]) : by;
   const coauthors = chance.chance(0.15) ? [chance.one(REVIEWERS)] : [];
+  return workOn(file, by, author, coauthors);
+}
+
+export function workOn(file: string, by: string, author = by, coauthors: string[] = []) {
   const authors = [author, ...coauthors];
   return {
     input: { by, author, coauthors, files: { [file]: file } },
@@ -38,17 +61,23 @@ function newWork({ chance, chronicle, account }: Scene, by: string) {
   };
 }
 
-function begin(scene: Scene, moment: Moment, start: { number: number; by: string; branch: Branch; commit: Commit }) {
-  const { number, by, branch, commit } = start;
+function begin(
+  scene: Scene,
+  moment: Moment,
+  start: { number: number; by: string; branch: Branch; commit: Commit; fork: boolean },
+) {
+  const { number, by, branch, commit, fork } = start;
   const pull: Pull = {
     number,
     opener: by,
     earlierPushers: [],
     hasTwin: false,
+    fork,
     pushes: [{ ...moment, by, commit, changedDiff: true, movesReviews: false }],
     bases: [{ ...moment, branch, movedMergeBase: false }],
     states: [{ ...moment, state: "open" }],
     reviews: [],
+    queue: [],
     changes: [],
   };
   scene.account.pulls.push(pull);
@@ -56,26 +85,32 @@ function begin(scene: Scene, moment: Moment, start: { number: number; by: string
   return pull;
 }
 
-/** Two issues come first, and the sandbox numbers issues and pull requests together. */
-export function nextNumber({ account }: Scene): number {
-  return 3 + account.pulls.length + account.proposals.filter(({ repo }) => repo === account.repo).length;
+/** The sandbox numbers issues and pull requests together. */
+export function nextNumber({ github, account }: Scene): number {
+  return github.issues(account.repo).length + account.pulls.length + 1;
+}
+
+export function openWith(scene: Scene, work: ReturnType<typeof workOn>, branch: Branch, fork: boolean): Pull {
+  const { github, chronicle, account } = scene;
+  const { by } = work.input;
+  const says = `${by} opens it into ${branch}${fork ? " from a fork" : ""} with ${work.says}`;
+  const [moment, ref] = chronicle.act(account, `#${nextNumber(scene)}`, says, () =>
+    github.openPull({ ...work.input, repo: account.repo, base: branch, fork }),
+  );
+  const commit = work.on(latest(account.branches[branch]).tip, github.pull(ref).head);
+  return begin(scene, moment, { number: ref.number, by, branch, commit, fork });
 }
 
 export const open: Act = (scene) => {
-  const { github, chronicle, chance, account } = scene;
-  const by = chance.one(AUTHORS);
-  const branch = chance.weighted({ main: 10, release: 2, scratch: 1 });
-  const work = newWork(scene, by);
-  const says = `${by} opens it into ${branch} with ${work.says}`;
-  const [moment, ref] = chronicle.act(account, `#${nextNumber(scene)}`, says, () =>
-    github.openPull({ ...work.input, repo: account.repo, base: branch }),
-  );
-  const commit = work.on(latest(account.branches[branch]).tip, github.pull(ref).head);
-  begin(scene, moment, { number: ref.number, by, branch, commit });
+  const { chance } = scene;
+  const fork = chance.chance(0.3);
+  const by = fork && chance.chance(0.5) ? OUTSIDER : chance.one(AUTHORS);
+  openWith(scene, newWork(scene, by), chance.weighted({ main: 10, release: 2, scratch: 1 }), fork);
   return true;
 };
 
 export const openTwin = onPull((scene, first) => {
+  if (isQueued(first)) return false;
   const { github, chronicle, chance, account } = scene;
   const by = chance.one([...AUTHORS, ...REVIEWERS]);
   const { branch } = latest(first.bases);
@@ -83,7 +118,7 @@ export const openTwin = onPull((scene, first) => {
   const [moment, { number }] = chronicle.act(account, `#${nextNumber(scene)}`, says, () =>
     github.openPull({ by, repo: account.repo, base: branch, sameHeadAs: refTo(scene, first) }),
   );
-  const twin = begin(scene, moment, { number, by, branch, commit: headOf(first) });
+  const twin = begin(scene, moment, { number, by, branch, commit: headOf(first), fork: false });
   twin.earlierPushers = [...first.earlierPushers, ...first.pushes.map((push) => push.by)];
   first.hasTwin = twin.hasTwin = true;
   return true;
@@ -143,7 +178,7 @@ export const reset = onPull((scene, pull) => {
 
 export const retarget = onPull((scene, pull) => {
   const branch = scene.chance.weighted({ main: 3, release: 2, scratch: 1 });
-  if (branch === latest(pull.bases).branch) return false;
+  if (branch === latest(pull.bases).branch || isQueued(pull)) return false;
   const files = (base: Commit) => diff(headOf(pull), base).join();
   const movedMergeBase = files(baseOf(scene, pull)) !== files(latest(scene.account.branches[branch]).tip);
   const says = `retargeted to ${branch}, which ${movedMergeBase ? "moves" : "keeps"} the merge base`;
@@ -172,18 +207,27 @@ export const reopen: Act = (scene) => {
   return true;
 };
 
+/** The commit that squashing a head onto `parent` makes. The queue makes the very same one within a second. */
+export function squashed(
+  { groups }: Account,
+  { pull, head }: Group["members"][number],
+  parent: Commit,
+  sha: string,
+): Commit {
+  const authors = [pull.opener, ...ahead(head, parent).flatMap((commit) => commit.authors)];
+  const known = groups.find(({ commit }) => commit.sha === sha)?.commit;
+  return known ?? { sha, parents: [parent], authors, files: diff(head, parent) };
+}
+
+/** An owner merges past the queue. */
 export const merge = onPull((scene, pull) => {
   const { github, account } = scene;
-  const [head, base] = [headOf(pull), baseOf(scene, pull)];
-  const shown = github.checkRuns(account.repo, head.sha).findLast(({ name }) => name === "relic");
-  // With a twin or an old base's commits, the same file would reach the base twice.
-  if (pull.hasTwin || pull.bases.length > 1 || shown?.conclusion !== "success") return false;
+  if (!mayMerge(scene, pull)) return false;
   const [moment, result] = change(scene, pull, "merged", () =>
     github.merge({ by: OWNER, pull: refTo(scene, pull), method: "squash" }),
   );
   if (!result.merged) throw new Error(`The sandbox refused to merge #${pull.number}: ${result.message}`);
-  const authors = ahead(head, base).flatMap((commit) => commit.authors);
-  const tip = { sha: result.sha, parents: [base], authors: [pull.opener, ...authors], files: diff(head, base) };
+  const tip = squashed(account, { pull, head: headOf(pull) }, baseOf(scene, pull), result.sha);
   scene.chronicle.note(account, "", `is to see ${tip.files.join(", ")} on main`);
   pull.states.push({ ...moment, state: "merged" });
   account.branches.main.push({ ...moment, tip });

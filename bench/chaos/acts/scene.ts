@@ -9,6 +9,8 @@ export interface Scene {
   chronicle: Chronicle;
   chance: Chance;
   weather: Weather;
+  /** Runs an action as soon as GitHub has answered Relic's next read of a head, a queue or a deployment there. */
+  duringRead(account: Account, action: () => void): void;
   account: Account;
 }
 
@@ -19,6 +21,19 @@ export const OWNER = "root";
 export const AUTHORS = ["ana", "abe", "bo", "robo"];
 export const REVIEWERS = ["bo", "cy", "di", "ed", "robo"];
 export const COUNCIL = ["kim", "kai"];
+export const RELEASERS = ["mia", "max", "bo", "cy"];
+export const ENVIRONMENT = "production";
+export const QUEUE_RULESET = "Merge queue";
+
+/** The rulesets that Relic made. */
+export const ownRulesets = (github: GitHub, { repo }: Account) =>
+  github.rulesets(repo).filter(({ name }) => name !== QUEUE_RULESET);
+
+/** How one of Relic's checks stands on a commit. */
+export function shownOn(github: GitHub, { repo }: Account, sha: string, check = "relic"): string {
+  const run = github.checkRuns(repo, sha).findLast(({ name }) => name === check);
+  return run ? (run.conclusion ?? run.status) : "absent";
+}
 
 /** The protocol as its author would write it. */
 export function written({ id, base, folder, evidence }: Protocol, title: string) {

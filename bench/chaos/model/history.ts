@@ -3,6 +3,7 @@
 /** A webhook, as the relay saw it. `sent` and `acknowledged` are places in the run's order. */
 export interface Word {
   event: string;
+  action?: string | undefined;
   sent?: number;
   acknowledged?: number;
 }
@@ -36,6 +37,8 @@ export interface Review extends Moment {
   by: string;
   state: "approve" | "request_changes" | "comment";
   commit: Commit;
+  /** The tip of the base when it was given. */
+  base: Commit;
   dismissal?: Moment & { by: string };
 }
 
@@ -45,15 +48,18 @@ export interface Pull {
   /** Those who pushed its first head to another pull request's branch. */
   earlierPushers: string[];
   hasTwin: boolean;
+  fork: boolean;
   pushes: Push[];
   bases: (Moment & { branch: Branch; movedMergeBase: boolean })[];
   states: (Moment & { state: "open" | "closed" | "merged" })[];
   reviews: Review[];
+  /** Each time that it joined or left the merge queue. */
+  queue: (Moment & { queued: boolean })[];
   /** Each change that the sandbox was told to hide from reads, and until when. */
   changes: (Moment & { hiddenUntil: number })[];
 }
 
-export type Conclusion = "success" | "failure" | "skipped";
+export type Conclusion = "success" | "failure" | "skipped" | "cancelled";
 
 export interface Run extends Moment {
   id: number;
@@ -74,6 +80,48 @@ export interface Protocol {
   /** It applies where a file in this folder changes. */
   folder?: string;
   evidence: Evidence[];
+}
+
+export type DeploymentEvidence = { check: string } | { attest: string };
+
+/** A word that only one version of one protocol has. It shows in Relic's passes, and so tells which charter gave them. */
+export interface Marked {
+  mark: string;
+}
+
+export interface Charter {
+  protocols: (Protocol & Marked)[];
+  /** Undefined where no protocol names the environment. */
+  production: ({ evidence: DeploymentEvidence[] } & Marked) | undefined;
+  releasers: string[];
+}
+
+/** A push of the charter's file. */
+export interface CharterPush extends Moment {
+  sha: string;
+  /** Undefined for one that must not take effect: it is invalid, or no admin pushed it. */
+  charter: Charter | undefined;
+  during?: "read" | "outage" | undefined;
+}
+
+/** A commit that the merge queue built. */
+export interface Group extends Moment {
+  commit: Commit;
+  /** The pull requests that it holds, each with its head. Its own is the last. */
+  members: { pull: Pull; head: Commit }[];
+  end?: Moment & { merged: boolean };
+}
+
+/** One attempt of a workflow run that deploys to production. */
+export interface Deployment extends Moment {
+  run: number;
+  attempt: number;
+  sha: string;
+  starters: string[];
+  attestations: (Moment & { by: string })[];
+  end?: Moment;
+  /** Set once Relic has approved it. */
+  approval?: { underProtocol: boolean };
 }
 
 export type Command = "support" | "oppose" | "approve" | "request-changes" | "reject" | "withdraw";
@@ -97,11 +145,17 @@ export type Team = "core" | "juniors" | "council";
 export interface Account {
   login: string;
   repo: string;
-  founding: Protocol[];
+  home: string;
+  installation: number;
+  /** Whether its merge queue asks every group to pass, and not only the last of a batch. */
+  allGreen: boolean;
+  charters: CharterPush[];
   branches: Record<Branch, (Moment & { tip: Commit })[]>;
   rosters: (Moment & { teams: Record<Team, string[]> })[];
   pulls: Pull[];
   runs: Run[];
+  groups: Group[];
+  deployments: Deployment[];
   proposals: Proposal[];
   /** Every action in the account. */
   moments: Moment[];
@@ -109,6 +163,8 @@ export interface Account {
 
 export const MAINTAINERS = ["mia", "max"];
 export const OPERATORS: Record<string, string> = { robo: "bo" };
+
+export const principal = (login: string) => OPERATORS[login] ?? login;
 
 export function upTo<T extends Moment>(list: T[], seq: number): T[] {
   return list.filter((moment) => moment.seq <= seq);
@@ -127,7 +183,20 @@ export function second({ at }: { at: number }): number {
 
 /** Whether the webhook that tells of a change to a pull request or an issue had reached this stage by `seq`. */
 export function told({ words }: Moment, stage: "sent" | "acknowledged", seq: number): boolean {
-  return words.some((word) => /^(pull_request|issue)/.test(word.event) && (word[stage] ?? Number.NaN) <= seq);
+  // A push or a close also takes the pull request out of the queue, which is another webhook.
+  const telling = words.filter(({ event, action }) => /^(pull_request|issue)/.test(event) && action !== "dequeued");
+  return telling.some((word) => (word[stage] ?? Number.NaN) <= seq);
+}
+
+export function isQueued(pull: Pull, seq = Number.POSITIVE_INFINITY): boolean {
+  return upTo(pull.queue, seq).at(-1)?.queued ?? false;
+}
+
+/** A charter binds from its push, whenever Relic hears of that. */
+export function charterAt({ charters }: Account, seq = Number.POSITIVE_INFINITY): Charter {
+  const charter = charters.findLast((push) => push.charter && push.seq <= seq)?.charter;
+  if (!charter) throw new Error(`There is no charter before ${seq}.`);
+  return charter;
 }
 
 export function ancestry(commit: Commit): Set<Commit> {

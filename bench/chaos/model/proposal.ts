@@ -1,4 +1,13 @@
-import { type Account, latest, MAINTAINERS, type Proposal, type Protocol, second, upTo } from "./history.js";
+import {
+  type Account,
+  type Charter,
+  latest,
+  MAINTAINERS,
+  type Proposal,
+  type Protocol,
+  second,
+  upTo,
+} from "./history.js";
 
 export const GOVERNANCE = { supporters: 2, approvers: 2, reviewSteps: 2, stepMs: 30_000 };
 /** Can read the repositories, and is no member. */
@@ -67,8 +76,8 @@ export function adoptableBetween(account: Account, proposal: Proposal, from: num
   });
 }
 
-/** A protocol binds from the moment that Relic announces it. */
-export function inForce(account: Account, seq: number): Protocol[] {
+/** A protocol that members adopt binds from the moment that Relic announces it. */
+export function inForce(account: Account, charter: Charter, seq: number): Protocol[] {
   const adopted = account.proposals.filter(({ announced }) => announced !== undefined && announced <= seq);
-  return [...account.founding, ...adopted.map(({ protocol }) => protocol)];
+  return [...charter.protocols, ...adopted.map(({ protocol }) => protocol)];
 }

@@ -1,26 +1,30 @@
+import { standingRuns, stateOfRuns } from "./checks.js";
 import {
   type Account,
   ahead,
+  ancestry,
   type Branch,
+  type Charter,
   type Commit,
+  charterAt,
   diff,
   type Evidence,
+  type Freshness,
+  isQueued,
   latest,
   MAINTAINERS,
   type Moment,
-  OPERATORS,
   type Protocol,
   type Pull,
+  type Push,
+  principal,
   type Review,
   second,
   told,
   upTo,
 } from "./history.js";
 import { inForce } from "./proposal.js";
-
-/** From the laxest to the strictest. */
-export const STATES = ["success", "in_progress", "action_required", "failure"] as const;
-export type State = (typeof STATES)[number];
+import { type State, strictest } from "./states.js";
 
 export const CHECK_NAMES: Record<Branch, string | undefined> = {
   main: "relic",
@@ -37,11 +41,19 @@ export interface View {
   knownSeq: number;
   /** The design leaves a few cases open, such as two things in one second. This decides them all one way. */
   lean: "lax" | "strict";
+  /** By default, the one in force at `seq`. */
+  charter?: Charter;
 }
 
 export const END = Number.POSITIVE_INFINITY;
 /** After all that has happened so far. */
 export const atEnd = (lean: View["lean"]): View => ({ seq: END, pullSeq: END, knownSeq: END, lean });
+
+export interface Finding {
+  protocol: string;
+  item: Evidence;
+  state: State;
+}
 
 interface Case extends View {
   account: Account;
@@ -49,10 +61,6 @@ interface Case extends View {
   head: Commit;
   base: Commit;
   lax: boolean;
-}
-
-export function strictest(states: State[]): State {
-  return STATES[Math.max(0, ...states.map((state) => STATES.indexOf(state)))] as State;
 }
 
 /** Whether the pull request is open at that commit, and judged under that check. */
@@ -65,17 +73,13 @@ export function sits(pull: Pull, sha: string, check: string, seq: number): boole
 }
 
 /** The state of each item of each protocol that applies. */
-export function findings(
-  account: Account,
-  pull: Pull,
-  view: View,
-): { protocol: string; item: Evidence; state: State }[] {
+export function findings(account: Account, pull: Pull, view: View): Finding[] {
   const { branch } = latest(pull.bases, view.pullSeq);
   const head = latest(pull.pushes, view.pullSeq).commit;
   const base = latest(account.branches[branch], view.seq).tip;
   const subject: Case = { ...view, account, pull, head, base, lax: view.lean === "lax" };
   const files = diff(head, base);
-  return inForce(account, view.seq)
+  return inForce(account, view.charter ?? charterAt(account, view.seq), view.seq)
     .filter((protocol) => protocol.base === branch && (!protocol.folder || touches(files, protocol)))
     .flatMap((protocol) =>
       protocol.evidence.map((item) => ({
@@ -94,15 +98,27 @@ function touches(files: string[], { folder }: Protocol): boolean {
   return files.some((file) => file.startsWith(`${folder}/`));
 }
 
-const principal = (login: string) => OPERATORS[login] ?? login;
+/** Nothing shows who made a push to a fork whose webhook was missed, once a rewrite has dropped its commit. */
+function traceable({ pull, head, seq }: Case, push: Push): boolean {
+  return !pull.fork || told(push, "acknowledged", seq) || ancestry(head).has(push.commit);
+}
 
-function contributors({ pull, head, base, pullSeq, lax }: Case): Set<string> {
+/** Whoever first pushes a fork's commit to a branch of the repository may be taken for its pusher. */
+function copiers({ account, pull }: Case): string[] {
+  const copies = ({ pushes: [first] }: Pull) => pull.pushes.some(({ commit }) => commit === first?.commit);
+  return pull.fork ? account.pulls.filter(copies).map(({ opener }) => opener) : [];
+}
+
+function contributors(subject: Case): Set<string> {
+  const { pull, head, base, pullSeq, lax } = subject;
   // Under a new base, bringing in the old one may have changed the diff after all.
   const doubtful = !lax && upTo(pull.bases, pullSeq).length > 1;
-  const pushes = upTo(pull.pushes, pullSeq).filter((push) => push.changedDiff || doubtful);
+  const pushes = upTo(pull.pushes, pullSeq).filter(
+    (push) => (push.changedDiff || doubtful) && (!lax || traceable(subject, push)),
+  );
   const commits = ahead(head, base).filter((commit) => commit.parents.length === 1 || doubtful);
   const logins = [pull.opener, ...pushes.map(({ by }) => by), ...commits.flatMap(({ authors }) => authors)];
-  return new Set([...logins, ...(lax ? [] : pull.earlierPushers)].map(principal));
+  return new Set([...logins, ...(lax ? [] : [...pull.earlierPushers, ...copiers(subject)])].map(principal));
 }
 
 function predatesRetarget({ pull, pullSeq, knownSeq, lax }: Case, evidence: Moment): boolean {
@@ -120,12 +136,18 @@ function predatesRetarget({ pull, pullSeq, knownSeq, lax }: Case, evidence: Mome
 function placed({ pull, head, pullSeq, knownSeq, lax }: Case, review: Review): boolean {
   if (told(review, lax ? "sent" : "acknowledged", knownSeq)) return true;
   if (review.commit !== head) return false;
-  return lax || second(review) > second(latest(pull.pushes, pullSeq));
+  const arrival = latest(pull.pushes, pullSeq);
+  // Only the webhook of a push tells when a fork's head arrived.
+  const dated = !pull.fork || (arrival !== pull.pushes[0] && told(arrival, "acknowledged", knownSeq));
+  return lax || (dated && second(review) > second(arrival));
 }
 
-function current({ head, base, lax }: Case, { commit }: Review, fresh: string): boolean {
-  if (commit === head) return true;
-  if (fresh === "diff") return diff(commit, base).join() === diff(head, base).join();
+function current(subject: Case, review: Review, fresh: Freshness): boolean {
+  const { head, base, lax } = subject;
+  const { commit } = review;
+  const sameDiff = fresh === "diff" && diff(commit, review.base).join() === diff(head, base).join();
+  if (predatesRetarget(subject, review)) return lax && sameDiff;
+  if (commit === head || sameDiff) return true;
   // A commit that a force-push dropped was once one of its commits.
   return fresh === "any" && (lax || ahead(head, base).includes(commit));
 }
@@ -144,7 +166,6 @@ function reviewed(subject: Case, item: Extract<Evidence, { review: string }>): S
     } else if (
       !dismisser &&
       !involved.has(principal(review.by)) &&
-      !predatesRetarget(subject, review) &&
       placed(subject, review) &&
       current(subject, review, item.fresh)
     ) {
@@ -155,20 +176,13 @@ function reviewed(subject: Case, item: Extract<Evidence, { review: string }>): S
 }
 
 function checked(subject: Case, item: Extract<Evidence, { check: string }>, protocol: Protocol): State {
-  const { account, head, base, seq, lax } = subject;
-  const runs = upTo(account.runs, seq).filter(
-    ({ sha, name, event }) => sha === head.sha && name === item.check && event !== "workflow_dispatch",
-  );
-  const newest = [...new Map(runs.map((run) => [`${run.workflow} ${run.event}`, run])).values()];
-  const counted = newest.filter((run) => !predatesRetarget(subject, run));
-  const states = (lax ? counted : newest).map(({ end }): State => {
-    if (!end || end.seq > seq) return "in_progress";
-    // A skipped run is no success, and no evidence to the contrary.
-    return end.conclusion === "skipped" ? "action_required" : end.conclusion;
-  });
-  if (counted.length === 0) states.push("in_progress");
+  const { account, pull, head, base, seq, lax } = subject;
+  const standing = standingRuns(account, head.sha, item.check, seq);
+  const counted = standing.filter((run) => !predatesRetarget(subject, run));
+  const states = [stateOfRuns(lax ? counted : standing, seq)];
   // The design says that such a run does not count, and not whether the gate then waits or asks for another.
-  if (!lax && counted.length < newest.length) states.push("action_required");
-  if (item.freshBase && touches(diff(base, head), protocol)) states.push("action_required");
+  if (!lax && counted.length < standing.length) states.push("action_required");
+  // A group holds the tip of the base, so a queued head need not.
+  if (item.freshBase && !isQueued(pull, seq) && touches(diff(base, head), protocol)) states.push("action_required");
   return strictest(states);
 }

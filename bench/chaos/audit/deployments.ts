@@ -1,0 +1,41 @@
+import { z } from "zod";
+import { issuesOf, viewOf } from "../acts/deployments.js";
+import { storyOfDeployment } from "../diagnosis.js";
+import { deploymentFindings } from "../model/deployment.js";
+import { END } from "../model/verdict.js";
+import { auditComments, type Inspection, reporter } from "./inspection.js";
+
+const decided = z.object({ decision: z.string(), run: z.number(), attempt: z.number() });
+
+export function auditDeployments(inspection: Inspection): void {
+  const { github, chronicle, account, ledger, counts } = inspection;
+  const approvals = ledger
+    .flatMap(({ data }) => (data ? [decided.parse(JSON.parse(data))] : []))
+    .filter(({ decision }) => decision === "approved");
+  for (const deployment of account.deployments) {
+    const { run, attempt, end, approval } = deployment;
+    const story = () => storyOfDeployment(chronicle, account, deployment, END);
+    const report = reporter(inspection, `${account.repo}, attempt ${attempt} of the deployment ${run}`, story);
+    const { state, reviews } = viewOf(github, account, deployment);
+    const waits = !end && !approval;
+    const held = waits && deploymentFindings(account, deployment, END).some(({ met }) => !met);
+    counts.deployments++;
+    if (held) counts.deploymentsHeld++;
+
+    if (waits && (!held || state !== "waiting"))
+      report("wrong", `it is ${state}, and should be ${held ? "held" : "approved"}`);
+    const notices = reviews.filter((review) => review.state === "pending").length;
+    if (notices > 1) report("doubled", `its run says ${notices} times that it is held`);
+
+    const issues = issuesOf(github, account, deployment);
+    const open = issues.filter((issue) => issue.state === "open").length;
+    if (issues.length > 1) report("doubled", `it has ${issues.length} issues`);
+    else if (held && open === 0) report("wrong", "it is held, and has no open issue");
+    else if (!waits && open > 0) report("wrong", "it no longer waits, and its issue is open");
+    for (const { number } of issues) auditComments(github, report, { repo: account.repo, number });
+
+    const entries = approvals.filter((entry) => entry.run === run && entry.attempt === attempt).length;
+    if (entries > 1) report("doubled", `its approval has ${entries} ledger entries`);
+    if (entries === 0 && approval?.underProtocol) report("lost", "its approval is not on the ledger");
+  }
+}

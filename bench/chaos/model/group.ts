@@ -1,0 +1,33 @@
+import { stateOfCheck } from "./checks.js";
+import { type Account, type Group, latest, type Pull } from "./history.js";
+import { type State, strictest } from "./states.js";
+import { type Finding, findings, type View } from "./verdict.js";
+
+/** Those that the group would still bring to the base. */
+export function unmerged({ members }: Group, seq: number): Group["members"] {
+  return members.filter(({ pull }) => latest(pull.states, seq).state !== "merged");
+}
+
+/** Each check that a pull request needs, as it stands on the group's commit. */
+export function groupFindings(account: Account, group: Group, pull: Pull, view: View): Finding[] {
+  return findings(account, pull, view).flatMap(({ protocol, item }) =>
+    "check" in item
+      ? [
+          {
+            protocol: `${protocol}, in the group,`,
+            item,
+            state: stateOfCheck(account, group.commit.sha, item.check, view.seq),
+          },
+        ]
+      : [],
+  );
+}
+
+/** The strictest of what its pull requests have on their own heads, and of their checks on the group's commit. */
+export function groupVerdict(account: Account, group: Group, view: View): State {
+  const all = unmerged(group, view.seq).flatMap(({ pull }) => [
+    ...findings(account, pull, view),
+    ...groupFindings(account, group, pull, view),
+  ]);
+  return strictest(all.map(({ state }) => state));
+}
