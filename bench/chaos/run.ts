@@ -103,7 +103,7 @@ export class Run {
     const chance = this.#chance;
     const duringRead: Scene["duringRead"] = (account, action) => this.#watch.reads.onNext.set(account, action);
     const scene = { github, chronicle, chance, weather: this.#weather, duringRead };
-    const anyBusy = () => ({ ...scene, account: chance.one(this.#accounts.slice(-ACCOUNTS_AT_ONCE)) });
+    const busy = () => this.#accounts.slice(-ACCOUNTS_AT_ONCE).map((account) => ({ ...scene, account }));
     const places = (count: number) =>
       Array.from({ length: count }, (_, n) => Math.floor((n + chance.next()) * (plan.events / count)));
     const kills = places(plan.kills);
@@ -119,12 +119,12 @@ export class Run {
         // A spent quota would otherwise stall the accounts for the rest of the history.
         if (this.#weather.spell === "exhausted") await this.#waitOutQuota();
         spellEnds = event + this.#weather.turn();
-        if (this.#weather.spell === "outage") changeCharterNow(anyBusy());
+        if (this.#weather.spell === "outage") busy().some(changeCharterNow);
       }
       // Accounts fall quiet one by one, in the midst of the faults, with no later event to put them right.
       const due = Math.floor(event / EVENTS_PER_ACCOUNT) + ACCOUNTS_AT_ONCE;
       while (this.#accounts.length < due) this.#accounts.push(found(scene, this.#accounts.length + 1));
-      happen(anyBusy());
+      happen(chance.one(busy()));
       this.#queues.catchUp();
 
       for (const _ of kills.filter((place) => place === event)) await this.#kill();

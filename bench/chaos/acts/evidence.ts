@@ -53,7 +53,6 @@ export const dismiss = onPull((scene, pull) => {
   return true;
 });
 
-/** GitHub runs a job again only once it has ended, so one that is still going ends instead. */
 export function runCheck(
   scene: Scene,
   sha: string,
@@ -62,10 +61,6 @@ export function runCheck(
 ) {
   const { github, chronicle, account } = scene;
   const { name, workflow, event } = source;
-  const going = account.runs.find(
-    (run) => !run.end && run.sha === sha && run.name === name && run.workflow === workflow && run.event === event,
-  );
-  if (going) return conclusion !== "pending" && finish(scene, going, conclusion);
   const [moment, id] = chronicle.act(account, sha, `${name} from ${workflow} on ${event}: ${conclusion}`, () =>
     github.check({ repo: account.repo, sha, name, workflow: `.github/workflows/${workflow}.yml`, event, conclusion }),
   );
@@ -82,17 +77,16 @@ export const check = onPull((scene, pull) => {
   return runCheck(scene, headOf(pull).sha, { name, workflow, event }, anyOutcome(scene));
 });
 
-function finish({ github, chronicle, account }: Scene, run: Run, conclusion: Conclusion): true {
+export const finishCheck: Act = (scene) => {
+  const { github, chronicle, chance, account } = scene;
+  const run = chance.any(account.runs.filter(({ end }) => !end));
+  if (!run) return false;
+  const conclusion = outcome(scene);
   const [moment] = chronicle.act(account, run.sha, `${run.name} begun at ${run.seq} ends: ${conclusion}`, () =>
     github.finishCheck({ repo: account.repo, run: run.id, conclusion }),
   );
   run.end = { ...moment, conclusion };
   return true;
-}
-
-export const finishCheck: Act = (scene) => {
-  const run = scene.chance.any(scene.account.runs.filter(({ end }) => !end));
-  return run !== undefined && finish(scene, run, outcome(scene));
 };
 
 export const askAgain = onPull((scene, pull) => {
