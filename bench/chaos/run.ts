@@ -212,7 +212,7 @@ export class Run {
     await sleep(1000);
   }
 
-  /** Half of the kills wait for Relic to create a comment or a ruleset, and land before it hears the answer. */
+  /** Half of the kills wait for a write that would show if it were made twice, and land before it hears the answer. */
   async #kill(): Promise<void> {
     const [fleet, watch] = [this.#fleet, this.#watch];
     watch.onCreation?.();

@@ -155,12 +155,12 @@ function onceRead(act: (scene: Scene) => void): Act {
 
 export const changeCharterNow = onceRead((scene) => replaceCharter(scene, amended(scene), scene.chance.chance(0.5)));
 
-export const changeCharterInRead = onceRead((scene) =>
+const changeCharterInRead = onceRead((scene) =>
   scene.duringRead(scene.account, () => replaceCharter(scene, amended(scene), scene.chance.chance(0.5), "read")),
 );
 
 /** A charter that is invalid, or that no admin pushed, changes nothing and must hold nothing up. */
-export const spoilCharter = onceRead((scene) => {
+const spoilCharter = onceRead((scene) => {
   const { account, chance } = scene;
   const text = textOf(account.login, amended(scene));
   const spoiled = chance.chance(0.5)
@@ -170,7 +170,7 @@ export const spoilCharter = onceRead((scene) => {
   account.charters.push({ ...push, charter: undefined });
 });
 
-export const pushBesideCharter = onceRead((scene) => {
+const pushBesideCharter = onceRead((scene) => {
   pushHome(scene, {
     by: "ana",
     path: "README.md",
@@ -179,3 +179,8 @@ export const pushBesideCharter = onceRead((scene) => {
     lost: scene.chance.chance(0.5),
   });
 });
+
+export const pushToHome: Act = (scene) =>
+  scene.chance.one([changeCharterNow, changeCharterInRead, changeCharterInRead, spoilCharter, pushBesideCharter])(
+    scene,
+  );

@@ -1,10 +1,14 @@
 import { type Conclusion, latest, MAINTAINERS, type Pull, type Review, type Run } from "../model/history.js";
+import { OUTSIDER } from "../model/proposal.js";
 import { atEnd, findings } from "../model/verdict.js";
 import { baseOf, change, headOf, onPull, refTo } from "./pulls.js";
 import { type Act, OWNER, REVIEWERS, type Scene } from "./scene.js";
 
 const outcome = ({ chance }: Scene) => chance.weighted({ success: 8, failure: 2, skipped: 1, cancelled: 1 });
 export const anyOutcome = (scene: Scene) => (scene.chance.chance(0.35) ? "pending" : outcome(scene));
+
+/** Its opener, unless that is someone who cannot write to the repository. */
+const writerFor = ({ opener }: Pull) => (opener === OUTSIDER ? OWNER : opener);
 
 export function submit(
   scene: Scene,
@@ -45,7 +49,7 @@ export const dismiss = onPull((scene, pull) => {
   const opinions = pull.reviews.filter(({ state }) => state !== "comment");
   const standing = scene.chance.any([...new Map(opinions.map((one) => [one.by, one])).values()]);
   if (!standing || standing.dismissal) return false;
-  const by = scene.chance.one([OWNER, ...MAINTAINERS, pull.opener]);
+  const by = scene.chance.one([OWNER, ...MAINTAINERS, writerFor(pull)]);
   const [moment] = change(scene, pull, `${by} dismisses the review of ${standing.by}`, () =>
     scene.github.dismissReview({ by, pull: refTo(scene, pull), reviewer: standing.by }),
   );
@@ -95,7 +99,7 @@ export const askAgain = onPull((scene, pull) => {
   const own = github.checkRuns(account.repo, sha).findLast(({ appId }) => appId === github.app.id);
   if (!own) return false;
   chronicle.act(account, sha, "Relic's re-run button is pressed", () =>
-    github.rerequestCheck({ by: pull.opener, repo: account.repo, run: own.id }),
+    github.rerequestCheck({ by: writerFor(pull), repo: account.repo, run: own.id }),
   );
   return true;
 });

@@ -1,5 +1,5 @@
 import { changeTeam, deleteRuleset, moveBase } from "./accounts.js";
-import { changeCharterInRead, changeCharterNow, pushBesideCharter, spoilCharter } from "./charters.js";
+import { pushToHome } from "./charters.js";
 import { checkDeployed, deploy, endDeployment, redeploy, supplyDeployment } from "./deployments.js";
 import { askAgain, check, dismiss, finishCheck, review, supply } from "./evidence.js";
 import { closeOrReopen, propose, revise, tamper, vote } from "./proposals.js";
@@ -30,10 +30,7 @@ const WEIGHTS: [Act, number][] = [
   [moveBase, 5],
   [changeTeam, 6],
   [deleteRuleset, 1],
-  [changeCharterNow, 1],
-  [changeCharterInRead, 2],
-  [spoilCharter, 1],
-  [pushBesideCharter, 1],
+  [pushToHome, 2],
   [deploy, 4],
   [redeploy, 1],
   [supplyDeployment, 10],
