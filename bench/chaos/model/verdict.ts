@@ -103,6 +103,15 @@ function traceable({ pull, head, seq }: Case, push: Push): boolean {
   return !pull.fork || told(push, "acknowledged", seq) || ancestry(head).has(push.commit);
 }
 
+/** Whether a push only brought back the diff that the pull request had before a retarget. */
+function restores({ account, pull, base, pullSeq }: Case, push: Push): boolean {
+  const before = upTo(pull.pushes, push.seq - 1).at(-1)?.commit;
+  return upTo(pull.bases, pullSeq)
+    .slice(1)
+    .map(({ seq }) => latest(account.branches[latest(pull.bases, seq - 1).branch], seq).tip)
+    .some((oldBase) => before && diff(before, oldBase).join() === diff(push.commit, base).join());
+}
+
 /** Whoever first pushes a fork's commit to a branch of the repository may be taken for its pusher. */
 function copiers({ account, pull }: Case): string[] {
   const copies = ({ pushes: [first] }: Pull) => pull.pushes.some(({ commit }) => commit === first?.commit);
@@ -114,7 +123,7 @@ function contributors(subject: Case): Set<string> {
   // Under a new base, bringing in the old one may have changed the diff after all.
   const doubtful = !lax && upTo(pull.bases, pullSeq).length > 1;
   const pushes = upTo(pull.pushes, pullSeq).filter(
-    (push) => (push.changedDiff || doubtful) && (!lax || traceable(subject, push)),
+    (push) => (push.changedDiff || doubtful) && (!lax || (traceable(subject, push) && !restores(subject, push))),
   );
   const commits = ahead(head, base).filter((commit) => commit.parents.length === 1 || doubtful);
   const logins = [pull.opener, ...pushes.map(({ by }) => by), ...commits.flatMap(({ authors }) => authors)];
