@@ -8,6 +8,15 @@ import type { Pace } from "./pace.js";
 
 const SIZE = 3;
 const PRELOAD = new URL("preload.js", import.meta.url).href;
+/** The processes are killed so often that V8's optimizing compilers cost more CPU than they save. */
+const V8_OPTIONS = [
+  "--max-opt=1",
+  "--no-wasm-tier-up",
+  "--no-wasm-dynamic-tiering",
+  "--single-threaded-gc",
+  "--min-semi-space-size=32",
+  "--max-semi-space-size=32",
+];
 const PATIENCE_MS = 300_000;
 
 export interface Server {
@@ -66,7 +75,7 @@ export class Fleet {
     const { child, listening } = startServer({
       folder: this.folder,
       env: { ...this.env, CHAOS_PACE: JSON.stringify(this.pace) },
-      nodeOptions: ["--import", PRELOAD],
+      nodeOptions: [...V8_OPTIONS, "--import", PRELOAD],
       onLine: (line) => this.#log.write(`${line}\n`),
     });
     const server: Server = { child };

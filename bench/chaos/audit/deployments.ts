@@ -24,8 +24,10 @@ export function auditDeployments(inspection: Inspection): void {
 
     if (waits && (!held || state !== "waiting"))
       report("wrong", `it is ${state}, and should be ${held ? "held" : "approved"}`);
-    const notices = reviews.filter((review) => review.state === "pending").length;
-    if (notices > 1) report("doubled", `its run says ${notices} times that it is held`);
+    // One notice says that it is held, and another may say that GitHub could not be read.
+    const notices = reviews.map(({ comment }) => comment.split("\n")[0]);
+    if (new Set(notices).size < notices.length)
+      report("doubled", `Relic's notices on its run are ${notices.join(" ")}`);
 
     const issues = issuesOf(github, account, deployment);
     const open = issues.filter((issue) => issue.state === "open").length;
