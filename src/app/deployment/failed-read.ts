@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { reviewDeployment } from "../../github/deployments.js";
+import { readReviews, reviewDeployment } from "../../github/deployments.js";
+import { hasStatus } from "../../github/errors.js";
 import { clip } from "../../protocol/markdown.js";
 import { readDeployments } from "../../store/deployments.js";
 import { readFacts } from "../../store/facts.js";
@@ -12,6 +13,16 @@ import { aboutRun, requestsIn } from "./facts.js";
 
 /** GitHub's limit on what a protection rule says of a deployment. */
 const MOST_CHARACTERS = 1024;
+
+/** A report can take effect and be answered with an error. Where Relic may not look, it is sent regardless. */
+async function wasSent({ github }: Scope, repository: Repo, run: number, comment: string): Promise<boolean> {
+  try {
+    return (await readReviews(github, repository, run)).some((review) => review.comment === comment);
+  } catch (error) {
+    if (hasStatus(error, 403, 404)) return false;
+    throw error;
+  }
+}
 
 /** Says on a workflow run's page why its deployments get no answer. GitHub takes ten reports, so each is sent once. */
 export async function reportFailedRun(
@@ -33,7 +44,9 @@ export async function reportFailedRun(
   ]);
   const comment = clip(`Held. ${report.summary}`, MOST_CHARACTERS);
   for (const environment of environments) {
-    const send = () => reviewDeployment(scope.github, repository, { run, environment, comment });
+    const send = async () =>
+      (await wasSent(scope, repository, run, comment)) ||
+      reviewDeployment(scope.github, repository, { run, environment, comment });
     // The read's own error is the one that decides when the job runs again.
     await once(scope, repository, `reported:${run}:${environment}:${report.digest}`, z.boolean(), send).catch((err) =>
       scope.log.debug({ err }, "Could not write why the read failed"),
