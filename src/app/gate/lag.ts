@@ -11,11 +11,24 @@ export function hasMoved(pull: PullRead, news: News): boolean {
   return latestStates(news).some((told) => told.at >= pull.updatedAt && !showsPlace(pull, told));
 }
 
+/** Whether the read has the pull request at the place that a webhook told of, or shows that it has moved on from there. */
+function showsOrLeft(pull: PullRead, told: News["state"][number]): boolean {
+  const heads = [pull.headRefOid, ...pull.commits.items.map(({ sha }) => sha)];
+  const bases = [pull.baseRefName];
+  for (const event of pull.timeline.items) {
+    if (event.__typename === "HeadRefForcePushedEvent" && event.beforeCommit) heads.push(event.beforeCommit);
+    if (event.__typename === "BaseRefChangedEvent") bases.push(event.previousRefName);
+    if (event.__typename === "AutomaticBaseChangeSucceededEvent") bases.push(event.oldBase);
+  }
+  return told.open && heads.includes(told.head) && bases.includes(told.base);
+}
+
 function showsState(pull: PullRead, news: News): boolean {
   const latest = latestStates(news);
   const at = latest[0]?.at ?? 0;
   if (pull.updatedAt !== at) return pull.updatedAt > at;
   // Within one second, the time cannot tell which came first.
+  if (pull.state === "OPEN" && !latest.every((told) => showsOrLeft(pull, told))) return false;
   const labels = pull.labels.items.toSorted().join("\n");
   return latest.some(
     (told) => showsPlace(pull, told) && told.title === pull.title && told.labels.toSorted().join("\n") === labels,
