@@ -1,16 +1,25 @@
 import { type Conclusion, latest, MAINTAINERS, type Pull, type Review, type Run } from "../model/history.js";
+import { OUTSIDER } from "../model/proposal.js";
 import { atEnd, findings } from "../model/verdict.js";
-import { change, headOf, onPull, refTo } from "./pulls.js";
+import { baseOf, change, headOf, onPull, refTo } from "./pulls.js";
 import { type Act, OWNER, REVIEWERS, type Scene } from "./scene.js";
 
-const outcome = ({ chance }: Scene) => chance.weighted({ success: 8, failure: 2, skipped: 1 });
+const outcome = ({ chance }: Scene) => chance.weighted({ success: 8, failure: 2, skipped: 1, cancelled: 1 });
+export const anyOutcome = (scene: Scene) => (scene.chance.chance(0.35) ? "pending" : outcome(scene));
 
-function submit(scene: Scene, pull: Pull, { by, state, commit }: Pick<Review, "by" | "state" | "commit">): boolean {
+/** Its opener, unless that is someone who cannot write to the repository. */
+const writerFor = ({ opener }: Pull) => (opener === OUTSIDER ? OWNER : opener);
+
+export function submit(
+  scene: Scene,
+  pull: Pull,
+  { by, state, commit }: Pick<Review, "by" | "state" | "commit">,
+): boolean {
   if (by === pull.opener) return false;
   const [moment] = change(scene, pull, `${by} reviews ${commit.sha.slice(0, 7)}: ${state}`, () =>
     scene.github.review({ by, state, pull: refTo(scene, pull), commit: commit.sha }),
   );
-  pull.reviews.push({ ...moment, by, state, commit });
+  pull.reviews.push({ ...moment, by, state, commit, base: baseOf(scene, pull) });
   return true;
 }
 
@@ -31,7 +40,7 @@ export const supply = onPull((scene, pull) => {
   const item = chance.any(lacking)?.item;
   if (!item) return false;
   if ("check" in item)
-    return start(scene, pull, { name: item.check, workflow: "ci", event: "pull_request" }, "success");
+    return runCheck(scene, headOf(pull).sha, { name: item.check, workflow: "ci", event: "pull_request" }, "success");
   const by = chance.one(item.review === "maintainer" ? MAINTAINERS : latest(account.rosters).teams.core);
   return submit(scene, pull, { by, state: "approve", commit: headOf(pull) });
 });
@@ -40,7 +49,7 @@ export const dismiss = onPull((scene, pull) => {
   const opinions = pull.reviews.filter(({ state }) => state !== "comment");
   const standing = scene.chance.any([...new Map(opinions.map((one) => [one.by, one])).values()]);
   if (!standing || standing.dismissal) return false;
-  const by = scene.chance.one([OWNER, ...MAINTAINERS, pull.opener]);
+  const by = scene.chance.one([OWNER, ...MAINTAINERS, writerFor(pull)]);
   const [moment] = change(scene, pull, `${by} dismisses the review of ${standing.by}`, () =>
     scene.github.dismissReview({ by, pull: refTo(scene, pull), reviewer: standing.by }),
   );
@@ -48,14 +57,13 @@ export const dismiss = onPull((scene, pull) => {
   return true;
 });
 
-function start(
+export function runCheck(
   scene: Scene,
-  pull: Pull,
+  sha: string,
   source: Pick<Run, "name" | "workflow" | "event">,
   conclusion: Conclusion | "pending",
 ) {
   const { github, chronicle, account } = scene;
-  const { sha } = headOf(pull);
   const { name, workflow, event } = source;
   const [moment, id] = chronicle.act(account, sha, `${name} from ${workflow} on ${event}: ${conclusion}`, () =>
     github.check({ repo: account.repo, sha, name, workflow: `.github/workflows/${workflow}.yml`, event, conclusion }),
@@ -70,7 +78,7 @@ export const check = onPull((scene, pull) => {
   const name = chance.weighted({ test: 6, build: 3, lint: 1 });
   const workflow = chance.weighted({ ci: 8, extra: 1 });
   const event = chance.weighted({ pull_request: 8, workflow_dispatch: 1 });
-  return start(scene, pull, { name, workflow, event }, chance.chance(0.35) ? "pending" : outcome(scene));
+  return runCheck(scene, headOf(pull).sha, { name, workflow, event }, anyOutcome(scene));
 });
 
 export const finishCheck: Act = (scene) => {
@@ -91,7 +99,7 @@ export const askAgain = onPull((scene, pull) => {
   const own = github.checkRuns(account.repo, sha).findLast(({ appId }) => appId === github.app.id);
   if (!own) return false;
   chronicle.act(account, sha, "Relic's re-run button is pressed", () =>
-    github.rerequestCheck({ by: pull.opener, repo: account.repo, run: own.id }),
+    github.rerequestCheck({ by: writerFor(pull), repo: account.repo, run: own.id }),
   );
   return true;
 });
