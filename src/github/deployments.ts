@@ -110,7 +110,7 @@ export async function reviewDeployment(
 
 /** What has been said on a run's deployments, and by whom. */
 export function readReviews(github: Installation, place: Place, run: number) {
-  const reviews = z.array(z.object({ user: restActor, comment: z.string() }));
+  const reviews = z.array(z.object({ user: restActor, state: z.string(), comment: z.string() }));
   return github.rest(`GET ${RUN}/approvals`, { ...within(place), run_id: run }, reviews);
 }
 

@@ -35,6 +35,8 @@ const recordSchema = z.object({
   unmet: z.array(z.string()).default([]),
   /** Stored before it is sent, so that a crash cannot hide an approval. */
   sending: answer.optional(),
+  /** The last answer that GitHub took. */
+  sent: answer.pick({ decision: true, data: true }).optional(),
 });
 
 /** What Relic keeps on the deployments of one attempt of a run to one environment. */

@@ -1,6 +1,6 @@
 import { distinctActors } from "../../gate/snapshot.js";
 import { holding } from "../../gate/verdict.js";
-import { type Requested, readWorkflowRun, type WorkflowRun } from "../../github/deployments.js";
+import { type Requested, readReviews, readWorkflowRun, type WorkflowRun } from "../../github/deployments.js";
 import { Lagging } from "../../github/errors.js";
 import { readDeployments } from "../../store/deployments.js";
 import { type Fact, readFacts } from "../../store/facts.js";
@@ -38,12 +38,36 @@ function docketFor(run: WorkflowRun, first: Requested, all: readonly Requested[]
   return docket;
 }
 
+/** An answer names a run and an environment, so it would go to a deployment that was requested since the job began. */
+async function isAskedAgain(scope: Scope, repository: Repo, docket: Docket, told: readonly Fact<Requested>[]) {
+  const requests = requestsIn(await readFacts(scope.database.prisma, repository.id, [aboutRun(docket.run)]));
+  const known = [...docket.deployments, ...told.map(({ data }) => data.id)];
+  return requests.some(({ data }) => data.environment.toLowerCase() === docket.environment && !known.includes(data.id));
+}
+
+/** Records an answer for a later attempt, which got it because the run was cancelled and started again as it was sent. */
+async function recordStrayAnswer(scope: Scope, repository: Repo, docket: Docket, run: WorkflowRun): Promise<void> {
+  const { sent, environment } = docket;
+  if (!sent || !jobsOf(docket, run).every(({ conclusion }) => conclusion === "CANCELLED")) return;
+  const known = (await readDeployments(scope.database.prisma, repository.id, { run: run.id })).map(docketOf);
+  const unjudged = run.jobs.flatMap(({ status, deployment }) => {
+    if (status === "WAITING" || deployment?.environment.toLowerCase() !== environment) return [];
+    return known.some(({ deployments }) => deployments.includes(deployment.id)) ? [] : [deployment];
+  });
+  const last = unjudged.at(-1);
+  if (!last || known.some((each) => each.attempt === run.run_attempt && each.environment === environment)) return;
+  if (!(await readReviews(scope.github, repository, run.id)).some(({ state }) => state === sent.decision)) return;
+  const later = docketFor(run, last, unjudged, undefined);
+  const data = sent.data === null ? null : { ...Object(sent.data), attempt: later.attempt };
+  await new Outcomes(scope, repository, later).conclude({ ...sent, data, deployments: later.deployments, body: "" });
+}
+
 async function decide(
   scope: Scope,
   repository: Repo,
   docket: Docket,
   run: WorkflowRun,
-  asked: { ids: number[]; lately: boolean },
+  asked: { ids: number[]; lately: boolean; told: readonly Fact<Requested>[] },
 ) {
   const outcomes = new Outcomes(scope, repository, docket);
   await outcomes.save({ state: "waiting" });
@@ -52,6 +76,8 @@ async function decide(
   await outcomes.recallIssue();
   const { ruling, rules } = await hear(scope, repository, docket, run);
   if (!(await rulesStillStand(scope, repository, rules))) throw new Lagging("The rules changed during the read.");
+  if (await isAskedAgain(scope, repository, docket, asked.told))
+    throw new Lagging("The run was started again during the read.");
   if (ruling.decision === "held" && scope.account.rulebook.charter.mode === "enforce") {
     const untraced = holding(ruling.verdict).some(({ evidence }) =>
       evidence.some(({ discounted }) => discounted?.some(({ why }) => why === "untraced")),
@@ -74,6 +100,7 @@ async function follow(scope: Scope, repository: Repo, docket: Docket, run: Workf
     await (docket.sending ? outcomes.conclude(docket.sending) : outcomes.abandon(ran));
   }
   if (docket.state !== "answered") return;
+  if (run && run.run_attempt > docket.attempt) await recordStrayAnswer(scope, repository, docket, run);
   const at = succeededAt(docket, run);
   if (at !== undefined) await outcomes.save({ state: "succeeded", at });
   else if (!run || run.status === "completed" || run.run_attempt > docket.attempt)
@@ -114,6 +141,7 @@ export async function settleRun(scope: Scope, repository: Repo, id: number): Pro
     if (isOurs)
       await decide(scope, repository, docketFor(run, first, all, known), run, {
         ids,
+        told,
         lately: ids.some((each) => recent.includes(each)),
       });
   }

@@ -77,6 +77,7 @@ export class Outcomes {
   async conclude({ deployments, decision, body, data }: Answer): Promise<void> {
     if (data !== null) await this.record("deployment", `${decision}:${Math.max(...deployments)}`, data);
     await this.show(body, decision === "approved" ? "completed" : "not_planned");
+    this.docket.sent = { decision, data };
     await this.close(deployments);
   }
 
