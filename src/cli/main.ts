@@ -6,8 +6,6 @@ import { packCommand } from "./pack/command.js";
 import { storeCommands } from "./store-commands.js";
 import { testCommand } from "./test.js";
 
-const COULD_NOT_RUN = 2;
-
 const { version } = JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8"));
 
 // Each command is imported when it runs, so that none waits for a database or a GitHub client that it does not use.
@@ -109,10 +107,7 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
 try {
   await program.parseAsync();
 } catch (error) {
-  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : COULD_NOT_RUN;
-  else {
-    const { message, stack } = error as Error;
-    console.error(/^(debug|trace)$/i.test(process.env.LOG_LEVEL ?? "") ? stack : message.replace(/^/gm, "relic: "));
-    process.exitCode = COULD_NOT_RUN;
-  }
+  // Commander also throws once it has printed the help or the version that was asked for.
+  if (!(error instanceof CommanderError && error.exitCode === 0))
+    (await import("./errors.js")).reportError(error as Error, process.argv.slice(2));
 }

@@ -16,7 +16,9 @@ export interface Deed {
   call: Call;
 }
 
-const PLAIN = /^\w[\w./=:@-]*$/;
+const PLAIN = /^\w[\w./=:@%-]*$/;
+/** Between single quotes, these are plain text to a shell, and a reader sees each of them. */
+const QUOTABLE = /^[^'`$\\\p{C}\p{Zl}\p{Zp}]+$/u;
 
 /** The shell stops, and says what it lacks, until the member has set the variable. */
 const blank = (name: string, hint: string) => `"\${${name}:?${hint}}"`;
@@ -30,8 +32,13 @@ const choice = (name: string, values: readonly string[]) => blank(name, values.j
 const fullName = ({ rulebook, site }: View) => `${rulebook.account}/${site.repository.name}`;
 const repo = (view: View) => `--repo ${word(fullName(view), "REPO")}`;
 const pathIn = (view: View, rest: string) => `/repos/${fullName(view)}/${rest}`;
-const api = (method: string, path: string) => `gh api -X ${method} ${word(path.slice(1), "API_PATH")}`;
-const pullOf = (view: View, { number }: OpenPull, verb: string) => `gh pr ${verb} ${number} ${repo(view)}`;
+const isEnterprise = ({ github }: View) => github.webUrl !== "https://github.com";
+const ghRepo = (view: View) =>
+  isEnterprise(view) ? `--repo ${word(`${new URL(view.github.webUrl).host}/${fullName(view)}`, "REPO")}` : repo(view);
+/** `gh api` takes a whole URL, where its `--hostname` refuses a port. */
+const api = (view: View, method: string, path: string) =>
+  `gh api -X ${method} ${word(isEnterprise(view) ? view.github.apiUrl + path : path.slice(1), "API_PATH")}`;
+const pullOf = (view: View, { number }: OpenPull, verb: string) => `gh pr ${verb} ${number} ${ghRepo(view)}`;
 const headOf = ({ snapshot }: OpenPull) => word(snapshot.head, "SHA");
 
 function operation(view: View, name: string, input: Fields, blanks?: Blanks): Call {
@@ -45,7 +52,7 @@ export function merge(view: View, pull: OpenPull): Deed {
   const path = pathIn(view, `pulls/${pull.number}/${pull.mergesLater ? "merge-async" : "merge"}`);
   if (pull.mergesLater) {
     return {
-      command: `${api("PUT", path)} -f sha=${headOf(pull)}`,
+      command: `${api(view, "PUT", path)} -f sha=${headOf(pull)}`,
       call: { via: "github", method: "PUT", path, body: { sha } },
     };
   }
@@ -61,7 +68,7 @@ export function review(view: View, pull: OpenPull): Deed {
   const blanks = { event: ["APPROVE", "REQUEST_CHANGES"], body: [] };
   const fields = `-f event=${choice("EVENT", blanks.event)} -f body=${blank("BODY", "what you found")}`;
   return {
-    command: `${api("POST", path)} -f commit_id=${headOf(pull)} ${fields}`,
+    command: `${api(view, "POST", path)} -f commit_id=${headOf(pull)} ${fields}`,
     call: { via: "github", method: "POST", path, body: { commit_id: pull.snapshot.head }, blanks },
   };
 }
@@ -73,21 +80,28 @@ export function attest(view: View, pull: OpenPull, name: string): Deed {
   };
 }
 
-export function label(view: View, pull: OpenPull, name: string, on: boolean): Deed {
+/** `gh pr edit` refuses a label that the repository lacks, and splits a name at its commas. The REST API creates it. */
+export function addLabel(view: View, pull: OpenPull, name: string): Deed {
   const path = pathIn(view, `issues/${pull.number}/labels`);
+  const add = `${api(view, "POST", path)} -f 'labels[]=`;
   // GitHub would create a label with the `*` in its name, so the member has to choose one that matches.
-  if (on && name.includes("*")) {
+  if (name.includes("*")) {
     return {
-      command: `${pullOf(view, pull, "edit")} --add-label ${blank("LABEL", "a label that matches")}`,
+      command: `${add}'${blank("LABEL", "a label that matches")}`,
       call: { via: "github", method: "GET", path: pathIn(view, "labels") },
     };
   }
   return {
-    command: `${pullOf(view, pull, "edit")} --${on ? "add" : "remove"}-label ${word(name, "LABEL")}`,
-    call: on
-      ? { via: "github", method: "POST", path, body: { labels: [name] } }
-      : { via: "github", method: "DELETE", path: `${path}/${encodeURIComponent(name)}` },
+    command: QUOTABLE.test(name) ? `${add}${name}'` : `${add}'${blank("LABEL", "the name of the label")}`,
+    call: { via: "github", method: "POST", path, body: { labels: [name] } },
   };
+}
+
+export function removeLabel(view: View, pull: OpenPull, name: string): Deed {
+  // `encodeURIComponent` leaves these, and a shell reads them.
+  const encoded = encodeURIComponent(name).replace(/[!'()*~]/g, (each) => `%${each.charCodeAt(0).toString(16)}`);
+  const path = pathIn(view, `issues/${pull.number}/labels/${encoded}`);
+  return { command: api(view, "DELETE", path), call: { via: "github", method: "DELETE", path } };
 }
 
 /** The command fetches the branch, and the call reads what is wrong with it. */
@@ -102,7 +116,7 @@ export function status(view: View, { number }: OpenPull): Deed {
 /** A job of GitHub Actions has the id of its check run. */
 export function rerun(view: View, job: number): Deed {
   return {
-    command: `gh run rerun --job ${job} ${repo(view)}`,
+    command: `gh run rerun --job ${job} ${ghRepo(view)}`,
     call: { via: "github", method: "POST", path: pathIn(view, `actions/jobs/${job}/rerun`) },
   };
 }
@@ -110,7 +124,7 @@ export function rerun(view: View, job: number): Deed {
 export function update(view: View, pull: OpenPull): Deed {
   const path = pathIn(view, `pulls/${pull.number}/update-branch`);
   return {
-    command: `${api("PUT", path)} -f expected_head_sha=${headOf(pull)}`,
+    command: `${api(view, "PUT", path)} -f expected_head_sha=${headOf(pull)}`,
     call: { via: "github", method: "PUT", path, body: { expected_head_sha: pull.snapshot.head } },
   };
 }
@@ -118,7 +132,7 @@ export function update(view: View, pull: OpenPull): Deed {
 export function take(view: View, number: number): Deed {
   const path = pathIn(view, `issues/${number}/assignees`);
   return {
-    command: `gh issue edit ${number} ${repo(view)} --add-assignee @me`,
+    command: `gh issue edit ${number} ${ghRepo(view)} --add-assignee @me`,
     call: { via: "github", method: "POST", path, body: { assignees: [view.actor.login] } },
   };
 }
@@ -132,7 +146,7 @@ export function vote(view: View, number: number, verbs: string[], revision: stri
 
 export function revise(view: View, number: number): Deed {
   return {
-    command: `gh issue edit ${number} ${repo(view)} --body-file ${blank("FILE", "the revised text")}`,
+    command: `gh issue edit ${number} ${ghRepo(view)} --body-file ${blank("FILE", "the revised text")}`,
     call: { via: "github", method: "PATCH", path: pathIn(view, `issues/${number}`), blanks: { body: [] } },
   };
 }

@@ -90,7 +90,7 @@ function breakTie(a: Option, b: Option): number {
 }
 
 /** What a member could do now, best first, and apart from that what they may not. */
-export function rank({ rulebook, sites }: State, member: Member, now: number): Ranking {
+export function rank({ github, rulebook, sites }: State, member: Member, now: number): Ranking {
   const { actor, access } = member;
   const load = loadOf(
     sites.filter(({ repository }) => access.has(repository.id)),
@@ -98,7 +98,7 @@ export function rank({ rulebook, sites }: State, member: Member, now: number): R
   );
   const options = sites.flatMap((site) => {
     const granted = access.get(site.repository.id);
-    return granted ? optionsIn(new View(rulebook, site, actor, granted, load, now)) : [];
+    return granted ? optionsIn(new View(github, rulebook, site, actor, granted, load, now)) : [];
   });
 
   const ranking: Ranking = { actions: [], forbidden: [] };

@@ -81,7 +81,14 @@ export interface Site extends Ground {
   drafts: OpenDraft[];
 }
 
+/** Where the account's GitHub has its pages and its REST API. */
+export interface Addresses {
+  webUrl: string;
+  apiUrl: string;
+}
+
 export interface State {
+  github: Addresses;
   rulebook: Rulebook;
   sites: Site[];
 }

@@ -5,7 +5,7 @@ import { isTeam } from "../protocol/charter.js";
 import { DAY } from "../protocol/duration.js";
 import { CODEOWNER, goesByPermission } from "../protocol/roles.js";
 import type { Plight } from "./plight.js";
-import type { Access, OpenPull, Site, Work } from "./state.js";
+import type { Access, Addresses, OpenPull, Site, Work } from "./state.js";
 
 const FRICTION_MS = 30 * DAY;
 
@@ -35,6 +35,7 @@ export class View {
   private readonly byBase = new Map<string, OpenPull[]>();
 
   constructor(
+    readonly github: Addresses,
     readonly rulebook: Rulebook,
     readonly site: Site,
     readonly actor: Actor,

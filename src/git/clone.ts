@@ -6,6 +6,15 @@ const MOST_BYTES = 500 * 1024 * 1024;
 /** Git could not do what was asked. The message is for the user. */
 export class GitError extends Error {
   override readonly name = "GitError";
+
+  /** `printed` is what git had written to standard output by then. */
+  constructor(
+    message: string,
+    options?: ErrorOptions,
+    readonly printed = "",
+  ) {
+    super(message, options);
+  }
 }
 
 /** A local repository. Reading it runs nothing that its configuration names, such as a pager or a diff driver. */
@@ -50,7 +59,7 @@ export class Clone {
       running.child.stdin?.on("error", () => {}).end(input);
       return (await running).stdout;
     } catch (error) {
-      const { code, stderr: said = "" } = error as { code?: unknown; stderr?: Buffer };
+      const { code, stdout = "", stderr: said = "" } = error as { code?: unknown; stdout?: Buffer; stderr?: Buffer };
       const stderr = String(said);
       if (code === "ENOENT") throw new GitError("This needs git, which is not on the PATH.");
       if (/not a git repository/i.test(stderr))
@@ -61,7 +70,7 @@ export class Clone {
         .trim()
         .replace(/^fatal: /, "")
         .replace(/[^\P{Cc}\n]/gu, " ");
-      throw new GitError(`git failed in ${this.directory}: ${reason || String(code)}`, { cause: code });
+      throw new GitError(`git failed in ${this.directory}: ${reason || String(code)}`, { cause: code }, String(stdout));
     }
   }
 

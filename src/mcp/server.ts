@@ -9,6 +9,12 @@ const INSTRUCTIONS = `Relic is this organization's merge gate. Call brief first,
 /** An agent pays for every token, so its pages are shorter than the API's. */
 const PER_PAGE = 5;
 
+/** `relic mcp` adds this to a status, from the clone that it runs in. */
+const local = z
+  .object({ head: z.string(), unpushed: z.int(), says: z.string() })
+  .nullish()
+  .describe("Set where your branch has commits that this verdict does not cover");
+
 export function resultOf(answer: object): CallToolResult {
   // A draft's body repeats its YAML and its episodes.
   const short = JSON.stringify(answer, (key, value) =>
@@ -28,7 +34,8 @@ export function mcpServer(call: Call, here: { account: string; repo: string } | 
   const server = new McpServer({ name: "relic", version: "1" }, { instructions: INSTRUCTIONS });
   for (const name of NAMES.filter((each) => each !== "rules")) {
     const operation: Operation = OPERATIONS[name];
-    const { summary, writes, input, output: outputSchema } = operation;
+    const { summary, writes, input, output } = operation;
+    const outputSchema = name === "status" ? output.extend({ local }) : output;
     const known = Object.entries(here ?? {}).filter(([key]) => pathKeysOf(operation).includes(key));
     const defaults = [...known, ...("per_page" in input.shape ? [["per_page", PER_PAGE] as const] : [])];
     const inputSchema = input.extend(

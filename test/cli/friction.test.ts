@@ -1,3 +1,4 @@
+import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
 import { parseProposal } from "../../src/governance/proposal.js";
@@ -61,4 +62,40 @@ test("a fix is a title that leads with the word, and is about more than looks", 
   const fixes = ["Fix the rate", "fix(api)!: rate", "api: fixed a crash", "[ui] Hotfix for login", "fixup! Add tax"];
   const others = ["Add a fixture", "Prefix the names", "Add fixed-point sums", "Fix a typo", 'Revert "Fix the rate"'];
   expect([...fixes, ...others].filter(callsItselfAFix)).toEqual(fixes);
+});
+
+test("an object that is missing or corrupt is passed over and counted, and the rest is read", async () => {
+  const { git, commit } = makeClone(join(shell.cwd, "damaged"));
+  const fileOf = (name) => join(shell.cwd, "damaged/.git/objects", git("rev-parse", name).replace(/^../, "$&/"));
+  const mend = (path) => [
+    commit("Add a rate", { [path]: `const rate = "${path}";\n` }, 100),
+    commit("Fix the rate", { [path]: `const rate = "${path}!";\n` }),
+  ];
+  commit("Start", { "docs/a.md": "one" });
+  const [oldest, middle] = [mend("pay/a.ts"), mend("pay/b.ts")];
+  git("checkout", "-b", "side");
+  const side = commit("Add notes", { "notes.md": "one" }, 100);
+  commit("Add more notes", { "notes.md": "two" });
+  git("checkout", "main");
+  git("merge", "--no-ff", "side", "-m", "Merge branch 'side'");
+  const newest = mend("pay/c.ts");
+  const tip = commit("Add a page", { "web/a.ts": "one" }, 100);
+  const [blob, parent, tree] = [`${middle[0]}:pay/b.ts`, side, "HEAD:web"].map(fileOf);
+  const read = async () => {
+    const { episodes, patterns, unreadable } = JSON.parse((await friction("damaged", "--json")).stdout);
+    expect(episodes.map(({ commits }) => commits)).toEqual([newest, oldest]);
+    expect(patterns).toMatchObject([{ place: "pay/" }]);
+    return unreadable;
+  };
+
+  rmSync(blob);
+  rmSync(parent);
+  expect(await read()).toEqual([...middle.toReversed(), side]);
+  for (const file of [blob, parent]) writeFileSync(file, "not an object");
+  rmSync(tree);
+  expect(await read()).toEqual([tip, ...middle.toReversed(), side]);
+  expect(await friction("damaged")).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining("Passed over 4 commits"),
+  });
 });

@@ -56,7 +56,7 @@ test("a member works from a clone, and each command's exit code says how things 
   await says("brief", 0, "green: Tests pass");
   await play({ check: { pr: "c", name: "test" } });
   await waiting;
-  await says("next --explain", 0, "$ gh pr merge 3 --repo acme/app --merge --match-head-commit");
+  await says("next --explain", 0, `$ gh pr merge 3 --repo ${github.host}/acme/app --merge --match-head-commit`);
   await says("protocols green", 0, "2 uses");
   await says("backtest rule.yml", 0, "it would have held 2");
   await says("propose bad.yml", 1, "Line 2");

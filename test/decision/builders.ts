@@ -1,6 +1,7 @@
 import { rank } from "../../src/decision/rank.js";
 import { Members } from "../../src/gate/members.js";
 import { pathsOf } from "../../src/gate/snapshot.js";
+import { addressesOf } from "../../src/github/hosts.js";
 import { DAY } from "../../src/protocol/duration.js";
 import { aPull, person, repository, rulebookOf } from "../gate/builders.js";
 
@@ -58,10 +59,12 @@ export function memberOf({ charter, pins }, login, writes = true) {
   return { actor, access: new Map([[repository.id, { members, writes }]]) };
 }
 
-export function ranked({ protocols = [], as = "bo", writes = true, charter = {}, ...site }) {
+export const GITHUB = addressesOf("https://github.com");
+
+export function ranked({ github = GITHUB, protocols = [], as = "bo", writes = true, charter = {}, ...site }) {
   const written = protocols.map((protocol, index) => ({ id: `rule-${index}`, title: "A rule", ...protocol }));
   const rulebook = rulebookOf(written, { governance: { approver_role: "reviewer" }, ...charter });
-  return rank({ rulebook, sites: [aSite(site)] }, memberOf(rulebook, as, writes), NOW);
+  return rank({ github, rulebook, sites: [aSite(site)] }, memberOf(rulebook, as, writes), NOW);
 }
 
 export const listed = (some) => some.map(({ kind, number }) => `${kind} ${number}`);

@@ -11,6 +11,7 @@ import {
   anIssue,
   aProposal,
   aSite,
+  GITHUB,
   LOGINS,
   listed,
   memberOf,
@@ -213,7 +214,7 @@ test("no forbidden action is ever offered: the gate itself is asked what would c
   const holds = ({ rulebook, site, sites, member, writes }) => {
     const { actor } = member;
     const { members } = member.access.get(repository.id);
-    const { actions, forbidden } = rank({ rulebook, sites }, member, NOW);
+    const { actions, forbidden } = rank({ github: GITHUB, rulebook, sites }, member, NOW);
     const verdictOn = (snapshot) => judge(rulebook, repository, snapshot, roster);
     expect([...actions, ...forbidden].filter(({ repo }) => repo !== "app")).toEqual([]);
 
@@ -222,7 +223,7 @@ test("no forbidden action is ever offered: the gate itself is asked what would c
       const { call, command, contributions } = explain();
       const pull = site.pulls.find((each) => each.number === number);
       const head = pull?.snapshot;
-      expect(command.replace(/"\$\{[A-Z_]+:\?[\w -]+\}"/g, "")).toMatch(/^(gh|relic) [\w ./=@-]+$/);
+      expect(command.replace(/"\$\{[A-Z_]+:\?[\w -]+\}"|'labels\[\]='/g, "")).toMatch(/^(gh|relic) [\w ./=@-]+$/);
       if (["merge", "rerun_check", "take_issue"].includes(kind)) expect(writes).toBe(true);
       if (kind === "merge") {
         expect([verdictOn(head).state, head.draft, pull.conflicts]).toEqual(["met", false, false]);
@@ -271,7 +272,7 @@ test("no forbidden action is ever offered: the gate itself is asked what would c
 
 test("a score is the sum of its contributions, and the order owes nothing to the order of the state", () => {
   const holds = ({ rulebook, site, member }) => {
-    const order = (each) => rank({ rulebook, sites: [each] }, member, NOW).actions;
+    const order = (each) => rank({ github: GITHUB, rulebook, sites: [each] }, member, NOW).actions;
     const lists = ["pulls", "issues", "proposals", "drafts"].map((key) => [key, site[key].toReversed()]);
     const calls = (actions) => actions.map((action) => action.explain().call);
     expect(calls(order({ ...site, ...Object.fromEntries(lists) }))).toEqual(calls(order(site)));

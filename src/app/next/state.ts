@@ -3,6 +3,7 @@ import { z } from "zod";
 import { groundSchema } from "../../decision/card.js";
 import type { Landed, OpenPull, Site, State, Work } from "../../decision/state.js";
 import { pathsOf, snapshotSchema } from "../../gate/snapshot.js";
+import { addressesOf } from "../../github/hosts.js";
 import { DAY, MINUTE } from "../../protocol/duration.js";
 import { parseJson } from "../../store/accounts.js";
 import { cardVersions, mergeVersions, readCards, readMergesAt } from "../../store/cards.js";
@@ -114,5 +115,5 @@ export async function stateOf(viewer: Viewer, repositories: readonly Repo[]): Pr
     const mayPropose = viewer.permissions.has(draft.venue.id) && isMemberIn(viewer, draft.venue);
     if (!submitted && mayPropose) sites.get(draft.repositoryId)?.drafts.push(draft);
   }
-  return { rulebook: account.rulebook, sites: [...sites.values()] };
+  return { github: addressesOf(scope.webUrl), rulebook: account.rulebook, sites: [...sites.values()] };
 }

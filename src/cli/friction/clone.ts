@@ -5,7 +5,7 @@ import { type Draft, draftsFor } from "../../learning/drafts.js";
 import { describeEpisode, type Episode, frictionId, NOUNS } from "../../learning/episode.js";
 import { describePattern, type Pattern, patternsOf } from "../../learning/patterns.js";
 import type { Patch } from "../../learning/quick-fixes.js";
-import { count, shortSha } from "../../protocol/words.js";
+import { count, series, shortSha } from "../../protocol/words.js";
 import { plain, printable } from "../terminal.js";
 
 const DEPTH = 2000;
@@ -24,27 +24,24 @@ function showProgress(done: number, total: number): void {
   else if (Math.floor((4 * done) / total) > Math.floor((4 * (done - BATCH)) / total)) console.error(line);
 }
 
-async function episodesIn(clone: Clone, history: History): Promise<Episode[]> {
-  const wanted = history.wanted();
+async function patchesIn(clone: Clone, wanted: readonly string[]): Promise<Map<string, Patch[]>> {
   const patches = new Map<string, Patch[]>();
   for (let from = 0; from < wanted.length; from += BATCH) {
     const shas = wanted.slice(from, from + BATCH);
-    const read = await readPatches(clone, shas);
-    for (const [index, sha] of shas.entries()) patches.set(sha, read[index] ?? []);
+    for (const [sha, read] of await readPatches(clone, shas)) patches.set(sha, read);
     showProgress(from + shas.length, wanted.length);
   }
-  return history
-    .sightings(patches)
-    .map((sighting, index, all) => ({ ...sighting, id: frictionId(all.length - index) }));
+  return patches;
 }
 
 const folderOf = (path: string) => path.slice(0, path.lastIndexOf("/") + 1);
 
-/** A rule for a folder that is gone would guard nothing. */
-async function inLivingFolders(clone: Clone, episodes: readonly Episode[]): Promise<Episode[]> {
-  const files = (await clone.git("ls-tree", "-r", "-z", "--name-only", "--full-tree", "HEAD")).split("\0");
-  const living = new Set(files.map(folderOf));
-  return episodes.map((each) => ({ ...each, paths: each.paths.filter((path) => living.has(folderOf(path))) }));
+/** The folders that hold a file in `HEAD`. Nothing, where git cannot read them all. */
+function livingFolders(clone: Clone): Promise<Set<string> | undefined> {
+  return clone.git("ls-tree", "-r", "-z", "--name-only", "--full-tree", "HEAD").then(
+    (files) => new Set(files.split("\0").map(folderOf)),
+    () => undefined,
+  );
 }
 
 /** The ids here are not the server's, so a draft cites commits. */
@@ -76,6 +73,7 @@ function report(
   episodes: readonly Episode[],
   patterns: readonly Drafted[],
   since: number | undefined,
+  unreadable: readonly string[],
 ): string[] {
   const tally = (kind: "revert" | "quick_fix") =>
     count(episodes.filter((each) => each.kind === kind).length, ...NOUNS[kind]);
@@ -84,6 +82,11 @@ function report(
     ...(since === undefined
       ? []
       : [`Quick fixes and places are from the last ${count(DEPTH, "change")} to the branch, since ${day(since)}.`]),
+    ...(unreadable.length === 0
+      ? []
+      : [
+          `Passed over ${count(unreadable.length, "commit")} that git could not read in full (${series(unreadable.map(shortSha))}), so episodes may be missing. Run \`git fsck\` to see why, or clone again.`,
+        ]),
   ];
   const draft = patterns[0]?.drafts[0];
   if (!draft)
@@ -111,24 +114,31 @@ function report(
 /** `relic friction --git DIR` */
 export async function frictionInClone(directory: string, { json }: { json?: boolean }): Promise<void> {
   const clone = await Clone.open(directory);
-  const [shallow, commits] = [await clone.isShallow(), await readCommits(clone)];
+  const [shallow, { commits, unreadable: lost }] = [await clone.isShallow(), await readCommits(clone)];
   const cut = `This clone is shallow: it has only ${count(commits.length, "commit")}. Run \`git fetch --unshallow\` in it to see all.`;
   if (shallow && commits.length === 1) throw new GitError(cut);
   if (shallow) console.error(cut);
   console.error(`Looking through ${count(commits.length, "commit")}`);
 
   const history = new History(commits, { depth: DEPTH, shallow });
-  const episodes = await episodesIn(clone, history);
+  const wanted = history.wanted();
+  const patches = await patchesIn(clone, wanted);
+  const episodes = history
+    .sightings(patches)
+    .map((sighting, index, all) => ({ ...sighting, id: frictionId(all.length - index) }));
+  const living = await livingFolders(clone);
+  const tip = living ? [] : commits.slice(0, 1).map(({ sha }) => sha);
+  const unreadable = [...new Set([...tip, ...wanted.filter((sha) => !patches.has(sha)), ...lost])];
   const since = history.mainline[DEPTH]?.at;
   const patterns = draftedFrom(
-    await inLivingFolders(
-      clone,
-      episodes.filter(({ at }) => at >= (since ?? at)),
-    ),
+    episodes
+      .filter(({ at }) => at >= (since ?? at))
+      // A rule for a folder that is gone would guard nothing.
+      .map((each) => ({ ...each, paths: each.paths.filter((path) => living?.has(folderOf(path)) ?? true) })),
   );
-  if (!json) return console.log(report(commits.length, episodes, patterns, since).join("\n"));
+  if (!json) return console.log(report(commits.length, episodes, patterns, since, unreadable).join("\n"));
   const shown = {
-    ...{ commits: commits.length, shallow },
+    ...{ commits: commits.length, shallow, unreadable },
     episodes: episodes.map(({ id, kind, at, commits, pulls, paths, facts }) => ({
       id,
       kind,

@@ -43,7 +43,7 @@ export const memberCommands = (): Command[] => [
   listing(
     member("next", "what you could do now, best first, with the command for each", "", "--here --explain"),
   ).option("--explain", "add each feature's contribution, and all that is forbidden"),
-  member("status", "why a pull request is held", "12", "--wait && gh pr merge")
+  member("status", "why a pull request is held", "12", "--wait && gh pr merge --squash")
     .argument("[pull]", "its number or URL; by default, this branch's")
     .option("--wait", "block while the gate only waits for checks")
     .option("--timeout <duration>", "how long to wait", "30m"),

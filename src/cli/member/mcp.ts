@@ -2,13 +2,14 @@ import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js"
 import type { Call } from "../../api/client.js";
 import { addCheckTool } from "../../mcp/check.js";
 import { mcpServer } from "../../mcp/server.js";
+import { withLocalStatus } from "./local-branch.js";
 import { findRepository, findServer, type Options } from "./session.js";
 
 /** It starts whatever is missing, since an agent sees a tool's error and seldom a server's. */
 export async function mcp({ repo }: Options): Promise<void> {
   const server = findServer();
   const call: Call = "call" in server ? server.call : () => Promise.reject(new Error(server.missing.join("\n")));
-  const tools = mcpServer(call, await findRepository(repo));
+  const tools = mcpServer(withLocalStatus(call), await findRepository(repo));
   addCheckTool(tools, async (asked) => (await import("../check/command.js")).checkHere({ ...asked, repo }));
   await tools.connect(new StdioServerTransport());
 }

@@ -42,7 +42,7 @@ export function findServer(): { call: Call } | { missing: string[] } {
     !/^https?:\/\/\S+$/.test(url.trim()) &&
       "No server: set RELIC_URL to its address, such as https://relic.example.com.",
     !/^[\x21-\x7e]+$/.test(token) &&
-      "No token: set GH_TOKEN or GITHUB_TOKEN to your GitHub token. `gh auth token` prints it.",
+      "No token: set GH_TOKEN or GITHUB_TOKEN to your GitHub token. `gh auth token` prints it, with `--hostname HOST` on GitHub Enterprise.",
   ].filter((line) => line !== false);
   return missing.length > 0 ? { missing } : { call: connect(url.trim(), token) };
 }

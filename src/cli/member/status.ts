@@ -1,6 +1,8 @@
 import { setTimeout } from "node:timers/promises";
-import { type Output, Refusal } from "../../api/operations.js";
+import { Refusal } from "../../api/operations.js";
 import { duration, SECOND } from "../../protocol/duration.js";
+import { code } from "../../protocol/markdown.js";
+import { countUnpushed, type LocalStatus, localStatus } from "./local-branch.js";
 import { askGit, type Session } from "./session.js";
 
 const POLL_MS = 2 * SECOND;
@@ -22,7 +24,13 @@ async function ofBranch({ call, account, repo }: Session, branch: string | undef
   const { pulls } = await call("pulls", { account, repo, branch });
   const head = await askGit("rev-parse", "HEAD");
   const pull = pulls.length > 1 ? pulls.find((each) => each.head === head) : pulls[0];
-  if (!pull) throw new Refusal(404, `Relic cannot tell which open pull request is from ${branch}. Give its number.`);
+  if (pulls.length === 0 && (await countUnpushed()) > 0)
+    throw new Refusal(
+      404,
+      `Relic knows of no open pull request from ${code(branch)}, which has commits that are not pushed. Push them, and open one.`,
+    );
+  if (!pull)
+    throw new Refusal(404, `Relic cannot tell which open pull request is from ${code(branch)}. Give its number.`);
   return { account, repo, number: pull.number };
 }
 
@@ -31,13 +39,13 @@ export async function statusOf(
   session: Session,
   written: string | undefined,
   { wait = false, timeout = "30m" },
-): Promise<Output<"status">> {
+): Promise<LocalStatus> {
   const patience = duration.safeParse(timeout);
   if (!patience.success) throw new Error(`--timeout: ${patience.error.issues[0]?.message}`);
   const branch = written === undefined ? await askGit("branch", "--show-current") : undefined;
   const pushed = branch && (await askGit("rev-parse", `refs/remotes/origin/${branch}`));
   const ask = async () =>
-    session.call("status", written === undefined ? await ofBranch(session, branch) : locate(session, written));
+    localStatus(session.call, written === undefined ? await ofBranch(session, branch) : locate(session, written));
   if (!wait) return ask();
 
   for (const startedAt = Date.now(); ; await setTimeout(POLL_MS)) {

@@ -4,12 +4,14 @@ import type * as shape from "../../api/shapes.js";
 import { roughly } from "../../protocol/duration.js";
 import { count, series, shortSha } from "../../protocol/words.js";
 import { plain, printable } from "../terminal.js";
+import type { LocalStatus } from "./local-branch.js";
 
 type Shape<Name extends keyof typeof shape> = z.infer<(typeof shape)[Name]>;
 
 const indent = (lines: readonly string[]) => lines.map((line) => `  ${line}`);
 const block = (text: string) => text.trimEnd().split(/\r?\n/).map(printable);
 const day = (at: string) => at.slice(0, 10);
+const moment = (at: string) => `${day(at)} ${at.slice(11, 19)} UTC`;
 const orElse = (lines: string[], nothing: string) => (lines.length > 0 ? lines : [nothing]);
 const more = ({ total, next_page: next }: { total: number; next_page: number | null }) =>
   next ? ["", `There are ${total} in all. See more with --page ${next}.`] : [];
@@ -65,9 +67,10 @@ const item = ({ state, asks, says, discounted, evidence = [] }: Shape<"item">): 
   ...indent([plain(says), ...discounted.map(plain), ...evidence.flatMap(item)]),
 ];
 
-export const status = ({ repo, number, title, head, state, next, protocols }: Output<"status">) => [
+export const status = ({ repo, number, title, head, state, next, protocols, local }: LocalStatus) => [
   `${repo}#${number} at ${shortSha(head)}${state === "open" ? "" : ` (${state})`}: ${printable(title)}`,
   printable(next),
+  ...(local ? [local.says] : []),
   ...protocols.flatMap((each) => [
     "",
     `[${each.state}] ${heading(each)}`,
@@ -121,9 +124,13 @@ export function protocol({ id, in_force: current, friction, history }: Output<"p
 
 export const proposals = (page: Output<"proposals">) => [
   ...orElse(
-    page.proposals.flatMap(({ repo, number, state, title, needs }) => [
+    page.proposals.flatMap(({ repo, number, state, title, needs, earliest, top_up: topUp }) => [
       `${repo}#${number} [${state}] ${printable(title)}`,
-      ...indent(needs.map(plain)),
+      ...indent([
+        ...needs.map(plain),
+        ...(earliest ? [`The earliest time of adoption is ${moment(earliest)}.`] : []),
+        ...(topUp ? [plain(topUp.says)] : []),
+      ]),
     ]),
     "There is no open proposal.",
   ),

@@ -131,7 +131,7 @@ function attestationFor(view: View, plight: Plight, { item, evidence }: Need) {
     seat: { role: wanted.by, independent: false },
     key: `label:${wanted.label}`,
     says: () => `If it deserves the label ${code(name)}, ${present ? "take it off and put it on again" : "put it on"}.`,
-    deed: () => deeds.label(view, pull, name, !present),
+    deed: () => (present ? deeds.removeLabel : deeds.addLabel)(view, pull, name),
   };
 }
 

@@ -22,7 +22,7 @@ export function describeTime(at: number): string {
   return `${written.slice(0, 10)} ${written.slice(11, 19)} UTC`;
 }
 
-export function describeTopUp(stall: Stall | undefined): string[] {
+export function describeTopUp(stall: Pick<Stall, "topUpAt" | "lacking"> | undefined): string[] {
   if (!stall || stall.topUpAt === null) return [];
   return [
     `If nobody votes before ${describeTime(stall.topUpAt)}, Relic tops it up with ${count(stall.lacking, "approval")} and adopts it.`,
