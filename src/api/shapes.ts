@@ -114,6 +114,10 @@ export const proposal = z.object({
   ...{ supporters: lines, opposers: lines, approvers: lines },
   needs: lines.describe("What it still lacks, or why it is invalid"),
   earliest: time.nullable(),
+  top_up: z
+    .object({ at: time, says: z.string() })
+    .nullable()
+    .describe("When Relic supplies the missing approvals, if nobody votes first"),
 });
 
 export const reflection = z.object({

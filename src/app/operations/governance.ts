@@ -10,6 +10,7 @@ import { repairsIn } from "../next/drafts.js";
 import { patternsSeenBy } from "./friction.js";
 import { iso, pageOf } from "./pages.js";
 import { judgedPull } from "./pulls.js";
+import { comingTopUp } from "./top-up.js";
 import { examine, isProposal, refuseIfAny } from "./trials.js";
 import { isMemberIn, narrowed, notFound, repositoryNamed, type Viewer } from "./viewer.js";
 
@@ -38,6 +39,7 @@ export async function proposals(
         ? [...summary.defects.map(({ message }) => message), ...summary.needs.map(({ says }) => says)]
         : [],
       earliest: summary?.earliest ? iso(summary.earliest) : null,
+      top_up: summary ? comingTopUp(summary) : null,
     };
   });
   return { ...page, proposals: listed };

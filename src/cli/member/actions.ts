@@ -1,7 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { text as textOf } from "node:stream/consumers";
-import { type Asked, Refusal } from "../../api/operations.js";
-import { plain } from "../terminal.js";
+import type { Asked } from "../../api/operations.js";
 import { askGit, type Options, openSession, type Session } from "./session.js";
 import { locate, statusOf } from "./status.js";
 import * as views from "./views.js";
@@ -17,19 +16,9 @@ export async function report<Answer>(
   view: (answer: Answer, account: string) => string[],
 ) {
   const session = await openSession(options);
-  try {
-    const answer = await ask(session);
-    console.log(options.json ? JSON.stringify(answer, null, 2) : view(answer, session.account).join("\n"));
-    return answer;
-  } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    const message = error.message.split("\n").map(plain).join("\n");
-    if (options.json) console.log(JSON.stringify({ message }));
-    if (error.status !== 422) throw new Error(message);
-    if (!options.json) console.error(message);
-    process.exitCode = HELD_OR_INVALID;
-    return undefined;
-  }
+  const answer = await ask(session);
+  console.log(options.json ? JSON.stringify(answer, null, 2) : view(answer, session.account).join("\n"));
+  return answer;
 }
 
 /** The whole account, or with `--here` the one repository. */
