@@ -1,14 +1,14 @@
 import { suggest } from "../protocol/fields.js";
 import { code, prose } from "../protocol/markdown.js";
 import { CODEOWNER } from "../protocol/roles.js";
-import { names, shortSha } from "../protocol/words.js";
+import { shortSha } from "../protocol/words.js";
 import type { Case, Independence } from "./case.js";
 import { RETARGETED, type Reason, staleReason, standingFault } from "./evidence/approvals.js";
 import { leavesOf } from "./evidence/evidence.js";
-import { whoCould } from "./evidence/standing.js";
 import type { Protocol } from "./formats.js";
 import { type Command, predatesRetarget } from "./snapshot.js";
 import { roleForAllOwners } from "./stand-ins.js";
+import { nameSuppliers, whoCould } from "./suppliers.js";
 import type { Discounted, ProtocolVerdict } from "./verdict.js";
 
 /** Who may give a command, and under which name. */
@@ -108,8 +108,9 @@ export function weighWaiver(
       notes: [`${code(by.login)} waived it for ${shortSha(head)}: ${prose(reason)}`],
     };
   }
-  const who = whoCould(subject, demand.role === CODEOWNER ? [] : subject.holders(demand.role), true);
-  const how = `An independent holder of the role ${code(demand.role)}${who.length > 0 ? ` (${names(who, "or")})` : ""} can waive it by commenting ${code(`/relic waive ${protocol.id} ${head}`)} followed by a reason.`;
+  // Only an owner of every changed file may waive, and `whoCould` names those of any.
+  const named = demand.role === CODEOWNER ? "" : nameSuppliers(whoCould(subject, "comment", [demand]));
+  const how = `An independent holder of the role ${code(demand.role)}${named && ` (${named})`} can waive it by commenting ${code(`/relic waive ${protocol.id} ${head}`)} followed by a reason.`;
   return { notes: [how, ...discounted.slice(-5).map(({ says }) => says)] };
 }
 

@@ -12,12 +12,12 @@ import type { Snapshot } from "./snapshot.js";
 import type { Outcome, Setting, Side, Trigger } from "./triggers/trigger.js";
 import { isMet, type ProtocolVerdict, type Verdict, worstOf } from "./verdict.js";
 
-/** The outcomes of keys that must all hold, or nothing once one of them does not. */
+/** The outcomes of keys that must all hold, or nothing once one of them does not and has no reason to show. */
 function outcomesOf(keys: readonly Trigger[], subject: Case, side: Side, setting: Setting): Outcome[] | undefined {
   const outcomes: Outcome[] = [];
   for (const key of keys) {
     const outcome = key.test(subject, side, setting);
-    if (outcome.holds === "no") return undefined;
+    if (outcome.holds === "no" && !outcome.ignored) return undefined;
     outcomes.push(outcome);
   }
   return outcomes;
@@ -42,12 +42,14 @@ export function judgeProtocol(protocol: Protocol, subject: Case): ProtocolVerdic
   const exemptions = protocol.unless.map((keys) => outcomesOf(keys, subject, "unless", setting));
   if (exemptions.some((outcomes) => outcomes?.every(({ holds }) => holds === "yes"))) return undefined;
 
+  const doubted = exemptions.filter((outcomes) => outcomes?.every(({ holds }) => holds !== "no"));
   const reasons = [
     ...triggered,
-    ...exemptions.flatMap((outcomes = []) => outcomes.filter(({ holds }) => holds !== "yes")),
+    ...doubted.flatMap((outcomes = []) => outcomes.filter(({ holds }) => holds !== "yes")),
   ];
+  const ignored = exemptions.flatMap((outcomes = []) => outcomes.flatMap((outcome) => outcome.ignored ?? []));
   const { items } = together(protocol.evidence.map((item) => item.judge(subject, setting)));
-  const details = reasons.flatMap((outcome) => outcome.details ?? []);
+  const details = [...reasons.flatMap((outcome) => outcome.details ?? []), ...new Set(ignored)];
   const { id, title, hash, consequence, responsible } = protocol;
   const verdict: ProtocolVerdict = {
     ...{ id, title, hash, consequence, responsible },

@@ -1,10 +1,12 @@
 import { type Charter, isTeam } from "../protocol/charter.js";
 import { isUpdater, toolWithLogin } from "./agents.js";
-import { type Actor, distinctActors, NOBODY } from "./snapshot.js";
+import { type Actor, distinctActors, type Listing, NOBODY } from "./snapshot.js";
 import { isIn, isLarge, type Teams } from "./teams.js";
 
 export type Truth = "yes" | "no" | "unknown";
 export type Permission = "admin" | "write" | "read" | "none";
+
+export type Collaborators = Listing<{ actor: Actor; permission: Permission }>;
 
 /** Who is in which team, and who may do what in one repository, as GitHub answered just now. */
 export interface Roster {
@@ -12,6 +14,8 @@ export interface Roster {
   teams: Teams;
   /** By id. Someone who was not asked about is absent. */
   permissions: ReadonlyMap<number, Permission>;
+  /** Given only where a signed-in member asks who can supply what. No verdict rests on it. */
+  collaborators?: Collaborators;
 }
 
 /** The id that each of the charter's logins had when the charter first named it. */
@@ -91,6 +95,11 @@ export class Members {
   isNamed(actor: Actor, entry: string): Truth {
     if (!isTeam(entry)) return truthOf(this.pins.get(entry) === actor.id);
     return isIn(this.roster.teams.get(entry), actor);
+  }
+
+  /** The logins and teams that the charter gives a role. None for a built-in one. */
+  entriesOf(role: string): string[] {
+    return [...(this.charter.roles.get(role) ?? [])];
   }
 
   /** The holders of one of the charter's roles. Built-in roles and large teams list nobody. */

@@ -218,6 +218,8 @@ export const snapshotSchema = z.object({
   /** The merge group that it is judged in, or was merged by. */
   group: groupSchema.optional(),
   readFailures: z.array(readFailure).optional(),
+  /** The ids of the roles' holders who could not open the repository when this head was first read. Nobody is told to ask them. */
+  withoutAccess: z.array(z.number()).optional(),
   owners: ownersSchema,
   /** The exported declarations that it changes, and those that the base has changed since the branch left it. */
   interfaces: listing(interfaceChangeSchema),

@@ -39,6 +39,8 @@ export interface Finding {
   doubt?: boolean;
   /** The logins that could supply what is missing. It is set, if only to nobody, where the author cannot. */
   who?: string[];
+  /** `who` is not all of them. */
+  othersCould?: boolean;
   discounted?: Discounted[];
   /** Each way in which reviewers meet it. Absent where it takes no reviewer. */
   ways?: Seats[][];

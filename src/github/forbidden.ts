@@ -46,7 +46,7 @@ export function forbiddenField(data: unknown, path: Path): ForbiddenField {
 }
 
 /** No verdict depends on these. A home repository that is out of reach changes no rule. */
-const UNNEEDED = /^rules$|\.(milestone|requestedReviewer)$|\.(closes|awaited|files)(\.|$)/;
+const UNNEEDED = /^rules$|\.(milestone|requestedReviewer)$|\.(closes|awaited|files|withAccess)(\.|$)/;
 
 /** A null in these places is read as "unknown". In any other it would be read as "there is none". */
 const DOUBTED = [

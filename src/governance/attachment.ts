@@ -1,16 +1,14 @@
 import type { Evidence } from "../gate/evidence/evidence.js";
 import { canSeat } from "../gate/evidence/seating.js";
 import type { Protocol } from "../gate/formats.js";
-import type { Members, Permission } from "../gate/members.js";
+import type { Collaborators, Members } from "../gate/members.js";
 import type { Repository } from "../gate/rulebook.js";
-import type { Actor, Listing } from "../gate/snapshot.js";
+import type { Actor } from "../gate/snapshot.js";
 import type { Fault } from "../protocol/charter.js";
 import { code } from "../protocol/markdown.js";
 import { goesByPermission } from "../protocol/roles.js";
 import { count, names, series } from "../protocol/words.js";
 import { mayName, type Venue } from "./coverage.js";
-
-export type Collaborators = Listing<{ actor: Actor; permission: Permission }>;
 
 /** Who could fill a role. `collaborators` is by repository id, and has only those that were needed. */
 export interface Staff {

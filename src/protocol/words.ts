@@ -25,3 +25,15 @@ export function shortSha(sha: string): string {
 export function sentence(text: string): string {
   return `${text.charAt(0).toUpperCase()}${text.slice(1)}${/[.!?]$/.test(text) ? "" : "."}`;
 }
+
+/** A name with `*` in it as plain text, to follow a noun: "whose name starts with test". */
+export function patternInWords(pattern: string): string {
+  const parts = pattern.split("*").map((part) => part.trim());
+  const [first, last] = [parts[0], parts.at(-1)];
+  const clauses = [
+    first && `starts with "${first}"`,
+    ...parts.slice(1, -1).map((part) => part && `contains "${part}"`),
+    last && `ends with "${last}"`,
+  ].filter((clause): clause is string => Boolean(clause));
+  return clauses.length > 0 ? `whose name ${series(clauses)}` : "of any name";
+}

@@ -26,7 +26,7 @@ test("the check's state and title say who has to do what", async () => {
     ["in_progress", "Waiting for test"],
     ["failure", "Fix test"],
     ["in_progress", "Waiting for test"],
-    ["success", "Ready to merge: 1 protocol met"],
+    ["success", "Passed: 1 protocol met"],
   ]);
 });
 

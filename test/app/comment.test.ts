@@ -41,8 +41,11 @@ test("one comment tells the author what to do, and only while there is something
   const [{ id, body }] = own();
   expect(body).toContain("**Fix test.**");
   expect(body).not.toMatch(/approval from|noted/);
-  expect(parse(blocksIn(body, "yaml")[0].value)).toEqual({ ...tested, repos: undefined });
+  const [shown, folded] = body.split("<details>");
+  expect(shown.trim().split(/\n+/)).toHaveLength(4);
+  expect(folded.match(/id: tested/g)).toHaveLength(1);
   const { words, body: proposal } = run(body);
+  expect(parse(blocksIn(proposal, "yaml")[0].value).protocol).toEqual({ ...tested, repos: undefined });
   const venue = `${github.host}/acme/.github`;
   expect(words).toEqual(["issue", "create", "--repo", venue, "--title", "Amend tested", "--body-file", "-"]);
   const issue = github.openIssue({

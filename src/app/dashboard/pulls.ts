@@ -4,6 +4,7 @@ import { readGroups } from "../../store/merge-groups.js";
 import { openPulls, pullsAtHead } from "../../store/pulls.js";
 import { perform } from "../operations/index.js";
 import { pageOf } from "../operations/pages.js";
+import { judgedPull, pullOf } from "../operations/pulls.js";
 import { narrowed, notFound, repositoryNamed, type Viewer } from "../operations/viewer.js";
 
 const MOST_PUSHES = 50;
@@ -69,12 +70,13 @@ export async function openPullsOf(
   repo: string | undefined,
   paging: { page: number; per_page: number },
 ) {
-  const { database, account } = viewer.scope;
-  const names = new Map(narrowed(viewer, repo).map(({ id, name }) => [id, name]));
-  const open = await openPulls(database.prisma, [...names.keys()]);
+  const repositories = new Map(narrowed(viewer, repo).map((each) => [each.id, each]));
+  const open = await openPulls(viewer.scope.database.prisma, [...repositories.keys()]);
   open.sort((a, b) => Number(a.passing) - Number(b.passing) || b.number - a.number || a.repositoryId - b.repositoryId);
   const { items, ...page } = pageOf(open, paging);
-  const read = ({ repositoryId, number }: (typeof open)[number]) =>
-    perform(viewer, "status", { account: account.login, repo: names.get(repositoryId) ?? "", number });
-  return { ...page, pulls: await Promise.all(items.map(read)) };
+  const read = items.flatMap(({ repositoryId, number }) => {
+    const repository = repositories.get(repositoryId);
+    return repository ? judgedPull(viewer, repository, number).then((row) => pullOf(viewer, repository, row)) : [];
+  });
+  return { ...page, pulls: await Promise.all(read) };
 }

@@ -7,7 +7,7 @@ import { findMarkedIssue, openIssue, rewriteIssue } from "../../github/issues/ow
 import { hashOf } from "../../protocol/hash.js";
 import { appendToLedger } from "../../store/ledger.js";
 import type { Repo } from "../accounts.js";
-import { linkTo } from "../gate/surroundings.js";
+import { linkTo, whysIn } from "../gate/surroundings.js";
 import type { Scope } from "../scope.js";
 import { type Answer, type Docket, saveDocket } from "./docket.js";
 import { issueMarker } from "./facts.js";
@@ -110,8 +110,9 @@ export class Outcomes {
     const origins = new Map(
       this.scope.account.rulebook.protocols.map((each) => [each.protocol.id, linkTo(this.scope, each)]),
     );
+    const whys = whysIn(this.scope.account, this.repository);
     const note = standing === "held" && this.docket.locked ? `\n\n${LOCKED_NOTE}` : "";
-    return `${this.marker}\n${issueBody(this.heading, standing, verdict, { origins, observing: this.observing })}${note}`;
+    return `${this.marker}\n${issueBody(this.heading, standing, verdict, { origins, whys, observing: this.observing })}${note}`;
   }
 
   private async show(body: string, closedAs?: "completed" | "not_planned"): Promise<void> {

@@ -1,3 +1,4 @@
+import { linkWithReason } from "../../gate/report/link.js";
 import type { Report } from "../../gate/report/report.js";
 import { writeCheckRun } from "../../github/check-runs.js";
 import { Lagging } from "../../github/errors.js";
@@ -68,7 +69,8 @@ export class Board {
     }
     const lane = retracts ? "retraction" : scope.github.lane === "bulk" ? "bulk" : "live";
     const unfinished = agreed && recorded && shown.state === "in_progress" ? shown.id : undefined;
-    const detailsUrl = detailsUrlOf(scope, repository, head);
+    const onGitHub = `${scope.webUrl}/${repository.owner}/${repository.name}/commit/${head}/checks`;
+    const detailsUrl = linkWithReason(detailsUrlOf(scope, repository, head) || onGitHub, report);
     this.shown.set(
       name,
       await writeCheckRun(scope.github.inLane(lane), repository, { head, name, report, unfinished, detailsUrl }),

@@ -15,7 +15,7 @@ import type { Scope } from "../scope.js";
 import { jobFor } from "../subjects.js";
 import { aboutPull, Facts, LAG_MS } from "./facts.js";
 import { knownFrom } from "./foresight.js";
-import { rulesDigest } from "./surroundings.js";
+import { isPrivateIn, rulesDigest } from "./surroundings.js";
 
 const recordSchema = z.object({
   id: z.number().nullable(),
@@ -41,7 +41,7 @@ function ruleOf({ account, webUrl }: Scope, repository: Repo, id: string): Rule 
   if (!where) return undefined;
   const { host } = new URL(webUrl);
   const venue = [...(host === "github.com" ? [] : [host]), where.owner, where.name].join("/");
-  return { protocol, venue, discreet: where.private && !repository.private };
+  return { protocol, venue, discreet: isPrivateIn(account, repository, inForce) };
 }
 
 function bodyFor(scope: Scope, repository: Repo, verdict: Verdict | undefined): string {
@@ -70,11 +70,11 @@ export async function stirComment(scope: Scope, repository: Repo, number: number
   if (!isShown(record, bodyFor(scope, repository, verdict), edits)) await enqueue(scope, repository, number);
 }
 
-/** Nothing for a pull request that is closed, or is about to be judged again. */
+/** Nothing for a pull request that is about to be judged again. */
 async function wantedBody(scope: Scope, repository: Repo, number: number): Promise<string | undefined> {
   const [row] = await readPulls(scope.database.prisma, repository.id, [number]);
-  if (row?.state === "ungoverned") return NOTHING_ASKED;
-  const kept = row?.state === "open" ? knownFrom(row).kept : null;
+  if (row && row.state !== "open") return NOTHING_ASKED;
+  const kept = row && knownFrom(row).kept;
   if (!kept || kept.snapshot.head !== row?.head || kept.rules !== rulesDigest(scope.account, repository))
     return undefined;
   const roster = { teams: new Map(kept.teams), permissions: new Map(kept.permissions) };

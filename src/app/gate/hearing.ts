@@ -19,6 +19,7 @@ import { requireReadRules, ruleSourceOf } from "../current-rules.js";
 import { failuresIn, notingFailures } from "../read-failures.js";
 import type { Scope } from "../scope.js";
 import { jobFor } from "../subjects.js";
+import { namesHolders, withoutAccess } from "./access.js";
 import { type Facts, LAG_MS } from "./facts.js";
 import { factsAbout, type Known } from "./foresight.js";
 import { lagIn } from "./lag.js";
@@ -122,6 +123,7 @@ export async function hear(
     ...{ sha, ...asked, commits, checks: needs.checks },
     topics: topicsToRead(scope, topics, known, knownFacts),
     rules: ruleSourceOf(scope),
+    access: namesHolders(rulebook, repository) && snapshots.every(({ head }) => head !== sha),
   };
   const read = (numbers: number[]) => readHead(scope.github, repository, { ...wanted, numbers });
 
@@ -166,7 +168,8 @@ export async function hear(
         inTeams,
         teams: teamsNeeded(needs, [snapshot], rulebook.account),
       });
-      Object.assign(snapshot, failuresIn(scope));
+      const earlier = snapshots.find((each) => each.number === number);
+      Object.assign(snapshot, failuresIn(scope), withoutAccess(rulebook, roster, answer.withAccess, earlier));
       const verdict = judge(rulebook, repository, snapshot, roster);
       const kept = {
         readAt,

@@ -63,9 +63,9 @@ export async function settleHead(scope: Scope, repository: Repo, sha: string, at
 
 /** What is owed besides the check: the comment, a timer for a check that may never report, replies, and review requests. */
 async function followUp(scope: Scope, repository: Repo, sha: string, hearing: Hearing): Promise<void> {
-  const { judged, departed, facts } = hearing;
+  const { judged, departed, merged, facts } = hearing;
   for (const { pull, verdict } of judged) await stirComment(scope, repository, pull.number, facts, verdict);
-  for (const pull of departed.filter(({ state, headRefOid }) => state === "OPEN" && headRefOid === sha))
+  for (const pull of [...merged, ...departed].filter(({ headRefOid }) => headRefOid === sha))
     await stirComment(scope, repository, pull.number, facts);
   const { rulebook, id: account } = scope.account;
   const protocols = protocolsFor(rulebook, repository);

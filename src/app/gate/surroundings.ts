@@ -5,7 +5,7 @@ import { narrowedTo, type Verdict } from "../../gate/verdict.js";
 import { toppedUpNote } from "../../governance/status/protocol.js";
 import { hashOf } from "../../protocol/hash.js";
 import { isBuiltIn } from "../../protocol/inherit.js";
-import { code } from "../../protocol/markdown.js";
+import { code, prose } from "../../protocol/markdown.js";
 import { rulesetRemarks } from "../account/rulesets.js";
 import { type Account, originUrl, type Repo } from "../accounts.js";
 import type { Scope } from "../scope.js";
@@ -20,6 +20,18 @@ function placeOf({ account, webUrl }: Scope, { origin }: InForce): string {
   // A path in the home repository is not for another repository's readers.
   const from = pack === undefined ? "" : isBuiltIn(pack) ? `, from the pack ${code(pack)}` : ", from a pack";
   return `${where ? `[${how}](${originUrl(webUrl, where, origin)})` : how}${from}`;
+}
+
+/** Whether a protocol was written in a private repository, and would be shown in a public one. */
+export function isPrivateIn(account: Account, repository: Repo, { origin }: InForce): boolean {
+  const builtIn = origin.by === "charter" && origin.pack !== undefined && isBuiltIn(origin.pack);
+  return !repository.private && !builtIn && account.repositories.get(origin.repositoryId)?.private !== false;
+}
+
+/** Each protocol's `why` as a paragraph, by id, but for those that are not for this repository's readers. */
+export function whysIn(account: Account, repository: Repo): Map<string, string> {
+  const shown = account.rulebook.protocols.filter((each) => !isPrivateIn(account, repository, each));
+  return new Map(shown.flatMap(({ protocol: { id, why } }) => (why ? [[id, `Why: ${prose(why)}`]] : [])));
 }
 
 export function reportFor(
@@ -37,6 +49,7 @@ export function reportFor(
   return write(head, only ? verdicts.map((verdict) => narrowedTo(verdict, only)) : verdicts, {
     observing: rulebook.charter.mode === "observe",
     origins: new Map(rulebook.protocols.map((each) => [each.protocol.id, linkTo(scope, each)])),
+    whys: whysIn(scope.account, repository),
     unrequired: rulesetRemarks(repository.rulesets, check),
     footer: `Comment \`/relic recheck\` to judge this again. To propose a protocol, [open an issue](${issues}) with a YAML block that starts with \`propose: adopt\`; to change one, with \`propose: amend\`.`,
   });

@@ -1,15 +1,22 @@
 import type { z } from "zod";
 import { type Input, type Output, Refusal } from "../../api/operations.js";
 import type * as shape from "../../api/shapes.js";
+import { faceSchema } from "../../decision/card.js";
 import { GATE } from "../../gate/branches.js";
+import { judge } from "../../gate/judge.js";
 import { RECHECKING } from "../../gate/report/report.js";
-import type { ItemVerdict, Verdict } from "../../gate/verdict.js";
+import { afterEnd, afterWaiver } from "../../gate/report/settled.js";
+import { standingOf } from "../../gate/report/standing.js";
+import { type ItemVerdict, isMet, type Verdict } from "../../gate/verdict.js";
+import { parseJson } from "../../store/accounts.js";
+import { readCards } from "../../store/cards.js";
 import { openPulls, type PullRow, pullsAtHead, readPulls } from "../../store/pulls.js";
 import type { Repo } from "../accounts.js";
 import { knownFrom } from "../gate/foresight.js";
-import { reportFor } from "../gate/surroundings.js";
+import { reportFor, rulesDigest, whysIn } from "../gate/surroundings.js";
+import { collaboratorsOf } from "./collaborators.js";
 import { pageOf } from "./pages.js";
-import { notFound, repositoryNamed, type Viewer } from "./viewer.js";
+import { isMemberIn, notFound, repositoryNamed, type Viewer } from "./viewer.js";
 
 const itemOf = ({
   kind,
@@ -17,10 +24,12 @@ const itemOf = ({
   asks,
   says,
   who = [],
+  othersCould,
   discounted = [],
   items,
 }: ItemVerdict): z.infer<typeof shape.item> => ({
   ...{ kind, state, asks, says, who },
+  who_complete: !othersCould,
   discounted: discounted.map((each) => each.says),
   ...(items && { evidence: items.map(itemOf) }),
 });
@@ -31,8 +40,10 @@ function verdictOf(row: PullRow): Verdict | undefined {
   return kept?.snapshot.head === head && kept.snapshot.base === base && verdict ? JSON.parse(verdict) : undefined;
 }
 
-async function pullOf({ scope }: Viewer, repository: Repo, row: PullRow): Promise<Output<"status">> {
-  const { number, head, base, state } = row;
+/** A pull request's state, with no request to GitHub. */
+export async function pullOf({ scope }: Viewer, repository: Repo, row: PullRow): Promise<z.infer<typeof shape.pull>> {
+  const { number, head, base } = row;
+  const state = row.state === "merged" || row.state === "closed" ? row.state : "open";
   const { snapshot } = knownFrom(row).kept ?? {};
   // Pull requests that share a head share a check.
   const twins = state === "open" ? await pullsAtHead(scope.database.prisma, repository.id, head) : [];
@@ -42,20 +53,34 @@ async function pullOf({ scope }: Viewer, repository: Repo, row: PullRow): Promis
   ].map(verdictOf);
   const verdicts = [own, ...others].filter((verdict) => verdict !== undefined);
   const report = verdicts.length > others.length ? reportFor(scope, repository, GATE, head, verdicts) : RECHECKING;
+  const [card] = await readCards(scope.database.prisma, [`${repository.id}#${number}`]);
+  const face = parseJson(faceSchema, card?.face ?? null);
+  const draft = face?.pull?.draft ?? snapshot?.draft ?? false;
+  const conflicts = card?.head === head && card.conflicts === true;
   return {
-    ...{ repo: repository.name, number, head, base, gate: report.state, next: report.title },
+    ...{ repo: repository.name, number, head, base, state, gate: report.state },
+    ...standingOf({ state, draft, conflicts }, report, own),
     url: `${scope.webUrl}/${repository.owner}/${repository.name}/pull/${number}`,
-    title: snapshot?.title ?? "",
-    author: snapshot?.opener.login ?? "",
-    state: state === "merged" || state === "closed" ? state : "open",
-    protocols: (own?.protocols ?? [])
-      .filter(({ consequence }) => consequence !== "shadow")
-      .map(({ id, title, consequence, state, responsible, because, details = [], notes = [], evidence }) => ({
-        ...{ id, title, consequence, state, responsible, because },
-        notes: [...details, ...notes],
-        evidence: evidence.map(itemOf),
-      })),
+    title: face?.title ?? snapshot?.title ?? "",
+    author: face?.opener.login ?? snapshot?.opener.login ?? "",
   };
+}
+
+const awaitsPeople = (item: ItemVerdict): boolean =>
+  !isMet(item) && (item.who !== undefined || (item.items ?? []).some(awaitsPeople));
+
+/** For a member, the stored snapshot is judged again with the repository's collaborators, so that it names whom to ask. */
+async function verdictFor(viewer: Viewer, repository: Repo, row: PullRow): Promise<Verdict | undefined> {
+  const { scope } = viewer;
+  const [stored, { kept }] = [verdictOf(row), knownFrom(row)];
+  const lacking = stored?.protocols.some((each) => !isMet(each) && (each.notes || each.evidence.some(awaitsPeople)));
+  const current = row.state === "open" && kept?.rules === rulesDigest(scope.account, repository);
+  if (!kept || !lacking || !current || !isMemberIn(viewer, repository)) return stored;
+  return judge(scope.account.rulebook, repository, kept.snapshot, {
+    teams: new Map(kept.teams),
+    permissions: new Map(kept.permissions),
+    collaborators: await collaboratorsOf(scope, repository),
+  });
 }
 
 /** One that Relic has judged, or is about to. */
@@ -71,7 +96,20 @@ export async function judgedPull(viewer: Viewer, repository: Repo, number: numbe
 
 export async function status(viewer: Viewer, { repo, number }: Input<"status">): Promise<Output<"status">> {
   const repository = repositoryNamed(viewer, repo);
-  return pullOf(viewer, repository, await judgedPull(viewer, repository, number));
+  const row = await judgedPull(viewer, repository, number);
+  const pull = await pullOf(viewer, repository, row);
+  const verdict = await verdictFor(viewer, repository, row);
+  // Today's `why` need not be that of the version that judged a pull request which has ended.
+  const whys = pull.state === "open" ? whysIn(viewer.scope.account, repository) : undefined;
+  const protocols = (verdict?.protocols ?? [])
+    .filter(({ consequence }) => consequence !== "shadow")
+    .map((protocol) => (pull.state === "open" ? afterWaiver(protocol) : afterEnd(protocol, pull.state)))
+    .map(({ id, title, consequence, state, responsible, because, details = [], notes = [], evidence }) => ({
+      ...{ id, title, consequence, state, responsible, because },
+      notes: [whys?.get(id) ?? [], details, notes].flat(),
+      evidence: evidence.map(itemOf),
+    }));
+  return { ...pull, protocols };
 }
 
 export async function pulls(viewer: Viewer, { repo, branch, ...paging }: Input<"pulls">): Promise<Output<"pulls">> {

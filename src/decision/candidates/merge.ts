@@ -1,4 +1,5 @@
 import { mostPressing } from "../../gate/evidence/groups.js";
+import { githubRefusal } from "../../gate/report/standing.js";
 import { HOUR, MINUTE, SECOND } from "../../protocol/duration.js";
 import { code, prose } from "../../protocol/markdown.js";
 import { names, sentence, shortSha } from "../../protocol/words.js";
@@ -39,8 +40,8 @@ function barTo(view: View, plight: Plight): Barred["bar"] | undefined {
   const fixed = (why: string, allowedBy: string) => () => ({ why, allowedBy });
   if (plight.holding.length > 0) return () => heldBy(plight);
   if (!plight.passed) return fixed("The gate has not passed this head yet.", `Waiting a moment, or ${RECHECK}.`);
-  if (pull.snapshot.draft) return fixed("It is a draft.", "Marking it ready for review.");
-  if (pull.conflicts) return fixed("It conflicts with its base.", "Resolving the conflicts.");
+  const refusal = githubRefusal({ draft: pull.snapshot.draft, conflicts: pull.conflicts });
+  if (refusal) return fixed(refusal.why, refusal.allowedBy);
   const below = view.below(pull);
   if (below) return fixed(`It is built on #${below.number}.`, `Merging #${below.number} first.`);
   // GitHub's times are in whole seconds.

@@ -39,7 +39,7 @@ export function issueBody(
   { environment, sha, url }: Heading,
   standing: Standing,
   verdict: Verdict | undefined,
-  { origins, observing }: Pick<Surroundings, "origins" | "observing">,
+  surroundings: Pick<Surroundings, "origins" | "whys" | "observing">,
 ): string {
   const lead = `[The deployment](${url}) of ${sha} to ${code(environment)} ${STANDINGS[standing]}.`;
   const protocols = (verdict?.protocols ?? [])
@@ -48,7 +48,7 @@ export function issueBody(
   if (!verdict || protocols.length === 0) return lead;
   const footer =
     standing === "held" ? "Comment `/relic recheck` to judge this again. To call it off, cancel the workflow run." : "";
-  const summary = summaryOf([{ ...verdict, protocols }], { origins, observing, footer, unrequired: undefined });
+  const summary = summaryOf([{ ...verdict, protocols }], { ...surroundings, footer, unrequired: undefined });
   return clip(`${lead}\n\n${summary}`.trimEnd(), MOST_IN_ISSUE);
 }
 

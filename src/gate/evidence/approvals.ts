@@ -2,9 +2,9 @@ import { code } from "../../protocol/markdown.js";
 import { shortSha } from "../../protocol/words.js";
 import type { Case, Independence } from "../case.js";
 import type { Truth } from "../members.js";
-import { type Actor, predatesRetarget, type Review } from "../snapshot.js";
+import { type Actor, NOBODY, predatesRetarget, type Review } from "../snapshot.js";
 import type { Discounted } from "../verdict.js";
-import { standingReviews } from "./standing.js";
+import { dismissedApprovals, standingReviews } from "./standing.js";
 
 export interface ReviewItem {
   review: string;
@@ -91,6 +91,11 @@ export function weighApprovals(
     if (reason)
       discounted.push({ login: by.login, why: reason.why, says: `${code(by.login)} approved, but ${reason.says}.` });
     else approvers.set(members.principal(by), by);
+  }
+  for (const { by, dismissedBy } of dismissedApprovals(subject)) {
+    const dismisser = dismissedBy && dismissedBy.id !== NOBODY.id ? ` by ${code(dismissedBy.login)}` : "";
+    const says = `${code(by.login)} approved, but that review was dismissed${dismisser}.`;
+    discounted.push({ login: by.login, why: "dismissed", says });
   }
   return { approvers, discounted, doubtful: discounted.filter(({ why }) => why === "unknown").length };
 }

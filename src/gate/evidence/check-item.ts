@@ -3,7 +3,7 @@ import { exactText, listOf, mapping, oneOf } from "../../protocol/fields.js";
 import { describeGlobs, pathGlobs } from "../../protocol/glob.js";
 import { code } from "../../protocol/markdown.js";
 import { compileWildcard } from "../../protocol/pattern.js";
-import { names } from "../../protocol/words.js";
+import { names, patternInWords } from "../../protocol/words.js";
 import type { Run } from "../snapshot.js";
 import { EVERY_CHECK } from "../workflows.js";
 import { ACTIONS_APP, STATUS_APP } from "./runs.js";
@@ -13,6 +13,12 @@ export const INTERFACES = "interfaces";
 
 export const isRelicCheck = (name: string) => /^relic( \(.*\)|\/.*)?$/.test(name);
 export const isPattern = (item: { check: string }) => item.check.includes("*");
+
+/** A check's name or pattern as plain text, for a title. */
+export function checksNamed(check: string): string {
+  if (/^\*+$/.test(check)) return "the checks";
+  return isPattern({ check }) ? `each check ${patternInWords(check)}` : check;
+}
 
 export const checkSchema = mapping({
   check: exactText.refine((name) => !isRelicCheck(name), "Relic's own check is never evidence. Name another."),

@@ -3,7 +3,7 @@ import { names, shortSha } from "../../protocol/words.js";
 import type { Run, Snapshot } from "../snapshot.js";
 import type { Finding } from "../verdict.js";
 import { EVERY_CHECK } from "../workflows.js";
-import { admitsActions, type CheckItem, isPattern, sourceFault } from "./check-item.js";
+import { admitsActions, type CheckItem, checksNamed, isPattern, sourceFault } from "./check-item.js";
 import { contrary, met, missing } from "./evidence.js";
 import { ACTIONS_APP, FAILED, STATUS_APP } from "./runs.js";
 
@@ -16,14 +16,15 @@ export interface SortedRuns {
   blocking: Run[];
   /** Left out by `ignore`. */
   ignored: Run[];
+  /** Commit statuses of the right name, which `app: status` would admit. */
+  statuses: Run[];
 }
 
 const namesOf = (runs: readonly Run[]) => [...new Set(runs.map((run) => run.name))].sort();
 const isRunning = ({ conclusion }: Run) => conclusion === null;
-const awaited = (item: CheckItem) => (item.check === EVERY_CHECK ? "the checks" : item.check);
 
 function wait(item: CheckItem, says: string, doubt = false): Finding {
-  return missing(says, `Waiting for ${awaited(item)}`, { waiting: true, ...(doubt && { doubt }) });
+  return missing(says, `Waiting for ${checksNamed(item.check)}`, { waiting: true, ...(doubt && { doubt }) });
 }
 
 /** One wording for a run that is awaited and one that is going, so that a run's start is nothing to write. */
@@ -32,6 +33,14 @@ function waitForRuns(item: CheckItem, head: string, offer = ""): Finding {
   if (item.check !== EVERY_CHECK) return wait(item, `Waiting for ${code(item.check)} ${on}${offer}`);
   const anyGate = " If one is another merge gate, the protocol can leave it out with `ignore`.";
   return wait(item, `Waiting for every check ${on}${offer || anyGate}`);
+}
+
+/** A commit status never meets an item without `app: status`, so the wait for a check run of its name may never end. */
+function waitDespiteStatuses(statuses: readonly Run[], head: string): Finding {
+  const [first, ...more] = namesOf(statuses);
+  const exists = `${shortSha(head)} has ${more.length > 0 ? "the commit statuses" : "a commit status named"} ${names(namesOf(statuses))}, and no such check run.`;
+  const says = `${exists} A status counts only where the protocol says \`app: status\`. If no check run is coming, amend it to say so.`;
+  return missing(says, `${first} is a commit status, which counts only with app: status`, { waiting: true });
 }
 
 /** Two gates that each wait for every check would wait for each other. */
@@ -133,8 +142,10 @@ export function judgeRuns(item: CheckItem, pull: Snapshot, runs: SortedRuns): Fi
     return missing(`GitHub does not list all the check runs of ${head}.`, "Push a new commit", { doubt: true });
   const running = [...counted, ...blocking].filter(isRunning);
   if (running.length > 0) return waitForRuns(item, pull.head, offerToIgnore(item, running));
-  if (counted.length === 0)
-    return item.if_absent === "pass" ? judgeAbsence(item, pull, runs) : waitForRuns(item, pull.head);
+  if (counted.length === 0) {
+    if (item.if_absent === "pass") return judgeAbsence(item, pull, runs);
+    return runs.statuses.length > 0 ? waitDespiteStatuses(runs.statuses, pull.head) : waitForRuns(item, pull.head);
+  }
   const drafted = judgeDraftSkips(item, runs);
   if (drafted) return drafted;
   const isOpen = ({ suite, suiteFinished }: Run) => {

@@ -56,17 +56,18 @@ function sortRuns(item: CheckItem, names: ReturnType<typeof compileNames>, subje
 
   const anySource = item.app === undefined && item.workflow === undefined;
   const unstarted = all.filter((run) => run.jobless && !names.ignored(run) && !sourceFault(item, run));
-  const statuses = offered.filter(({ app, conclusion }) => anySource && app === STATUS_APP && conclusion !== "success");
+  const statuses = offered.filter(({ app }) => app === STATUS_APP && item.workflow === undefined);
+  const unpassed = statuses.filter(({ conclusion }) => anySource && conclusion !== "success");
   const absent = counted.length === 0;
   const blocking = [
     ...unstarted.filter((run) => isPattern(item) || (absent && mayHaveHeld(item, run, commit))),
-    ...(isPattern(item) || (absent && item.if_absent === "pass") ? statuses : []),
+    ...(isPattern(item) || (absent && item.if_absent === "pass") ? unpassed : []),
   ];
   const discounted = offered.flatMap((run): Discounted[] => {
     const fault = blocking.includes(run) ? undefined : faultOf(run);
     return fault ? [{ why: "source", says: `A run of ${code(run.name)} does not count: ${fault}.` }] : [];
   });
-  const sorted: SortedRuns = { all, counted, blocking, ignored: all.filter(names.ignored) };
+  const sorted: SortedRuns = { all, counted, blocking, statuses, ignored: all.filter(names.ignored) };
   return { sorted, discounted };
 }
 

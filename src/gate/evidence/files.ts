@@ -12,7 +12,8 @@ export const changed = defineEvidence({
   describe: (item) => `a change to a file that matches ${describeGlobs(item.changed)}`,
   compile: (item) => {
     const matches = compileGlobs(item.changed);
-    const next = `Change ${item.changed[0]}`;
+    const [glob = ""] = item.changed;
+    const next = glob.includes("*") ? `Change a file that matches ${glob}` : `Change ${glob}`;
     return ({ paths, pull }) => {
       const files = pull.files.items.filter(({ path }) => matches(path));
       const edited = files.find((file) => file.edited);

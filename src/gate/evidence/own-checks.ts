@@ -3,6 +3,7 @@ import { names, shortSha } from "../../protocol/words.js";
 import type { Case } from "../case.js";
 import { some, truthOf } from "../members.js";
 import { pathsOf, type Run, type Snapshot } from "../snapshot.js";
+import { nameSuppliers, whoCould } from "../suppliers.js";
 import type { Finding } from "../verdict.js";
 import { weighApprovals } from "./approvals.js";
 import { admitsActions, type CheckItem, isPattern } from "./check-item.js";
@@ -63,11 +64,14 @@ export function judgeWorkflowChanges(item: CheckItem, subject: Case, counted: re
   const fact = pull.files.complete
     ? `The pull request changes ${names(changed)}, ${effect}.`
     : `GitHub does not list all the changed files, and ${names(changed)}, ${effect}, may be among them.`;
-  const says = `${fact} So an independent writer has to approve ${shortSha(pull.head)}.`;
+  const wants = [{ role: "writer", count: 1, independent: true, approved: [] }];
+  const suppliers = whoCould(subject, "review", wants);
+  const ask = suppliers.who.length > 0 ? ` Ask ${nameSuppliers(suppliers)}.` : "";
+  const says = `${fact} So someone with write access who did not contribute to it has to approve ${shortSha(pull.head)}.${ask}`;
   return missing(says, `Get a writer's approval of the change to ${changed[0]}`, {
-    who: [],
+    ...suppliers,
     discounted,
     doubt: doubtful > 0 || !pull.files.complete,
-    wants: [{ role: "writer", count: 1, independent: true, approved: [] }],
+    wants,
   });
 }

@@ -5,10 +5,10 @@ import { CODEOWNERS_PATHS, isEmail } from "../codeowners.js";
 import { some } from "../members.js";
 import type { Actor, Owners } from "../snapshot.js";
 import { type StandIn, standInFor, standsInForSome } from "../stand-ins.js";
+import { nameSuppliers, whoCould } from "../suppliers.js";
 import type { Discounted, Finding, Seats, Want } from "../verdict.js";
 import { type ReviewItem, weighApprovals } from "./approvals.js";
 import { FILES_UNLISTED, met, missing } from "./evidence.js";
-import { whoCould } from "./standing.js";
 
 /** Past this many approvers, their subsets are not searched, and all of them are taken to be needed here. */
 const MOST_SEARCHED = 8;
@@ -142,18 +142,11 @@ export function judgeOwners(subject: Case, item: ReviewItem): Finding {
   const holds = (actor: Actor) => some([subject.holds(actor, item.review), mayStandIn(actor)]);
   for (const each of weighApprovals(subject, item, holds).discounted) discounted.set(each.login, each);
   const wants = short.flatMap((group) => wantsOf(group, item));
-  const named = wants
-    .filter(({ role }) => role === item.review)
-    .flatMap(({ owners: entries = [], approved }) =>
-      subject
-        .ownersAmong(entries.filter((entry) => !owners.unknown?.includes(entry)))
-        .filter((actor) => !approved.includes(subject.members.principal(actor))),
-    );
-  const who = whoCould(subject, named, item.independent);
-  const ask = who.length > 0 ? ` Ask ${names(who, "or")}.` : "";
+  const suppliers = whoCould(subject, "review", wants);
+  const ask = suppliers.who.length > 0 ? ` Ask ${nameSuppliers(suppliers)}.` : "";
   const from = wants[0]?.role === item.review ? "the code owners of" : `an independent ${wants[0]?.role} for`;
   return missing(`${lines.join(" ")}${ask}${note}`, `Get the approval of ${from} ${short[0]?.paths[0]}`, {
-    who,
+    ...suppliers,
     discounted: [...discounted.values()],
     doubt: short.every((group) => approvalsOf(group) + group.doubtful >= item.count),
     wants,

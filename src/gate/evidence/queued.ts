@@ -1,5 +1,6 @@
 import { code } from "../../protocol/markdown.js";
 import type { Finding } from "../verdict.js";
+import { checksNamed } from "./check-item.js";
 import { missing } from "./evidence.js";
 import { mostPressing } from "./groups.js";
 
@@ -13,5 +14,5 @@ export function checkInGroup(name: string, found: { own: Finding; grouped: Findi
   if (unmet) return unmet;
   if (!untested) return { ...grouped, says: `${own.says} In the merge queue, ${grouped.says}` };
   const says = `${code(name)} ran on the pull request but not in the merge queue, so it has not seen the code that would merge. Have its workflow run on \`merge_group\`.`;
-  return missing(says, `Run ${name} in the merge queue`);
+  return missing(says, `Run ${checksNamed(name)} in the merge queue`);
 }

@@ -1,17 +1,23 @@
 import { CODEOWNER } from "../../protocol/roles.js";
 import { names } from "../../protocol/words.js";
-import type { Case, Independence } from "../case.js";
+import type { Case } from "../case.js";
 import type { Actor, Review } from "../snapshot.js";
 import { type OwnersDemand, standsInForSome } from "../stand-ins.js";
 import type { Finding } from "../verdict.js";
 import { contrary, missing } from "./evidence.js";
 
-/** Each reviewer's newest approval or change request, unless it was dismissed. In the order that they were given. */
-export function standingReviews(subject: Case): Review[] {
-  const inOrder = subject.pull.reviews.items.toSorted((a, b) => a.at - b.at || a.id - b.id);
+/** Each reviewer's newest approval or change request, in the order that they were given. */
+function newestReviews({ pull }: Case): Review[] {
+  const inOrder = pull.reviews.items.toSorted((a, b) => a.at - b.at || a.id - b.id);
   const newest = new Map(inOrder.map((review) => [review.by.id, review]));
-  return inOrder.filter((review) => newest.get(review.by.id) === review && stands(subject, review));
+  return inOrder.filter((review) => newest.get(review.by.id) === review);
 }
+
+/** Those of them that no dismissal has cleared. */
+export const standingReviews = (subject: Case) => newestReviews(subject).filter((review) => stands(subject, review));
+
+export const dismissedApprovals = (subject: Case) =>
+  newestReviews(subject).filter((review) => review.verdict === "approved" && !stands(subject, review));
 
 function stands(subject: Case, { verdict, dismissedBy }: Review): boolean {
   if (dismissedBy === null) return true;
@@ -38,11 +44,4 @@ export function objectionTo(
   }
   if (subject.pull.reviews.complete) return undefined;
   return missing("GitHub does not list all of its reviews.", "Open a new pull request", { doubt: true });
-}
-
-/** The logins of those candidates who could supply an item. A public repository is not told who holds a role. */
-export function whoCould(subject: Case, candidates: readonly Actor[], independent: Independence): string[] {
-  if (!subject.repository.private) return [];
-  const eligible = candidates.filter((actor) => subject.excludes(actor, independent) !== "yes");
-  return [...new Set(eligible.map(({ login }) => login))].sort();
 }

@@ -49,13 +49,16 @@ function ruleSection({ protocol, venue, discreet }: Rule): string {
     "PROPOSAL",
   ];
   const note = discreet && protocol.why ? " Its `why` is private and left out here, so add one." : "";
-  return [
-    `### The rule ${code(protocol.id)}`,
-    fenced("yaml", yamlOf(shown)),
-    `If the rule is wrong, change it in this command and run that. The members then vote.${note}`,
-    fenced("sh", command.join("\n")),
-  ].join("\n\n");
+  return `To amend ${code(protocol.id)}:${note}\n\n${fenced("sh", command.join("\n"))}`;
 }
+
+const folded = (sections: readonly string[]) =>
+  [
+    "<details><summary>If a rule is wrong</summary>",
+    "Change the rule in its command, and run that. The members then vote.",
+    ...sections,
+    "</details>",
+  ].join("\n\n");
 
 /** What `gh` cannot show of a check. `ruleOf` gives nothing for the built-in protocol. */
 export function authorComment(errands: readonly Errand[], ruleOf: (id: string) => Rule | undefined): string {
@@ -77,9 +80,11 @@ export function authorComment(errands: readonly Errand[], ruleOf: (id: string) =
   const listed = steps.slice(0, MOST_STEPS).filter(fits);
   const rules = errands.flatMap(({ protocol }) => ruleOf(protocol.id) ?? []);
   const sections = rules.slice(0, MOST_STEPS).map(ruleSection).filter(fits);
-  kept.push(listed.join("\n"), ...sections);
   const [stepsLeft, rulesLeft] = [steps.length - listed.length, rules.length - sections.length];
+  kept.push(listed.join("\n"));
   if (stepsLeft + rulesLeft > 0)
-    kept.push(`${count(stepsLeft, "more step")} and ${count(rulesLeft, "more rule")} did not fit here. See the check.`);
+    kept.push(`${count(stepsLeft, "more step")} and ${count(rulesLeft, "more rule")} did not fit here.`);
+  kept.push("Relic's check has the reasons, and whatever others must supply.");
+  if (sections.length > 0) kept.push(folded(sections));
   return kept.join("\n\n");
 }

@@ -37,6 +37,9 @@ export function gateStateOf(verdicts: readonly Verdict[]): GateState {
   return pressing.waiting ? "in_progress" : "action_required";
 }
 
+/** A check outlives a change to a draft and a conflict with the base, so its title cannot say "ready to merge". */
+export const PASSED = "Passed:";
+
 function titleOf(verdicts: readonly Verdict[]): string {
   const unmet = verdicts.flatMap((verdict) =>
     holding(verdict).flatMap(({ evidence }) =>
@@ -54,13 +57,13 @@ function titleOf(verdicts: readonly Verdict[]): string {
     (wanted) => new Set(shown.filter(({ state }) => state === wanted).map(({ id }) => id)).size,
   );
   const advice = new Set(shown.filter((protocol) => !isMet(protocol)).map(({ id }) => id)).size;
-  if (shown.length === 0) return "Ready to merge: no protocol applies";
+  if (shown.length === 0) return `${PASSED} no protocol applies`;
   const parts = [
     met > 0 && `${count(met, "protocol")} met`,
     waived > 0 && `${count(waived, "protocol")} waived`,
     advice > 0 && `${count(advice, "piece", "pieces")} of advice`,
   ];
-  return `Ready to merge: ${parts.filter(Boolean).join(", ")}`;
+  return `${PASSED} ${parts.filter(Boolean).join(", ")}`;
 }
 
 export function reportOf(head: string, verdicts: readonly Verdict[], surroundings: Surroundings): Report {

@@ -3,12 +3,15 @@ import { code, prose } from "../../protocol/markdown.js";
 import { count, sentence, series } from "../../protocol/words.js";
 import { type ItemVerdict, isMet, type ProtocolVerdict, type State, type Verdict } from "../verdict.js";
 import { MOST_BYTES } from "./json.js";
+import { afterWaiver } from "./settled.js";
 
 /** What a report says besides the verdicts. All of it is Markdown that Relic wrote. */
 export interface Surroundings {
   observing: boolean;
   /** Where each protocol was adopted, as a link, by id. */
   origins: ReadonlyMap<string, string>;
+  /** Each protocol's `why`, by id, where this repository's readers may see it. */
+  whys: ReadonlyMap<string, string>;
   /** Why nothing requires this check, if nothing does. */
   unrequired: string | undefined;
   /** What the commit is, where it is not the head of these pull requests. */
@@ -34,7 +37,7 @@ function itemLines(item: ItemVerdict, depth = 0): string[] {
   ];
 }
 
-function protocolSection(protocol: ProtocolVerdict, { origins }: Surroundings): string {
+function protocolSection(protocol: ProtocolVerdict, { origins, whys }: Surroundings): string {
   const origin =
     protocol.id === CHARTER_PROTOCOL ? "is built in" : `was adopted ${origins.get(protocol.id) ?? "elsewhere"}`;
   const applies = protocol.presumed ? "it is taken to apply" : "it applies";
@@ -51,7 +54,14 @@ function protocolSection(protocol: ProtocolVerdict, { origins }: Surroundings): 
   const heading = `### ${MARKS[protocol.state]} ${prose(protocol.title)}`;
   const details = (protocol.details ?? []).map((detail) => `> - ${detail}`).join("\n");
   const items = protocol.evidence.flatMap((item) => itemLines(item)).join("\n");
-  return [heading, about.filter(Boolean).join(" "), details, items, (protocol.notes ?? []).join(" ")]
+  return [
+    heading,
+    whys.get(protocol.id),
+    about.filter(Boolean).join(" "),
+    details,
+    items,
+    (protocol.notes ?? []).join(" "),
+  ]
     .filter(Boolean)
     .join("\n\n");
 }
@@ -62,7 +72,7 @@ function pullSections(verdict: Verdict, named: boolean, surroundings: Surroundin
   const shown = verdict.protocols
     .filter(({ consequence }) => consequence !== "shadow")
     .sort((a, b) => rank(a) - rank(b));
-  const sections = shown.map((protocol) => protocolSection(protocol, surroundings));
+  const sections = shown.map((protocol) => protocolSection(afterWaiver(protocol), surroundings));
   const [first = "No protocol applies to this pull request.", ...rest] = sections;
   return [named ? `## #${verdict.number}\n\n${first}` : first, ...rest];
 }

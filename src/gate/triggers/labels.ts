@@ -39,10 +39,18 @@ function triggers(subject: Case, label: string): Outcome {
 
 function exempts(subject: Case, label: string): Outcome {
   const { on, last } = labelState(subject, label);
-  if (!on || (last?.added && predatesRetarget(subject.pull, last.at))) return NO;
+  if (!on) return NO;
+  const ignored = (why: string): Outcome => ({
+    ...NO,
+    ignored: `The label ${code(label)} does not exempt it, because ${why}. Someone who did not contribute can take it off and add it again.`,
+  });
+  if (last?.added && predatesRetarget(subject.pull, last.at))
+    return ignored("it was added before a change of base branch changed the diff");
   const byContributor = last?.added ? subject.contributed(last.by) : "unknown";
-  if (byContributor === "unknown") return unknown(`GitHub cannot tell who added the label ${code(label)}`);
-  return byContributor === "no" ? yes(`it has the label ${code(label)}`) : NO;
+  if (!last || byContributor === "unknown") return unknown(`GitHub cannot tell who added the label ${code(label)}`);
+  return byContributor === "no"
+    ? yes(`it has the label ${code(label)}`)
+    : ignored(`a contributor, ${code(last.by.login)}, added it`);
 }
 
 export const labels = defineTrigger({
@@ -56,7 +64,12 @@ export const labels = defineTrigger({
       const outcomes = finders
         .flatMap((find) => find(subject))
         .map((label) => (side === "trigger" ? triggers : exempts)(subject, label));
-      return outcomes.find(({ holds }) => holds === "yes") ?? outcomes.find(({ holds }) => holds === "unknown") ?? NO;
+      return (
+        outcomes.find(({ holds }) => holds === "yes") ??
+        outcomes.find(({ holds }) => holds === "unknown") ??
+        outcomes.find(({ ignored }) => ignored) ??
+        NO
+      );
     };
   },
 });

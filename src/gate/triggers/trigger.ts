@@ -9,6 +9,8 @@ export interface Outcome {
   holds: Truth;
   because: string;
   details?: string[];
+  /** For "no" under `unless`: why something that looks like an exemption is none, as a sentence. */
+  ignored?: string;
 }
 
 /** What a clause may know of the protocol that it stands in. */

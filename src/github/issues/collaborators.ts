@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Collaborators } from "../../governance/attachment.js";
+import type { Collaborators } from "../../gate/members.js";
 import { orMissing } from "../errors.js";
 import { actor, chunks, nodesOf } from "../graphql.js";
 import { type Installation, type Place, within } from "../installation.js";
@@ -26,6 +26,24 @@ const answer = z.object({
 
 const mayHaveChildTeams = ({ __typename, teams, roots }: z.infer<typeof owner>) =>
   __typename === "Organization" && (!teams || teams.totalCount !== roots?.totalCount);
+
+/** Goes inside a selection on a repository. It takes `ACCESS_LISTS` lists. */
+export const selectWhoHasAccess = (withTeams: boolean) =>
+  `withAccess: collaborators(first: 100) { pageInfo { hasNextPage } nodes { databaseId } }
+  owner { __typename ${withTeams ? TEAM_COUNTS : ""} }`;
+export const ACCESS_LISTS = 3;
+
+const accessAnswer = z.object({
+  owner,
+  withAccess: z.object({ pageInfo: listed.shape.pageInfo, nodes: z.array(z.object({ databaseId: z.number() })) }),
+});
+
+/** The ids of everyone who has access. Undefined where that was not asked, or GitHub may have left someone out. */
+export function parseWhoHasAccess(repository: unknown): number[] | undefined {
+  const { data } = accessAnswer.safeParse(repository);
+  if (!data || data.withAccess.pageInfo.hasNextPage || mayHaveChildTeams(data.owner)) return undefined;
+  return data.withAccess.nodes.map(({ databaseId }) => databaseId);
+}
 
 /**
  * The first hundred of each repository, by its id. They only ever show that a role is too small, or whom to ask.

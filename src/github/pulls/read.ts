@@ -7,6 +7,7 @@ import { readingAnswer, selectReading } from "../cards.js";
 import { Lagging } from "../errors.js";
 import { followPages, nodesOf, Variables } from "../graphql.js";
 import type { Installation, Place } from "../installation.js";
+import { ACCESS_LISTS, parseWhoHasAccess, selectWhoHasAccess } from "../issues/collaborators.js";
 import { parsePermissions, seesTeams, selectPermissions } from "../permissions.js";
 import { aliased } from "../roster.js";
 import { type RuleChanges, type RuleSource, ruleChangesAnswer, selectRuleChanges } from "../rule-changes.js";
@@ -105,6 +106,8 @@ export interface HeadRead {
   /** Undefined where GitHub does not show the commit. */
   checks: Checks | undefined;
   roster: Roster;
+  /** The ids of everyone who has access, where that was asked and GitHub listed them all. */
+  withAccess: number[] | undefined;
   rules: RuleChanges | undefined;
 }
 
@@ -138,6 +141,8 @@ export async function readHead(
     commits?: number;
     checks?: readonly CheckNeed[];
     rules?: RuleSource | undefined;
+    /** Whether to ask who has access to the repository. */
+    access?: boolean;
   },
 ): Promise<HeadRead> {
   const { sha, numbers, teams, people, topics, commits = 0 } = wanted;
@@ -153,16 +158,19 @@ export async function readHead(
   const pulls = numbers.map(
     (number, index) => `pull${index}: pullRequest(number: ${variables.add("Int!", number)}) { ${fields} }`,
   );
+  const withTeamAccess = await seesTeams(github);
   const query = variables.query(`
     node(id: ${variables.add("ID!", place.nodeId)}) { ... on Repository {
       name defaultBranchRef { name }
       object(oid: ${variables.add("GitObjectID!", sha)}) { ... on Commit {
         associatedPullRequests(last: 100) { nodes { number state headRefOid } } ${CHECKS} } }
-      ${pulls.join(" ")} ${selectPermissions(variables, people, await seesTeams(github))} } }
+      ${pulls.join(" ")} ${selectPermissions(variables, people, withTeamAccess)}
+      ${wanted.access ? selectWhoHasAccess(withTeamAccess) : ""} } }
     ${selectRuleChanges(variables, wanted.rules)}
     ${selectTeams(variables, teams, wanted.searches)}`);
   // The lists that are asked for about people can tip a read into one more point.
-  const aboutPeople = 2 * people.length + teams.length + (wanted.searches?.length ?? 0);
+  const aboutPeople =
+    2 * people.length + teams.length + (wanted.searches?.length ?? 0) + (wanted.access ? ACCESS_LISTS : 0);
   const points = (numbers.length * listed.points || 1) + Math.ceil(Math.max(0, aboutPeople - SPARE_LISTS) / 100);
   const { node, rules, ...root } = await github.graphql(query, variables.values, headAnswer, points);
 
@@ -174,6 +182,7 @@ export async function readHead(
   return {
     repository: { name: node.name, defaultBranch: node.defaultBranchRef?.name },
     rules,
+    withAccess: wanted.access ? parseWhoHasAccess(node) : undefined,
     pulls: read,
     sharing: (node.object?.associatedPullRequests?.nodes ?? [])
       .filter(({ state, headRefOid }) => state === "OPEN" && headRefOid === sha)

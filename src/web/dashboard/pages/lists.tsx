@@ -1,18 +1,42 @@
 import { z } from "zod";
 import { openPullsOf } from "../../../app/dashboard/pulls.js";
+import { coveringNone } from "../../../app/dashboard/unlisted.js";
 import { perform } from "../../../app/operations/index.js";
 import { count } from "../../../protocol/words.js";
+import { toLastPage } from "../paging.js";
 import { Button, Card, Choice, Empty, Figures, Heading, Lead, Pager, RepoFilter, Rows } from "../parts/blocks.js";
 import { ProposalRow, PullRow, taxOf } from "../parts/rows.js";
 import { Badge, Banner } from "../parts/states.js";
 import { When } from "../parts/text.js";
+import { Waiting } from "../parts/waiting.js";
 import { listing, type Page, read, whole } from "../visit.js";
 
 const per_page = 20;
 
+export const next: Page = async (visit) => {
+  const { viewer, account } = visit;
+  const query = read(visit, listing);
+  const found = await perform(viewer, "next", { account, ...query, detail: "short", per_page });
+  const moved = toLastPage(visit, "next", query, { total: found.total, per_page });
+  if (moved) return moved;
+  const content = (
+    <>
+      <Heading title="Waits on you">What you could do now, best first.</Heading>
+      <RepoFilter viewer={viewer} repo={query.repo} />
+      <Card title={count(found.total, "action")}>
+        <Waiting actions={found.actions} />
+      </Card>
+      <Pager path="next" query={query} next={found.next_page} />
+    </>
+  );
+  return { title: "Waits on you", section: "", content };
+};
+
 export const pulls: Page = async (visit) => {
   const query = read(visit, listing);
   const found = await openPullsOf(visit.viewer, query.repo, { page: query.page, per_page });
+  const moved = toLastPage(visit, "pulls", query, { total: found.total, per_page });
+  if (moved) return moved;
   const content = (
     <>
       <Heading title="Pull requests">The open ones that Relic judges, with those that it holds first.</Heading>
@@ -38,6 +62,9 @@ export const protocols: Page = async (visit) => {
   const { viewer, account, links } = visit;
   const query = read(visit, listing);
   const found = await perform(viewer, "protocols", { account, ...query, per_page });
+  const moved = toLastPage(visit, "protocols", query, { total: found.total, per_page });
+  if (moved) return moved;
+  const unlisted = query.repo ? [] : coveringNone(viewer);
   const content = (
     <>
       <Heading title="Protocols" actions={<Button href={links.page("workbench")}>Write a protocol</Button>}>
@@ -48,6 +75,14 @@ export const protocols: Page = async (visit) => {
       <Card
         title={`${found.total} in force`}
         aside={<a href={links.page("ledger", { kind: "retirement" })}>Retired ones</a>}
+        note={
+          unlisted.length > 0 && (
+            <p>
+              Also in force, but covering no repository that you can see:{" "}
+              {unlisted.map((id, index) => [index > 0 && ", ", <a href={links.protocol(id)}>{id}</a>])}
+            </p>
+          )
+        }
       >
         <Rows
           of={found.protocols}
@@ -94,6 +129,8 @@ export const proposals: Page = async (visit) => {
     opened: whole.optional(),
   });
   const found = await perform(viewer, "proposals", { account, ...query, per_page });
+  const moved = toLastPage(visit, "proposals", query, { total: found.total, per_page });
+  if (moved) return moved;
   const content = (
     <>
       <Heading title="Proposals" actions={<Button href={links.page("workbench")}>Write a protocol</Button>}>

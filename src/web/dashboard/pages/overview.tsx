@@ -2,6 +2,7 @@ import { openPullsOf } from "../../../app/dashboard/pulls.js";
 import { healthIn } from "../../../app/learning/health.js";
 import { perform } from "../../../app/operations/index.js";
 import { needsAttention } from "../../../learning/health.js";
+import type { Query } from "../links.js";
 import { Card, Empty, Figures, Heading, Lead, Rows } from "../parts/blocks.js";
 import { ProposalRow, PullRow } from "../parts/rows.js";
 import { Badge, Banner } from "../parts/states.js";
@@ -21,7 +22,8 @@ export const overview: Page = async ({ viewer, account, links }) => {
   const ailing = health.flatMap(({ inForce: { protocol }, standings }) =>
     standings.filter(needsAttention).map((standing) => ({ protocol, ...standing })),
   );
-  const all = (path: string, total: number) => total > FEW.per_page && <a href={links.page(path)}>See all {total}</a>;
+  const all = (path: string, total: number, query?: Query) =>
+    total > 0 && <a href={links.page(path, query)}>{total > FEW.per_page ? `See all ${total}` : "See the list"}</a>;
 
   const content = (
     <>
@@ -56,7 +58,7 @@ export const overview: Page = async ({ viewer, account, links }) => {
       </Card>
       <div class="columns">
         <div class="stack">
-          <Card title="Waits on you" aside={waiting.next_page && `The best ${FEW.per_page} of ${waiting.total}`}>
+          <Card title="Waits on you" aside={all("next", waiting.total)}>
             <Waiting actions={waiting.actions} />
           </Card>
           <Card title="Open pull requests" aside={all("pulls", open.total)}>
@@ -70,7 +72,7 @@ export const overview: Page = async ({ viewer, account, links }) => {
           </Card>
         </div>
         <div class="stack">
-          <Card title="Open proposals" aside={all("proposals", proposed.total)}>
+          <Card title="Open proposals" aside={all("proposals", proposed.total, { state: "open" })}>
             <Rows
               of={proposed.proposals}
               row={(each) => <ProposalRow {...each} />}
@@ -82,7 +84,7 @@ export const overview: Page = async ({ viewer, account, links }) => {
               }
             />
           </Card>
-          <Card title="Protocols that need attention">
+          <Card title="Protocols that need attention" aside={<a href={links.page("protocols")}>All protocols</a>}>
             <Rows
               of={ailing}
               row={({ protocol, standing, says }) => (

@@ -15,7 +15,7 @@ type Verdict = Story["protocols"][number];
 
 const Evidence = ({ items }: { items: Verdict["evidence"] }) => (
   <ul class="tree">
-    {items.map(({ state, asks, says, who, discounted, evidence }) => (
+    {items.map(({ state, asks, says, who, who_complete: complete, discounted, evidence }) => (
       <li>
         <Marked state={state}>
           <strong>
@@ -26,7 +26,12 @@ const Evidence = ({ items }: { items: Verdict["evidence"] }) => (
               <Markdown text={text} />
             </p>
           ))}
-          {!evidence && !isMet({ state }) && who.length > 0 && <p>Who can supply it: {series(who, "or", 20)}</p>}
+          {state === "missing" && who.length > 0 && (
+            <p>
+              Who can supply it: {series(who, "or", 20)}
+              {!complete && ", among others"}
+            </p>
+          )}
           {evidence && <Evidence items={evidence} />}
         </Marked>
       </li>
@@ -34,9 +39,22 @@ const Evidence = ({ items }: { items: Verdict["evidence"] }) => (
   </ul>
 );
 
-function Protocol({ id, title, state, consequence, responsible, because, notes, evidence }: Verdict) {
+function Protocol({
+  id,
+  title,
+  state,
+  consequence,
+  responsible,
+  because,
+  notes,
+  evidence,
+  open,
+}: Verdict & { open: boolean }) {
   const why = because.length > 0 ? [sentence(`it applies because ${series(because)}`)] : [];
-  const calls = isMet({ state }) ? [] : [`The role ${code(responsible)} is responsible for it.`];
+  const calls =
+    isMet({ state }) || !open || responsible === "author"
+      ? []
+      : [`The role ${code(responsible)} is responsible for it.`];
   const note = [...why, ...notes, ...calls].map((text) => (
     <p>
       <Markdown text={text} />
@@ -55,7 +73,7 @@ function Protocol({ id, title, state, consequence, responsible, because, notes, 
         )
       }
       aside={[consequence !== "block" && <Badge state={consequence} />, <Badge state={state} />]}
-      note={note.length > 0 && note}
+      note={note.length > 0 && <div class="stack tight">{note}</div>}
     >
       <div>
         <Evidence items={evidence} />
@@ -99,16 +117,13 @@ function Pushes({ repo, pushes, earlier }: Story) {
 export const pull: Page = async (visit) => {
   const asked = read(visit, { repo: line, number: whole });
   const story = await pullStory(visit.viewer, asked.repo, asked.number);
-  const { repo, number, title, author, base, head, state, gate, next, url, protocols } = story;
+  const { repo, number, title, author, base, head, state, standing, next, url, protocols } = story;
   const name = `${repo}#${number}`;
-  const ending =
-    state === "merged"
-      ? "It has merged. This is its verdict at the merge."
-      : "It was closed. This is its last verdict.";
+  const open = state === "open";
   const content = (
     <>
       <Heading
-        above={[<Badge state={state === "open" ? gate : state} />, <span>Pull request {name}</span>]}
+        above={[<Badge state={standing} />, <span>Pull request {name}</span>]}
         title={title || name}
         actions={[
           <Button href={visit.links.page("ledger", { subject: name })}>In the ledger</Button>,
@@ -117,20 +132,25 @@ export const pull: Page = async (visit) => {
       >
         {author && `By ${author}, `}into <code>{base}</code>, at <code>{shortSha(head)}</code>
       </Heading>
-      <Banner tone={state === "open" ? toneOf(gate) : "calm"}>
-        <strong>{state === "open" ? next : ending}</strong>
+      <Banner tone={open ? toneOf(standing) : "calm"}>
+        <strong>{next}</strong>
+        {!open && protocols.length > 0 && (
+          <p>This is its {state === "merged" ? "verdict at the merge" : "last verdict"}.</p>
+        )}
       </Banner>
       <div class="columns">
         <div class="stack">
           {protocols
             .toSorted((a, b) => Number(isMet(a)) - Number(isMet(b)))
             .map((verdict) => (
-              <Protocol {...verdict} />
+              <Protocol {...verdict} open={open} />
             ))}
           {protocols.length === 0 && (
             <Card>
-              {gate === "in_progress" ? (
+              {story.gate === "in_progress" && open ? (
                 <Empty title="Relic is judging this commit">Reload the page in a moment.</Empty>
+              ) : story.gate === "in_progress" ? (
+                <Empty title="There is no verdict">It ended before Relic had judged this commit.</Empty>
               ) : (
                 <Empty title="No protocol applies">None of their triggers matches this pull request.</Empty>
               )}

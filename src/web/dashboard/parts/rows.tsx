@@ -31,12 +31,12 @@ export function ProposalRow(proposal: Output<"proposals">["proposals"][number]) 
   );
 }
 
-export const PullRow = ({ repo, number, title, author, gate, next }: Output<"status">) => (
+export const PullRow = ({ repo, number, title, author, standing, next }: Output<"pulls">["pulls"][number]) => (
   <>
     <Lead href={useAccount().links.pull(repo, number)} title={title || `${repo}#${number}`}>
       <p class="soft">{[`${repo}#${number}`, author, next].filter(Boolean).join(" · ")}</p>
     </Lead>
-    <Badge state={gate} />
+    <Badge state={standing} />
   </>
 );
 

@@ -3,16 +3,19 @@ import type { PropsWithChildren } from "hono/jsx";
 export type Tone = "good" | "wait" | "bad" | "info" | "calm";
 
 const TONES: Record<Tone, string[]> = {
-  good: ["met", "success", "adopted", "adoption", "sustained", "evidenced"],
-  wait: ["missing", "action_required", "hold", "idle"],
-  bad: ["contrary", "failure", "invalid", "rejected", "rejection", "harmful", "unfillable", "bypass"],
-  info: ["waived", "waiver", "in_progress", "review", "merged", "proposal", "vote", "amendment", "revision"],
+  good: ["met", "ready", "adopted", "adoption", "sustained", "evidenced"],
+  wait: ["missing", "hold", "held", "idle", "conflicting"],
+  bad: ["contrary", "failing", "invalid", "rejected", "rejection", "harmful", "unfillable", "bypass"],
+  info: ["waived", "waiver", "checking", "review", "merged", "proposal", "vote", "amendment", "revision"],
   calm: [],
 };
 
 const NAMES: Record<string, string> = {
-  ...{ success: "passes", failure: "fails", action_required: "held", in_progress: "checking" },
-  ...{ review: "in review", block: "blocks", advise: "advises", gone: "no longer applies" },
+  review: "in review",
+  block: "blocks",
+  advise: "advises",
+  gone: "no longer applies",
+  contrary: "failed",
 };
 
 const SIGNS: Record<Tone, string> = {

@@ -1,0 +1,22 @@
+import { type ItemVerdict, isMet, type ProtocolVerdict } from "../verdict.js";
+
+// Once a protocol is waived, or its pull request has ended, its verdict should ask nobody to act.
+
+function reworded(items: readonly ItemVerdict[], says: (unmet: ItemVerdict) => string): ItemVerdict[] {
+  return items.map((item) => ({
+    ...item,
+    ...(!isMet(item) && { says: says(item), who: undefined, othersCould: undefined }),
+    items: item.items && reworded(item.items, says),
+  }));
+}
+
+export function afterWaiver(protocol: ProtocolVerdict): ProtocolVerdict {
+  if (protocol.state !== "waived") return protocol;
+  return { ...protocol, evidence: reworded(protocol.evidence, () => "The waiver covers it.") };
+}
+
+export function afterEnd(protocol: ProtocolVerdict, end: "merged" | "closed"): ProtocolVerdict {
+  const when = end === "merged" ? "at the merge" : "when the pull request was closed";
+  const says = ({ state }: ItemVerdict) => `It ${state === "contrary" ? "had failed" : "was missing"} ${when}.`;
+  return { ...protocol, evidence: reworded(protocol.evidence, says), notes: isMet(protocol) ? protocol.notes : [] };
+}
