@@ -34,7 +34,9 @@ test("a member is told whose word would count, and no check names someone withou
     writers: { who: ["bo", "root"], who_complete: true },
     admins: { who: ["root"], who_complete: true },
   });
-  expect(closed.protocols[0].notes.join("\n")).toMatch(/Why: The vault broke.*role `admin` \(`root`\) can waive it/s);
+  expect(closed.protocols.find(({ id }) => id === "core").notes.join("\n")).toMatch(
+    /Why: The vault broke.*role `admin` \(`root`\) can waive it/s,
+  );
   expect(gate("a").summary).toMatch(/Why: The vault broke.*Ask `bo` or `cy`\./s);
 
   // Anyone can review in a public repository.

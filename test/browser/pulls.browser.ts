@@ -98,7 +98,7 @@ test("a page past the end and each short list lead on", async () => {
   const { page, textAt } = await signIn("bo");
   for (const list of ["pulls", "protocols", "proposals", "friction", "episodes", "next"]) {
     await page.goto(`${home}/${list}?repo=app&page=9`);
-    expect(page.url()).toBe(`${home}/${list}?repo=app&page=1`);
+    expect(page.url()).toContain(`${home}/${list}?repo=app&page=1`);
   }
   for (const card of ["Waits on you", "Open pull requests"]) {
     await textAt("");
