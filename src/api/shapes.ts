@@ -20,6 +20,7 @@ export const item = z
     asks: z.string(),
     says: z.string(),
     who: lines.describe("Logins that could supply what is missing"),
+    who_complete: z.boolean().describe("False where others could too, whom Relic cannot list"),
     discounted: lines.describe("Why each approval or run that was offered does not count"),
     get evidence() {
       return z.array(item).optional();
@@ -37,7 +38,10 @@ export const pull = z.object({
   base: z.string(),
   state: z.enum(["open", "merged", "closed"]),
   gate: z.enum(["success", "failure", "action_required", "in_progress"]),
-  next: z.string().describe("The check's title: what to do next"),
+  standing: z
+    .enum(["ready", "held", "failing", "checking", "draft", "conflicting", "merged", "closed"])
+    .describe("The gate, unless the pull request has ended or GitHub would refuse its merge"),
+  next: z.string().describe("The standing in words: what to do next"),
 });
 
 export const verdict = z.object({

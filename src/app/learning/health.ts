@@ -47,7 +47,10 @@ export async function talliesIn(
   ];
 }
 
-/** Each protocol in force that covers one of these repositories, as their records show it. It costs no request. */
+/**
+ * Each protocol in force that covers one of these repositories, as their records show it. One that is asked for by its id
+ * may instead have been adopted in one of them. It costs no request.
+ */
 export async function healthIn(runtime: Runtime, account: Account, narrowing: Narrowing): Promise<Health[]> {
   const { database, clock } = runtime;
   const { repositories, protocolId } = narrowing;
@@ -56,10 +59,10 @@ export async function healthIn(runtime: Runtime, account: Account, narrowing: Na
   const tallies = await talliesIn(runtime, account, narrowing);
   const found = await readMemos(database.prisma, account.id, GAPS, z.array(gapSchema));
 
+  const isHere = (each: InForce) =>
+    repositories.some((one) => covers(each, one) || (protocolId !== undefined && one.id === each.origin.repositoryId));
   return account.rulebook.protocols
-    .filter(
-      (each) => (protocolId ?? each.protocol.id) === each.protocol.id && repositories.some((one) => covers(each, one)),
-    )
+    .filter((each) => (protocolId ?? each.protocol.id) === each.protocol.id && isHere(each))
     .map((inForce) => {
       const { protocol, version } = inForce;
       const versions = tallies.filter((each) => each.protocolId === protocol.id);

@@ -102,7 +102,9 @@ export function protocol({ id, in_force: current, friction, history }: Output<"p
   return [
     ...(current
       ? [heading(current), ...indent([...current.words.map(plain), ...standings(current)])]
-      : [`${id} is retired.`]),
+      : [
+          `${id} ${history.at(-1)?.act === "retirement" ? "is retired" : "no longer covers a repository that you can see"}.`,
+        ]),
     ...(friction?.kinds.length
       ? [
           "",

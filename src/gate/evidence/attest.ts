@@ -2,10 +2,10 @@ import type { z } from "zod";
 import { checkedBy, flagOr, identifier, mapping } from "../../protocol/fields.js";
 import { code, prose } from "../../protocol/markdown.js";
 import { approverFault } from "../../protocol/roles.js";
-import { names, shortSha } from "../../protocol/words.js";
+import { shortSha } from "../../protocol/words.js";
 import { type Demand, standInRole, weighCommands } from "../commands.js";
+import { nameSuppliers, whoCould } from "../suppliers.js";
 import { defineEvidence, met, missing } from "./evidence.js";
-import { whoCould } from "./standing.js";
 
 const AUTHOR = "author";
 
@@ -40,12 +40,14 @@ export const attest = defineEvidence({
         `${code(counted.by.login)} attested ${shortSha(head)}${counted.note ? `: ${prose(counted.note)}` : "."}`,
       );
     }
-    const who = item.by === AUTHOR ? undefined : whoCould(subject, subject.holders(item.by), item.independent);
     const standIn = standInRole(subject, demand(item));
+    const wanted = standIn ? { role: standIn, independent: true } : demand(item);
+    const suppliers = item.by === AUTHOR ? undefined : whoCould(subject, "comment", [wanted]);
     const anyone = standIn ? `In place of the code owners, an independent ${standIn}` : "A holder";
-    const holder = names(who ?? [subject.pull.opener.login], "or") || anyone;
+    const named = nameSuppliers(suppliers ?? { who: [subject.pull.opener.login] });
+    const holder = named && !standIn && !suppliers?.othersCould ? named : `${anyone}${named && ` (${named})`}`;
     const says = `${holder} can attest by commenting ${code(`/relic attest ${item.attest} ${head}`)}`;
     const doubt = !commands.complete || discounted.some(({ why }) => why === "unknown");
-    return missing(says, `Get ${item.attest} attested by the role ${item.by}`, { who, discounted, doubt });
+    return missing(says, `Get ${item.attest} attested by the role ${item.by}`, { ...suppliers, discounted, doubt });
   },
 });

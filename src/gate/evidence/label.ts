@@ -1,35 +1,36 @@
 import { exactText, identifier, mapping } from "../../protocol/fields.js";
 import { code } from "../../protocol/markdown.js";
-import { names } from "../../protocol/words.js";
+import { patternInWords } from "../../protocol/words.js";
 import type { Case } from "../case.js";
 import { predatesRetarget } from "../snapshot.js";
+import { nameSuppliers, whoCould } from "../suppliers.js";
 import { compileLabel, labelState } from "../triggers/labels.js";
 import { type Finding, isMet } from "../verdict.js";
 import { RETARGETED } from "./approvals.js";
 import { defineEvidence, met, missing } from "./evidence.js";
-import { whoCould } from "./standing.js";
 
 /** The item, judged by one label that it names or matches. */
 function judgeLabel(subject: Case, item: { label: string; by?: string | undefined }, name: string): Finding {
   const { on, last } = labelState(subject, name);
   const wildcard = name !== item.label;
   const it = wildcard ? code(name) : "it";
+  const wanted = item.label.includes("*") ? `a label ${patternInWords(item.label)}` : `the label ${item.label}`;
   if (item.by === undefined)
-    return on ? met(`${wildcard ? it : "It"} is on.`) : missing("It is not on.", `Add the label ${item.label}`);
-  const who = whoCould(subject, subject.holders(item.by), false);
-  const next = `Get the label ${item.label} from the role ${item.by}`;
-  const holder = who.length > 0 ? names(who, "or") : "a holder";
-  if (!on) return missing(`It is not on. Ask ${holder} to add it.`, next, { who });
+    return on ? met(`${wildcard ? it : "It"} is on.`) : missing("It is not on.", `Add ${wanted}`);
+  const suppliers = whoCould(subject, "label", [{ role: item.by, independent: false }]);
+  const next = `Get ${wanted} from the role ${item.by}`;
+  const holder = suppliers.who.length > 0 && !suppliers.othersCould ? nameSuppliers(suppliers) : "a holder";
+  if (!on) return missing(`It is not on. Ask ${holder} to add it.`, next, suppliers);
   const holds = last?.added ? subject.holds(last.by, item.by) : "unknown";
   const again = `Ask ${holder} to take it off and add it again.`;
   if (last?.added && holds !== "no" && predatesRetarget(subject.pull, last.at))
-    return missing(`${code(last.by.login)} put ${it} on, but ${RETARGETED.says}. ${again}`, next, { who });
+    return missing(`${code(last.by.login)} put ${it} on, but ${RETARGETED.says}. ${again}`, next, suppliers);
   if (last && holds === "yes") return met(`${code(last.by.login)} put ${it} on.`);
   const why =
     last && holds === "no"
       ? `${code(last.by.login)} put ${it} on, and does not hold the role`
       : `GitHub cannot tell whether a holder put ${it} on`;
-  return missing(`${why}. ${again}`, next, { who, doubt: holds === "unknown" });
+  return missing(`${why}. ${again}`, next, { ...suppliers, doubt: holds === "unknown" });
 }
 
 export const label = defineEvidence({

@@ -4,11 +4,12 @@ import { approverFault, CODEOWNER, goesByPermission } from "../../protocol/roles
 import { count, names, shortSha } from "../../protocol/words.js";
 import type { Case } from "../case.js";
 import type { Actor } from "../snapshot.js";
+import { nameSuppliers, whoCould } from "../suppliers.js";
 import type { Finding } from "../verdict.js";
 import { type ReviewItem, weighApprovals } from "./approvals.js";
 import { defineEvidence, met, missing } from "./evidence.js";
 import { judgeOwners } from "./owners-review.js";
-import { objectionTo, whoCould } from "./standing.js";
+import { objectionTo } from "./standing.js";
 
 /** `seated` are approvals that the caller vouches for. */
 export function judgeReview(subject: Case, item: ReviewItem, seated: readonly Actor[] = []): Finding {
@@ -38,7 +39,8 @@ export function judgeReview(subject: Case, item: ReviewItem, seated: readonly Ac
   const eligible = members
     .holders(role)
     .filter((actor) => subject.excludes(actor, independent) !== "yes" && !approvers.has(members.principal(actor)));
-  const who = whoCould(subject, eligible, independent);
+  const wants = [{ role, count: lacking, independent, approved }];
+  const suppliers = whoCould(subject, "review", wants);
   const unfillable =
     !goesByPermission(role) &&
     members.largeTeamsOf(role).length === 0 &&
@@ -47,14 +49,17 @@ export function judgeReview(subject: Case, item: ReviewItem, seated: readonly Ac
   const says = [
     `${shortSha(pull.head)} needs ${needed} from the role ${code(role)}.`,
     logins.length > 0 ? `So far: ${names(logins)}.` : "",
-    who.length > 0 ? `Ask ${names(who, "or")}.` : "",
+    suppliers.who.length > 0 ? `Ask ${nameSuppliers(suppliers)}.` : "",
+    suppliers.who.length === 0 && !suppliers.othersCould && !unfillable
+      ? "No holder who could approve has access to this repository."
+      : "",
     unfillable ? "The role has too few independent holders: add to it in the charter." : "",
   ];
   return missing(says.filter(Boolean).join(" "), `Get ${needed} from the role ${role}`, {
-    who,
+    ...suppliers,
     discounted,
     doubt: doubtful >= lacking,
-    wants: [{ role, count: lacking, independent, approved }],
+    wants,
   });
 }
 

@@ -4,6 +4,7 @@ import { perform } from "../../../app/operations/index.js";
 import { fenced } from "../../../protocol/markdown.js";
 import { count } from "../../../protocol/words.js";
 import { newIssueUrl } from "../links.js";
+import { toLastPage } from "../paging.js";
 import { Button, Card, Empty, Heading, Pager, RepoFilter, Rows } from "../parts/blocks.js";
 import { useAccount } from "../parts/layout.js";
 import { Markdown, When, Yaml } from "../parts/text.js";
@@ -39,10 +40,61 @@ function DraftRow({ repo, draft: { id, title, body, yaml, venue, backtest } }: {
   );
 }
 
+function Episodes({ episodes }: Pick<Output<"episodes">, "episodes">) {
+  const { links } = useAccount();
+  return (
+    <Rows
+      of={episodes}
+      row={({ id, says, repo, pulls, at }) => (
+        <div class="stack">
+          <p>
+            <Markdown text={says} />
+          </p>
+          <p class="row soft">
+            <span>{id}</span>
+            {pulls.slice(0, 3).map((number) => (
+              <a href={links.github(repo, `pull/${number}`)}>
+                {repo}#{number}
+              </a>
+            ))}
+            <When at={at} />
+          </p>
+        </div>
+      )}
+      empty={
+        <Empty title="Nothing has gone wrong">
+          Relic looks at each merge for reverts, broken builds and missed reviews.
+        </Empty>
+      }
+    />
+  );
+}
+
+export const episodes: Page = async (visit) => {
+  const { viewer, account } = visit;
+  const query = read(visit, listing);
+  const found = await perform(viewer, "episodes", { account, ...query, per_page: 20 });
+  const moved = toLastPage(visit, "episodes", query, { total: found.total, per_page: 20 });
+  if (moved) return moved;
+  const content = (
+    <>
+      <Heading title="Episodes">Each thing that went wrong, newest first.</Heading>
+      <RepoFilter viewer={viewer} repo={query.repo} />
+      <Card title={count(found.total, "episode")}>
+        <Episodes episodes={found.episodes} />
+      </Card>
+      <Pager path="episodes" query={query} next={found.next_page} />
+    </>
+  );
+  return { title: "Episodes", section: "friction", content };
+};
+
 export const friction: Page = async (visit) => {
   const { viewer, account, links } = visit;
   const query = read(visit, listing);
   const found = await perform(viewer, "friction", { account, ...query, per_page: 4 });
+  const moved = toLastPage(visit, "friction", query, { total: found.total, per_page: 4 });
+  if (moved) return moved;
   const latest = await perform(viewer, "episodes", { account, repo: query.repo, page: 1, per_page: 10 });
   const content = (
     <>
@@ -70,31 +122,15 @@ export const friction: Page = async (visit) => {
           )}
           <Pager path="friction" query={query} next={found.next_page} />
         </div>
-        <Card title="Latest episodes" aside={`${latest.total.toLocaleString("en-US")} in all`}>
-          <Rows
-            of={latest.episodes}
-            row={({ id, says, repo, pulls, at }) => (
-              <div class="stack">
-                <p>
-                  <Markdown text={says} />
-                </p>
-                <p class="row soft">
-                  <span>{id}</span>
-                  {pulls.slice(0, 3).map((number) => (
-                    <a href={links.github(repo, `pull/${number}`)}>
-                      {repo}#{number}
-                    </a>
-                  ))}
-                  <When at={at} />
-                </p>
-              </div>
-            )}
-            empty={
-              <Empty title="Nothing has gone wrong">
-                Relic looks at each merge for reverts, broken builds and missed reviews.
-              </Empty>
-            }
-          />
+        <Card
+          title="Latest episodes"
+          aside={
+            latest.total > 0 && (
+              <a href={links.page("episodes", { repo: query.repo })}>See all {latest.total.toLocaleString("en-US")}</a>
+            )
+          }
+        >
+          <Episodes episodes={latest.episodes} />
         </Card>
       </div>
     </>

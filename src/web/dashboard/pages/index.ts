@@ -1,7 +1,7 @@
 import type { Page } from "../visit.js";
-import { friction } from "./friction.js";
+import { episodes, friction } from "./friction.js";
 import { exportLedger, ledger } from "./ledger.js";
-import { proposals, protocols, pulls } from "./lists.js";
+import { next, proposals, protocols, pulls } from "./lists.js";
 import { overview } from "./overview.js";
 import { proposal, vote } from "./proposal.js";
 import { protocol } from "./protocol.js";
@@ -11,6 +11,7 @@ import { openWorkbench, submitWorkbench } from "./workbench.js";
 /** Below `/accounts/:account`. */
 export const PAGES: Record<string, Page> = {
   "GET /": overview,
+  "GET /next": next,
   "GET /pulls": pulls,
   "GET /repos/:repo/pulls/:number": pull,
   "GET /repos/:repo/commits/:sha": commit,
@@ -20,6 +21,7 @@ export const PAGES: Record<string, Page> = {
   "GET /repos/:repo/proposals/:number": proposal,
   "POST /repos/:repo/proposals/:number/votes": vote,
   "GET /friction": friction,
+  "GET /episodes": episodes,
   "GET /workbench": openWorkbench,
   "POST /workbench": submitWorkbench,
   "GET /ledger": ledger,

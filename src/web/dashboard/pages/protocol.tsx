@@ -145,11 +145,15 @@ export const protocol: Page = async (visit) => {
   const story = await protocolStory(viewer, id);
   const { in_force: inForce, history } = story;
   const latest = history.findLast(({ yaml }) => yaml !== null);
+  const retired = history.at(-1)?.act === "retirement";
   const title = inForce?.title ?? story.id;
   const content = (
     <>
       <Heading
-        above={[<Badge state={inForce?.consequence ?? "retired"} />, <span>Protocol {story.id}</span>]}
+        above={[
+          <Badge state={inForce?.consequence ?? (retired ? "retired" : "elsewhere")} />,
+          <span>Protocol {story.id}</span>,
+        ]}
         title={title}
         actions={[
           <Button href={links.page("ledger", { subject: story.id })}>In the ledger</Button>,
@@ -158,7 +162,9 @@ export const protocol: Page = async (visit) => {
       >
         {inForce
           ? [`Version ${inForce.version} took effect `, <When at={inForce.since} />, "."]
-          : "It is no longer in force."}
+          : retired
+            ? "It is no longer in force."
+            : "It no longer covers a repository that you can see."}
       </Heading>
       {inForce?.standings.map(({ standing, says }) => (
         <Banner tone={toneOf(standing)}>
