@@ -4,9 +4,9 @@ import { API_ROOT, NAMES, OPERATIONS, type Operation, pathKeysOf } from "./opera
 const REFUSALS = {
   400: "The input is malformed",
   401: "The token is missing, or GitHub does not accept it",
-  403: "The caller can read the repository, and may not do this there",
+  403: "The caller can read the repository, and is no member or may not do this there",
   404: "There is no such thing that the caller can see",
-  409: "Relic has no verdict on this pull request",
+  409: "Relic has no verdict on this pull request, or the repository is archived or gone",
   413: "The body is too large",
   422: "The input is well formed, and cannot be acted on",
   429: "Too many requests. See Retry-After",

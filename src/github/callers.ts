@@ -4,7 +4,7 @@ import { z } from "zod";
 import { isApp, type Permission } from "../gate/members.js";
 import type { Actor } from "../gate/snapshot.js";
 import { SECOND } from "../protocol/duration.js";
-import { GitHubError } from "./errors.js";
+import { GitHubError, hasStatus } from "./errors.js";
 import { chunks } from "./graphql.js";
 import { type Place, within } from "./installation.js";
 
@@ -13,18 +13,35 @@ const LEVELS: Record<string, Permission> = { ADMIN: "admin", MAINTAIN: "write", 
 
 // A token may see that a repository exists and no more. Asking for its pull requests makes GitHub withhold such a one.
 const ACCESS = `query($ids: [ID!]!) { viewer { databaseId login }
-  nodes(ids: $ids) { ... on Repository { databaseId viewerPermission pullRequests { totalCount } } } }`;
+  nodes(ids: $ids) { ... on Repository { databaseId owner { login } viewerPermission pullRequests { totalCount } } } }`;
 
 const accessAnswer = z.object({
   data: z.object({
     viewer: z.object({ databaseId: z.number(), login: z.string() }),
-    nodes: z.array(z.object({ databaseId: z.number(), viewerPermission: z.string().nullable() }).nullable()),
+    nodes: z.array(
+      z
+        .object({
+          databaseId: z.number(),
+          owner: z.object({ login: z.string() }),
+          viewerPermission: z.string().nullable(),
+        })
+        .nullable(),
+    ),
   }),
 });
 
 const installed = z.object({ total_count: z.number(), repositories: z.array(z.object({ id: z.number() })) });
 
 const installations = z.object({ total_count: z.number(), installations: z.array(z.object({ id: z.number() })) });
+
+const membership = z.object({ state: z.string(), role: z.string() });
+
+/** Whose a token is and, by the id of each repository that it can read, what they may do there and whose that is now. */
+export interface Access {
+  actor: Actor;
+  permissions: Map<number, Permission>;
+  owners: Map<number, string>;
+}
 
 /** GitHub, as someone who has handed Relic their own token for one request sees it. It spends their quota, not the App's. */
 export class Caller {
@@ -33,8 +50,7 @@ export class Caller {
     private readonly graphqlUrl: string,
   ) {}
 
-  /** Whose token it is, and what they may do in each of these repositories that it can read. */
-  async access(places: readonly Place[]): Promise<{ actor: Actor; permissions: Map<number, Permission> }> {
+  async access(places: readonly Place[]): Promise<Access> {
     const ask = async (group: readonly Place[]) => {
       const data = { query: ACCESS, variables: { ids: group.map(({ nodeId }) => nodeId) } };
       const answer = accessAnswer.safeParse(await this.send(`POST ${this.graphqlUrl}`, { data }));
@@ -53,7 +69,19 @@ export class Caller {
     return {
       actor,
       permissions: new Map(readable.map((each) => [each.databaseId, LEVELS[each.viewerPermission ?? ""] ?? "read"])),
+      owners: new Map(readable.map((each) => [each.databaseId, each.owner.login])),
     };
+  }
+
+  /** False too where the token may not ask. */
+  async owns(org: string): Promise<boolean> {
+    try {
+      const { state, role } = membership.parse(await this.send("GET /user/memberships/orgs/{org}", { org }));
+      return state === "active" && role === "admin";
+    } catch (error) {
+      if (hasStatus(error, 403, 404)) return false;
+      throw error;
+    }
   }
 
   /** The App's installations in which they can read something. Only a token from the App's own sign-in can ask. */

@@ -1,5 +1,6 @@
 import { DAY } from "../protocol/duration.js";
 import type { Db } from "./database.js";
+import { pruneSignOuts } from "./sign-outs.js";
 
 /** GitHub Enterprise Server can redeliver for 7 days, and the inbox must know a delivery for as long. */
 const INBOX_MS = 8 * DAY;
@@ -13,6 +14,7 @@ export async function prune(db: Db, now: number): Promise<void> {
   await db.mergeGroup.deleteMany({ where: { queued: false, seenAt: { lt: old } } });
   await db.card.deleteMany({ where: { open: false, updatedAt: { lt: old.getTime() } } });
   await db.content.deleteMany({ where: { at: { lt: old } } });
+  await pruneSignOuts(db, now);
   await db.$executeRaw`
     DELETE FROM "Gate" gate WHERE "writtenAt" < ${old} AND NOT EXISTS (
       SELECT FROM "Pull" pull WHERE pull."repositoryId" = gate."repositoryId" AND pull.head = gate.head AND pull.state = 'open')`;

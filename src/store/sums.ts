@@ -32,6 +32,8 @@ export async function refreshSums(
 
 export interface TallyFilter {
   repositoryIds: readonly number[];
+  /** Those of them that are archived or gone. What was open there waits for nothing, and its tax does not grow. */
+  endedIds: readonly number[];
   protocolId?: string | undefined;
   now: number;
   /** A hold that began before this is stuck. */
@@ -40,10 +42,14 @@ export interface TallyFilter {
 
 /** One for each version of a protocol that has applied to something. */
 export async function readTallies(db: Db, accountId: number, filter: TallyFilter): Promise<Tally[]> {
-  const { repositoryIds, protocolId, now, stuckBefore } = filter;
+  const { repositoryIds, endedIds, protocolId, now, stuckBefore } = filter;
   const wanted = new Set(repositoryIds);
   const sums = [...(await readMemos(db, accountId, SUMS, z.array(sumSchema)))]
-    .flatMap(([key, block]) => (wanted.has(Number.parseInt(key, 10)) ? block : []))
+    .flatMap(([key, block]) => {
+      const id = Number.parseInt(key, 10);
+      if (!wanted.has(id)) return [];
+      return endedIds.includes(id) ? block.map((sum) => ({ ...sum, open: 0, waits: [] })) : block;
+    })
     .filter((sum) => sum.protocolId === (protocolId ?? sum.protocolId));
 
   const tallies: Tally[] = [];

@@ -1,23 +1,32 @@
 import type { Db } from "./database.js";
+import { isOutcomeOf } from "./timeline.js";
 
-/** Periods of `width` milliseconds, counted from `from`. */
-export interface Periods {
+/** Periods of `width` milliseconds, numbered from 0 at `from`. All that came before that is period -1. */
+export interface TrendFilter {
+  accountId: number;
+  protocolId: string;
+  repositoryIds: readonly number[];
   from: number;
   width: number;
 }
 
 /** The merges that a protocol applied to in each period, and the median time for which it alone held those that it did. */
-export function usesByPeriod(
-  db: Db,
-  accountId: number,
-  protocolId: string,
-  repositoryIds: readonly number[],
-  { from, width }: Periods,
-) {
+export function usesByPeriod(db: Db, { accountId, protocolId, repositoryIds, from, width }: TrendFilter) {
   return db.$queryRaw<{ period: number; uses: number; taxMs: number }[]>`
-    SELECT floor(("mergedAt" - ${from}::float8) / ${width}::float8)::int AS period, count(*)::int AS uses,
+    SELECT greatest(floor(("mergedAt" - ${from}::float8) / ${width}::float8), -1)::int AS period, count(*)::int AS uses,
       coalesce(percentile_cont(0.5) WITHIN GROUP (ORDER BY "aloneMs") FILTER (WHERE "aloneMs" > 0), 0) AS "taxMs"
-    FROM "Use" WHERE "accountId" = ${accountId} AND "protocolId" = ${protocolId} AND "mergedAt" >= ${from}::float8
+    FROM "Use" WHERE "accountId" = ${accountId} AND "protocolId" = ${protocolId} AND "mergedAt" IS NOT NULL
+      AND "repositoryId" = ANY(${repositoryIds}::bigint[])
+    GROUP BY 1`;
+}
+
+/** A protocol's entries on the ledger in each period. */
+export function outcomesByPeriod(db: Db, { accountId, protocolId, repositoryIds, from, width }: TrendFilter) {
+  return db.$queryRaw<{ period: number; holds: number; waivers: number; bypasses: number }[]>`
+    SELECT greatest(floor((date_part('epoch', at) * 1000 - ${from}::float8) / ${width}::float8), -1)::int AS period,
+      (count(*) FILTER (WHERE kind = 'hold'))::int AS holds, (count(*) FILTER (WHERE kind = 'waiver'))::int AS waivers,
+      (count(*) FILTER (WHERE kind = 'bypass'))::int AS bypasses
+    FROM "LedgerEntry" WHERE "accountId" = ${accountId}::bigint AND ${isOutcomeOf(protocolId)}
       AND "repositoryId" = ANY(${repositoryIds}::bigint[])
     GROUP BY 1`;
 }

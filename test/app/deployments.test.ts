@@ -48,7 +48,7 @@ test("Relic keeps its rule on the named environments, makes no ruleset, and take
 });
 
 test("lost answers, doubled webhooks and restarts leave one issue, one report and one approval", async () => {
-  const { github, play, ledger } = await begin({ charter: charterOf(SHIP) });
+  const { github, play, ledger, stage } = await begin({ charter: charterOf(SHIP) });
   await play(gated, sneak, { webhooks: "twice" });
   // Every write takes effect and then fails, but for the one that gets a new process its token.
   const crash = async () => {
@@ -66,6 +66,7 @@ test("lost answers, doubled webhooks and restarts leave one issue, one report an
     issue: { repo, number },
     body: `/relic waive ship ${github.branchHead(repo).slice(0, 7)} Agreed`,
   });
+  const at = stage.clock.now();
   await crash();
   await play({ wait: "2m" });
 
@@ -78,6 +79,7 @@ test("lost answers, doubled webhooks and restarts leave one issue, one report an
     { actor: { login: "ana" }, data: { decision: "held", issue: number } },
     { data: { decision: "approved", verdict: { protocols: [{ waiver: { by: { login: "bo" }, reason: "Agreed" } }] } } },
   ]);
+  expect(await ledger("waiver")).toMatchObject([{ at, actor: { login: "bo" }, data: { environment: "production" } }]);
 });
 
 test("a deployment is not approved on a read that lacks a run that Relic has heard of", async () => {

@@ -103,7 +103,8 @@ test("the forms work with no script", async () => {
   await press("Oppose");
   await stage.settle();
   await press("Ledger", "link");
-  await page.getByLabel("Kind").selectOption("vote");
+  await page.getByText("Kinds of entry").click();
+  await page.getByLabel("vote", { exact: true }).check();
   await page.getByLabel("About").fill("app#6");
   await press("Filter");
   expect(await page.locator(".entry").allTextContents()).toEqual([expect.stringContaining("Opposed")]);

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { detailsOf } from "../../src/app/dashboard/entries.js";
-import { periodsAround } from "../../src/app/dashboard/protocols.js";
 import { pushesOf } from "../../src/app/dashboard/pulls.js";
+import { periodsAround } from "../../src/app/dashboard/trend.js";
 import { DAY } from "../../src/protocol/duration.js";
 import { code, prose } from "../../src/protocol/markdown.js";
 import { FORMATS, streamOf } from "../../src/web/dashboard/export.js";
@@ -87,11 +87,11 @@ test("a draft's link falls back to a shorter body, and then to none", () => {
   expect(url("é".repeat(900))).toBeUndefined();
 });
 
-test("a chart's periods reach the present, and none lies on both sides of the adoption", () =>
+test("a chart's periods reach the present, and one begins at the midnight before the adoption", () =>
   fc.assert(
-    fc.property(fc.integer({ min: 0, max: 900 * DAY }), (age) => {
-      const { from, width, length } = periodsAround(0, age);
-      expect([Math.abs(from % width), Math.floor((age - from) / width)]).toEqual([0, length - 1]);
+    fc.property(fc.nat(DAY - 1), fc.nat(900 * DAY), (adoptedAt, age) => {
+      const { from, width, length } = periodsAround(adoptedAt, adoptedAt + age);
+      expect([Math.abs(from % width), Math.floor((adoptedAt + age - from) / width)]).toEqual([0, length - 1]);
       expect(length).toBeLessThanOrEqual(42);
     }),
     SEEDED,

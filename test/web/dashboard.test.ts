@@ -19,7 +19,7 @@ test("each page and export holds only what GitHub lets the member see, and peopl
     expect([path, page.status]).toEqual([path, 200]);
     expect(text, path).not.toMatch(/hush|\.github/i);
     if (!path.includes(".")) expect(text, path).not.toMatch(/<img|<script|onload=alert\(4\)>|href="javascript/);
-    expect(await statusOf(eve.get(ACME + path)), path).toBe(404);
+    expect(await statusOf(eve.get(ACME + path)), path).toBe(403);
     expect(await statusOf(new Visitor(stage.url).get(ACME + path)), path).toBe(401);
   }
   for (const path of ["", "/pulls", "/protocols", "/protocols/tried", "/proposals", "/friction", "/ledger.json"]) {
@@ -34,9 +34,7 @@ test("each page and export holds only what GitHub lets the member see, and peopl
   const hushHead = github.pull({ repo: "acme/hush-plans", number: 3 }).head;
   for (const path of [
     ...["pulls/3", "proposals/4", `commits/${hushHead}`].map((rest) => `/repos/hush-plans/${rest}`),
-    ...["pulls", "protocols", "proposals", "friction", "ledger", "ledger.csv"].map(
-      (page) => `/${page}?repo=hush-plans`,
-    ),
+    ...["pulls", "protocols", "proposals", "friction"].map((page) => `/${page}?repo=hush-plans`),
     ...["/protocols/hushed", "/workbench?amend=tried", `/repos/app/commits/${hushHead}`],
   ]) {
     expect(await bo.text(ACME + path), path).toBe(absent);
@@ -58,8 +56,9 @@ test("each page and export holds only what GitHub lets the member see, and peopl
     { says: "Approved", actor: "bo" },
     { details: { reason: `${HOSTILE};=2+2` } },
   ]);
-  for (const query of ["actor=b", "actor=%25", "to=2020-01-01", "kind=' OR ''='"])
-    expect(await entries(query)).toEqual([]);
+  expect(await entries("to=2020-01-01")).toEqual([]);
+  for (const query of ["actor=b", "actor=%25", "kind=' OR ''='"])
+    expect(await statusOf(bo.get(`${ACME}/ledger.json?${query}`)), query).toBe(400);
   expect(await bo.text(`${ACME}/ledger.csv`)).toContain(";'=2+2");
   for (const path of ["/ledger?from=soon", "/ledger?actor=%00", "/pulls?page=0", "/repos/app/pulls/1e99"]) {
     expect(await statusOf(bo.get(ACME + path)), path).toBe(400);
@@ -171,7 +170,6 @@ test("a session is sealed, works in another process, and ends at sign-out or aft
 
   await bo.post("/sign-out");
   expect(bo.cookies.has("relic-session")).toBe(false);
-  await stage.advance(MINUTE);
   expect(await statusOf(withCookie(sealed))).toBe(401);
 
   await bo.signIn("bo");

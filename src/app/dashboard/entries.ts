@@ -44,7 +44,8 @@ const WORDS: Record<string, (details: Details) => string> = {
   withdrawal: () => "Withdrawn",
   rejection: ({ reason }) => `Rejected${because(reason)}`,
   hold: ({ protocol, head }) => `Held by ${protocol} at ${at(head)}`,
-  waiver: ({ protocol, head, reason }) => `Waived ${protocol} at ${at(head)}${because(reason)}`,
+  waiver: ({ protocol, head, environment, reason }) =>
+    `Waived ${protocol} ${environment ? `for a deployment to ${environment}` : `at ${at(head)}`}${because(reason)}`,
   merge: ({ base }) => `Merged into ${base}`,
   bypass: ({ how, base, environment, forced, unmet }) =>
     how === "push"
@@ -58,6 +59,9 @@ const WORDS: Record<string, (details: Details) => string> = {
       : `Relic's rule on ${environment} was ${action}`,
   recovery: () => "The store was recovered from GitHub's copies",
 };
+
+/** The kinds whose subject is a protocol's id. */
+export const PROTOCOL_ACTS = ["adoption", "amendment", "retirement"];
 
 export const ENTRY_KINDS = Object.keys(WORDS);
 

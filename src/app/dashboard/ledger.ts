@@ -1,20 +1,27 @@
 import { actorSchema } from "../../gate/snapshot.js";
-import { readTimeline, type TimelineFilter } from "../../store/timeline.js";
+import { readLedgerCounts } from "../../store/ledger-counts.js";
+import { readTimeline, type SubjectFilter, type TimelineFilter, type TimelineRow } from "../../store/timeline.js";
 import { presentRepositories } from "../accounts.js";
 import { iso } from "../operations/pages.js";
-import { narrowed, type Viewer } from "../operations/viewer.js";
-import { type Details, describeEntry, detailsOf } from "./entries.js";
+import { calledBy, recordedIn, type Viewer } from "../operations/viewer.js";
+import { type Details, describeEntry, detailsOf, PROTOCOL_ACTS } from "./entries.js";
 
 const BATCH = 500;
 
-export type LedgerQuery = Omit<TimelineFilter, "repositoryIds" | "accountWide" | "limit"> & {
+/** A repository's name or a protocol's id, and then perhaps `#12` or `@SHA`. */
+const SUBJECT = /^([^#@]*)(.*)$/s;
+
+export type LedgerQuery = Pick<TimelineFilter, "kinds" | "actor" | "from" | "until" | "before"> & {
   repo?: string | undefined;
+  /** Such as `app#12`, `app@3f2a1c9`, or a protocol's id. */
+  subject?: string | undefined;
 };
 
 export interface Entry {
   seq: number;
   at: string;
   kind: string;
+  /** These two have the name that the repository has now, or had last. */
   repo: string | null;
   subject: string;
   actor: string | null;
@@ -24,21 +31,51 @@ export interface Entry {
   hash: string;
 }
 
-/** Newest first. An entry about the whole account is only for someone who can see all of it. */
-export async function ledgerOf(viewer: Viewer, { repo, ...query }: LedgerQuery, limit: number): Promise<Entry[]> {
+/** An entry about the whole account is only for someone who can see all of it. */
+const seesAccount = ({ scope, repositories }: Viewer) =>
+  repositories.length === presentRepositories(scope.account).length;
+
+/** A stored subject has the name that its repository had then, so it is looked for under each. */
+function subjectFilter({ recorded }: Viewer, subject: string): SubjectFilter {
+  const [, name = "", rest = ""] = SUBJECT.exec(subject.toLowerCase()) ?? [];
+  const repositories = calledBy(recorded, name);
+  const names = repositories.flatMap((each) => [each, ...each.formerNames].map((one) => one.name));
+  return {
+    repositoryIds: repositories.map(({ id }) => id),
+    subjects: names.map((each) => each + rest),
+    abbreviated: rest.startsWith("@"),
+    protocolId: rest === "" ? name : undefined,
+  };
+}
+
+function entryOf({ scope }: Viewer, { seq, at, kind, repositoryId, subject, actor, data, hash }: TimelineRow): Entry {
+  const repository = scope.account.repositories.get(repositoryId ?? 0);
+  const named = repositoryId !== null && !PROTOCOL_ACTS.includes(kind);
+  const [, then = "", rest = ""] = SUBJECT.exec(subject) ?? [];
+  // One that was transferred to another account is known only by its entries.
+  const repo = repository?.name ?? (named ? then : null);
+  const details = {
+    ...detailsOf(JSON.parse(data)),
+    ...(named && then !== repo && { formerName: then }),
+    ...(repositoryId !== null && !repository?.present && { archivedOrGone: true }),
+  };
+  return {
+    ...{ seq, at: iso(at), kind, repo, subject: named ? `${repo}${rest}` : subject },
+    actor: actorSchema.nullable().parse(JSON.parse(actor))?.login ?? null,
+    ...{ says: describeEntry(kind, details), details, hash },
+  };
+}
+
+/** The last recorded first. */
+export async function ledgerOf(viewer: Viewer, { repo, subject, ...query }: LedgerQuery, limit: number) {
   const { database, account } = viewer.scope;
-  const names = new Map(narrowed(viewer, repo).map(({ id, name }) => [id, name]));
-  const accountWide = repo === undefined && names.size === presentRepositories(account).length;
-  const filter = { ...query, repositoryIds: [...names.keys()], accountWide, limit };
-  const rows = await readTimeline(database.prisma, account.id, filter);
-  return rows.map(({ seq, at, kind, repositoryId, subject, actor, data, hash }) => {
-    const details = detailsOf(JSON.parse(data));
-    return {
-      ...{ seq, at: iso(at), kind, repo: names.get(repositoryId ?? 0) ?? null, subject },
-      actor: actorSchema.nullable().parse(JSON.parse(actor))?.login ?? null,
-      ...{ says: describeEntry(kind, details), details, hash },
-    };
+  const rows = await readTimeline(database.prisma, account.id, {
+    ...{ ...query, limit },
+    repositoryIds: viewer.isOwner && repo === undefined ? "all" : recordedIn(viewer, repo).map(({ id }) => id),
+    accountWide: repo === undefined && seesAccount(viewer),
+    subject: subject === undefined ? undefined : subjectFilter(viewer, subject),
   });
+  return rows.map((row) => entryOf(viewer, row));
 }
 
 /** All that match, a batch at a time, each read only when it is asked for. The first comes even if it is empty. */
@@ -49,4 +86,12 @@ export async function* wholeLedgerOf(viewer: Viewer, query: LedgerQuery): AsyncG
     more = batch.length === BATCH;
     before = batch.at(-1)?.seq;
   }
+}
+
+/** How many entries the viewer may not read. It takes no filter, whose count would tell what those entries hold. */
+export async function entriesHiddenFrom(viewer: Viewer): Promise<number> {
+  if (viewer.isOwner) return 0;
+  const { database, account } = viewer.scope;
+  const { all, accountWide, entriesIn } = await readLedgerCounts(database.prisma, account.id);
+  return all - entriesIn(viewer.recorded.map(({ id }) => id)) - (seesAccount(viewer) ? accountWide : 0);
 }

@@ -2,7 +2,9 @@ import { hkdfSync } from "node:crypto";
 import { EncryptJWT, errors, jwtDecrypt } from "jose";
 import { Refusal } from "../../api/operations.js";
 import { type Attempt, WebFlow } from "../../github/web-flow.js";
+import { hashOf } from "../../protocol/hash.js";
 import { readAccounts } from "../../store/accounts.js";
+import { addSignOut, isSignedOut } from "../../store/sign-outs.js";
 import type { Credentials } from "../credentials.js";
 import type { Runtime } from "../scope.js";
 
@@ -12,7 +14,7 @@ const ADVICE: Record<string, string> = {
   unverified_user_email: "Verify your primary email address on GitHub, and then sign in again.",
 };
 
-/** People's way in through GitHub. Nothing of it is stored: all that it needs later travels sealed, in their browser. */
+/** People's way in through GitHub. A session travels sealed, in their browser. Only the fact that one has ended is stored. */
 export class SignIn {
   private readonly client: { flow: WebFlow; key: Uint8Array } | undefined;
 
@@ -57,8 +59,14 @@ export class SignIn {
     return { token: answer.access_token, login: actor.login };
   }
 
-  async end(token: string): Promise<void> {
+  /** `secret` is the session's own. Its end is stored first, so that it holds in every process whatever GitHub does. */
+  async end(secret: string, token: string, lifeMs: number): Promise<void> {
+    await addSignOut(this.runtime.database.prisma, hashOf(secret), this.runtime.clock.now() + lifeMs);
     if (!(await this.configured.flow.revoke(token))) this.runtime.log.warn("GitHub did not revoke a token at sign-out");
+  }
+
+  hasEnded(secret: string): Promise<boolean> {
+    return isSignedOut(this.runtime.database.prisma, hashOf(secret));
   }
 
   /** The logins of the accounts on which GitHub shows them the App. */

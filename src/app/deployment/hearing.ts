@@ -18,6 +18,7 @@ import { answerCommands } from "../gate/commands.js";
 import { aboutCommit, aboutPull, Facts, LAG_MS } from "../gate/facts.js";
 import { lacksRun } from "../gate/lag.js";
 import { postedOn } from "../gate/posted.js";
+import { recordWaivers } from "../gate/waivers.js";
 import { failuresIn, notingFailures } from "../read-failures.js";
 import { alsoAbout, readMembers } from "../roster.js";
 import type { Scope } from "../scope.js";
@@ -163,6 +164,12 @@ export async function hear(outer: Scope, repository: Repo, docket: Docket, run: 
     });
   }
   const ruling = rule(applying, release, repository, members);
+  const waived = {
+    key: `run:${docket.run}:${docket.attempt}:${environment}`,
+    subject: `${repository.name}@${sha}`,
+    data: { head: sha, environment: docket.name },
+  };
+  await recordWaivers(scope, repository, waived, ruling.verdict, release.commands.items);
   const deadline = ruling.decision === "held" ? nextDeadline(workflows, needs.checks) : undefined;
   const again = jobFor({ kind: "deployment", account: account.id, repository: repository.id, run: docket.run });
   if (deadline) await queue.schedule(again, deadline);

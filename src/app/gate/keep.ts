@@ -16,6 +16,7 @@ import type { Known } from "./foresight.js";
 import type { Hearing, Judged } from "./hearing.js";
 import { storedVerdict } from "./last-word.js";
 import { recordMerge } from "./merge.js";
+import { recordWaivers, waivedPull } from "./waivers.js";
 
 /** Stores what a hearing found, and puts its holds, waivers and merges on the ledger. */
 export async function keep(
@@ -42,7 +43,9 @@ export async function keep(
     const snapshot = JSON.stringify(kept);
     const same = before?.kept && isDeepStrictEqual({ ...before.kept, readAt: kept.readAt }, JSON.parse(snapshot));
     if (same && !heard && before.verdict === reading.verdict) continue;
-    if (account.rulebook.charter.mode === "enforce") await recordVerdict(scope, repository, { pull, verdict }, before);
+    const waived = waivedPull(repository, pull.number, pull.headRefOid);
+    await recordWaivers(scope, repository, waived, verdict, kept.snapshot.commands.items);
+    if (account.rulebook.charter.mode === "enforce") await recordHolds(scope, repository, { pull, verdict }, before);
     const ruling = rulingOf(account.rulebook, kept.snapshot, verdict, { at: scope.clock.now(), pull: "open" });
     await addRuling(database.prisma, place, { number: pull.number, authorId: pull.author.id }, ruling);
     const [other] = before ? [] : await readPulls(database.prisma, repository.id, [pull.number]);
@@ -71,7 +74,7 @@ export async function keep(
   }
 }
 
-async function recordVerdict(
+async function recordHolds(
   scope: Scope,
   repository: Repo,
   { pull, verdict }: Pick<Judged, "pull" | "verdict">,
@@ -81,20 +84,9 @@ async function recordVerdict(
   const last = before?.kept?.snapshot.head === head ? parseJson(storedVerdict, before.verdict) : null;
   const earlier = last ? holding(last).map(({ id }) => id) : [];
   const holds = holding(verdict).filter(({ id }) => !earlier.includes(id));
-  const waived = verdict.protocols.flatMap(({ id, hash, waiver }) => (waiver ? [{ id, hash, ...waiver }] : []));
-  if (holds.length + waived.length === 0) return;
+  if (holds.length === 0) return;
   const about = { at: scope.clock.now(), subject: `${repository.name}#${number}`, repositoryId: repository.id };
   await scope.database.transaction(async (tx) => {
-    for (const { id, hash, by, reason, comment } of waived) {
-      const data = { protocol: id, hash, head, reason, comment };
-      await appendToLedger(tx, scope.account.id, {
-        ...about,
-        key: `waiver:${repository.id}:${number}:${head}:${id}`,
-        kind: "waiver",
-        actor: by,
-        data,
-      });
-    }
     for (const { id, hash, state } of holds) {
       await appendToLedger(tx, scope.account.id, {
         key: `hold:${repository.id}:${number}:${head}:${id}`,

@@ -22,6 +22,7 @@ import { jobFor } from "../subjects.js";
 import { aboutCommit, aboutPull, Facts, LAG_MS } from "./facts.js";
 import { lastWordOn, rosterAtMerge, withHolds } from "./last-word.js";
 import { snapshotOf } from "./snapshot.js";
+import { recordWaivers, waivedPull } from "./waivers.js";
 
 const askedFrom = ({ origin, since }: InForce) => (origin.by === "charter" ? (origin.readAt ?? since) : since);
 
@@ -65,8 +66,9 @@ export async function recordMerge(
   const beforeBatch = { ...rulebook, protocols: protocols.filter((each) => everyRule || askedFrom(each) < at) };
   const decide = (snapshot: Snapshot) => judge(snapshot.group ? beforeBatch : rulebook, repository, snapshot, roster);
   const snapshot = await asMerged(scope, repository, read.pull, own, decide);
+  const judged = decide(snapshot);
   // A queue goes by the check on its group, and not by the one on the head.
-  let verdict = snapshot.group ? decide(snapshot) : withHolds(decide(snapshot), lastWord);
+  let verdict = snapshot.group ? judged : withHolds(judged, lastWord);
   // The ledger is never corrected, so a read that partly failed must not make a bypass.
   if (own.readFailures && !isMet(verdict) && lastWord.held.length === 0) {
     if (lastWord.passed) verdict = lastWord.passed;
@@ -75,6 +77,8 @@ export async function recordMerge(
   }
 
   if (checksFor(rulebook, repository, base).length > 0) {
+    // A waiver from just before the merge was in no verdict on the open pull request.
+    await recordWaivers(scope, repository, waivedPull(repository, number, head), judged, snapshot.commands.items);
     const entry = { at, actor: mergedBy, subject: `${repository.name}#${number}`, repositoryId: repository.id };
     const commits = {
       base,

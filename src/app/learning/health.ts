@@ -40,7 +40,8 @@ export async function talliesIn(
   const { charter, protocols } = account.rulebook;
   await tallyCourses(database, account.id);
   const repositoryIds = repositories.map(({ id }) => id);
-  const filter = { repositoryIds, protocolId, now, stuckBefore: now - STUCK_STEPS * charter.governance.step };
+  const endedIds = repositories.filter(({ present }) => !present).map(({ id }) => id);
+  const filter = { repositoryIds, endedIds, protocolId, now, stuckBefore: now - STUCK_STEPS * charter.governance.step };
   return [
     ...(await readTallies(database.prisma, account.id, filter)),
     ...(await deploymentTallies(database.prisma, account.id, protocols, repositoryIds)),

@@ -5,7 +5,7 @@ import { countEpisodes, readEpisodes } from "../../store/episodes.js";
 import type { Repo } from "../accounts.js";
 import { backtestDrafts, frictionIn, type PlacedPattern } from "../learning/friction.js";
 import { iso, pageOf } from "./pages.js";
-import { narrowed, type Viewer } from "./viewer.js";
+import { recordedIn, type Viewer } from "./viewer.js";
 
 const IDS_SHOWN = 10;
 const PATHS_SHOWN = 20;
@@ -20,7 +20,11 @@ export async function patternsSeenBy(viewer: Viewer, repositories: readonly Repo
 }
 
 export async function friction(viewer: Viewer, { repo, ...paging }: Input<"friction">): Promise<Output<"friction">> {
-  const all = await patternsSeenBy(viewer, narrowed(viewer, repo));
+  // Nothing can be proposed for a repository that is archived or gone, so it has episodes and no patterns.
+  const all = await patternsSeenBy(
+    viewer,
+    recordedIn(viewer, repo).filter(({ present }) => present),
+  );
   const unansweredFirst = all.sort((a, b) => Math.sign(b.drafts.length) - Math.sign(a.drafts.length));
   const { items, ...page } = pageOf(unansweredFirst, paging);
   const backtests = await backtestDrafts(viewer.scope, viewer.scope.account, items);
@@ -42,7 +46,7 @@ export async function episodes(
   { repo, page, per_page: limit }: Input<"episodes">,
 ): Promise<Output<"episodes">> {
   const { database, account } = viewer.scope;
-  const repositoryIds = narrowed(viewer, repo).map(({ id }) => id);
+  const repositoryIds = recordedIn(viewer, repo).map(({ id }) => id);
   const total = await countEpisodes(database.prisma, account.id, repositoryIds);
   const found = await readEpisodes(database.prisma, account.id, { repositoryIds, limit, offset: (page - 1) * limit });
   return {

@@ -10,7 +10,7 @@ import {
 } from "../../store/reflections.js";
 import { requireMember } from "./governance.js";
 import { iso, pageOf } from "./pages.js";
-import { notFound, repositoryNamed, type Viewer } from "./viewer.js";
+import { notFound, recordNamed, repositoryNamed, type Viewer } from "./viewer.js";
 
 const MOST_REFLECTIONS = 1000;
 
@@ -19,7 +19,9 @@ const ownerOf = ({ scope, actor }: Viewer) => ({ accountId: scope.account.id, me
 /** Every workflow of an account is the same app, so a token reads only the notes on repositories that it can. */
 export async function notesOf(viewer: Viewer): Promise<Reflection[]> {
   const all = await readReflections(viewer.scope.database.prisma, ownerOf(viewer));
-  return all.filter(({ repositoryId }) => repositoryId === null || viewer.permissions.has(repositoryId));
+  return all.filter(
+    ({ repositoryId }) => repositoryId === null || viewer.recorded.some(({ id }) => id === repositoryId),
+  );
 }
 
 async function noteWith(viewer: Viewer, id: number): Promise<Reflection> {
@@ -28,10 +30,10 @@ async function noteWith(viewer: Viewer, id: number): Promise<Reflection> {
   return note;
 }
 
-const shown = ({ repositories }: Viewer, { at, repositoryId, sharedAs, ...rest }: Reflection): Output<"reflect"> => ({
+const shown = ({ recorded }: Viewer, { at, repositoryId, sharedAs, ...rest }: Reflection): Output<"reflect"> => ({
   ...rest,
   at: iso(at),
-  repo: repositories.find(({ id }) => id === repositoryId)?.name ?? null,
+  repo: recorded.find(({ id }) => id === repositoryId)?.name ?? null,
   shared_as: sharedAs,
 });
 
@@ -52,7 +54,7 @@ export async function recall(
   viewer: Viewer,
   { search = "", repo, ...paging }: Input<"recall">,
 ): Promise<Output<"recall">> {
-  const only = repo === undefined ? undefined : repositoryNamed(viewer, repo).id;
+  const only = repo === undefined ? undefined : recordNamed(viewer, repo).id;
   const words = search.toLowerCase().split(/\s+/);
   const found = (await notesOf(viewer)).filter(
     ({ text, paths, repositoryId }) =>

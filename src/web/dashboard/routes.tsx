@@ -5,9 +5,9 @@ import type { ContentfulStatusCode } from "hono/utils/http-status";
 import { MOST_BODY_BYTES, Refusal } from "../../api/operations.js";
 import type { SignIn } from "../../app/dashboard/sign-in.js";
 import { refusalFor } from "../../app/operations/refusals.js";
-import { notFound, type Viewers } from "../../app/operations/viewer.js";
+import { NotAMember, notFound, type Viewers } from "../../app/operations/viewer.js";
 import { CALLBACK_PATH, linksFor, withQuery } from "./links.js";
-import { Accounts, Notice, Welcome } from "./pages/entrance.js";
+import { Accounts, MembersOnly, Notice, Welcome } from "./pages/entrance.js";
 import { PAGES } from "./pages/index.js";
 import { type Frame, render } from "./parts/layout.js";
 import { Browser, type Session } from "./session.js";
@@ -112,6 +112,10 @@ export function dashboardRoutes(host: Host, onError?: (error: Error) => void): H
           const content = <Welcome url={url} unsent={unsent} />;
           return show(context, { root: frame.root }, { title: "Sign in", content, status });
         }
+        if (refusal instanceof NotAMember && signIn) {
+          const content = <MembersOnly refusal={refusal} webUrl={signIn.webUrl} unsent={unsent} />;
+          return show(context, frame, { title: "For members only", content, status });
+        }
         const content = <Notice refusal={refusal} signInUrl={frame.session ? undefined : url} unsent={unsent} />;
         return show(context, frame, { title: status === 404 ? "Not found" : "That did not work", content, status });
       }
@@ -132,8 +136,8 @@ export function dashboardRoutes(host: Host, onError?: (error: Error) => void): H
     context.redirect(await browser.finish(context.req.query())),
   );
   on("POST /sign-out", async (request) => {
-    await request.signIn.end(sessionOf(request).token);
-    request.browser.forget("session");
+    // A second click, or another tab, finds it done.
+    if (request.frame.session) await request.browser.signOut(sessionOf(request));
     return request.context.redirect(`${request.frame.root}/`, 303);
   });
 

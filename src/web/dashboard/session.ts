@@ -48,7 +48,13 @@ export class Browser {
   }
 
   async session(): Promise<Session | undefined> {
-    return sessionSchema.safeParse(await this.read("session")).data;
+    const session = sessionSchema.safeParse(await this.read("session")).data;
+    return session && !(await this.signIn.hasEnded(session.csrf)) ? session : undefined;
+  }
+
+  async signOut({ csrf, token }: Session): Promise<void> {
+    await this.signIn.end(csrf, token, LIVES.session);
+    this.forget("session");
   }
 
   /** Resolves to GitHub's page. */

@@ -1,5 +1,5 @@
 import { Refusal } from "../api/values.js";
-import { profileJson, userJson } from "../payloads/accounts.js";
+import { membershipJson, organizationJson, profileJson, userJson } from "../payloads/accounts.js";
 import { accessOf, can, grants, membersOf, NOT_ACCESSIBLE } from "../world/access.js";
 import type { Route } from "./call.js";
 
@@ -47,6 +47,19 @@ export const peopleRoutes: Route[] = [
       if (!team || !membersOf(team).includes(user)) throw new Refusal(404, "Not Found");
       const url = `${world.apiUrl}/organizations/${org.id}/team/${team.id}/memberships/${user.login}`;
       return { body: { url, role: org.owners.has(user) ? "maintainer" : "member", state: "active" } };
+    },
+  },
+  {
+    method: "GET",
+    path: "/user/memberships/orgs/{org}",
+    answer(call) {
+      const { world, caller } = call;
+      if (caller.kind !== "user") throw new Refusal(403, NOT_ACCESSIBLE);
+      const org = world.account(call.param("org"));
+      const isMember =
+        org.owners.has(caller.user) || ["write", "admin"].includes(org.access.get(caller.user) ?? "write");
+      if (org.kind !== "Organization" || !isMember) throw new Refusal(404, "Not Found");
+      return { body: { ...membershipJson(world, org, caller.user), organization: organizationJson(world, org) } };
     },
   },
   {

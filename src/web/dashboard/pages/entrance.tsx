@@ -1,4 +1,5 @@
 import type { Refusal } from "../../../api/operations.js";
+import type { NotAMember } from "../../../app/operations/viewer.js";
 import { Button, Card, Empty, Heading, Rows } from "../parts/blocks.js";
 import { useFrame } from "../parts/layout.js";
 
@@ -55,6 +56,29 @@ export function Accounts({ logins }: { logins: readonly string[] }) {
           }
         />
       </Card>
+    </div>
+  );
+}
+
+/** It has no link to the account, which would only lead back here. */
+export function MembersOnly(props: { refusal: NotAMember; webUrl: string; unsent: string | undefined }) {
+  const { refusal, webUrl, unsent } = props;
+  const { login, personal } = refusal.account;
+  const name = encodeURIComponent(login);
+  return (
+    <div class="narrow stack">
+      <Heading title={`You are signed in, but ${login}'s dashboard is for its members`} />
+      <p class="lead">{refusal.message}</p>
+      <Unsent text={unsent} />
+      <p>
+        <Button href={personal ? `${webUrl}/${name}` : `${webUrl}/orgs/${name}/people?query=role%3Aowner`} primary>
+          See whom to ask, on GitHub
+        </Button>
+      </p>
+      <p class="soft">
+        Once they have, reload this page. It can take a minute for access, and ten for a team. Until then, Relic's check
+        on a pull request tells you what that needs.
+      </p>
     </div>
   );
 }

@@ -1,13 +1,17 @@
 import type { Output } from "../../../api/operations.js";
 import { protocolIn } from "../../../app/dashboard/workbench.js";
 import { perform } from "../../../app/operations/index.js";
+import { recordNamed } from "../../../app/operations/viewer.js";
 import { fenced } from "../../../protocol/markdown.js";
 import { count } from "../../../protocol/words.js";
 import { newIssueUrl } from "../links.js";
-import { Button, Card, Empty, Heading, Pager, RepoFilter, Rows } from "../parts/blocks.js";
+import { Button, Card, Empty, Heading, Pager, Rows } from "../parts/blocks.js";
 import { useAccount } from "../parts/layout.js";
+import { ARCHIVED_OR_GONE, RecordedChoice, reachOf } from "../parts/records.js";
 import { Markdown, When, Yaml } from "../parts/text.js";
-import { listing, type Page, read } from "../visit.js";
+import { listing, type Page, read, whole } from "../visit.js";
+
+const PULLS_SHOWN = 3;
 
 type Draft = Output<"friction">["patterns"][number]["drafts"][number];
 
@@ -41,13 +45,20 @@ function DraftRow({ repo, draft: { id, title, body, yaml, venue, backtest } }: {
 
 export const friction: Page = async (visit) => {
   const { viewer, account, links } = visit;
-  const query = read(visit, listing);
+  const { episodes: page, ...asked } = read(visit, { ...listing, episodes: whole.default(1) });
+  const chosen = asked.repo === undefined ? undefined : recordNamed(viewer, asked.repo);
+  const query = { ...asked, repo: chosen?.name };
   const found = await perform(viewer, "friction", { account, ...query, per_page: 4 });
-  const latest = await perform(viewer, "episodes", { account, repo: query.repo, page: 1, per_page: 10 });
+  const latest = await perform(viewer, "episodes", { account, repo: query.repo, page, per_page: 10 });
+  const episodesAt = (episodes: number) => links.page("friction", { ...query, episodes });
+  const isPresent = (repo: string) => viewer.repositories.some(({ name }) => name === repo);
   const content = (
     <>
       <Heading title="Friction">What keeps going wrong, each with a protocol that might answer it.</Heading>
-      <RepoFilter viewer={viewer} repo={query.repo} />
+      <form class="fields few">
+        <RecordedChoice viewer={viewer} repo={query.repo} />
+        <button type="submit">Filter</button>
+      </form>
       <div class="columns">
         <div class="stack">
           {found.patterns.map(({ says, repo, drafts }) => (
@@ -57,20 +68,33 @@ export const friction: Page = async (visit) => {
                 row={(draft) => <DraftRow repo={repo} draft={draft} />}
                 empty={
                   <p class="soft">
-                    There is no draft: a protocol in force answers this, or Relic knows of none that would.
+                    There is no draft for you: a protocol in force answers this, Relic knows of none that would, or it
+                    would be proposed in a repository that you cannot read.
                   </p>
                 }
               />
             </Card>
           ))}
-          {found.patterns.length === 0 && (
+          {found.total === 0 && (
             <Card>
-              <Empty title="No pattern yet">It takes two episodes of one kind in one place, such as two reverts.</Empty>
+              {chosen?.present === false ? (
+                <Empty title={`This repository is ${ARCHIVED_OR_GONE}`}>
+                  Its episodes are kept. Nothing can be proposed for it, so Relic looks for no patterns.
+                </Empty>
+              ) : (
+                <Empty title="No pattern yet">
+                  It takes two episodes of one kind in one place, such as two reverts.
+                </Empty>
+              )}
             </Card>
           )}
           <Pager path="friction" query={query} next={found.next_page} />
         </div>
-        <Card title="Latest episodes" aside={`${latest.total.toLocaleString("en-US")} in all`}>
+        <Card
+          title={page === 1 ? "Latest episodes" : "Older episodes"}
+          aside={`${latest.total.toLocaleString("en-US")} in all`}
+          note={reachOf(viewer)}
+        >
           <Rows
             of={latest.episodes}
             row={({ id, says, repo, pulls, at }) => (
@@ -80,21 +104,32 @@ export const friction: Page = async (visit) => {
                 </p>
                 <p class="row soft">
                   <span>{id}</span>
-                  {pulls.slice(0, 3).map((number) => (
+                  {pulls.slice(0, PULLS_SHOWN).map((number) => (
                     <a href={links.github(repo, `pull/${number}`)}>
                       {repo}#{number}
                     </a>
                   ))}
+                  {pulls.length > PULLS_SHOWN && <span>and {pulls.length - PULLS_SHOWN} more</span>}
+                  {pulls.length === 0 && <span>{repo}</span>}
+                  {!isPresent(repo) && <span>({ARCHIVED_OR_GONE})</span>}
                   <When at={at} />
                 </p>
               </div>
             )}
             empty={
-              <Empty title="Nothing has gone wrong">
-                Relic looks at each merge for reverts, broken builds and missed reviews.
-              </Empty>
+              latest.total === 0 && (
+                <Empty title="Nothing has gone wrong">
+                  Relic looks at each merge for reverts, broken builds and missed reviews.
+                </Empty>
+              )
             }
           />
+          {(page > 1 || latest.next_page) && (
+            <nav class="row" aria-label="Pages of episodes">
+              {page > 1 && <Button href={episodesAt(1)}>Latest</Button>}
+              {latest.next_page && <Button href={episodesAt(latest.next_page)}>Older</Button>}
+            </nav>
+          )}
         </Card>
       </div>
     </>

@@ -1,44 +1,37 @@
-import { z } from "zod";
-import { ENTRY_KINDS } from "../../../app/dashboard/entries.js";
-import { type Entry, ledgerOf, wholeLedgerOf } from "../../../app/dashboard/ledger.js";
-import { narrowed } from "../../../app/operations/viewer.js";
-import { DAY } from "../../../protocol/duration.js";
+import type { Child } from "hono/jsx";
+import { ENTRY_KINDS, PROTOCOL_ACTS } from "../../../app/dashboard/entries.js";
+import { type Entry, entriesHiddenFrom, ledgerOf, wholeLedgerOf } from "../../../app/dashboard/ledger.js";
+import type { Viewer } from "../../../app/operations/viewer.js";
+import { count } from "../../../protocol/words.js";
 import { FORMATS, streamOf } from "../export.js";
+import { type Filters, filtersOf, LABELS, unmatched } from "../ledger-filters.js";
 import type { Links } from "../links.js";
-import { Button, Card, Choice, Empty, Heading, RepoChoice } from "../parts/blocks.js";
+import { Button, Card, Empty, Heading } from "../parts/blocks.js";
 import { useAccount } from "../parts/layout.js";
-import { Badge, toneOf } from "../parts/states.js";
-import { longDay, timeOfDay } from "../parts/text.js";
-import { line, type Page, read, type Visit, whole } from "../visit.js";
+import { ARCHIVED_OR_GONE, RecordedChoice } from "../parts/records.js";
+import { Badge, Banner, toneOf } from "../parts/states.js";
+import { longDay, Markdown, timeOfDay } from "../parts/text.js";
+import type { Page, View, Visit } from "../visit.js";
 
 const PER_PAGE = 50;
-const day = z.iso.date("Write a date such as 2026-01-31.").optional();
-const FILTERS = {
-  repo: line.optional(),
-  kind: line.optional(),
-  actor: line.optional(),
-  subject: line.optional(),
-  from: day,
-  to: day,
-};
 
-function filtersOf(visit: Visit) {
-  const typed = read(visit, FILTERS);
-  const { from, to, actor, ...rest } = typed;
-  const times = { from: from ? Date.parse(from) : undefined, until: to ? Date.parse(to) + DAY : undefined };
-  return { typed, query: { ...rest, ...times, actor: actor?.replace(/^@/, "") } };
-}
-
-function linkOf({ kind, repo, subject }: Entry, links: Links): string | undefined {
-  if (["adoption", "amendment", "retirement"].includes(kind)) return links.protocol(subject);
+function linkOf({ kind, repo, subject, details }: Entry, links: Links): string | undefined {
+  if (PROTOCOL_ACTS.includes(kind)) return links.protocol(subject);
   const [, number, sha] = /(?:#(\d+)|@([0-9a-f]+))$/.exec(subject) ?? [];
   if (!repo) return undefined;
+  const isPull = ["hold", "waiver", "merge", "bypass"].includes(kind);
+  // Such a repository has no page for a pull request, so the link leads to its other entries.
+  if (details.archivedOrGone) return links.page("ledger", { subject });
   if (!number) return sha && links.github(repo, `commit/${sha}`);
-  return links[["hold", "waiver", "merge", "bypass"].includes(kind) ? "pull" : "proposal"](repo, Number(number));
+  return links[isPull ? "pull" : "proposal"](repo, Number(number));
 }
 
 function Line(entry: Entry) {
-  const { at, kind, subject, actor, says } = entry;
+  const { at, kind, subject, actor, says, details } = entry;
+  const notes = [
+    details.formerName && `then called ${details.formerName}`,
+    details.archivedOrGone && ARCHIVED_OR_GONE,
+  ].filter(Boolean);
   const href = linkOf(entry, useAccount().links);
   const name = subject.replace(/(@[0-9a-f]{7})[0-9a-f]+$/, "$1");
   return (
@@ -49,73 +42,137 @@ function Line(entry: Entry) {
       <Badge state={kind} />
       <p>
         {href ? <a href={href}>{name}</a> : name} <bdi>{says}</bdi>
+        {notes.length > 0 && <span class="soft"> (repository {notes.join(", now ")})</span>}
       </p>
       <span class="soft">{actor}</span>
     </li>
   );
 }
 
-export const ledger: Page = async (visit) => {
-  const { viewer, links } = visit;
-  const { typed, query } = filtersOf(visit);
-  const { before } = read(visit, { before: whole.optional() });
-  const found = await ledgerOf(viewer, { ...query, before }, PER_PAGE + 1);
+/** The exports are buttons of this form, so they hold what it shows, whether or not Filter was pressed. */
+function Form({ viewer, filters: { typed, kinds } }: { viewer: Viewer; filters: Filters }) {
+  const { links } = useAccount();
+  const field = (name: keyof typeof LABELS, more: object) => (
+    <label>
+      {LABELS[name]}
+      <input name={name} value={typed[name]} {...more} />
+    </label>
+  );
+  return (
+    <form class="stack tight" action={links.page("ledger")}>
+      <div class="fields">
+        <RecordedChoice viewer={viewer} repo={typed.repo} />
+        {field("actor", { placeholder: "A login" })}
+        {field("subject", { placeholder: "app#12, or an id" })}
+        {field("from", { type: "date" })}
+        {field("to", { type: "date" })}
+      </div>
+      <details open={kinds.length > 0}>
+        <summary>Kinds of entry</summary>
+        <div class="checks" role="group" aria-label="Kinds of entry">
+          {ENTRY_KINDS.map((kind) => (
+            <label>
+              <input type="checkbox" name="kind" value={kind} checked={kinds.includes(kind)} />
+              {kind}
+            </label>
+          ))}
+        </div>
+      </details>
+      <div class="row">
+        <button type="submit" class="primary">
+          Filter
+        </button>
+        {Object.keys(FORMATS).map((format) => (
+          <button type="submit" formaction={links.page(`ledger.${format}`)}>
+            Export {format.toUpperCase()}
+          </button>
+        ))}
+      </div>
+    </form>
+  );
+}
+
+function Timeline({ entries }: { entries: readonly Entry[] }) {
   const days: Entry[][] = [];
-  for (const entry of found.slice(0, PER_PAGE)) {
+  for (const entry of entries) {
     const last = days.at(-1);
     if (last?.[0]?.at.slice(0, 10) === entry.at.slice(0, 10)) last.push(entry);
     else days.push([entry]);
   }
-  const field = (label: string, name: keyof typeof typed, more: object) => (
-    <label>
-      {label}
-      <input name={name} value={typed[name]} {...more} />
-    </label>
-  );
-  const content = (
+  return (
     <>
-      <Heading
-        title="Ledger"
-        actions={Object.keys(FORMATS).map((format) => (
-          <Button href={links.page(`ledger.${format}`, typed)}>Export {format.toUpperCase()}</Button>
-        ))}
-      >
-        Every vote, hold, waiver and merge, the last recorded first. Times are in UTC.
-      </Heading>
-      <form class="fields">
-        <RepoChoice viewer={viewer} repo={typed.repo} />
-        <Choice label="Kind" name="kind" any="All" options={ENTRY_KINDS} chosen={typed.kind} />
-        {field("Who", "actor", { placeholder: "A login" })}
-        {field("About", "subject", { placeholder: "app#12, or an id" })}
-        {field("From", "from", { type: "date" })}
-        {field("To", "to", { type: "date" })}
-        <button type="submit">Filter</button>
-      </form>
-      {days.map((entries) => (
-        <Card title={longDay(entries[0]?.at ?? 0)}>
+      {days.map((day) => (
+        <Card title={longDay(day[0]?.at ?? 0)}>
           <div>
             <ol class="timeline">
-              {entries.map((entry) => (
+              {day.map((entry) => (
                 <Line {...entry} />
               ))}
             </ol>
           </div>
         </Card>
       ))}
-      {days.length === 0 && (
+    </>
+  );
+}
+
+const Problems = ({ title, problems, tone }: { title: string; problems: string[]; tone: "bad" | "wait" }) => (
+  <Banner tone={tone}>
+    <strong>{title}</strong>
+    {problems.map((text) => (
+      <p>
+        <Markdown text={text} />
+      </p>
+    ))}
+  </Banner>
+);
+
+async function viewOf({ viewer, account }: Visit, filters: Filters, results: Child, status = 200): Promise<View> {
+  const hidden = await entriesHiddenFrom(viewer);
+  const content = (
+    <>
+      <Heading title="Ledger">Every vote, hold, waiver and merge, the last recorded first. Times are in UTC.</Heading>
+      <Form viewer={viewer} filters={filters} />
+      {hidden > 0 && (
+        <p class="soft">
+          This page and its exports leave out {count(hidden, "entry", "entries")} of the whole ledger, about
+          repositories that you cannot read or that are gone. An owner of {account} sees them all.
+        </p>
+      )}
+      {results}
+    </>
+  );
+  return { title: "Ledger", section: "ledger", content, status };
+}
+
+export const ledger: Page = async (visit) => {
+  const { viewer, links } = visit;
+  const filters = filtersOf(visit);
+  const { typed, query, problems } = filters;
+  if (problems.length > 0)
+    return viewOf(visit, filters, <Problems title="Correct the filters" problems={problems} tone="bad" />, 400);
+  const found = await ledgerOf(viewer, query, PER_PAGE + 1);
+  const doubts = found.length === 0 ? await unmatched(viewer, query) : [];
+  const results = (
+    <>
+      {doubts.length > 0 && <Problems title="Check the spelling" problems={doubts} tone="wait" />}
+      <Timeline entries={found.slice(0, PER_PAGE)} />
+      {found.length === 0 && (
         <Card>
-          {Object.keys(typed).length > 0 || before ? (
+          {Object.values(typed).some(Boolean) || query.before ? (
             <Empty title="No entry matches">
               <a href={links.page("ledger")}>Clear the filters</a> to see them all.
             </Empty>
           ) : (
-            <Empty title="Nothing is recorded yet">The first entry comes with a charter, a proposal or a merge.</Empty>
+            <Empty title="Nothing that you can read is recorded yet">
+              The first entry comes with a charter, a proposal or a merge.
+            </Empty>
           )}
         </Card>
       )}
-      {(before || found.length > PER_PAGE) && (
+      {(query.before || found.length > PER_PAGE) && (
         <nav class="row" aria-label="Pages">
-          {before && <Button href={links.page("ledger", typed)}>Newest</Button>}
+          {query.before && <Button href={links.page("ledger", typed)}>Newest</Button>}
           {found.length > PER_PAGE && (
             <Button href={links.page("ledger", { ...typed, before: found[PER_PAGE - 1]?.seq })}>Older</Button>
           )}
@@ -123,18 +180,24 @@ export const ledger: Page = async (visit) => {
       )}
     </>
   );
-  return { title: "Ledger", section: "ledger", content };
+  return viewOf(visit, filters, results);
 };
 
 export const exportLedger =
   (format: keyof typeof FORMATS): Page =>
   async (visit) => {
-    const { query } = filtersOf(visit);
+    const { viewer, account, context } = visit;
+    const filters = filtersOf(visit);
     // Once the download has begun, it is too late to refuse.
-    narrowed(visit.viewer, query.repo);
+    const problems = filters.problems.length > 0 ? filters.problems : await unmatched(viewer, filters.query);
+    if (problems.length > 0)
+      return viewOf(visit, filters, <Problems title="Nothing was exported" problems={problems} tone="bad" />, 400);
+    // A line in the file would break what reads it, so its name says that it is not the whole ledger.
+    const hidden = await entriesHiddenFrom(viewer);
+    const name = `ledger-${encodeURIComponent(account)}${hidden > 0 ? `-${hidden}-entries-left-out` : ""}`;
     const { type, write } = FORMATS[format];
-    return visit.context.body(streamOf(write(wholeLedgerOf(visit.viewer, query))), 200, {
+    return context.body(streamOf(write(wholeLedgerOf(viewer, filters.query))), 200, {
       "content-type": type,
-      "content-disposition": `attachment; filename="ledger-${encodeURIComponent(visit.account)}.${format}"`,
+      "content-disposition": `attachment; filename="${name}.${format}"`,
     });
   };

@@ -1,5 +1,5 @@
 import type { Child, PropsWithChildren } from "hono/jsx";
-import type { Trend } from "../../../app/dashboard/protocols.js";
+import type { Counted, Trend } from "../../../app/dashboard/trend.js";
 import type { Tone } from "./states.js";
 import { shortDay } from "./text.js";
 
@@ -9,17 +9,18 @@ interface ChartProps {
   title: string;
   about: string;
   trend: Trend;
-  of: "uses" | "taxMs" | "episodes";
+  of: Counted | "taxMs";
   format?: (value: number) => string;
 }
 
 /** A bar for each period, with the same figures in a table. */
-export function Chart({ title, about, trend: { periods, unit }, of, format = String }: ChartProps) {
+export function Chart({ title, about, trend: { periods, unit, earlier }, of, format = String }: ChartProps) {
   const most = Math.max(...periods.map((period) => period[of]));
   const step = WIDTH / periods.length;
   const adoption = periods.findIndex(({ adopted }) => adopted) * step;
   const [first = "", last = ""] = [periods[0], periods.at(-1)].map((period) => period && shortDay(period.from));
   const peak = most > 0 ? `most: ${format(most)}` : "none";
+  const unshown = of === "taxMs" ? 0 : earlier[of];
   return (
     <figure class="stack tight">
       <figcaption>
@@ -51,6 +52,11 @@ export function Chart({ title, about, trend: { periods, unit }, of, format = Str
           {last}
         </text>
       </svg>
+      {unshown > 0 && (
+        <p class="soft">
+          {unshown.toLocaleString("en-US")} more came before {first}.
+        </p>
+      )}
       <details>
         <summary>As a table</summary>
         <Table

@@ -48,6 +48,9 @@ button:hover, .button:hover { border-color: var(--accent); }
 .fields > label { flex: 1 1 8.5rem; }
 .fields > label:has([type="date"]) { flex-basis: 10rem; }
 .fields.few > label { flex-basis: 6rem; max-width: 13rem; }
+.checks { display: grid; grid-template-columns: repeat(auto-fill, minmax(7.5rem, 1fr)); }
+.checks label { display: flex; align-items: center; gap: .4rem; min-height: 2rem; color: var(--ink); font-weight: 400; }
+.checks input { flex: none; width: 1.1rem; height: 1.1rem; min-height: 0; margin: 0; accent-color: var(--accent); }
 
 .skip { position: absolute; top: -4rem; padding: .5rem; background: var(--card); }
 .skip:focus { top: 0; }
