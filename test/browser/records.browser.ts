@@ -206,9 +206,10 @@ test("these pages fit a desk and a phone, and axe finds nothing serious", async 
     root: ["/ledger", "/friction", "/protocols/rule"],
     ana: ["/ledger?kind=waiver,bypass", "/ledger?kind=waver&from=2026-03-09&to=2026-03-01", "/friction?repo=old"],
     eve: ["/ledger"],
+    nobody: ["/ledger"],
   };
   for (const [login, paths] of Object.entries(visits)) {
-    const page = pages[login];
+    const page = pages[login] ?? (await (await browser.newContext()).newPage());
     for (const path of paths) {
       await page.goto(home + path);
       for (const width of [1280, 375]) {

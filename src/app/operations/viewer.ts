@@ -41,7 +41,7 @@ export const notFound = (what: string) =>
     `Relic has no such ${what} that this token can see. It answers members, about the repositories that they can read.`,
   );
 
-/** Someone who can read a repository of the account, and holds no role. They know that it exists, so they are told why. */
+/** Someone who was given read access in the account, and holds no role. They know that it exists, so they are told why. */
 export class NotAMember extends Refusal {
   constructor(
     { login }: Actor,
@@ -123,7 +123,8 @@ export class Viewers {
 
   constructor(private readonly runtime: Runtime) {}
 
-  async admit(token: string, login: string): Promise<Viewer> {
+  /** `signedIn` is for a token from the dashboard's sign-in, with which GitHub lists the App's installations. */
+  async admit(token: string, login: string, { signedIn = false } = {}): Promise<Viewer> {
     const { database, app, clock } = this.runtime;
     const id = await activeAccountId(database.prisma, login);
     const scope = id === undefined ? undefined : await scopeFor(this.runtime, id, "live");
@@ -164,7 +165,11 @@ export class Viewers {
     const viewer = { scope, actor, caller, repositories, recorded, isOwner, permissions, members };
     // An app that the account has installed may read, as its CI must for `relic check`.
     if (isApp(actor) || isOwner || recorded.some((each) => isMemberIn(viewer, each))) return viewer;
-    throw new NotAMember(actor, scope.account);
+    // Anyone can read a public repository, so that alone earns no word of whether Relic serves the account.
+    const wasGivenAccess =
+      recorded.some((each) => each.private) ||
+      (signedIn && (await caller.installations()).has(scope.account.installationId));
+    throw wasGivenAccess ? new NotAMember(actor, scope.account) : notFound("account");
   }
 
   /** Undefined for a token that GitHub refuses. */

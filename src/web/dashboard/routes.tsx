@@ -148,7 +148,7 @@ export function dashboardRoutes(host: Host, onError?: (error: Error) => void): H
       const { account: named = "", ...params } = context.req.param() as Record<string, string>;
       const { token } = sessionOf(request);
       if (!/^[\w.-]{1,100}$/.test(named)) throw notFound("account");
-      const viewer = await viewers.admit(token, named);
+      const viewer = await viewers.admit(token, named, { signedIn: true });
       const { account, clock, webUrl } = viewer.scope;
       const links = linksFor(frame.root, account.login, webUrl);
       frame.account = { login: account.login, links, now: clock.now() };

@@ -76,8 +76,8 @@ export function MembersOnly(props: { refusal: NotAMember; webUrl: string; unsent
         </Button>
       </p>
       <p class="soft">
-        Once they have, reload this page. It can take a minute for access, and ten for a team. Until then, Relic's check
-        on a pull request tells you what that needs.
+        Then reload this page. Write access shows here within a minute, and a place in a team within ten. Meanwhile,
+        Relic's check on a pull request says what it still needs.
       </p>
     </div>
   );

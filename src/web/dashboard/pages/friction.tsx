@@ -84,6 +84,8 @@ export const friction: Page = async (visit) => {
               ) : (
                 <Empty title="No pattern yet">
                   It takes two episodes of one kind in one place, such as two reverts.
+                  {viewer.recorded.length > viewer.repositories.length &&
+                    ` Those in a repository that is ${ARCHIVED_OR_GONE} make none.`}
                 </Empty>
               )}
             </Card>
@@ -105,7 +107,13 @@ export const friction: Page = async (visit) => {
                 <p class="row soft">
                   <span>{id}</span>
                   {pulls.slice(0, PULLS_SHOWN).map((number) => (
-                    <a href={links.github(repo, `pull/${number}`)}>
+                    <a
+                      href={
+                        isPresent(repo)
+                          ? links.github(repo, `pull/${number}`)
+                          : links.page("ledger", { subject: `${repo}#${number}` })
+                      }
+                    >
                       {repo}#{number}
                     </a>
                   ))}

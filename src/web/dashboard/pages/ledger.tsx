@@ -69,7 +69,7 @@ function Form({ viewer, filters: { typed, kinds } }: { viewer: Viewer; filters: 
       </div>
       <details open={kinds.length > 0}>
         <summary>Kinds of entry</summary>
-        <div class="checks" role="group" aria-label="Kinds of entry">
+        <div class="checks">
           {ENTRY_KINDS.map((kind) => (
             <label>
               <input type="checkbox" name="kind" value={kind} checked={kinds.includes(kind)} />
@@ -127,11 +127,13 @@ const Problems = ({ title, problems, tone }: { title: string; problems: string[]
   </Banner>
 );
 
-async function viewOf({ viewer, account }: Visit, filters: Filters, results: Child, status = 200): Promise<View> {
+/** With no `results`, the filters were refused. `notice` goes above the form, which fills a phone's screen. */
+async function viewOf({ viewer, account }: Visit, filters: Filters, notice: Child, results?: Child): Promise<View> {
   const hidden = await entriesHiddenFrom(viewer);
   const content = (
     <>
       <Heading title="Ledger">Every vote, hold, waiver and merge, the last recorded first. Times are in UTC.</Heading>
+      {notice}
       <Form viewer={viewer} filters={filters} />
       {hidden > 0 && (
         <p class="soft">
@@ -142,7 +144,7 @@ async function viewOf({ viewer, account }: Visit, filters: Filters, results: Chi
       {results}
     </>
   );
-  return { title: "Ledger", section: "ledger", content, status };
+  return { title: "Ledger", section: "ledger", content, status: results ? 200 : 400 };
 }
 
 export const ledger: Page = async (visit) => {
@@ -150,12 +152,11 @@ export const ledger: Page = async (visit) => {
   const filters = filtersOf(visit);
   const { typed, query, problems } = filters;
   if (problems.length > 0)
-    return viewOf(visit, filters, <Problems title="Correct the filters" problems={problems} tone="bad" />, 400);
+    return viewOf(visit, filters, <Problems title="Correct the filters" problems={problems} tone="bad" />);
   const found = await ledgerOf(viewer, query, PER_PAGE + 1);
   const doubts = found.length === 0 ? await unmatched(viewer, query) : [];
   const results = (
     <>
-      {doubts.length > 0 && <Problems title="Check the spelling" problems={doubts} tone="wait" />}
       <Timeline entries={found.slice(0, PER_PAGE)} />
       {found.length === 0 && (
         <Card>
@@ -180,7 +181,8 @@ export const ledger: Page = async (visit) => {
       )}
     </>
   );
-  return viewOf(visit, filters, results);
+  const notice = doubts.length > 0 && <Problems title="Check the spelling" problems={doubts} tone="wait" />;
+  return viewOf(visit, filters, notice, results);
 };
 
 export const exportLedger =
@@ -191,7 +193,7 @@ export const exportLedger =
     // Once the download has begun, it is too late to refuse.
     const problems = filters.problems.length > 0 ? filters.problems : await unmatched(viewer, filters.query);
     if (problems.length > 0)
-      return viewOf(visit, filters, <Problems title="Nothing was exported" problems={problems} tone="bad" />, 400);
+      return viewOf(visit, filters, <Problems title="Nothing was exported" problems={problems} tone="bad" />);
     // A line in the file would break what reads it, so its name says that it is not the whole ledger.
     const hidden = await entriesHiddenFrom(viewer);
     const name = `ledger-${encodeURIComponent(account)}${hidden > 0 ? `-${hidden}-entries-left-out` : ""}`;
