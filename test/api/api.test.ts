@@ -89,9 +89,12 @@ test("on every route, whoever may not see something learns nothing of it", async
   );
   expect(new Set(nowhere.map(({ status }) => status))).toEqual(new Set([404]));
   const metadataOnly = as("nosy[bot]", { repos: ["acme/app"], permissions: { metadata: "read" } });
-  for (const stranger of [as("eve"), as("zed"), as("coder[bot]", { account: "rival" }), metadataOnly]) {
+  for (const stranger of [as("zed"), as("coder[bot]", { account: "rival" }), metadataOnly]) {
     expect(await outcomes(stranger, walk("app"))).toEqual(nowhere);
   }
+  expect(await outcomes(as("eve"), walk("app"))).toEqual(
+    nowhere.map(({ name }) => ({ name, status: 403, message: expect.stringContaining("Ask an owner") })),
+  );
   expect(new Set((await outcomes(connect(stage.url, "ghp_wrong"), walk("app"))).map(({ status }) => status))).toEqual(
     new Set([401]),
   );

@@ -8,7 +8,7 @@ import { readProposals } from "../../store/proposals.js";
 import { readPulls } from "../../store/pulls.js";
 import type { Repo } from "../accounts.js";
 import { knownFrom } from "../gate/foresight.js";
-import { isMemberIn, notFound, repositoryNamed, type Viewer } from "../operations/viewer.js";
+import { isMemberIn, notFound, recordNamed, type Viewer } from "../operations/viewer.js";
 
 const MOST_HELD = 20;
 
@@ -58,7 +58,7 @@ export async function groundsOf(viewer: Viewer, venue: Repo, written: readonly s
 
 export async function proposalStory(viewer: Viewer, repo: string, number: number) {
   const { scope, repositories } = viewer;
-  const repository = repositoryNamed(viewer, repo);
+  const repository = recordNamed(viewer, repo);
   const stored = (await readProposals(scope.database.prisma, repository.id, [number])).get(number);
   if (!stored || stored.state === "none") throw notFound("proposal");
   const { state, protocolId } = stored;
@@ -83,7 +83,7 @@ export async function proposalStory(viewer: Viewer, repo: string, number: number
     grounds: await groundsOf(viewer, repository, grounds),
     // The counts are on the issue, for all its readers. Only the pull requests are kept to those who can see them.
     backtest: backtest && { ...backtest, holds: backtest.held.length, held },
-    mayVote: state === "review" && isMemberIn(viewer, repository),
+    mayVote: state === "review" && repository.present && isMemberIn(viewer, repository),
   };
   return { ...heading, examined };
 }

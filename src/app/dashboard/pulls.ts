@@ -1,10 +1,9 @@
 import type { Ruling } from "../../learning/course.js";
-import { coursesThrough, readCourse } from "../../store/courses.js";
-import { readGroups } from "../../store/merge-groups.js";
-import { openPulls, pullsAtHead } from "../../store/pulls.js";
+import { readCourse } from "../../store/courses.js";
+import { openPulls } from "../../store/pulls.js";
 import { perform } from "../operations/index.js";
 import { pageOf } from "../operations/pages.js";
-import { narrowed, notFound, repositoryNamed, type Viewer } from "../operations/viewer.js";
+import { narrowed, repositoryNamed, type Viewer } from "../operations/viewer.js";
 
 const MOST_PUSHES = 50;
 const MOST_CHANGES = 20;
@@ -47,20 +46,6 @@ export async function pullStory(viewer: Viewer, repo: string, number: number) {
     .slice(0, MOST_PUSHES)
     .map(({ head, changes }) => ({ head, changes: changes.slice(-MOST_CHANGES) }));
   return { ...status, pushes, earlier: all.length - pushes.length };
-}
-
-/** The pull request that a commit is or was the head of, or that a merge queue built it for. */
-export async function pullAt(viewer: Viewer, repo: string, head: string): Promise<number> {
-  const db = viewer.scope.database.prisma;
-  const { id } = repositoryNamed(viewer, repo);
-  const here = await pullsAtHead(db, id, head);
-  const found =
-    here.find(({ state }) => state === "open") ??
-    here[0] ??
-    (await readGroups(db, id, { head }))[0] ??
-    (await coursesThrough(db, id, head))[0];
-  if (!found) throw notFound("pull request");
-  return found.number;
 }
 
 /** The open ones that Relic judges, those that it does not pass first. */

@@ -11,7 +11,7 @@ import { patternsSeenBy } from "./friction.js";
 import { iso, pageOf } from "./pages.js";
 import { judgedPull } from "./pulls.js";
 import { examine, isProposal, refuseIfAny } from "./trials.js";
-import { isMemberIn, narrowed, notFound, repositoryNamed, type Viewer } from "./viewer.js";
+import { isMemberIn, narrowed, notFound, recordedIn, repositoryNamed, type Viewer } from "./viewer.js";
 
 const OPEN = ["review", "invalid"] as const;
 
@@ -20,7 +20,7 @@ export async function proposals(
   { repo, state, ...paging }: Input<"proposals">,
 ): Promise<Output<"proposals">> {
   const { database, account, webUrl } = viewer.scope;
-  const names = new Map(narrowed(viewer, repo).map(({ id, name }) => [id, name]));
+  const names = new Map((state === "open" ? narrowed : recordedIn)(viewer, repo).map(({ id, name }) => [id, name]));
   const all = await listProposals(database.prisma, account.id, state === "open" ? { states: OPEN } : {});
   const { items, ...page } = pageOf(
     all.filter(({ repositoryId }) => names.has(repositoryId)),

@@ -8,7 +8,8 @@ import { describeBinding } from "../../protocol/binding.js";
 import { SECOND } from "../../protocol/duration.js";
 import type { Repo } from "../accounts.js";
 import { originUrl } from "../accounts.js";
-import { type Effect, effectOf, type Health, healthIn, talliesIn } from "../learning/health.js";
+import { type Effect, effectOf, type Health } from "../learning/health.js";
+import { figuresOf, figuresOfAll } from "./figures.js";
 import { waitingOn } from "./next.js";
 import { iso, pageOf } from "./pages.js";
 import { notesOf } from "./reflections.js";
@@ -17,7 +18,7 @@ import { narrowed, notFound, repositoryNamed, rolesOf, type Viewer } from "./vie
 const sourceOf = (protocol: Protocol) => z.record(z.string(), z.unknown()).parse(protocol.source);
 
 /** Nothing, unless it covers a repository that they can see. Its `repos` may name others, so those are left out. */
-export function asSeenBy({ repositories }: Viewer, inForce: InForce): Protocol | undefined {
+export function asSeenBy({ recorded: repositories }: Viewer, inForce: InForce): Protocol | undefined {
   const { protocol, origin } = inForce;
   if (repositories.some(({ id }) => id === origin.repositoryId)) return protocol;
   const repos = repositories.filter((each) => covers(inForce, each)).map(({ name }) => name);
@@ -56,8 +57,7 @@ const protocolOf = (viewer: Viewer, { inForce, tally, standings }: Health) => ({
 });
 
 export async function protocols(viewer: Viewer, { repo, ...paging }: Input<"protocols">): Promise<Output<"protocols">> {
-  const { scope } = viewer;
-  const all = await healthIn(scope, scope.account, { repositories: narrowed(viewer, repo) });
+  const all = await figuresOfAll(viewer, repo);
   const { items, ...page } = pageOf(
     all.sort((a, b) => a.inForce.protocol.id.localeCompare(b.inForce.protocol.id)),
     paging,
@@ -69,7 +69,7 @@ export async function protocol(
   viewer: Viewer,
   input: Input<"protocol">,
 ): Promise<Output<"protocol"> & { friction: Effect | null }> {
-  const { scope, repositories } = viewer;
+  const { scope, recorded: repositories } = viewer;
   const id = input.id.toLowerCase();
   const acts = scope.account.acts.filter(({ protocolId }) => protocolId === id);
   const seen = acts.map(({ protocol, version, at: since, origin }) =>
@@ -78,8 +78,7 @@ export async function protocol(
       : asSeenBy(viewer, { protocol: protocolFormat.parse(JSON.parse(protocol)), version, since, origin }),
   );
   if (seen.every((each) => each === undefined)) throw notFound("protocol");
-  const [health] = await healthIn(scope, scope.account, { repositories, protocolId: id });
-  const tallies = health?.versions ?? (await talliesIn(scope, scope.account, { repositories, protocolId: id }));
+  const { health, tallies } = await figuresOf(viewer, id);
 
   const history = acts.flatMap(({ protocol: text, version, at, origin }, index) => {
     const shown = seen[index];

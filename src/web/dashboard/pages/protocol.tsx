@@ -1,64 +1,19 @@
 import { z } from "zod";
 import { protocolStory } from "../../../app/dashboard/protocols.js";
 import { contrast } from "../../../governance/status/changes.js";
-import { type Kind, NOUNS } from "../../../learning/episode.js";
-import { SECOND } from "../../../protocol/duration.js";
-import { count, series } from "../../../protocol/words.js";
+import { count } from "../../../protocol/words.js";
 import { Button, Card, Choice, Empty, Figures, Heading } from "../parts/blocks.js";
-import { Chart, Table } from "../parts/charts.js";
 import { useAccount } from "../parts/layout.js";
 import { Grounds, taxOf } from "../parts/rows.js";
 import { Badge, Banner, toneOf } from "../parts/states.js";
 import { Markdown, When, Words, Yaml } from "../parts/text.js";
+import { ByVersion, Trends } from "../parts/trends.js";
 import { type Page, read, whole } from "../visit.js";
 
 type Story = Awaited<ReturnType<typeof protocolStory>>;
 type Act = Story["history"][number];
 
 const PAST = { adoption: "Adopted", amendment: "Amended", retirement: "Retired" };
-
-function Trends({ trend, friction }: Story) {
-  if (!trend || !friction) return null;
-  const { unit } = trend;
-  const kinds = series(friction.kinds.map((kind) => NOUNS[kind as Kind][1]));
-  const row = (name: string, { episodes, merges }: typeof friction.before) => [
-    name,
-    episodes,
-    merges,
-    merges > 0 ? ((100 * episodes) / merges).toFixed(1) : "–",
-  ];
-  return (
-    <Card
-      title="Before and after its adoption"
-      note="These charts prove no cause. A protocol tends to be adopted after a bad spell, and much else changes along with it."
-    >
-      <div class="stack">
-        <div class="even">
-          <Chart title="Use" about={`Merges that it applied to, by ${unit}`} trend={trend} of="uses" />
-          <Chart
-            title="Tax"
-            about={`Median time that it alone held one, by ${unit}`}
-            trend={trend}
-            of="taxMs"
-            format={(ms) => taxOf(ms / SECOND)}
-          />
-          {kinds && (
-            <Chart title="Friction" about={`Episodes that it should lessen, by ${unit}`} trend={trend} of="episodes" />
-          )}
-        </div>
-        {kinds && (
-          <div class="stack tight">
-            <p class="soft">Friction here means {kinds}, in the paths that it covers.</p>
-            <Table
-              head={["Period", "Episodes", "Merges", "Per 100 merges"]}
-              rows={[row("Before", friction.before), row("After", friction.after)]}
-            />
-          </div>
-        )}
-      </div>
-    </Card>
-  );
-}
 
 function Version({ act, other, as: Changed }: { act: Act; other: Act | undefined; as: "ins" | "del" }) {
   const { version, at, by, url, words, yaml, health } = act;
@@ -192,6 +147,7 @@ export const protocol: Page = async (visit) => {
           />
         </Card>
       )}
+      <ByVersion {...story} viewer={viewer} />
       {!story.deploys && <Trends {...story} />}
       <Versions history={history} left={left} right={right} />
     </>

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { pullAt, pullStory } from "../../../app/dashboard/pulls.js";
+import { pullAt } from "../../../app/dashboard/details.js";
+import { pullStory } from "../../../app/dashboard/pulls.js";
 import { isMet } from "../../../gate/verdict.js";
 import { CHARTER_PROTOCOL } from "../../../protocol/binding.js";
 import { code } from "../../../protocol/markdown.js";
@@ -152,5 +153,6 @@ export const commit: Page = async (visit) => {
     repo: line,
     sha: z.string().regex(/^[0-9a-f]{40,64}$/, "Write a commit's whole SHA."),
   });
-  return visit.context.redirect(visit.links.pull(repo, await pullAt(visit.viewer, repo, sha)));
+  const found = await pullAt(visit.viewer, repo, sha);
+  return visit.context.redirect(visit.links.pull(found.repo, found.number));
 };
