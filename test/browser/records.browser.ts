@@ -187,10 +187,10 @@ test("the episodes past the first ten can be reached", async () => {
   const { root } = pages;
   await root.goto(`${home}/friction`);
   const ids = async () => (await textOf(root)).match(/F-\d+/g);
-  const [latest, total] = [await ids(), Number(/episodes(\d+) in all/.exec(await textOf(root))[1])];
-  await press(root, "Older", "link");
-  expect([latest.length, (await ids()).length]).toEqual([10, Math.min(total - 10, 10)]);
-  expect(await ids()).not.toContain(latest[0]);
+  const [latest, total] = [await ids(), Number(/See all (\d+)/.exec(await textOf(root))[1])];
+  await press(root, `See all ${total}`, "link");
+  expect(total).toBeGreaterThan(10);
+  expect([latest.length, (await ids()).length]).toEqual([10, Math.min(total, 20)]);
 });
 
 test("someone with read access only is told why, and whom to ask, with no link back to the refusal", async () => {
