@@ -35,7 +35,9 @@ export function connect(server: string, token: string): Call {
       body: method === "POST" ? JSON.stringify(Object.fromEntries(rest)) : null,
       signal: AbortSignal.timeout(PATIENCE_MS),
     }).catch(() => {
-      throw new Refusal(503, `No Relic server answers at ${server}. Check RELIC_URL.`);
+      const doubt =
+        "repeated" in operation.output.shape ? " It may have arrived. Sending it again does not post it twice." : "";
+      throw new Refusal(503, `No Relic server answers at ${server}. Check RELIC_URL.${doubt}`);
     });
     const body: unknown = await response.json().catch(() => undefined);
     const answer = response.ok ? operation.output.safeParse(body).data : undefined;

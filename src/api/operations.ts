@@ -37,11 +37,17 @@ const number = z
 const word = z.string().regex(/^\w[\w.-]{0,63}$/, "Write up to 64 letters, digits and hyphens.");
 const remark = z
   .string()
-  .max(300)
+  .max(300, "Write up to 300 characters.")
   .regex(/^[^\p{Cc}\p{Zl}\p{Zp}]*$/u, "Write it on one line.");
 const yaml = z.string().describe("A protocol or a proposal, as YAML or as an issue's body");
 const narrowing = { repo: repo.optional().describe("Only this repository") };
-const posted = { url: z.string() };
+const commit = z.string().regex(/^[0-9a-f]{7,64}$/, "Write at least 7 characters of its SHA, in lower case.");
+/** What would not count is refused with 422 and the reason, and is not posted. */
+const posted = {
+  url: z.string(),
+  says: z.string().describe("What came of it"),
+  repeated: z.boolean().describe("You had done this already, so nothing more was posted"),
+};
 
 export const OPERATIONS = {
   brief: operation(
@@ -144,9 +150,12 @@ export const OPERATIONS = {
   ),
   validate: operation(
     "POST /accounts/{account}/validate",
-    "Check a protocol or a proposal against the format and the charter",
-    { text: yaml },
-    { valid: z.boolean(), problems: z.array(shape.problem), words: z.array(z.string()) },
+    "Put a proposal to the tests that its issue would get, or check a protocol against the charter",
+    { text: yaml, repo: repo.optional().describe("Where it would be proposed") },
+    {
+      ...{ valid: z.boolean(), problems: z.array(shape.problem), words: z.array(z.string()) },
+      unchecked: z.string().nullable().describe("What was not tested, and how to have it tested"),
+    },
     { writes: false },
   ),
   backtest: operation(
@@ -188,11 +197,20 @@ export const OPERATIONS = {
       repo,
       number,
       name: word,
-      sha: z
-        .string()
-        .regex(/^[0-9a-f]{7,64}$/)
-        .describe("The commit that you tried"),
+      sha: commit.describe("The commit that you tried"),
       note: remark.optional(),
+    },
+    posted,
+  ),
+  waive: operation(
+    "POST /repos/{account}/{repo}/pulls/{number}/waivers",
+    "Waive a protocol, as yourself, for one commit",
+    {
+      repo,
+      number,
+      protocol: word.describe("Its id"),
+      sha: commit.describe("The commit that you read"),
+      reason: remark,
     },
     posted,
   ),

@@ -37,7 +37,7 @@ export function originUrl(webUrl: string, where: Repo, origin: Origin): string {
   return `${webUrl}/${where.owner}/${where.name}/${page}`;
 }
 
-function inForce(acts: readonly Act[]): InForce[] {
+export function inForce(acts: readonly Act[]): InForce[] {
   const standing = [...new Map(acts.map((act) => [act.protocolId, act])).values()];
   return standing.flatMap(({ protocol, version, at, origin }) =>
     protocol === null ? [] : [{ protocol: protocolFormat.parse(JSON.parse(protocol)), version, since: at, origin }],

@@ -5,6 +5,7 @@ import { suggest } from "../protocol/fields.js";
 import { code } from "../protocol/markdown.js";
 import { isLocal, type Reach, type Venue } from "./coverage.js";
 import { type Amending, isRecordable, type Proposal, TOO_LONG, type Written } from "./proposal.js";
+import { confinementAfter } from "./reach.js";
 
 export type Resolved = { proposal: Proposal } | { fault: Fault };
 
@@ -70,7 +71,7 @@ export function reachOf({ origin }: InForce): Reach {
 /** Whether an amendment says just what the version in force does. A new title or threshold is a change. */
 export function changesNothing({ protocol, before, kept }: Proposal, venue: Venue): boolean {
   if (!before) return false;
-  const confinedTo = isLocal(venue) ? venue.repository.id : kept?.confinedTo;
+  const confinedTo = confinementAfter({ kept }, venue);
   if (confinedTo !== confinementOf(before.origin)) return false;
   const textOf = (each: Protocol) => (confinedTo === undefined ? each : withRepos(each, undefined)).textHash;
   return textOf(protocol) === textOf(before.protocol);

@@ -81,8 +81,11 @@ function interpret({ rest, place }: Mention): Command[] {
     const shown = `${code(`/relic ${verb}`)} is shown as part of the quote or the HTML tag above it`;
     return [{ fault: `${shown}. Post it again, on its own or after a blank line` }];
   }
-  const reason = verb !== "approve" && words.length > 0 && { reason: words.join(" ") };
-  const named = (verb === "approve" || verb === "support") && revisionIn(verb, words);
+  const named = verb === "approve" || verb === "support" ? revisionIn(verb, words) : {};
+  // An approval's reason follows the revision that it names.
+  const namedAt = words.findIndex((each) => named.revision && each.toLowerCase().includes(named.revision));
+  const said = verb === "approve" ? words.slice(namedAt + 1) : words;
+  const reason = said.length > 0 && { reason: said.join(" ") };
   const second = words.findIndex((each) => each.toLowerCase() === "/relic");
   return [{ verb, ...reason, ...named }, ...(second < 0 ? [] : misplaced(words[second + 1]))];
 }

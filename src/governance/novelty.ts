@@ -141,6 +141,10 @@ export function noveltyFaults(protocol: Protocol, rulebook: Rulebook, covered: r
     const message = `${code(other.id)} is in force and asks for the opposite, such as no change to those files or another ending of that check, so it is impossible to meet both. Change what this one asks.`;
     return [{ path, message }];
   });
-  if (!contradicts(protocol, protocol)) return faults;
-  return [...faults, { path, message: "Two items ask for opposite things, which is impossible. Keep one." }];
+  return [...faults, ...contradictionFaults(protocol)];
+}
+
+export function contradictionFaults(protocol: Protocol): Fault[] {
+  const message = "Two items ask for opposite things, which is impossible. Keep one.";
+  return contradicts(protocol, protocol) ? [{ path: ["protocol", "evidence"], message }] : [];
 }

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { type Protocol, protocolFormat, protocolKeys } from "../gate/formats.js";
 import type { InForce } from "../gate/rulebook.js";
 import { protocolId } from "../protocol/binding.js";
+import { textsCutShort } from "../protocol/cut-text.js";
 import { delegate, mapping, oneOf } from "../protocol/fields.js";
 import { hashOf } from "../protocol/hash.js";
 import { type Parsed, parseYaml } from "../protocol/yaml.js";
@@ -81,8 +82,10 @@ export function parseProposal(text: string): Parsed<Written> {
 function parseFound(found: Found): Parsed<Written> {
   if ("problem" in found) return { ok: false, problems: [found.problem] };
   const parsed = parseYaml(found.yaml, proposalFormat);
-  if (parsed.ok) return { ...parsed, lineOf: (path) => parsed.lineOf(path) + found.linesBefore };
-  return { ok: false, problems: parsed.problems.map((each) => ({ ...each, line: each.line + found.linesBefore })) };
+  const problems = parsed.ok ? textsCutShort(found.yaml) : parsed.problems;
+  if (parsed.ok && problems.length === 0)
+    return { ...parsed, lineOf: (path) => parsed.lineOf(path) + found.linesBefore };
+  return { ok: false, problems: problems.map((each) => ({ ...each, line: each.line + found.linesBefore })) };
 }
 
 /** The hash of what an issue's block says, whatever its layout and the prose around it. Null with no block. */

@@ -1,13 +1,16 @@
 import { z } from "zod";
 import { actorSchema } from "../gate/snapshot.js";
 import { NEEDS } from "./adoption.js";
+import { VERBS } from "./commands.js";
 import type { Electorate } from "./electorate.js";
 import { INTENTS, type Written } from "./proposal.js";
 import type { Defect } from "./status/comment.js";
 import { describeNeed } from "./status/needs.js";
 import type { Review } from "./status/review.js";
+import { describeUncounted, fitted } from "./status/sections.js";
 import type { Thread } from "./thread.js";
 import { TESTS } from "./validation.js";
+import { standingVotes } from "./vote-outcome.js";
 import type { Tally, Vote } from "./votes.js";
 
 const people = z.array(actorSchema);
@@ -36,6 +39,9 @@ export const summarySchema = z.object({
   opposers: people,
   approvers: people,
   changeRequesters: people,
+  /** The votes that count, with their reasons. Absent, as `uncounted` is, until it is next examined. */
+  votes: z.array(z.object({ by: actorSchema, verb: z.enum(VERBS), reason: z.string().optional() })).optional(),
+  uncounted: z.array(z.string()).optional(),
   lastVoteAt: z.number().nullable(),
   /** `step` is in milliseconds. */
   thresholds: z.object({
@@ -94,6 +100,8 @@ export function summarize(examination: Examination): Summary {
     opposers: voters(votes.opposers),
     approvers: voters(votes.approvals),
     changeRequesters: voters(votes.changeRequests),
+    votes: standingVotes(votes),
+    uncounted: fitted(describeUncounted(votes), 3000),
     lastVoteAt: votes.lastAt,
     thresholds,
     needs: review?.needs.map((need) => ({ ...need, says: describeNeed(need, review) })) ?? [],

@@ -77,16 +77,27 @@ export function describeUnfound(unfound: readonly Citation[]): string[] {
     .map((each) => `${code(each)} was not found among what the proposer can read in this account.`);
 }
 
+function tooFewGrounds(distinct: number, notes: readonly string[]): Fault {
+  const message = [
+    `It has ${count(distinct, "distinct ground")}, and needs at least two.`,
+    ...notes,
+    'Cite the pull requests, issues or commits that show the need, in quotes: `grounds: ["#12", "api#40"]`.',
+  ];
+  return { path: ["grounds"], message: message.join(" ") };
+}
+
+/** What is sure to be wrong with an adoption's grounds before they are looked up. A friction id can stand for several. */
+export function citationFaults(citations: readonly Citation[]): Fault[] {
+  if (citations.some((each) => "friction" in each)) return [];
+  const distinct = new Set(citations.map((each) => JSON.stringify({ ...each, written: "" }))).size;
+  return distinct < LEAST_GROUNDS ? [tooFewGrounds(distinct, [])] : [];
+}
+
 function groundFaults({ grounds, unfound, citesItself }: Grounding): Fault[] {
   const path = ["grounds"];
   if (grounds.length < LEAST_GROUNDS) {
-    const message = [
-      `It has ${count(grounds.length, "distinct ground")}, and needs at least two.`,
-      ...describeUnfound(unfound),
-      ...(citesItself ? ["A proposal is not a ground for itself."] : []),
-      'Cite the pull requests, issues or commits that show the need, in quotes: `grounds: ["#12", "api#40"]`.',
-    ];
-    return [{ path, message: message.join(" ") }];
+    const itself = citesItself ? ["A proposal is not a ground for itself."] : [];
+    return [tooFewGrounds(grounds.length, [...describeUnfound(unfound), ...itself])];
   }
   const pulls = grounds.filter((ground) => ground.kind === "pull");
   if (pulls.length === 0 || pulls.some(({ outcome }) => outcome !== "exempt")) return [];

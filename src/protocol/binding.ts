@@ -6,7 +6,7 @@ import { compileGlobs, describeGlobs, repositoryGlobs } from "./glob.js";
 import { hashOf } from "./hash.js";
 import { code } from "./markdown.js";
 import type { Matcher } from "./pattern.js";
-import { approverFault, CODEOWNER } from "./roles.js";
+import { approverFault, CODEOWNER, roleReference } from "./roles.js";
 import { sentence, series } from "./words.js";
 
 export const CHARTER_PROTOCOL = "charter";
@@ -73,11 +73,11 @@ export function bindingSchema<Trigger extends Clause, Evidence extends Clause>(
     repos: repositoryGlobs.optional(),
     trigger: section(vocabulary.trigger),
     unless: listOf(vocabulary.exemption, { least: 0 }).default([]),
-    responsible: identifier.default("author"),
+    responsible: roleReference.default("author"),
     evidence: vocabulary.evidence,
     consequence: oneOf(["block", "advise", "shadow"]).default("block"),
     request_review: flagOr("all").default(false),
-    waiver: identifier.superRefine(checkedBy(approverFault)).optional(),
+    waiver: roleReference.superRefine(checkedBy(approverFault)).optional(),
     amendment: section(
       mapping({
         approvers: whole(1, 100).optional(),

@@ -17,7 +17,7 @@ import {
 import { repositoryGlobs } from "./glob.js";
 import { type Inheritance, inherit } from "./inherit.js";
 import { code } from "./markdown.js";
-import { approverFault, BUILT_IN_ROLES, CODEOWNER, roleFault } from "./roles.js";
+import { approverFault, BUILT_IN_ROLES, CODEOWNER, roleFault, roleReference } from "./roles.js";
 import type { Path } from "./yaml.js";
 
 export const CHARTER_PATH = ".github/relic.yml";
@@ -47,7 +47,7 @@ const roleName = identifier.refine((name) => !BUILT_IN_ROLES.includes(name), "Th
 const agent = section(mapping({ operator: login.optional(), on_behalf_of: oneOf(["assignee", "nobody"]).optional() }));
 
 const governance = mapping({
-  approver_role: identifier
+  approver_role: roleReference
     .superRefine(checkedBy(approverFault))
     .refine((role) => role !== CODEOWNER, "A proposal has no files to own. Write another role.")
     .default("admin"),

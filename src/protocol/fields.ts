@@ -97,15 +97,17 @@ export function flagOr<const Word extends string>(word: Word) {
 /** For keys that say all by being there. */
 export const onlyTrue = z.preprocess(truth, z.literal(true, { error: "Write `true`, or remove the key." }));
 
-function token(pattern: RegExp, error: string) {
+export function token(pattern: RegExp, error: string | ((written: string) => string)) {
   const bare = (value: unknown) => (typeof value === "string" ? value.trim().toLowerCase().replace(/^@/, "") : value);
-  return z.preprocess(bare, z.string().regex(pattern, error));
+  return z.preprocess(
+    bare,
+    z.string().regex(pattern, { error: ({ input }) => (typeof error === "string" ? error : error(String(input))) }),
+  );
 }
 
-export const identifier = token(
-  /^[a-z0-9][a-z0-9_.-]{0,63}$/,
-  "Write a name of up to 64 letters, digits and hyphens, such as `peer-review`.",
-);
+export const NAME = /^[a-z0-9][a-z0-9_.-]{0,63}$/;
+
+export const identifier = token(NAME, "Write a name of up to 64 letters, digits and hyphens, such as `peer-review`.");
 export const login = token(/^[a-z0-9][\w-]{0,99}(\[bot\])?$/, 'Write a login, such as `octocat` or `"my-app[bot]"`.');
 export const loginOrTeam = token(
   /^[a-z0-9][\w-]{0,99}(\[bot\]|\/[\w.-]{1,100})?$/,

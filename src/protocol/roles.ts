@@ -1,8 +1,16 @@
-import { suggest } from "./fields.js";
+import { NAME, suggest, token } from "./fields.js";
 import { code } from "./markdown.js";
 
 export const CODEOWNER = "codeowner";
 export const BUILT_IN_ROLES: readonly string[] = ["writer", "admin", CODEOWNER, "author", "agent", "human"];
+
+/** A role's name, where a protocol or a setting calls on one. People often write a team instead. */
+export const roleReference = token(NAME, (written) => {
+  const slug = /^[\w-]{1,100}\/([a-z0-9][\w.-]{0,58})$/.exec(written)?.[1];
+  if (!slug) return "Write a role's name, of up to 64 letters, digits and hyphens, such as `reviewer`.";
+  const role = BUILT_IN_ROLES.includes(slug) ? `${slug}-team` : slug;
+  return `${code(`@${written}`)} is a team, and this takes a role. Add ${code(`roles: { ${role}: "@${written}" }`)} to the charter, and write ${code(role)} here.`;
+});
 
 export const goesByPermission = (role: string) => role === "writer" || role === "admin";
 

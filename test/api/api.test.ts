@@ -54,6 +54,7 @@ function walk(repo) {
   const own = {
     protocol: { id: repo === "app" ? "tried" : "hushed" },
     vote: { number: 4 },
+    waive: { protocol: "tried", reason: "Urgent" },
     propose: { text: proposalOf("[1]") },
   };
   return NAMES.map((name) => [
@@ -174,7 +175,7 @@ test("members act as themselves on GitHub, through MCP too, where others' words 
   ).rejects.toThrow("has changed");
   await expect(
     as("bo")("attest", { account, repo: "app", number: 3, name: "rehearsal", sha: "0000000" }),
-  ).rejects.toThrow("The head of #3 is");
+  ).rejects.toThrow("the head of #3 is");
   await as("bo")("attest", { account, repo: "app", number: 3, name: "rehearsal", sha: held.head.slice(0, 7) });
   await stage.advance(1000);
   expect((await tool("proposals", { repo: "app" })).proposals[0]).toMatchObject({ number, approvers: ["root"] });

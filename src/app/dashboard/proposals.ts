@@ -1,14 +1,19 @@
 import { stringify } from "yaml";
 import { protocolFormat } from "../../gate/formats.js";
+import type { Verb } from "../../governance/commands.js";
 import { groundsFormat } from "../../governance/grounds.js";
+import type { Written } from "../../governance/proposal.js";
+import type { Change } from "../../governance/status/protocol.js";
 import { describeEpisode } from "../../learning/episode.js";
-import { describeBinding } from "../../protocol/binding.js";
 import { readEpisodes } from "../../store/episodes.js";
-import { readProposals } from "../../store/proposals.js";
+import { readProposals, type StoredProposal } from "../../store/proposals.js";
 import { readPulls } from "../../store/pulls.js";
-import type { Repo } from "../accounts.js";
+import { inForce, type Repo } from "../accounts.js";
 import { knownFrom } from "../gate/foresight.js";
-import { isMemberIn, notFound, repositoryNamed, type Viewer } from "../operations/viewer.js";
+import { notFound, repositoryNamed, type Viewer } from "../operations/viewer.js";
+import type { IssueAct } from "../operations/votes.js";
+import { describeChange, venueIn } from "../operations/words.js";
+import { choicesOn, showsAct } from "./ballot.js";
 
 const MOST_HELD = 20;
 
@@ -56,14 +61,47 @@ export async function groundsOf(viewer: Viewer, venue: Repo, written: readonly s
   );
 }
 
-export async function proposalStory(viewer: Viewer, repo: string, number: number) {
+/** The acts that a proposal is set against: all of them while it is open, and otherwise those before it ended. */
+function actsBefore({ scope }: Viewer, repository: Repo, number: number, { state, summary }: StoredProposal) {
+  const { acts } = scope.account;
+  if (state === "review" || state === "invalid") return acts;
+  const own = acts.find(
+    ({ origin }) => origin.by === "vote" && origin.repositoryId === repository.id && origin.issue === number,
+  );
+  return acts.filter(({ version, at }) => (own ? version < own.version : at <= (summary?.examinedAt ?? 0)));
+}
+
+function changeOf(viewer: Viewer, repository: Repo, number: number, stored: StoredProposal): Change {
+  const { protocolId: id, summary } = stored;
+  if (!id || !summary?.kind) return {};
+  const protocol = protocolFormat.safeParse(summary.source).data;
+  const written: Written | undefined =
+    summary.kind === "retire"
+      ? { propose: "retire", grounds: [], protocol: { id } }
+      : protocol && { propose: summary.kind, grounds: [], protocol };
+  const protocols = inForce(
+    actsBefore(viewer, repository, number, stored).filter(({ protocolId }) => protocolId === id),
+  );
+  const venue = venueIn(viewer, repository);
+  return written ? describeChange(viewer, written, { ...venue, rulebook: { ...venue.rulebook, protocols } }) : {};
+}
+
+/** `did` is what the viewer has just done to it. */
+export async function proposalStory(viewer: Viewer, repo: string, number: number, did?: Verb | IssueAct) {
   const { scope, repositories } = viewer;
   const repository = repositoryNamed(viewer, repo);
   const stored = (await readProposals(scope.database.prisma, repository.id, [number])).get(number);
   if (!stored || stored.state === "none") throw notFound("proposal");
   const { state, protocolId } = stored;
   const url = `${scope.webUrl}/${repository.owner}/${repository.name}/issues/${number}`;
-  const heading = { repo: repository.name, number, state, protocolId, url };
+  const heading = {
+    repo: repository.name,
+    number,
+    state,
+    protocolId,
+    url,
+    showsAct: did !== undefined && showsAct(viewer, stored, did),
+  };
   if (!stored.summary) return { ...heading, examined: undefined };
 
   const { backtest, source, grounds, ...summary } = stored.summary;
@@ -78,12 +116,12 @@ export async function proposalStory(viewer: Viewer, repo: string, number: number
   );
   const examined = {
     ...summary,
-    words: protocol ? describeBinding(protocol) : [],
+    change: changeOf(viewer, repository, number, stored),
     yaml: protocol && stringify(protocol.source, { lineWidth: 0 }),
     grounds: await groundsOf(viewer, repository, grounds),
     // The counts are on the issue, for all its readers. Only the pull requests are kept to those who can see them.
     backtest: backtest && { ...backtest, holds: backtest.held.length, held },
-    mayVote: state === "review" && isMemberIn(viewer, repository),
+    choices: choicesOn(viewer, repository, state, stored.summary),
   };
   return { ...heading, examined };
 }

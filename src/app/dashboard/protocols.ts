@@ -6,6 +6,7 @@ import type { Effect } from "../learning/health.js";
 import { protocol as readProtocol } from "../operations/protocols.js";
 import type { Viewer } from "../operations/viewer.js";
 import { groundsOf } from "./proposals.js";
+import { venueToChange } from "./workbench.js";
 
 const WEEK = 7 * DAY;
 const MOST_WEEKS = 26;
@@ -62,6 +63,7 @@ export async function protocolStory(viewer: Viewer, id: string) {
   return {
     ...told,
     why: inForce?.protocol.why,
+    mayChange: Boolean(inForce && venueToChange(viewer, inForce)),
     deploys: Boolean(inForce?.protocol.environments),
     votes: await votesOn(viewer, told.id),
     trend: inForce && told.friction ? await trendOf(viewer, inForce, told.friction) : undefined,

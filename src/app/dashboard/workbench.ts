@@ -1,12 +1,16 @@
-import { isGoverned } from "../../gate/rulebook.js";
-import { parseProposal } from "../../governance/proposal.js";
+import type { Protocol } from "../../gate/formats.js";
+import { type InForce, isGoverned } from "../../gate/rulebook.js";
+import { resolve } from "../../governance/amendment.js";
+import { coveredBy } from "../../governance/coverage.js";
+import { parseProposal, type Written } from "../../governance/proposal.js";
 import { BACKTEST_DEPTH } from "../../governance/score.js";
 import { draftOf } from "../../learning/drafts.js";
-import { describeBinding } from "../../protocol/binding.js";
+import type { Repo } from "../accounts.js";
 import { backtest } from "../learning/backtest.js";
 import { draftsOf } from "../operations/governance.js";
-import { examine } from "../operations/trials.js";
+import { canReplay, checkText, describeText } from "../operations/trials.js";
 import { isMemberIn, notFound, repositoryNamed, type Viewer } from "../operations/viewer.js";
+import { venueIn } from "../operations/words.js";
 
 const EXAMPLE = `propose: adopt
 grounds: ["#1", "#2"] # what went wrong without it
@@ -23,10 +27,10 @@ export function protocolIn(proposal: string) {
   return parsed.ok && parsed.value.propose !== "retire" ? parsed.value.protocol : undefined;
 }
 
-/** A draft from friction, a protocol in force as its own amendment, or an example. */
+/** A draft from friction, an amendment or the retirement of a protocol in force, or an example. */
 export async function startingText(
   viewer: Viewer,
-  { repo, draft, amend }: Partial<Record<"repo" | "draft" | "amend", string | undefined>>,
+  { repo, draft, amend, retire }: Partial<Record<"repo" | "draft" | "amend" | "retire", string | undefined>>,
 ): Promise<{ text: string; venue?: string }> {
   if (draft) {
     const drafts = await draftsOf(viewer, repositoryNamed(viewer, repo ?? ""));
@@ -34,20 +38,38 @@ export async function startingText(
     if (!found) throw notFound("draft");
     return { text: found.yaml, venue: found.venue.name };
   }
-  if (!amend) return { text: EXAMPLE };
-  const inForce = viewer.scope.account.rulebook.protocols.find(({ protocol }) => protocol.id === amend);
-  // Its text can name repositories that only the readers of its origin may know of.
-  const venue = viewer.repositories.find(({ id }) => id === inForce?.origin.repositoryId);
+  const id = retire ?? amend;
+  if (!id) return { text: EXAMPLE };
+  const inForce = viewer.scope.account.rulebook.protocols.find(({ protocol }) => protocol.id === id);
+  const venue = inForce && venueToChange(viewer, inForce);
   if (!inForce || !venue) throw notFound("protocol");
-  return { text: draftOf("amend", inForce.protocol, [], []).yaml, venue: venue.name };
+  return { text: draftOf(retire ? "retire" : "amend", inForce.protocol, [], []).yaml, venue: venue.name };
 }
 
-/** What a text would do. It is replayed over as many merges as a proposal's score is. */
-export async function tryOut(viewer: Viewer, text: string) {
-  const { scope, repositories } = viewer;
-  const { protocol, problems } = examine(viewer, text);
+/** Where they could propose to amend or retire a protocol. Its text can name what only that repository's readers may know of. */
+export function venueToChange(viewer: Viewer, { origin }: InForce): Repo | undefined {
+  return viewer.repositories.find((each) => each.id === origin.repositoryId && isMemberIn(viewer, each));
+}
+
+/** Of the repositories that they can see, those that a protocol would cover if it were proposed in this one. */
+function coveredFrom(viewer: Viewer, repository: Repo, protocol: Protocol, written: Written | undefined): Repo[] {
+  const venue = venueIn(viewer, repository);
+  const resolved = written && resolve(written, venue);
+  const proposal = resolved && "proposal" in resolved ? resolved.proposal : undefined;
+  return coveredBy(proposal?.protocol ?? protocol, venue, proposal?.kept).filter(({ id }) =>
+    viewer.permissions.has(id),
+  );
+}
+
+/** What a text would do if it were proposed in this repository. It costs no request. */
+export async function tryOut(viewer: Viewer, text: string, repository: Repo | undefined) {
+  const { scope } = viewer;
+  const checked = checkText(viewer, text);
+  const { protocol, problems, written } = checked;
+  const repositories =
+    repository && protocol ? coveredFrom(viewer, repository, protocol, written) : viewer.repositories;
   const [replay] =
-    protocol && problems.length === 0 && !protocol.environments
+    protocol && canReplay(viewer, protocol) && !protocol.environments
       ? await backtest(scope, scope.account, [protocol], { repositories, depth: BACKTEST_DEPTH })
       : [];
   const held = (replay?.pulls ?? [])
@@ -56,17 +78,17 @@ export async function tryOut(viewer: Viewer, text: string) {
     .map(({ repository, number, title, friction }) => ({ repo: repository.name, number, title, friction }));
   return {
     problems,
-    words: protocol ? describeBinding(protocol) : [],
-    backtest: replay && { counts: replay.counts, held },
+    isProposal: written !== undefined,
+    change: describeText(viewer, checked, repository),
+    backtest: replay && { counts: replay.counts, held, repos: repositories.map(({ name }) => name) },
   };
 }
 
 /** The repositories in which they could open a proposal, the home repository first. */
-export function venuesOf(viewer: Viewer): string[] {
+export function venuesOf(viewer: Viewer): Repo[] {
   const { rulebook } = viewer.scope.account;
   const isHome = ({ id }: { id: number }) => id === rulebook.homeRepositoryId;
   return viewer.repositories
     .filter((each) => (isHome(each) || isGoverned(rulebook, each)) && isMemberIn(viewer, each))
-    .sort((a, b) => Number(isHome(b)) - Number(isHome(a)) || a.name.localeCompare(b.name))
-    .map(({ name }) => name);
+    .sort((a, b) => Number(isHome(b)) - Number(isHome(a)) || a.name.localeCompare(b.name));
 }

@@ -1,17 +1,18 @@
-import { type Input, type Output, Refusal } from "../../api/operations.js";
+import { type Input, OPERATIONS, type Output, Refusal } from "../../api/operations.js";
 import { findBlock } from "../../governance/block.js";
-import { parseProposal, shortRevision } from "../../governance/proposal.js";
+import { revisionOf, shortRevision } from "../../governance/proposal.js";
 import { fenced } from "../../protocol/markdown.js";
 import { sentence } from "../../protocol/words.js";
-import { listProposals, readProposals } from "../../store/proposals.js";
+import { describeProblem } from "../../protocol/yaml.js";
+import { listProposals } from "../../store/proposals.js";
 import type { Repo } from "../accounts.js";
 import type { PlacedDraft } from "../learning/friction.js";
 import { repairsIn } from "../next/drafts.js";
+import { oneAtATime, requireMember, send } from "./acting.js";
 import { patternsSeenBy } from "./friction.js";
 import { iso, pageOf } from "./pages.js";
-import { judgedPull } from "./pulls.js";
-import { examine, isProposal, refuseIfAny } from "./trials.js";
-import { isMemberIn, narrowed, notFound, repositoryNamed, type Viewer } from "./viewer.js";
+import { checkText, PROTOCOL_ALONE, refuseIfAny, testProposal } from "./trials.js";
+import { narrowed, notFound, repositoryNamed, type Viewer } from "./viewer.js";
 
 const OPEN = ["review", "invalid"] as const;
 
@@ -43,24 +44,10 @@ export async function proposals(
   return { ...page, proposals: listed };
 }
 
-export function requireMember(viewer: Viewer, repository: Repo): void {
-  if (isMemberIn(viewer, repository)) return;
-  throw new Refusal(
-    403,
-    `Only members do that in ${repository.name}: its writers, the holders of a role, and the charter's agents.`,
-  );
-}
-
 function issueFrom(viewer: Viewer, text: string) {
-  refuseIfAny(examine(viewer, text).problems);
-  const parsed = isProposal(text) ? parseProposal(text) : undefined;
-  if (!parsed?.ok)
-    throw new Refusal(
-      422,
-      "This is a protocol alone. Put it under `protocol:`, below `propose: adopt` and its `grounds`.",
-    );
-  const { propose, protocol } = parsed.value;
-  const title = sentence(`${propose} ${protocol.id}`).slice(0, -1);
+  const { problems, written } = checkText(viewer, text);
+  if (!written) throw new Refusal(422, problems.map(describeProblem).join("\n") || PROTOCOL_ALONE);
+  const title = sentence(`${written.propose} ${written.protocol.id}`).slice(0, -1);
   return { title, body: findBlock(text) ? text : fenced("yaml", text.replace(/^\uFEFF/, "")) };
 }
 
@@ -82,45 +69,19 @@ export async function propose(
       ? (await draftsOf(viewer, repository)).find(({ protocol }) => protocol.id === id)
       : { ...issueFrom(viewer, text), venue: repository };
   if (!issue) throw notFound("draft");
-  requireMember(viewer, issue.venue);
-  const opened = await viewer.caller.openIssue(issue.venue, { title: title ?? issue.title, body: issue.body });
-  return { repo: issue.venue.name, number: opened.number, url: opened.html_url };
-}
+  const { venue, body } = issue;
+  requireMember(viewer, venue);
 
-async function command(viewer: Viewer, repository: Repo, number: number, ...words: (string | undefined)[]) {
-  return {
-    url: (await viewer.caller.comment(repository, number, ["/relic", ...words].filter(Boolean).join(" "))).html_url,
-  };
-}
-
-export async function vote(
-  viewer: Viewer,
-  { repo, number, vote, reason, revision }: Input<"vote">,
-): Promise<Output<"vote">> {
-  const repository = repositoryNamed(viewer, repo);
-  const stored = (await readProposals(viewer.scope.database.prisma, repository.id, [number])).get(number);
-  if (!stored?.summary) throw notFound("proposal");
-  requireMember(viewer, repository);
-  if (!OPEN.some((state) => state === stored.state))
-    throw new Refusal(422, `This proposal is ${stored.state}, and takes no more votes.`);
-  const standing = shortRevision(stored.summary.revision);
-  if (revision !== undefined && !stored.summary.revision.startsWith(revision)) {
-    throw new Refusal(
-      422,
-      `The proposal has changed since revision ${revision}. Read it again: it is now ${standing}.`,
-    );
-  }
-  return command(viewer, repository, number, vote, vote === "approve" ? standing : reason);
-}
-
-export async function attest(
-  viewer: Viewer,
-  { repo, number, name, sha, note }: Input<"attest">,
-): Promise<Output<"attest">> {
-  const repository = repositoryNamed(viewer, repo);
-  const { head, state } = await judgedPull(viewer, repository, number);
-  if (state !== "open") throw new Refusal(422, `#${number} is ${state}.`);
-  if (!head.startsWith(sha))
-    throw new Refusal(422, `The head of #${number} is ${head}, not ${sha}. Try that commit, and attest it.`);
-  return command(viewer, repository, number, "attest", name, head, note);
+  const { caller, actor } = viewer;
+  const revision = revisionOf(body);
+  const findOpen = async () =>
+    (await caller.openIssuesBy(venue, actor.login)).find((each) => revisionOf(each.body ?? "") === revision);
+  return oneAtATime(viewer, venue, { asked: { revision }, answers: OPERATIONS.propose.output }, async () => {
+    const earlier = await findOpen();
+    if (!earlier) refuseIfAny(await testProposal(viewer, venue, text ?? body), "Not proposed, as it would be invalid.");
+    const { number, html_url: url } =
+      earlier ?? (await send(() => caller.openIssue(venue, { title: title || issue.title, body }), findOpen));
+    const says = `Your proposal is ${venue.name}#${number}.`;
+    return { repo: venue.name, number, url, says, repeated: earlier !== undefined };
+  });
 }

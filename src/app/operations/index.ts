@@ -1,16 +1,18 @@
 import { type Input, OPERATIONS, type OperationName, type Output } from "../../api/operations.js";
+import { attest, waive } from "./attestations.js";
 import { episodes, friction } from "./friction.js";
-import { attest, proposals, propose, vote } from "./governance.js";
+import { proposals, propose } from "./governance.js";
 import { next } from "./next.js";
 import { brief, protocol, protocols, rules } from "./protocols.js";
 import { pulls, status } from "./pulls.js";
 import { forget, recall, reflect, share } from "./reflections.js";
 import { backtest, validate } from "./trials.js";
 import type { Viewer } from "./viewer.js";
+import { vote } from "./votes.js";
 
 const HANDLERS: { [Name in OperationName]: (viewer: Viewer, input: Input<Name>) => Promise<Output<Name>> } = {
   ...{ brief, next, status, pulls, rules, protocols, protocol, proposals, friction, episodes },
-  ...{ validate, backtest, propose, vote, attest, reflect, recall, share, forget },
+  ...{ validate, backtest, propose, vote, attest, waive, reflect, recall, share, forget },
 };
 
 /** The answer holds only what the operation's schema names, so nothing that a handler carries along can leak. */

@@ -4,7 +4,6 @@ import type { Input, Output } from "../../api/operations.js";
 import { type Protocol, protocolFormat } from "../../gate/formats.js";
 import { covers, guardsCharter, type InForce, isGoverned, type Origin, protocolsFor } from "../../gate/rulebook.js";
 import { type Tally, untried } from "../../learning/health.js";
-import { describeBinding } from "../../protocol/binding.js";
 import { SECOND } from "../../protocol/duration.js";
 import type { Repo } from "../accounts.js";
 import { originUrl } from "../accounts.js";
@@ -13,6 +12,7 @@ import { waitingOn } from "./next.js";
 import { iso, pageOf } from "./pages.js";
 import { notesOf } from "./reflections.js";
 import { narrowed, notFound, repositoryNamed, rolesOf, type Viewer } from "./viewer.js";
+import { describeVersion } from "./words.js";
 
 const sourceOf = (protocol: Protocol) => z.record(z.string(), z.unknown()).parse(protocol.source);
 
@@ -39,7 +39,7 @@ function ruleOf(viewer: Viewer, inForce: InForce) {
     consequence,
     responsible,
     version: inForce.version,
-    words: protocol ? describeBinding(protocol) : [],
+    words: protocol ? describeVersion(viewer, protocol, inForce.origin) : [],
   };
 }
 
@@ -87,7 +87,7 @@ export async function protocol(
     const act = text === null ? "retirement" : acts[index - 1]?.protocol ? "amendment" : "adoption";
     const tally = tallies.find((each) => each.version === version) ?? untried(id, version);
     const written = {
-      words: shown ? describeBinding(shown) : [],
+      words: shown ? describeVersion(viewer, shown, origin) : [],
       yaml: shown ? stringify(shown.source, { lineWidth: 0 }) : null,
     };
     return [

@@ -1,5 +1,5 @@
 import { Members } from "../../gate/members.js";
-import type { Actor } from "../../gate/snapshot.js";
+import { type Actor, distinctActors } from "../../gate/snapshot.js";
 import type { Issue } from "../../github/issues/read.js";
 import { readRoster } from "../../github/roster.js";
 import { Electorate, isMemberOf } from "../../governance/electorate.js";
@@ -27,16 +27,18 @@ export interface Debate {
   outsiders: number[];
 }
 
-/** Nothing, for an issue with no block. */
+/** Nothing, for an issue with no block. The roles of `newcomers`, who may not have taken part yet, are read too. */
 export async function readDebate(
   scope: Scope,
   repository: Repo,
   issue: Issue,
   last: StoredProposal,
+  newcomers: readonly Actor[] = [],
 ): Promise<Debate | undefined> {
   const { charter, pins } = scope.account.rulebook;
   const read = await threadOf(scope, repository, issue, async (asked) => {
-    const roster = await readRoster(scope.github, repository, { teams: teamsOf(charter), people: asked });
+    const people = distinctActors([...asked, ...newcomers]);
+    const roster = await readRoster(scope.github, repository, { teams: teamsOf(charter), people });
     const members = new Members(charter, pins, roster);
     // A rejection goes by its author's role when they posted it.
     const canVote = (actor: Actor) =>

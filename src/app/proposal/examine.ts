@@ -15,7 +15,7 @@ import { retirementScore, scoreOf } from "../../governance/score.js";
 import { stallOf, topUpOf } from "../../governance/stall.js";
 import type { Defect } from "../../governance/status/comment.js";
 import type { Review } from "../../governance/status/review.js";
-import { type Thread, votingSince } from "../../governance/thread.js";
+import { votingSince } from "../../governance/thread.js";
 import { type Failure, type Survey, validate } from "../../governance/validation.js";
 import type { Tally } from "../../governance/votes.js";
 import { goesByPermission } from "../../protocol/roles.js";
@@ -34,7 +34,7 @@ export interface Invalid {
 
 const NO_PUSHERS = { named: [], elsewhere: 0, unchecked: 0 };
 
-async function surveyOf(scope: Scope, proposal: Proposal, setting: Setting, thread: Thread): Promise<Survey> {
+async function surveyOf(scope: Scope, proposal: Proposal, setting: Setting, writtenAt: number): Promise<Survey> {
   const { protocol } = proposal;
   const { venue, members } = setting;
   const covered = [...setting.covered];
@@ -49,7 +49,7 @@ async function surveyOf(scope: Scope, proposal: Proposal, setting: Setting, thre
     grounding: await tryOnGrounds(scope, proposal, setting),
     staff: { members, collaborators: await readCollaborators(scope.github, [...new Set(staffed)]) },
     silences: await findSilences(scope, protocol, attached),
-    superseded: scope.account.acts.some(({ protocolId, at }) => protocolId === protocol.id && at > votingSince(thread)),
+    superseded: scope.account.acts.some(({ protocolId, at }) => protocolId === protocol.id && at > writtenAt),
   };
 }
 
@@ -66,6 +66,29 @@ async function weigh(
   return { backtest, score, pushers: await findDirectPushers(scope, proposal.protocol, setting) };
 }
 
+/** Puts a block to every test of a proposal. `number` is its issue's, or 0 before it has one. */
+export async function testBlock(
+  scope: Scope,
+  repository: Repo,
+  { body, number }: Pick<Issue, "body" | "number">,
+  { members, proposer, writtenAt }: Pick<Setting, "members" | "proposer"> & { writtenAt: number },
+): Promise<Invalid | { proposal: Proposal; setting: Setting; survey: Survey }> {
+  const parsed = parseProposal(body);
+  if (!parsed.ok) return { defects: parsed.problems.map((problem) => ({ ...problem, test: "Well formed" })) };
+  const defectOf = ({ test, path, message }: Failure) => ({ test, message, line: parsed.lineOf(path) });
+  const venue = { rulebook: scope.account.rulebook, repository, repositories: presentRepositories(scope.account) };
+  const resolved = resolve(parsed.value, venue);
+  if ("fault" in resolved) return { defects: [defectOf({ ...resolved.fault, test: "Well formed" })] };
+
+  const { proposal } = resolved;
+  const { propose, protocol, before, kept } = proposal;
+  const covered = coveredBy(protocol, venue, propose === "retire" && before ? reachOf(before) : kept);
+  const setting = { venue, covered, members, number, proposer };
+  const survey = await surveyOf(scope, proposal, setting, writtenAt);
+  const defects = validate(proposal, survey).map(defectOf);
+  return defects.length > 0 ? { defects, parsed: { proposal, venue } } : { proposal, setting, survey };
+}
+
 /** Validates an open proposal against the account as it is now, and scores one that passes. */
 export async function examine(
   scope: Scope,
@@ -74,25 +97,15 @@ export async function examine(
   { thread, electorate, votes }: Debate,
   lapse: Lapse | null,
 ): Promise<Invalid | { review: Review; lapse: Lapse | null }> {
-  const parsed = parseProposal(issue.body);
-  if (!parsed.ok) return { defects: parsed.problems.map((problem) => ({ ...problem, test: "Well formed" })) };
-  const defectOf = ({ test, path, message }: Failure) => ({ test, message, line: parsed.lineOf(path) });
-  const { rulebook } = scope.account;
-  const venue = { rulebook, repository, repositories: presentRepositories(scope.account) };
-  const resolved = resolve(parsed.value, venue);
-  if ("fault" in resolved) return { defects: [defectOf({ ...resolved.fault, test: "Well formed" })] };
-
-  const { proposal } = resolved;
-  const { propose, protocol, before, kept } = proposal;
-  const covered = coveredBy(protocol, venue, propose === "retire" && before ? reachOf(before) : kept);
-  const setting = { venue, covered, members: electorate.members, number: issue.number, proposer: thread.current.by };
-  const survey = await surveyOf(scope, proposal, setting, thread);
-  const defects = validate(proposal, survey).map(defectOf);
-  if (defects.length > 0) return { defects, parsed: { proposal, venue } };
+  const author = { members: electorate.members, proposer: thread.current.by, writtenAt: votingSince(thread) };
+  const tested = await testBlock(scope, repository, issue, author);
+  if ("defects" in tested) return tested;
+  const { proposal, setting, survey } = tested;
+  const { propose, before } = proposal;
   const weighed = await weigh(scope, proposal, setting, survey, votes);
 
   const now = scope.clock.now();
-  const { governance } = rulebook.charter;
+  const { governance } = scope.account.rulebook.charter;
   const thresholds = thresholdsOf(governance, before?.protocol.amendment);
   const ended = lapseAfter(lapse, thread, true, now);
   const earliest = earliestAdoption(thread, ended, thresholds);

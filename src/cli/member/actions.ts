@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { text as textOf } from "node:stream/consumers";
-import { type Asked, Refusal } from "../../api/operations.js";
+import { type Asked, type Output, Refusal } from "../../api/operations.js";
 import { plain } from "../terminal.js";
 import { askGit, type Options, openSession, type Session } from "./session.js";
 import { locate, statusOf } from "./status.js";
@@ -42,7 +42,10 @@ function read(file: string): Promise<string> {
   });
 }
 
-const link = ({ url }: { url: string }) => [url];
+const outcome = ({ says, repeated, url }: Output<"vote">) => [
+  `${plain(says)}${repeated ? " Nothing more was posted." : ""}`,
+  url,
+];
 
 export const brief = (options: Listing) =>
   report(options, (session) => session.call("brief", reach(session, options)), views.brief);
@@ -94,7 +97,7 @@ export function propose(
   return report(
     options,
     async ({ call, ...place }) => call("propose", { ...place, draft, title, text: file && (await read(file)) }),
-    link,
+    outcome,
   );
 }
 
@@ -105,7 +108,7 @@ export function vote(
   options: Options & { revision?: string },
 ) {
   const said = { vote, reason: words.join(" ") || undefined, revision: options.revision };
-  return report(options, (session) => session.call("vote", { ...locate(session, proposal), ...said }), link);
+  return report(options, (session) => session.call("vote", { ...locate(session, proposal), ...said }), outcome);
 }
 
 export async function attest(pull: string, name: string, words: string[], options: Options & { sha?: string }) {
@@ -114,7 +117,16 @@ export async function attest(pull: string, name: string, words: string[], option
     if (!sha) throw new Error("Say which commit you tried, with --sha.");
     return session.call("attest", { ...locate(session, pull), name, sha, note: words.join(" ") || undefined });
   };
-  return report(options, ask, link);
+  return report(options, ask, outcome);
+}
+
+export async function waive(pull: string, protocol: string, words: string[], options: Options & { sha?: string }) {
+  const sha = options.sha ?? (await askGit("rev-parse", "HEAD"));
+  const ask = (session: Session) => {
+    if (!sha) throw new Error("Say which commit you waive it for, with --sha.");
+    return session.call("waive", { ...locate(session, pull), protocol, sha, reason: words.join(" ") });
+  };
+  return report(options, ask, outcome);
 }
 
 export function reflect(words: string[], options: Options & { pull?: number[]; path?: string[] }) {

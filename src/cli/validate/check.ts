@@ -1,11 +1,12 @@
 import { z } from "zod";
 import { packsBeside } from "../../app/pack-files.js";
-import { type Charter, type Protocol, protocolFormat } from "../../gate/formats.js";
+import type { Charter, Protocol } from "../../gate/formats.js";
 import { type Pack, parsePack, readCharter, undefinedRoles } from "../../gate/packs/read.js";
 import { findBlock } from "../../governance/block.js";
-import { type Intent, parseProposal } from "../../governance/proposal.js";
-import { faultsUnder } from "../../protocol/charter.js";
-import { NOT_UTF8, type Parsed, type Path, type Problem, parseYaml } from "../../protocol/yaml.js";
+import { checkProposalText, checkProtocolText } from "../../governance/offline.js";
+import type { Intent } from "../../governance/proposal.js";
+import { textsCutShort } from "../../protocol/cut-text.js";
+import { NOT_UTF8, type Problem, parseYaml } from "../../protocol/yaml.js";
 import { isIssueBody, type Kind, kindOfYaml } from "./kind.js";
 import { describeMotion } from "./motion.js";
 
@@ -20,6 +21,8 @@ export interface Checked {
   problems: Problem[];
   /** For a valid proposal. `says` is Markdown. */
   proposal?: { propose: Intent; id: string; says: string[] };
+  /** For a charter or a pack, which is accepted in spite of them. */
+  warnings?: Problem[];
   protocols: Protocol[];
   pack?: Pack;
   /** The pack that a charter has each inherited protocol from, by id. */
@@ -39,21 +42,19 @@ export function check(name: string, text: string, charter?: Charter): Checked {
     if (!parsed.ok) return refused(kind, parsed.problems);
     const { protocols, packs } = parsed.value;
     const inherited = new Map(packs.flatMap((pack) => pack.ids.map((id) => [id, pack.name])));
-    return { kind, problems: [], protocols, inherited };
+    return { kind, problems: [], protocols, inherited, warnings: textsCutShort(text) };
   }
   if (kind === "pack") return checkPack(text, charter);
   if (inIssue && !findBlock(text)) return refused(kind, [missingBlock(name, text)]);
 
-  return kind === "protocol"
-    ? checkProtocol(kind, parseYaml(text, protocolFormat), charter)
-    : checkProposal(text, charter);
-}
-
-function checkProtocol(kind: Kind, parsed: Parsed<Protocol>, charter: Charter | undefined): Checked {
-  if (!parsed.ok) return refused(kind, parsed.problems);
-  const faults = charter ? faultsUnder(charter, parsed.value) : [];
-  const problems = faults.map(({ path, message }) => ({ line: parsed.lineOf(path), message }));
-  return problems.length > 0 ? refused(kind, problems) : { kind, problems, protocols: [parsed.value] };
+  const { problems, protocol, written } = (kind === "protocol" ? checkProtocolText : checkProposalText)(text, charter);
+  if (problems.length > 0) return refused(kind, problems);
+  const proposal = written && {
+    propose: written.propose,
+    id: written.protocol.id,
+    says: describeMotion(written, charter),
+  };
+  return { kind, problems, protocols: protocol ? [protocol] : [], ...(proposal && { proposal }) };
 }
 
 export const refused = (kind: Kind | null, problems: Problem[]): Checked => ({ kind, problems, protocols: [] });
@@ -64,19 +65,7 @@ function checkPack(text: string, charter: Charter | undefined): Checked {
   const pack = parsed.value;
   const message = charter && undefinedRoles(pack, charter);
   if (message) return refused("pack", [{ line: parsed.lineOf(["roles"]), message }]);
-  return { kind: "pack", problems: [], protocols: pack.protocols, pack };
-}
-
-function checkProposal(text: string, charter: Charter | undefined): Checked {
-  const kind = "proposal";
-  const parsed = parseProposal(text);
-  if (!parsed.ok) return refused(kind, parsed.problems);
-  const written = parsed.value;
-  const proposal = { propose: written.propose, id: written.protocol.id, says: describeMotion(written, charter) };
-  if (written.propose === "retire") return { kind, problems: [], protocols: [], proposal };
-  const lineOf = (path: Path) => parsed.lineOf(["protocol", ...path]);
-  const checked = checkProtocol(kind, { ok: true, value: written.protocol, lineOf }, charter);
-  return checked.problems.length > 0 ? checked : { ...checked, proposal };
+  return { kind: "pack", problems: [], protocols: pack.protocols, pack, warnings: textsCutShort(text) };
 }
 
 function missingBlock(name: string, text: string): Problem {

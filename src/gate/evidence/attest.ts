@@ -1,7 +1,7 @@
 import type { z } from "zod";
 import { checkedBy, flagOr, identifier, mapping } from "../../protocol/fields.js";
 import { code, prose } from "../../protocol/markdown.js";
-import { approverFault } from "../../protocol/roles.js";
+import { approverFault, roleReference } from "../../protocol/roles.js";
 import { names, shortSha } from "../../protocol/words.js";
 import { type Demand, standInRole, weighCommands } from "../commands.js";
 import { defineEvidence, met, missing } from "./evidence.js";
@@ -11,7 +11,7 @@ const AUTHOR = "author";
 
 const schema = mapping({
   attest: identifier,
-  by: identifier.superRefine(checkedBy((role) => (role === AUTHOR ? undefined : approverFault(role)))),
+  by: roleReference.superRefine(checkedBy((role) => (role === AUTHOR ? undefined : approverFault(role)))),
   independent: flagOr("opener").default(true),
 }).refine((item) => item.by !== AUTHOR || item.independent === false, {
   path: ["by"],

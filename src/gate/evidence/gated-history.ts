@@ -1,5 +1,6 @@
-import { identifier, mapping, onlyTrue } from "../../protocol/fields.js";
+import { mapping, onlyTrue } from "../../protocol/fields.js";
 import { code } from "../../protocol/markdown.js";
+import { roleReference } from "../../protocol/roles.js";
 import { count, shortSha } from "../../protocol/words.js";
 import type { Breach } from "../deployment/deployment.js";
 import type { Discounted } from "../verdict.js";
@@ -19,7 +20,7 @@ function explain({ commit, how, by, pull }: Breach): Discounted {
 
 export const gatedHistory = defineEvidence({
   key: "gated_history",
-  schema: mapping({ gated_history: onlyTrue, except: identifier.optional() }),
+  schema: mapping({ gated_history: onlyTrue, except: roleReference.optional() }),
   topics: () => [],
   roles: ({ except }) => (except ? [{ role: except, holders: 0 }] : []),
   describe: ({ except }) =>

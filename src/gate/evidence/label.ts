@@ -1,5 +1,6 @@
-import { exactText, identifier, mapping } from "../../protocol/fields.js";
+import { exactText, mapping } from "../../protocol/fields.js";
 import { code } from "../../protocol/markdown.js";
+import { roleReference } from "../../protocol/roles.js";
 import { names } from "../../protocol/words.js";
 import type { Case } from "../case.js";
 import { predatesRetarget } from "../snapshot.js";
@@ -34,7 +35,7 @@ function judgeLabel(subject: Case, item: { label: string; by?: string | undefine
 
 export const label = defineEvidence({
   key: "label",
-  schema: mapping({ label: exactText.toLowerCase(), by: identifier.optional() }),
+  schema: mapping({ label: exactText.toLowerCase(), by: roleReference.optional() }),
   topics: () => ["labels"],
   roles: ({ by }) => (by ? [{ role: by, holders: 1 }] : []),
   describe: (item) => `the label ${code(item.label)}${item.by ? `, put on by the role ${code(item.by)}` : ""}`,

@@ -1,12 +1,12 @@
-import { checkedBy, identifier, mapping } from "../../protocol/fields.js";
+import { checkedBy, mapping } from "../../protocol/fields.js";
 import { code } from "../../protocol/markdown.js";
-import { approverFault } from "../../protocol/roles.js";
+import { approverFault, roleReference } from "../../protocol/roles.js";
 import { defineEvidence, met } from "./evidence.js";
 import { objectionTo } from "./standing.js";
 
 export const noObjection = defineEvidence({
   key: "no_objection",
-  schema: mapping({ no_objection: identifier.superRefine(checkedBy(approverFault)) }),
+  schema: mapping({ no_objection: roleReference.superRefine(checkedBy(approverFault)) }),
   topics: () => ["reviews", "contributors"],
   roles: (item) => [{ role: item.no_objection, holders: 0 }],
   describe: (item) => `no standing change request from the role ${code(item.no_objection)}`,

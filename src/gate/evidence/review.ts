@@ -1,6 +1,6 @@
-import { checkedBy, flagOr, identifier, mapping, oneOf, whole } from "../../protocol/fields.js";
+import { checkedBy, flagOr, mapping, oneOf, whole } from "../../protocol/fields.js";
 import { code } from "../../protocol/markdown.js";
-import { approverFault, CODEOWNER, goesByPermission } from "../../protocol/roles.js";
+import { approverFault, CODEOWNER, goesByPermission, roleReference } from "../../protocol/roles.js";
 import { count, names, shortSha } from "../../protocol/words.js";
 import type { Case } from "../case.js";
 import type { Actor } from "../snapshot.js";
@@ -68,7 +68,7 @@ export function describeReview(item: ReviewItem): string {
 export const review = defineEvidence({
   key: "review",
   schema: mapping({
-    review: identifier.superRefine(checkedBy(approverFault)),
+    review: roleReference.superRefine(checkedBy(approverFault)),
     count: whole(1, 100).default(1),
     fresh: oneOf(["head", "diff", "any"]).default("head"),
     independent: flagOr("opener").default(true),

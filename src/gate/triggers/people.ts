@@ -1,7 +1,6 @@
 import type { Topic } from "../../protocol/clause.js";
-import { identifier } from "../../protocol/fields.js";
 import { code } from "../../protocol/markdown.js";
-import { CODEOWNER } from "../../protocol/roles.js";
+import { CODEOWNER, roleReference } from "../../protocol/roles.js";
 import { series } from "../../protocol/words.js";
 import type { Case } from "../case.js";
 import { every, some, type Truth } from "../members.js";
@@ -26,7 +25,7 @@ function roleTrigger(
   const describe = (role: string) => `${who} holds the role ${code(role)}`;
   return defineTrigger({
     key,
-    schema: identifier,
+    schema: roleReference,
     topics,
     roles: (role) => [role],
     describe,

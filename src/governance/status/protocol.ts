@@ -1,11 +1,11 @@
 import type { Protocol } from "../../gate/formats.js";
-import { confinementOf, type Origin } from "../../gate/rulebook.js";
+import { confinementOf, type Origin, type Repository } from "../../gate/rulebook.js";
 import { hashOf } from "../../protocol/hash.js";
 import { code } from "../../protocol/markdown.js";
 import { count, names } from "../../protocol/words.js";
-import { describePlaces } from "../attachment.js";
-import { isLocal, type Venue } from "../coverage.js";
+import { mayName, type Venue } from "../coverage.js";
 import type { Proposal } from "../proposal.js";
+import { confinementAfter, describeReach } from "../reach.js";
 import { contrast, describeWhole } from "./changes.js";
 import { bullets } from "./sections.js";
 
@@ -14,11 +14,23 @@ export function toppedUpNote(origin: Origin): string {
   return origin.by === "vote" && origin.toppedUp ? `, topped up with ${count(origin.toppedUp, "approval")}` : "";
 }
 
-function wordsOf(protocol: Protocol, confinedTo: number | undefined, venue: Venue): string[] {
-  if (confinedTo === undefined) return describeWhole(protocol);
-  const repository = [venue.repository, ...venue.repositories].find(({ id }) => id === confinedTo);
-  return describeWhole(protocol, repository ? describePlaces(venue, [repository]) : "a repository that Relic has lost");
+/** All that a protocol says on each side of a proposal. An adoption has no `before`, and a retirement no `after`. */
+export interface Change {
+  before?: string[];
+  after?: string[];
 }
+
+export function beforeAndAfter(proposal: Proposal, venue: Venue, mayName: (other: Repository) => boolean): Change {
+  const { propose, protocol, before } = proposal;
+  const wordsOf = (version: Protocol, confinedTo: number | undefined) =>
+    describeWhole(version, describeReach(confinedTo, [venue.repository, ...venue.repositories], mayName));
+  return {
+    ...(before && { before: wordsOf(before.protocol, confinementOf(before.origin)) }),
+    ...(propose !== "retire" && { after: wordsOf(protocol, confinementAfter(proposal, venue)) }),
+  };
+}
+
+export const RETIRED = "It applies to nothing, and holds no pull request.";
 
 /** Long lists and texts are cut short in words, so two versions can read the same and differ. */
 function changedKeys(before: Protocol, after: Protocol): string[] {
@@ -28,20 +40,20 @@ function changedKeys(before: Protocol, after: Protocol): string[] {
 }
 
 /** The protocol in plain words: for an amendment, before and after. */
-export function protocolSection({ propose, protocol, before, kept }: Proposal, venue: Venue): string[] {
+export function protocolSection(proposal: Proposal, venue: Venue): string[] {
+  const { propose, protocol, before } = proposal;
   const id = code(protocol.id);
-  const after = wordsOf(protocol, isLocal(venue) ? venue.repository.id : kept?.confinedTo, venue);
+  const { before: old = [], after = [] } = beforeAndAfter(proposal, venue, (other) => mayName(venue, other));
   if (!before) return ["#### The protocol", `It adopts ${id}.`, bullets(after, 4000)];
 
   const { version, origin } = before;
-  const old = wordsOf(before.protocol, confinementOf(origin), venue);
   const from = `version ${version} of ${id}, which is from ${origin.by === "vote" ? "a vote" : "the charter"}${toppedUpNote(origin)}`;
   if (propose === "retire") {
     return [
       "#### The retirement",
       `It retires ${from}.`,
       ...["**Before**", bullets(old, 4000)],
-      ...["**After**", "- It applies to nothing, and holds no pull request."],
+      ...["**After**", `- ${RETIRED}`],
     ];
   }
   const { dropped, added, same } = contrast(old, after);

@@ -71,12 +71,18 @@ export function votesSection(votes: Tally, needed: { supporters: number; approve
   ];
 }
 
-function uncountedSection({ uncounted, outsiders, voided }: Tally): string[] {
+function uncountedSection(votes: Tally): string[] {
+  const lines = describeUncounted(votes);
+  return lines.length > 0 ? ["Not counted:", bullets(lines)] : [];
+}
+
+/** Why each vote that does not count does not, the newest first. */
+export function describeUncounted({ uncounted, outsiders, voided }: Tally): string[] {
   const reasons = uncounted.map(({ by, verb, why }) => {
     const what = verb ? `${code(`/relic ${verb}`)} from ${code(by.login)}` : `A command from ${code(by.login)}`;
     return `${what} does not count: ${why}${/[.?]$/.test(why) ? "" : "."}`;
   });
-  const lines = [
+  return [
     ...(voided > 0 ? [`A change to the block voided ${count(voided, "earlier vote")}.`] : []),
     ...(outsiders.length > 0
       ? [
@@ -85,7 +91,6 @@ function uncountedSection({ uncounted, outsiders, voided }: Tally): string[] {
       : []),
     ...new Set(reasons.toReversed()),
   ];
-  return lines.length > 0 ? ["Not counted:", bullets(lines)] : [];
 }
 
 export function scoreSection({ score, votes, survey, backtest, proposal, thresholds }: Review): string[] {

@@ -18,6 +18,7 @@ export const PAGES: Record<string, Page> = {
   "GET /protocols/:id": protocol,
   "GET /proposals": proposals,
   "GET /repos/:repo/proposals/:number": proposal,
+  "GET /repos/:repo/proposals/:number/votes": proposal,
   "POST /repos/:repo/proposals/:number/votes": vote,
   "GET /friction": friction,
   "GET /workbench": openWorkbench,

@@ -1,18 +1,25 @@
-import { parseInput } from "../../../api/operations.js";
+import { z } from "zod";
+import { parseInput, type Refusal } from "../../../api/operations.js";
+import { waitUntilShown } from "../../../app/dashboard/ballot.js";
 import { proposalStory } from "../../../app/dashboard/proposals.js";
 import { perform } from "../../../app/operations/index.js";
-import { shortRevision } from "../../../governance/proposal.js";
+import { refusalFor } from "../../../app/operations/refusals.js";
+import { actOnIssue, COUNTED, ISSUE_ACTS } from "../../../app/operations/votes.js";
+import { VERBS, type Verb } from "../../../governance/commands.js";
 import { reaches, toPlaces, WEIGHTS } from "../../../governance/score.js";
 import { describeDuration } from "../../../protocol/duration.js";
 import { count, series } from "../../../protocol/words.js";
 import { withQuery } from "../links.js";
+import { Ballot } from "../parts/ballot.js";
 import { Button, Card, Empty, Figures, Heading } from "../parts/blocks.js";
+import { BeforeAndAfter } from "../parts/change.js";
 import { Gauge } from "../parts/charts.js";
-import { Csrf, useAccount } from "../parts/layout.js";
+import { useAccount } from "../parts/layout.js";
+import { Refused } from "../parts/refused.js";
 import { Grounds, Replayed } from "../parts/rows.js";
 import { Badge, Banner } from "../parts/states.js";
 import { moment, When, Words, Yaml } from "../parts/text.js";
-import { line, type Page, read, whole } from "../visit.js";
+import { line, type Page, read, type View, type Visit, whole } from "../visit.js";
 
 type Examined = NonNullable<Awaited<ReturnType<typeof proposalStory>>["examined"]>;
 
@@ -23,7 +30,23 @@ const who = (people: readonly { login: string }[]) =>
     30,
   );
 
-function Votes({ supporters, opposers, approvers, changeRequesters, toppedUp, thresholds }: Examined) {
+const VOTED: Record<Verb, string> = {
+  ...{ support: "supports it", oppose: "opposes it", approve: "approves it" },
+  ...{ "request-changes": "asks for changes", reject: "rejects it", withdraw: "withdrew" },
+};
+
+function Votes(examined: Examined) {
+  const {
+    supporters,
+    opposers,
+    approvers,
+    changeRequesters,
+    toppedUp,
+    thresholds,
+    votes = [],
+    uncounted = [],
+  } = examined;
+  const asking = changeRequesters.filter(({ id }) => !votes.some(({ by, verb }) => by.id === id && verb === "reject"));
   const gauge = (name: string, has: number, needs: number, names: string) => (
     <Gauge
       name={name}
@@ -40,29 +63,25 @@ function Votes({ supporters, opposers, approvers, changeRequesters, toppedUp, th
       {gauge("Supporters", supporters.length, thresholds.supporters, who(supporters))}
       {gauge("Approvals", approvers.length + toppedUp, thresholds.approvers, who(approvers) + supplied)}
       {opposers.length > 0 && <p>Opposed by {who(opposers)}.</p>}
-      {changeRequesters.length > 0 && <p>Changes are asked for by {who(changeRequesters)}.</p>}
+      {asking.length > 0 && <p>Changes are asked for by {who(asking)}.</p>}
+      {votes.map(
+        ({ by, verb, reason }) =>
+          (reason || verb === "reject") && (
+            <p>
+              {by.login} {VOTED[verb]}
+              {reason ? [": ", <bdi>{reason}</bdi>] : "."}
+            </p>
+          ),
+      )}
+      {uncounted.length > 0 && (
+        <div class="stack tight">
+          <h3>Not counted</h3>
+          <Words words={uncounted} />
+        </div>
+      )}
     </div>
   );
 }
-
-const Ballot = ({ action, revision }: { action: string; revision: string }) => (
-  <form class="stack tight" method="post" action={action}>
-    <Csrf />
-    <input type="hidden" name="revision" value={shortRevision(revision)} />
-    <label>
-      Your reason, if you like
-      <textarea name="text" rows={2} maxlength={300} />
-    </label>
-    <div class="row">
-      {["Support", "Approve", "Oppose"].map((name) => (
-        <button type="submit" name="vote" value={name.toLowerCase()}>
-          {name}
-        </button>
-      ))}
-    </div>
-    <p>A vote is a comment in your name. The issue says who may approve.</p>
-  </form>
-);
 
 function Clock({ openedAt, earliest, lastVoteAt, topUpAt, thresholds: { review_steps, step } }: Examined) {
   const { now } = useAccount();
@@ -122,7 +141,7 @@ function Score({ score, thresholds: { min_score: least } }: Examined) {
 }
 
 function Backtest({ backtest, kind }: Examined) {
-  if (!backtest) return <Empty title="No backtest">Only a valid adoption or amendment is replayed.</Empty>;
+  if (!backtest) return <Empty title="No backtest">A proposal is replayed once it is valid.</Empty>;
   const { judged, holds, unknowable, held } = backtest;
   const name = kind === "amend" ? "Newly held" : "Would have been held";
   return (
@@ -144,14 +163,27 @@ function Backtest({ backtest, kind }: Examined) {
   );
 }
 
-export const proposal: Page = async (visit) => {
+const DONE = {
+  ...COUNTED,
+  close: "The proposal is withdrawn.",
+  reopen: "The proposal is open again.",
+  recheck: "Relic is examining it again. Reload this page in a moment.",
+};
+
+async function show(visit: Visit, refusal?: Refusal): Promise<View> {
   const { viewer, links, given } = visit;
-  const asked = read(visit, { repo: line, number: whole });
-  const { repo, number, state, protocolId, url, examined } = await proposalStory(viewer, asked.repo, asked.number);
+  const { did, ...asked } = read(visit, {
+    repo: line,
+    number: whole,
+    did: z.enum([...VERBS, ...ISSUE_ACTS]).optional(),
+  });
+  const story = await proposalStory(viewer, asked.repo, asked.number, did);
+  const { repo, number, state, protocolId, url, examined, showsAct } = story;
+  const isOpen = state === "review" || state === "invalid";
   const name = `${repo}#${number}`;
   const title = examined?.title || name;
   const lacks =
-    !["review", "invalid"].includes(state) || !examined
+    !isOpen || !examined
       ? []
       : [
           ...examined.defects.map(({ line, message }) => `Line ${line}: ${message}`),
@@ -163,15 +195,27 @@ export const proposal: Page = async (visit) => {
         above={[<Badge state={state} />, <span>Proposal {name}</span>]}
         title={title}
         actions={[
-          state === "adopted" && protocolId && <Button href={links.protocol(protocolId)}>See the protocol</Button>,
-          <Button href={url}>Open on GitHub</Button>,
+          (state === "adopted" || examined?.change.before) && protocolId && (
+            <Button href={links.protocol(protocolId)}>See the protocol</Button>
+          ),
+          <Button href={url}>
+            {isOpen && examined?.choices?.verbs.length ? "Discuss or revise on GitHub" : "Open on GitHub"}
+          </Button>,
         ]}
       >
-        {examined?.kind && [`${examined.opener.login} asks to ${examined.kind} `, <code>{protocolId}</code>]}
+        {examined?.kind && [
+          `${examined.opener.login} ${isOpen ? "asks" : "asked"} to ${examined.kind} `,
+          <code>{protocolId}</code>,
+        ]}
       </Heading>
-      {given.voted && (
-        <Banner tone="good">
-          <p>Your vote is on the issue. Reload this page if it is not counted yet.</p>
+      {refusal && <Refused message={refusal.message} />}
+      {did && (
+        <Banner tone={showsAct ? "good" : "wait"}>
+          <p>
+            {showsAct
+              ? DONE[did]
+              : "This page does not show what you did. Reload it in a moment. If it stays so, the votes below say why."}
+          </p>
         </Banner>
       )}
       {lacks.length > 0 && (
@@ -183,11 +227,15 @@ export const proposal: Page = async (visit) => {
       {examined ? (
         <div class="columns">
           <div class="stack">
-            {examined.yaml && (
-              <Card title="What it would ask">
+            {(examined.change.before || examined.change.after) && (
+              <Card
+                title={
+                  state === "adopted" ? "What it changed" : `What it would ${examined.change.before ? "change" : "ask"}`
+                }
+              >
                 <div class="stack tight">
-                  <Words words={examined.words} />
-                  <Yaml text={examined.yaml} />
+                  <BeforeAndAfter {...examined.change} />
+                  {examined.yaml && <Yaml text={examined.yaml} />}
                 </div>
               </Card>
             )}
@@ -201,16 +249,23 @@ export const proposal: Page = async (visit) => {
             <Card title="Score">
               <Score {...examined} />
             </Card>
-            <Card title="Backtest">
-              <Backtest {...examined} />
-            </Card>
+            {examined.kind !== "retire" && (
+              <Card title="Backtest">
+                <Backtest {...examined} />
+              </Card>
+            )}
           </div>
           <div class="stack">
             <Card
               title="Votes"
               note={
-                examined.mayVote && (
-                  <Ballot action={`${links.proposal(repo, number)}/votes`} revision={examined.revision} />
+                examined.choices && (
+                  <Ballot
+                    {...examined.choices}
+                    action={`${links.proposal(repo, number)}/votes`}
+                    revision={examined.revision}
+                    reason={refusal && given.text}
+                  />
                 )
               }
             >
@@ -228,14 +283,28 @@ export const proposal: Page = async (visit) => {
       )}
     </>
   );
-  return { title, section: "proposals", content };
-};
+  return { title, section: "proposals", content, status: refusal?.status ?? 200 };
+}
+
+export const proposal: Page = (visit) => show(visit);
 
 export const vote: Page = async (visit) => {
   const { viewer, account, links, given, context } = visit;
-  const { repo, number } = read(visit, { repo: line, number: whole });
+  const { repo, number, act } = read(visit, { repo: line, number: whole, act: z.enum(ISSUE_ACTS).optional() });
   const reason = given.text?.replace(/\s+/g, " ").trim() || undefined;
-  const ballot = { account, repo, number, reason, vote: given.vote, revision: given.revision };
-  await perform(viewer, "vote", parseInput("vote", ballot));
-  return context.redirect(withQuery(links.proposal(repo, number), { voted: 1 }), 303);
+  const cast = async () => {
+    const ballot = parseInput("vote", { account, repo, number, reason, vote: given.vote, revision: given.revision });
+    await perform(viewer, "vote", ballot);
+    return ballot.vote;
+  };
+  try {
+    if (act) await actOnIssue(viewer, repo, number, act);
+    const did = act ?? (await cast());
+    await waitUntilShown(viewer, repo, number, did);
+    return context.redirect(withQuery(links.proposal(repo, number), { did }), 303);
+  } catch (error) {
+    const refusal = refusalFor(error);
+    if (refusal.status === 401) throw refusal;
+    return show(visit, refusal);
+  }
 };

@@ -1,10 +1,11 @@
 import { z } from "zod";
 import { protocolStory } from "../../../app/dashboard/protocols.js";
-import { contrast } from "../../../governance/status/changes.js";
+import { RETIRED } from "../../../governance/status/protocol.js";
 import { type Kind, NOUNS } from "../../../learning/episode.js";
 import { SECOND } from "../../../protocol/duration.js";
 import { count, series } from "../../../protocol/words.js";
 import { Button, Card, Choice, Empty, Figures, Heading } from "../parts/blocks.js";
+import { Compared } from "../parts/change.js";
 import { Chart, Table } from "../parts/charts.js";
 import { useAccount } from "../parts/layout.js";
 import { Grounds, taxOf } from "../parts/rows.js";
@@ -60,10 +61,9 @@ function Trends({ trend, friction }: Story) {
   );
 }
 
-function Version({ act, other, as: Changed }: { act: Act; other: Act | undefined; as: "ins" | "del" }) {
+function Version({ act, other, as }: { act: Act; other: Act; as: "ins" | "del" }) {
   const { version, at, by, url, words, yaml, health } = act;
   const how = by === "vote" ? "by vote" : "in the charter";
-  const isOwn = (sentence: string) => other && contrast(other.words, [sentence]).added.length > 0;
   return (
     <div class="stack tight">
       <h3>Version {version}</h3>
@@ -71,19 +71,7 @@ function Version({ act, other, as: Changed }: { act: Act; other: Act | undefined
         {PAST[act.act]} {url ? <a href={url}>{how}</a> : how} <When at={at} />
         {yaml && ` · ${count(health.uses, "use")} · median tax: ${taxOf(health.tax_seconds.median)}`}
       </p>
-      <ul class="words">
-        {words.map((text) => (
-          <li>
-            {isOwn(text) ? (
-              <Changed>
-                <Markdown text={text} />
-              </Changed>
-            ) : (
-              <Markdown text={text} />
-            )}
-          </li>
-        ))}
-      </ul>
+      <Compared words={yaml ? words : [RETIRED]} other={other.words} as={as} />
       {yaml && <pre>{yaml}</pre>}
     </div>
   );
@@ -153,7 +141,8 @@ export const protocol: Page = async (visit) => {
         title={title}
         actions={[
           <Button href={links.page("ledger", { subject: story.id })}>In the ledger</Button>,
-          inForce?.url && <Button href={links.page("workbench", { amend: story.id })}>Amend</Button>,
+          story.mayChange && <Button href={links.page("workbench", { amend: story.id })}>Amend</Button>,
+          story.mayChange && <Button href={links.page("workbench", { retire: story.id })}>Retire</Button>,
         ]}
       >
         {inForce

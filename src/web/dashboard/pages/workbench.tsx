@@ -2,23 +2,29 @@ import { parseInput, type Refusal } from "../../../api/operations.js";
 import { startingText, tryOut, venuesOf } from "../../../app/dashboard/workbench.js";
 import { perform } from "../../../app/operations/index.js";
 import { refusalFor } from "../../../app/operations/refusals.js";
-import { count } from "../../../protocol/words.js";
+import { PROTOCOL_ALONE, testProposal } from "../../../app/operations/trials.js";
+import { count, series } from "../../../protocol/words.js";
 import { Card, Choice, Empty, Figures, Heading } from "../parts/blocks.js";
+import { BeforeAndAfter } from "../parts/change.js";
 import { Csrf } from "../parts/layout.js";
+import { Refused } from "../parts/refused.js";
 import { Replayed } from "../parts/rows.js";
 import { Banner } from "../parts/states.js";
-import { Markdown, Words } from "../parts/text.js";
+import { Markdown } from "../parts/text.js";
 import { line, type Page, read, type View, type Visit } from "../visit.js";
 
 const MOST_LISTED = 10;
 
 type Trial = Awaited<ReturnType<typeof tryOut>>;
 
-function Problems({ problems, text }: Pick<Trial, "problems"> & { text: string }) {
+function Problems({ problems, text, unsent }: Pick<Trial, "problems"> & { text: string; unsent: boolean }) {
   const lines = text.split("\n");
   return (
     <Banner tone="bad">
-      <strong>{count(problems.length, "thing")} to mend</strong>
+      <strong>
+        {unsent && "Not proposed: "}
+        {count(problems.length, "thing")} to mend
+      </strong>
       {problems.map(({ line, message }) => (
         <div class="stack tight">
           <p>
@@ -56,19 +62,44 @@ function Backtest({ backtest }: Pick<Trial, "backtest">) {
   );
 }
 
-async function bench({ viewer, links, given }: Visit, text: string, venue?: string, refusal?: Refusal): Promise<View> {
-  const { problems, words, backtest } = await tryOut(viewer, text);
+interface Sent {
+  /** Whether it is put to the tests that ask GitHub. A text that the page starts with is not. */
+  check?: boolean;
+  refusal?: Refusal;
+}
+
+/** What to tell on the page of an error. Signing in again is not done here. */
+function shown(error: unknown): Refusal {
+  const refusal = refusalFor(error);
+  if (refusal.status === 401) throw refusal;
+  return refusal;
+}
+
+async function bench(visit: Visit, text: string, repo: string | undefined, sent: Sent = {}): Promise<View> {
+  const { viewer, links, given } = visit;
   const venues = venuesOf(viewer);
+  const venue = venues.find(({ name }) => name === repo) ?? venues[0];
+  const { change, backtest, isProposal, ...trial } = await tryOut(viewer, text, venue);
+  const tested = sent.check && isProposal && venue ? await testProposal(viewer, venue, text).catch(shown) : undefined;
+  const problems = Array.isArray(tested) ? tested : trial.problems;
+  const refusal = sent.refusal ?? (Array.isArray(tested) ? undefined : tested);
+  const isClear = problems.length === 0 && !refusal;
   const content = (
     <>
       <Heading title="Workbench">
         Write a protocol, see what it means and what it would have held, and propose it.
       </Heading>
-      {problems.length > 0 && <Problems problems={problems} text={text} />}
-      {refusal && problems.length === 0 && (
-        <Banner tone="bad">
+      {problems.length > 0 && <Problems problems={problems} text={text} unsent={Boolean(given.propose)} />}
+      {refusal && (refusal.status !== 422 || problems.length === 0) && <Refused message={refusal.message} />}
+      {isClear && tested && (
+        <Banner tone="good">
+          <p>It passes every test that a proposal gets in {venue?.name}. It has not been proposed yet.</p>
+        </Banner>
+      )}
+      {isClear && !isProposal && (
+        <Banner tone="wait">
           <p>
-            <strong>It was not proposed.</strong> {refusal.message}
+            <Markdown text={PROTOCOL_ALONE} />
           </p>
         </Banner>
       )}
@@ -83,11 +114,14 @@ async function bench({ viewer, links, given }: Visit, text: string, venue?: stri
                 {`\n${text}`}
               </textarea>
             </label>
-            <p>
+            <div class="fields few">
+              {venue && (
+                <Choice label="Repository" name="repo" options={venues.map(({ name }) => name)} chosen={venue.name} />
+              )}
               <button type="submit" class="primary">
                 Check it
               </button>
-            </p>
+            </div>
           </div>
           <footer>
             {venues.length > 0 ? (
@@ -97,12 +131,11 @@ async function bench({ viewer, links, given }: Visit, text: string, venue?: stri
                     Title, if you like
                     <input name="title" value={given.title} maxlength={256} />
                   </label>
-                  <Choice label="Repository" name="repo" options={venues} chosen={venue} />
                   <button type="submit" name="propose" value="yes">
                     Propose it
                   </button>
                 </div>
-                <p>This opens an issue in your name. Relic checks its grounds, teams and checks there.</p>
+                <p>This opens an issue in your name, in the repository above, if it passes the check.</p>
               </div>
             ) : (
               <p>You are not a member in any governed repository, so you cannot propose it.</p>
@@ -111,29 +144,39 @@ async function bench({ viewer, links, given }: Visit, text: string, venue?: stri
         </form>
         <div class="stack">
           <Card title="In plain words">
-            {words.length > 0 ? (
+            {change.before || change.after ? (
               <div>
-                <Words words={words} />
+                <BeforeAndAfter {...change} />
               </div>
             ) : (
               <Empty title="No words yet">
-                {problems.length > 0 ? "Mend the errors first." : "A retirement asks nothing."}
+                {problems.length > 0 ? "Mend the errors first." : "Press Check it to see what it lacks."}
               </Empty>
             )}
           </Card>
-          <Card title="Backtest" aside="The last 100 merges that you can see">
+          <Card
+            title="Backtest"
+            aside={
+              backtest && backtest.repos.length > 0 && `The last 100 merges in ${series(backtest.repos, "and", 3)}`
+            }
+          >
             <Backtest backtest={backtest} />
           </Card>
         </div>
       </div>
     </>
   );
-  const status = refusal?.status ?? (problems.length > 0 ? 422 : 200);
+  const status = refusal?.status ?? (problems.length > 0 && sent.check ? 422 : 200);
   return { title: "Workbench", section: "workbench", content, status };
 }
 
 export const openWorkbench: Page = async (visit) => {
-  const asked = read(visit, { repo: line.optional(), draft: line.optional(), amend: line.optional() });
+  const asked = read(visit, {
+    repo: line.optional(),
+    draft: line.optional(),
+    amend: line.optional(),
+    retire: line.optional(),
+  });
   const { text, venue } = await startingText(visit.viewer, asked);
   return bench(visit, text, venue);
 };
@@ -141,14 +184,16 @@ export const openWorkbench: Page = async (visit) => {
 export const submitWorkbench: Page = async (visit) => {
   const { viewer, account, links, given, context } = visit;
   const text = (given.text ?? "").replaceAll("\r\n", "\n");
-  if (!given.propose) return bench(visit, text, given.repo);
+  // Under `no-store`, Back leads to the browser's own error page, with the text out of reach. Signing out changes the cookie.
+  context.header("cache-control", "private, no-cache");
+  context.header("vary", "cookie");
+  if (!given.propose) return bench(visit, text, given.repo, { check: true });
   try {
     const input = parseInput("propose", { account, repo: given.repo, text, title: given.title?.trim() || undefined });
     const { repo, number } = await perform(viewer, "propose", input);
     return context.redirect(links.page("proposals", { repo, opened: number }), 303);
   } catch (error) {
-    const refusal = refusalFor(error);
-    if (refusal.status === 401) throw refusal;
-    return bench(visit, text, given.repo, refusal);
+    const refusal = shown(error);
+    return bench(visit, text, given.repo, { refusal, check: refusal.status === 422 });
   }
 };

@@ -1,0 +1,30 @@
+import { isScalar, parseDocument, visit } from "yaml";
+import { code } from "./markdown.js";
+import { AS_TEXT, type Problem } from "./yaml.js";
+
+/** The keys whose values are free text, in which people cite `#12`. */
+const FREE_TEXT: readonly unknown[] = ["why", "title", "body", "about"];
+
+/**
+ * The texts that an unquoted `#` cuts short, in YAML that `parseYaml` has accepted. A `#` with a space after it is
+ * taken for a comment that was meant.
+ */
+export function textsCutShort(written: string): Problem[] {
+  if (!/[ \t]#\S/.test(written)) return [];
+  const text = written.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
+  const problems: Problem[] = [];
+  visit(parseDocument(text, { ...AS_TEXT, uniqueKeys: false }), {
+    Pair(_, { key, value }) {
+      if (!isScalar(key) || !FREE_TEXT.includes(key.value) || !isScalar(value) || value.type !== "PLAIN") return;
+      const end = value.range?.[1] ?? 0;
+      const lost = /^[ \t]+(#\S.*)/.exec(text.slice(end))?.[1];
+      if (!lost) return;
+      problems.push({
+        line: text.slice(0, end).split("\n").length,
+        message: `${code(String(key.value))}: An unquoted \`#\` starts a YAML comment, so ${code(lost)} is left out. Put quotes around the whole text.`,
+      });
+      return problems.length < 20 ? undefined : visit.BREAK;
+    },
+  });
+  return problems;
+}
