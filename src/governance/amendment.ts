@@ -39,7 +39,7 @@ export function resolve(written: Written, venue: Venue): Resolved {
   const ids = reachable.map(({ protocol }) => protocol.id);
   const advice = [
     ...(ids.length > 0 ? [suggest(id, ids)] : []),
-    written.propose === "amend" ? "For a new protocol, write `propose: adopt`." : "If it is gone, close this issue.",
+    written.propose === "amend" ? "For a new protocol, write `propose: adopt`." : "If it is gone, drop the proposal.",
   ];
   return refuse(`${code(id)} is not in force. ${advice.join(" ")}`);
 }

@@ -132,7 +132,7 @@ export function noveltyFaults(protocol: Protocol, rulebook: Rulebook, covered: r
     const shared = covered.filter((repository) => covers(inForce, repository));
     if (other.id === protocol.id || shared.length === 0) return [];
     if (shared.length === covered.length && areTwins(protocol, other)) {
-      const message = `${code(other.id)} is in force with the same binding, so this would add nothing. Change what it asks, or close this issue.`;
+      const message = `${code(other.id)} is in force with the same binding, so this would add nothing. Change what it asks, or drop the proposal.`;
       return [{ path: ["protocol"], message }];
     }
     const bothBlock = other.consequence === "block" && protocol.consequence === "block";

@@ -37,7 +37,7 @@ export type Failure = Fault & { test: (typeof TESTS)[number] };
 
 const UNCHANGED = {
   path: ["protocol"],
-  message: "It changes nothing: the version in force has the same binding and words. Edit it, or close this issue.",
+  message: "It changes nothing: the version in force has the same binding and words. Edit it, or drop the proposal.",
 };
 
 /** Why a proposal that `resolve` has accepted cannot go to review. */

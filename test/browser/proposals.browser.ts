@@ -40,7 +40,7 @@ async function visit(login, path) {
   return { page, press, text, editor: page.getByLabel("as YAML"), reason: page.getByLabel("Your reason") };
 }
 
-const at = ({ repo, number }) => `/repos/${repo.replace("acme/", "")}/proposals/${number}`;
+const at = ({ number }) => `/repos/app/proposals/${number}`;
 const saidBy = (login, issue) =>
   stage.github
     .issue(issue)

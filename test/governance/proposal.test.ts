@@ -133,7 +133,7 @@ test.each([
 test.each([
   ["> Quoted.\r\n\r\n /Relic  APPROVE. ", [{ verb: "approve" }]],
   ["```\ncode\n```\n/relic support", [{ verb: "support" }]],
-  ["/relic approve looks good", [{ verb: "approve" }]],
+  ["/relic approve looks good", [{ verb: "approve", reason: "looks good" }]],
   ["/relic approve `ABCDEF0`", [{ verb: "approve", revision: "abcdef0" }]],
   ["/relic approve revision abcdef0", [{ verb: "approve", revision: "abcdef0" }]],
   ["/relic oppose too slow\n/relic withdraw", [{ verb: "oppose", reason: "too slow" }, { verb: "withdraw" }]],
@@ -146,7 +146,10 @@ test.each([
   ...["`/relic oppose`", "**/relic oppose**", "- /relic oppose", "No. /relic oppose", "No\u2028/relic oppose"].map(
     (body) => [body, [{ fault: expect.stringContaining("start a line") }]],
   ),
-  ["/relic approve /relic support", [{ verb: "approve" }, { fault: expect.stringContaining("start a line") }]],
+  [
+    "/relic approve /relic support",
+    [{ verb: "approve", reason: "/relic support" }, { fault: expect.stringContaining("start a line") }],
+  ],
   ["/relic approved", [{ fault: expect.stringContaining("Did you mean `approve`?") }]],
   [`/relic support\n\n${"- ".repeat(30_000)}`, [{ verb: "support" }]],
   [`${"a <!--".repeat(120)}${"a".repeat(40_000)}\n/relic support`, [{ fault: expect.stringContaining("on its own") }]],

@@ -53,7 +53,7 @@ export async function groundsOf(viewer: Viewer, venue: Repo, written: readonly s
       const home = `${scope.webUrl}/${where.owner}/${where.name}`;
       if ("commit" in citation) return { written, url: `${home}/commit/${citation.commit}` };
       return {
-        written,
+        written: written.replace(/^\d+$/, "#$&"),
         url: `${home}/issues/${citation.number}`,
         title: await titleOf(viewer, where, citation.number),
       };

@@ -68,6 +68,7 @@ function Votes(examined: Examined) {
         ({ by, verb, reason }) =>
           (reason || verb === "reject") && (
             <p>
+              {reason && verb !== "reject" && "Why "}
               {by.login} {VOTED[verb]}
               {reason ? [": ", <bdi>{reason}</bdi>] : "."}
             </p>
@@ -250,7 +251,7 @@ async function show(visit: Visit, refusal?: Refusal): Promise<View> {
               <Score {...examined} />
             </Card>
             {examined.kind !== "retire" && (
-              <Card title="Backtest">
+              <Card title="Backtest" aside="Recent merges, other than its grounds">
                 <Backtest {...examined} />
               </Card>
             )}
