@@ -58,9 +58,11 @@ program
 
 program
   .command("validate")
-  .description("check a charter, a pack, a protocol or a proposal, offline")
+  .description("check a charter, a pack, a protocol or a proposal")
   .argument("<file>", "YAML, or an issue's body in Markdown; - reads standard input")
-  .option("--charter <file>", "also check a protocol's roles and numbers against this charter")
+  .option("--charter <file>", "also check a protocol's roles and numbers against this charter, offline")
+  .option("--repo <owner/name>", "where a proposal would be opened, in place of this clone's repository")
+  .option("--offline", "do not ask the server at RELIC_URL about a proposal")
   .option("--json", "print the result as JSON")
   .addHelpText("after", "\nExits 0 if it is valid, 1 if it is not, and 2 if it could not be checked.")
   .action(async (file, options) => (await import("./validate/command.js")).validate(file, options));

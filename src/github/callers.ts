@@ -26,6 +26,15 @@ const installed = z.object({ total_count: z.number(), repositories: z.array(z.ob
 
 const installations = z.object({ total_count: z.number(), installations: z.array(z.object({ id: z.number() })) });
 
+const issues = z.array(
+  z.object({
+    number: z.number(),
+    html_url: z.string(),
+    body: z.string().nullish(),
+    pull_request: z.unknown().optional(),
+  }),
+);
+
 /** GitHub, as someone who has handed Relic their own token for one request sees it. It spends their quota, not the App's. */
 export class Caller {
   constructor(
@@ -68,6 +77,21 @@ export class Caller {
 
   openIssue(place: Place, text: { title: string; body: string }) {
     return this.post("POST /repos/{owner}/{repo}/issues", { ...within(place), ...text }, { number: z.number() });
+  }
+
+  /** The newest hundred of the issues that someone has open in a repository. */
+  async openIssuesBy(place: Place, creator: string) {
+    const answer = await this.send("GET /repos/{owner}/{repo}/issues", { ...within(place), creator, per_page: 100 });
+    return issues.parse(answer).filter((each) => !each.pull_request);
+  }
+
+  setClosed(place: Place, number: number, closed: boolean) {
+    const state = closed ? { state: "closed", state_reason: "not_planned" } : { state: "open" };
+    return this.send("PATCH /repos/{owner}/{repo}/issues/{issue_number}", {
+      ...within(place),
+      issue_number: number,
+      ...state,
+    });
   }
 
   comment(place: Place, number: number, body: string) {

@@ -29,7 +29,9 @@ export function mcpServer(call: Call, here: { account: string; repo: string } | 
   for (const name of NAMES.filter((each) => each !== "rules")) {
     const operation: Operation = OPERATIONS[name];
     const { summary, writes, input, output: outputSchema } = operation;
-    const known = Object.entries(here ?? {}).filter(([key]) => pathKeysOf(operation).includes(key));
+    const known = Object.entries(here ?? {}).filter(
+      ([key]) => name === "validate" || pathKeysOf(operation).includes(key),
+    );
     const defaults = [...known, ...("per_page" in input.shape ? [["per_page", PER_PAGE] as const] : [])];
     const inputSchema = input.extend(
       Object.fromEntries(defaults.map(([key, value]) => [key, input.shape[key].default(value)])),

@@ -67,7 +67,7 @@ test("a member works from a clone, and each command's exit code says how things 
     author: "ana",
     body: "/relic oppose too slow",
   });
-  await says("attest 3 tried", 1, "The head of #3 is");
+  await says("attest 3 tried", 1, "the head of #3 is");
   await says("reflect Mind the clock --path tax.ts", 0, "reflection 1");
   await says("share 1", 0, "as F-3");
 

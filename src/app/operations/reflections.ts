@@ -8,7 +8,7 @@ import {
   type Reflection,
   readReflections,
 } from "../../store/reflections.js";
-import { requireMember } from "./governance.js";
+import { requireMember } from "./acting.js";
 import { iso, pageOf } from "./pages.js";
 import { notFound, repositoryNamed, type Viewer } from "./viewer.js";
 

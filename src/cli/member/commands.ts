@@ -75,6 +75,11 @@ export const memberCommands = (): Command[] => [
     .argument("<name>", "what the protocol calls it")
     .argument("[note...]")
     .option("--sha <commit>", "the commit that you tried; by default, this clone's HEAD"),
+  member("waive", "waive a protocol for a pull request's head", "12 peer-review the site is down")
+    .argument("<pull>")
+    .argument("<protocol>", "its id")
+    .argument("<reason...>")
+    .option("--sha <commit>", "the commit that you read; by default, this clone's HEAD"),
   member("reflect", "keep a note that only you can read", '"The tax tests need a fixed clock" --path src/tax.ts')
     .argument("<text...>", "- reads standard input")
     .option("--pull <number>", "a pull request that it is about", (written, earlier: number[] = []) => [
