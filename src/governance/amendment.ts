@@ -5,6 +5,7 @@ import { suggest } from "../protocol/fields.js";
 import { code } from "../protocol/markdown.js";
 import { isLocal, type Reach, type Venue } from "./coverage.js";
 import { type Amending, isRecordable, type Proposal, TOO_LONG, type Written } from "./proposal.js";
+import { confinementAfter } from "./reach.js";
 
 export type Resolved = { proposal: Proposal } | { fault: Fault };
 
@@ -38,7 +39,7 @@ export function resolve(written: Written, venue: Venue): Resolved {
   const ids = reachable.map(({ protocol }) => protocol.id);
   const advice = [
     ...(ids.length > 0 ? [suggest(id, ids)] : []),
-    written.propose === "amend" ? "For a new protocol, write `propose: adopt`." : "If it is gone, close this issue.",
+    written.propose === "amend" ? "For a new protocol, write `propose: adopt`." : "If it is gone, drop the proposal.",
   ];
   return refuse(`${code(id)} is not in force. ${advice.join(" ")}`);
 }
@@ -70,7 +71,7 @@ export function reachOf({ origin }: InForce): Reach {
 /** Whether an amendment says just what the version in force does. A new title or threshold is a change. */
 export function changesNothing({ protocol, before, kept }: Proposal, venue: Venue): boolean {
   if (!before) return false;
-  const confinedTo = isLocal(venue) ? venue.repository.id : kept?.confinedTo;
+  const confinedTo = confinementAfter({ kept }, venue);
   if (confinedTo !== confinementOf(before.origin)) return false;
   const textOf = (each: Protocol) => (confinedTo === undefined ? each : withRepos(each, undefined)).textHash;
   return textOf(protocol) === textOf(before.protocol);

@@ -3,6 +3,7 @@ import { protocol as readProtocol } from "../operations/protocols.js";
 import type { Viewer } from "../operations/viewer.js";
 import { groundsOf } from "./proposals.js";
 import { trendOf } from "./trend.js";
+import { venueToChange } from "./workbench.js";
 
 /** The proposals behind its acts, of those that the viewer can read. */
 async function votesOn(viewer: Viewer, id: string) {
@@ -26,6 +27,7 @@ export async function protocolStory(viewer: Viewer, id: string) {
   return {
     ...told,
     why: inForce?.protocol.why,
+    mayChange: Boolean(inForce && venueToChange(viewer, inForce)),
     deploys: Boolean(inForce?.protocol.environments),
     votes: await votesOn(viewer, told.id),
     trend: inForce && told.friction ? await trendOf(viewer, told.id, told.friction) : undefined,

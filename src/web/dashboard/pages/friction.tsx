@@ -58,7 +58,13 @@ function Episodes({ viewer, episodes }: { viewer: Viewer } & Pick<Output<"episod
           <p class="row soft">
             <span>{id}</span>
             {pulls.slice(0, PULLS_SHOWN).map((number) => (
-              <a href={isPresent(repo) ? links.github(repo, `pull/${number}`) : links.page("ledger", { subject: `${repo}#${number}` })}>
+              <a
+                href={
+                  isPresent(repo)
+                    ? links.github(repo, `pull/${number}`)
+                    : links.page("ledger", { subject: `${repo}#${number}` })
+                }
+              >
                 {repo}#{number}
               </a>
             ))}

@@ -1,8 +1,9 @@
 import { z } from "zod";
 import { protocolStory } from "../../../app/dashboard/protocols.js";
-import { contrast } from "../../../governance/status/changes.js";
+import { RETIRED } from "../../../governance/status/protocol.js";
 import { count } from "../../../protocol/words.js";
 import { Button, Card, Choice, Empty, Figures, Heading } from "../parts/blocks.js";
+import { Compared } from "../parts/change.js";
 import { useAccount } from "../parts/layout.js";
 import { Grounds, taxOf } from "../parts/rows.js";
 import { Badge, Banner, toneOf } from "../parts/states.js";
@@ -15,10 +16,9 @@ type Act = Story["history"][number];
 
 const PAST = { adoption: "Adopted", amendment: "Amended", retirement: "Retired" };
 
-function Version({ act, other, as: Changed }: { act: Act; other: Act | undefined; as: "ins" | "del" }) {
+function Version({ act, other, as }: { act: Act; other: Act; as: "ins" | "del" }) {
   const { version, at, by, url, words, yaml, health } = act;
   const how = by === "vote" ? "by vote" : "in the charter";
-  const isOwn = (sentence: string) => other && contrast(other.words, [sentence]).added.length > 0;
   return (
     <div class="stack tight">
       <h3>Version {version}</h3>
@@ -26,19 +26,7 @@ function Version({ act, other, as: Changed }: { act: Act; other: Act | undefined
         {PAST[act.act]} {url ? <a href={url}>{how}</a> : how} <When at={at} />
         {yaml && ` · ${count(health.uses, "use")} · median tax: ${taxOf(health.tax_seconds.median)}`}
       </p>
-      <ul class="words">
-        {words.map((text) => (
-          <li>
-            {isOwn(text) ? (
-              <Changed>
-                <Markdown text={text} />
-              </Changed>
-            ) : (
-              <Markdown text={text} />
-            )}
-          </li>
-        ))}
-      </ul>
+      <Compared words={yaml ? words : [RETIRED]} other={other.words} as={as} />
       {yaml && <pre>{yaml}</pre>}
     </div>
   );
@@ -112,7 +100,8 @@ export const protocol: Page = async (visit) => {
         title={title}
         actions={[
           <Button href={links.page("ledger", { subject: story.id })}>In the ledger</Button>,
-          inForce?.url && <Button href={links.page("workbench", { amend: story.id })}>Amend</Button>,
+          story.mayChange && <Button href={links.page("workbench", { amend: story.id })}>Amend</Button>,
+          story.mayChange && <Button href={links.page("workbench", { retire: story.id })}>Retire</Button>,
         ]}
       >
         {inForce
