@@ -52,6 +52,12 @@ export async function saveCredentials(dataDir: string, app: Credentials): Promis
   await rename(draft, path);
 }
 
+/** An App whose credentials all come from the environment has no file, and takes its address from `RELIC_URL`. */
+export async function savePublicUrl(dataDir: string, appId: number, publicUrl: string): Promise<void> {
+  const saved = readSaved(credentialsPath(dataDir));
+  if (saved?.appId === appId) await saveCredentials(dataDir, { ...saved, publicUrl });
+}
+
 function readSaved(path: string): Credentials | undefined {
   if (!existsSync(path)) return undefined;
   const text = readFileSync(path, "utf8");

@@ -1,12 +1,14 @@
 import { GATE } from "../gate/branches.js";
 import { Throttled } from "../github/errors.js";
 import { listInstallations } from "../github/installations.js";
+import { code } from "../protocol/markdown.js";
 import { names } from "../protocol/words.js";
 import { newEdition, readAccounts, updateRepository } from "../store/accounts.js";
 import { sleep } from "../store/clock.js";
 import { saveCursor } from "../store/inbox.js";
 import { rulesetsRemovedKey, settleInstallation } from "./account/installation.js";
 import { guardedBranches, rulesetRemarks, settleRulesets } from "./account/rulesets.js";
+import { forgetStranded, strandedRulesets } from "./account/stranded-rulesets.js";
 import { presentRepositories } from "./accounts.js";
 import { environmentStandings, settleEnvironments } from "./deployment/environments.js";
 import { scopeFor } from "./dispatch.js";
@@ -72,6 +74,22 @@ export interface RulesetLine {
   says: string;
 }
 
+/** Of the repositories that Relic can no longer reach: all, or those with this name in lower case. */
+async function strandedLines(scopes: readonly Scope[], name: string | undefined, forget: boolean) {
+  const lines: RulesetLine[] = [];
+  for (const scope of scopes) {
+    for (const each of await strandedRulesets(scope)) {
+      if (name !== undefined && each.name.toLowerCase() !== name) continue;
+      if (forget) await forgetStranded(scope, each.id);
+      const says = forget
+        ? `Relic cannot reach this repository, so it deleted nothing, and will warn no more. If the ruleset is still there, delete it at ${code(each.url)}.`
+        : `${each.says} ${each.mend}`;
+      lines.push({ repository: `${scope.account.login}/${each.name}`, check: GATE, required: true, says });
+    }
+  }
+  return lines;
+}
+
 export async function operateRulesets(
   runtime: Runtime,
   { action, account, repo }: RulesetRequest,
@@ -81,7 +99,9 @@ export async function operateRulesets(
     presentRepositories(scope.account).filter((each) => name === undefined || each.name.toLowerCase() === name);
   const scopes = await Promise.all((await installedAccounts(runtime, owner)).map((id) => currentScope(runtime, id)));
   const holders = scopes.filter((scope) => chosen(scope).length > 0);
+  const lines = await strandedLines(scopes, name, action === "remove" && name !== undefined && holders.length === 0);
   if (name !== undefined && holders.length !== 1) {
+    if (holders.length === 0 && lines.length > 0) return lines;
     throw new OperatorError(
       holders.length === 0
         ? `The App is not installed on a repository named ${repo}.`
@@ -89,7 +109,6 @@ export async function operateRulesets(
     );
   }
 
-  const lines: RulesetLine[] = [];
   for (const holder of holders) {
     const { id, login, behind } = holder.account;
     if (behind && action !== "remove")

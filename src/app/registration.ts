@@ -1,6 +1,7 @@
 import { access, constants, mkdir } from "node:fs/promises";
 import {
   convertManifest,
+  findAccount,
   type Manifest,
   type RegisteredApp,
   readManifest,
@@ -17,6 +18,8 @@ export interface Choices {
   homepageUrl: string;
   webhookUrl: string;
   redirectUrl: string;
+  /** Where GitHub sends someone who has installed the App. */
+  setupUrl: string;
   /** Where GitHub may send someone who has signed in. */
   callbackUrls: string[];
   administration: boolean;
@@ -25,21 +28,25 @@ export interface Choices {
 /** GitHub's manifest flow. */
 export interface Registration {
   defaultName: string;
+  findAccount(login: string): ReturnType<typeof findAccount>;
   /** What the operator's browser posts to GitHub, and where. */
   begin(choices: Choices): { url: string; manifest: Manifest };
   /** Fetches the App's secrets and saves them. After a failure it can be called again. */
   finish(code: string, publicUrl?: string): Promise<RegisteredApp & Credentials>;
 }
 
-export async function openRegistration({ dataDir, webUrl, apiUrl }: Settings): Promise<Registration> {
-  // Better found out now than after GitHub has handed over the secrets.
+/** Better found out at the start than after GitHub has handed over the secrets. */
+export async function prepareDataDir({ dataDir }: Settings): Promise<void> {
   await mkdir(dataDir, { recursive: true, mode: 0o700 });
   await access(dataDir, constants.W_OK);
+}
 
+export function openRegistration({ dataDir, webUrl, apiUrl }: Settings): Registration {
   const shipped = readManifest();
   let converted: { code: string; app: RegisteredApp } | undefined;
   return {
     defaultName: shipped.name,
+    findAccount: (login) => findAccount(apiUrl, login),
     begin: (choices) => ({
       url: registrationUrl(webUrl, choices.organization),
       manifest: {
@@ -48,6 +55,7 @@ export async function openRegistration({ dataDir, webUrl, apiUrl }: Settings): P
         url: choices.homepageUrl,
         hook_attributes: { url: choices.webhookUrl, active: true },
         redirect_url: choices.redirectUrl,
+        setup_url: choices.setupUrl,
         callback_urls: choices.callbackUrls,
       },
     }),

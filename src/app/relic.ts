@@ -17,6 +17,7 @@ import { SignIn } from "./dashboard/sign-in.js";
 import { runJob } from "./dispatch.js";
 import { examineAccounts } from "./doctor/accounts.js";
 import type { Diagnosis } from "./doctor/diagnosis.js";
+import { answerDoctor, examineServer } from "./doctor/server.js";
 import { Intake, type Receipt, type Webhook } from "./intake/intake.js";
 import { Metrics } from "./metrics.js";
 import { Viewers } from "./operations/viewer.js";
@@ -90,9 +91,11 @@ export async function startRelic(options: RelicOptions): Promise<Relic> {
     return Promise.race([answered, setTimeout(LONGEST_PING_MS, false, { ref: false })]);
   };
   const running = new Set<Promise<void>>();
+  let stopAnswering: (() => void) | undefined;
   try {
     await doubtAfterPause(runtime);
     if (workers) await queue.enqueue([jobFor({ kind: "round" })]);
+    if (workers) stopAnswering = await answerDoctor(database);
   } catch (error) {
     // Its timers would keep the process alive.
     await queue.stop({ graceful: false });
@@ -128,7 +131,7 @@ export async function startRelic(options: RelicOptions): Promise<Relic> {
       return account?.rulebook.protocols.map(({ protocol }) => protocol.id).sort() ?? [];
     },
     rulesets: (request) => operateRulesets(runtime, request),
-    doctor: () => examineAccounts(runtime),
+    doctor: async () => [await examineServer(database), ...(await examineAccounts(runtime))],
     exportPack: (request) => exportAccount(runtime, request),
     metrics: async () => metrics.scrape(await succeeds(database.ping())),
     backUp: (path) => backUp(database, path, clock.now()),
@@ -140,6 +143,7 @@ export async function startRelic(options: RelicOptions): Promise<Relic> {
     recover: (request) => recover(runtime, request),
     verifyLedgers: (request) => verifyLedgers(runtime, request),
     async stop({ graceful }) {
+      stopAnswering?.();
       if (!graceful) app.disconnect();
       await queue.stop({ graceful });
       await Promise.allSettled(running);

@@ -23,17 +23,17 @@ export async function sandbox({ port }: { port: string }): Promise<void> {
   // In ./data, this App's secrets would outlive it and stand in the way of a real one.
   const dataDir = mkdtempSync(join(tmpdir(), "relic-trial-")).replaceAll("'", "'\\''");
   const blanked = Object.keys(process.env).flatMap((name) => (REAL.test(name) ? [` ${name}=`] : []));
+  const settings = `GHE_HOST=${github.host} GHE_PROTOCOL=http RELIC_DATA_DIR='${dataDir}'${blanked.join("")}`;
   console.log(`A local GitHub is at ${github.url}
 It has the organization acme, with the repositories .github and api. Ctrl-C stops it and discards them.
 
-In each terminal where you run Relic, first run:
+In a second terminal, in this folder, start Relic and open the link that it prints. The organization is acme.
 
-  export GHE_HOST=${github.host} GHE_PROTOCOL=http GH_TOKEN=${tokens.get(OWNER)} RELIC_DATA_DIR='${dataDir}'${blanked.join("")}
+  ${settings} npm start
 
-On Relic's setup page, the organization is acme, and the public URL is Relic's own: http://127.0.0.1:3000 by default.
+The rest happens in the browser. Only for Relic's other commands, or for git, do you need these:
 
-Clone the home repository with:
-
+  export ${settings} GH_TOKEN=${tokens.get(OWNER)}
   git clone http://${OWNER}:${tokens.get(OWNER)}@${github.host}/acme/.github.git ../home
 
 Open, approve and merge pull requests at ${github.url}, as any of these. Their tokens work only here.

@@ -1,11 +1,14 @@
 import { setFlagsFromString } from "node:v8";
 import { destination, type Logger } from "pino";
 import { type Credentials, credentialsPath, loadCredentials } from "../app/credentials.js";
-import { openRegistration } from "../app/registration.js";
+import { openRegistration, prepareDataDir } from "../app/registration.js";
 import { type Relic, startRelic } from "../app/relic.js";
 import { type Settings, SettingsError } from "../app/settings.js";
+import { WebhookProbe } from "../app/setup/public-url.js";
+import { hasAnyCharter, registeredApp } from "../app/setup/registered.js";
 import { systemClock } from "../store/clock.js";
 import { type Listener, type ListenOptions, listen, type Receiver, WEBHOOK_PATH } from "../web/server.js";
+import { SetupLink } from "../web/setup/link.js";
 import { setupRoutes } from "../web/setup/routes.js";
 import { loadSettings, openStore } from "./environment.js";
 import { openLog } from "./log.js";
@@ -15,11 +18,12 @@ import { stopSignal } from "./stop-signal.js";
 
 const LONGEST_SHUTDOWN_MS = 25_000;
 const NOT_SET_UP = { status: 503, message: "Relic is not set up yet." };
+const PROBED = { status: 200, message: "The test delivery arrived." };
 
 type Closer = () => Promise<unknown>;
 
 /** Runs until a signal stops it, or its store breaks. */
-export async function serve(): Promise<void> {
+export async function serve({ setup = false } = {}): Promise<void> {
   // On a machine with much memory, V8 lets the heap grow to four times what is live before it collects.
   setFlagsFromString("--heap-growing-percent=30");
   const settings = loadSettings();
@@ -49,8 +53,9 @@ export async function serve(): Promise<void> {
     const running = relic;
     waysIn.push(await openChannel(settings.dataDir, credentials, (request) => perform(running, request)));
   };
+  const probe = new WebhookProbe();
   const receiver: Receiver = {
-    receive: async (delivery) => relic?.receive(delivery) ?? NOT_SET_UP,
+    receive: async (delivery) => (probe.receive(delivery.id) ? PROBED : (relic?.receive(delivery) ?? NOT_SET_UP)),
     ready: async () => relic?.ready() ?? false,
     get viewers() {
       return relic?.viewers;
@@ -63,28 +68,35 @@ export async function serve(): Promise<void> {
 
   try {
     if (known) await start(known);
-    const setup = known
-      ? undefined
-      : setupRoutes({
-          webUrl: settings.webUrl,
-          webhookProxyUrl: settings.webhookProxyUrl,
-          publicUrl: settings.publicUrl,
-          registration: await openRegistration(settings),
-          async onRegistered({ installUrl, ...app }) {
-            await start({ ...app, publicUrl: settings.publicUrl ?? app.publicUrl });
-            log.info({ appId: app.appId }, "Registered the App");
-            tell(`The App's secrets are in ${credentialsPath(settings.dataDir)}. Install it at:`, installUrl);
-          },
-        });
+    else await prepareDataDir(settings);
+    const link = new SetupLink();
+    const pages = setupRoutes({
+      webUrl: settings.webUrl,
+      webhookProxyUrl: settings.webhookProxyUrl,
+      publicUrl: settings.publicUrl,
+      registration: openRegistration(settings),
+      link,
+      probe,
+      registered: () => relic && registeredApp(relic.runtime, settings),
+      async onRegistered({ installUrl, ...app }) {
+        await start({ ...app, publicUrl: settings.publicUrl ?? app.publicUrl });
+        log.info({ appId: app.appId }, "Registered the App");
+        tell(`The App's secrets are in ${credentialsPath(settings.dataDir)}. Install it at:`, installUrl);
+      },
+    });
     const onError = (err: Error) => log.error({ err }, "A request failed");
-    const server = await listenAt(settings, receiver, { pages: setup?.pages, onError });
+    const server = await listenAt(settings, receiver, { pages, onError });
     waysIn.push(server.close);
     if (settings.webhookProxyUrl) {
       const { forwardWebhooks } = await import("../web/proxy.js");
       waysIn.push(forwardWebhooks(settings.webhookProxyUrl, `${server.url}${WEBHOOK_PATH}`, log));
     }
     log.info({ url: server.url, database: database.kind }, "Listening");
-    if (setup) tell("Relic has no GitHub App yet. Open this private link to register one:", server.url + setup.path);
+    if (!relic) tell("Relic has no GitHub App yet. Open this private link to register one:", server.url + link.open());
+    else if (setup || (settings.appId === undefined && !(await hasAnyCharter(relic.runtime)))) {
+      tell("To go on with the setup, open this private link within an hour:", server.url + link.open());
+      link.endInAnHour();
+    }
 
     const cause = await Promise.race([stopped, broken]);
     if (cause instanceof Error) throw cause;

@@ -7,6 +7,7 @@ import { API_VERSION_HEADER } from "./hosts.js";
 
 const EVENTS_OF_ADMINISTRATION = ["repository_ruleset"];
 const TIMEOUT_MS = 30_000;
+const LOOKUP_MS = 5000;
 
 const manifest = z.looseObject({
   name: z.string(),
@@ -30,6 +31,17 @@ export function withoutAdministration(whole: Manifest): Manifest {
 
 export function registrationUrl(webUrl: string, organization: string | undefined): string {
   return `${webUrl}${organization ? `/organizations/${encodeURIComponent(organization)}` : ""}/settings/apps/new`;
+}
+
+/** What GitHub shows of a login to someone who is not signed in. `unknown` where it will not say, as a private server. */
+export async function findAccount(apiUrl: string, username: string) {
+  const options = { baseUrl: apiUrl, headers: API_VERSION_HEADER, request: { signal: AbortSignal.timeout(LOOKUP_MS) } };
+  try {
+    const { data } = await request("GET /users/{username}", { ...options, username });
+    return data.type === "Organization" ? "organization" : "person";
+  } catch (error) {
+    return error instanceof RequestError && error.status === 404 ? "none" : "unknown";
+  }
 }
 
 const conversion = z

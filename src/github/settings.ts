@@ -16,6 +16,10 @@ export function readAppSettings(client: Client): Promise<AppSettings> {
   return client.rest("GET /app", {}, app);
 }
 
+export function settingsPageOf(webUrl: string, { owner, slug }: AppSettings): string {
+  return `${webUrl}${owner?.type === "Organization" ? `/organizations/${owner.login}` : ""}/settings/apps/${slug}`;
+}
+
 const hook = z
   .object({
     url: z.string(),
@@ -29,4 +33,9 @@ export type HookSettings = z.infer<typeof hook>;
 
 export async function readHookSettings(client: Client): Promise<HookSettings> {
   return (await orMissing(client.rest("GET /app/hook/config", {}, hook))) ?? {};
+}
+
+export async function setWebhookUrl(client: Client, url: string): Promise<void> {
+  // Octokit would take a parameter named `url` for the address of the request itself.
+  await client.rest("PATCH /app/hook/config", { data: { url } }, hook);
 }

@@ -125,7 +125,7 @@ async function examined(charter = SOUND, world = {}) {
 test("a sound installation passes every check, until GitHub or the store fails it", async () => {
   const { all, ailing, github, stage, play } = await examined();
   expect((await all()).map(({ state, check }) => `${state} ${check}`)).toEqual(
-    "credentials permissions events webhook deliveries installation store home charter mode roles agents required"
+    "credentials permissions events webhook deliveries installation server store home charter mode roles agents required"
       .split(" ")
       .map((check) => `ok ${check}`),
   );
@@ -156,7 +156,7 @@ test("a store on which no server works", async () => {
   const credentials = { ...github.app, appId: github.app.id };
   const alone = await startRelic({ credentials, apiUrl: github.apiUrl, database, clock, log, workers: false });
   const found = await alone.doctor().finally(() => alone.stop({ graceful: true }));
-  expect(ailments(found)).toEqual(lines(/^warning store.*overdue.*relic serve/));
+  expect(ailments(found)).toEqual(lines(/^wrong server.*down/, /^warning store.*overdue.*relic serve/));
 });
 
 test("the home repository, its charter and the mode", async () => {
@@ -185,6 +185,22 @@ test("the home repository, its charter and the mode", async () => {
   github.removeRepositories({ by, account: "acme", repos: [HOME] });
   await stage.settle();
   expect(await ailing()).toEqual(lines(/^wrong home.*acme\/\.github/));
+});
+
+test("a ruleset that is left in a deselected repository is told of, and one in a deleted repository is not", async () => {
+  const { ailing, github, stage } = await examined();
+  github.createRepository({ by, repo: "acme/old" });
+  github.addRepositories({ by, account: "acme", repos: ["acme/old"] });
+  await stage.settle();
+  expect(github.rulesets("acme/old")).toHaveLength(1);
+  github.deleteRepository({ by, repo: "acme/old" });
+  github.removeRepositories({ by, account: "acme", repos: [APP] });
+  await stage.settle();
+  expect(await ailing()).toEqual(lines(/^warning rulesets: `app`.*blocks every merge.*app\/settings\/rules/));
+  for (const action of ["status", "remove"]) {
+    const [first] = await stage.relic.rulesets({ action });
+    expect(first).toMatchObject({ repository: APP, says: expect.stringContaining("blocks every merge") });
+  }
 });
 
 test("a home repository that has no charter yet", async () => {

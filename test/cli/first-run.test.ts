@@ -5,7 +5,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { follow, submit } from "../support/browser.js";
 import { eventually, openShell } from "../support/command.js";
 
-test("the README's steps lead from nothing to a held pull request", { timeout: 400_000 }, async () => {
+test("the steps with a clone lead from nothing to a held pull request", { timeout: 400_000 }, async () => {
   const shell = openShell();
   writeFileSync(join(shell.cwd, ".env"), "DATABASE_URL=postgres://127.0.0.1:1/real\n");
   const sandbox = shell.start(["sandbox", "--port", "0"]);
@@ -72,8 +72,10 @@ test("the README's steps lead from nothing to a held pull request", { timeout: 4
   await press("merge", "developer");
   await shows(/now merged/);
 
-  await server.stop();
   expect(await shell.run(["doctor"], env)).toMatchObject({ code: 0, stdout: expect.stringMatching(/All is well.\n$/) });
+  await server.stop();
+  const down = expect.stringMatching(/wrong +server +Relic is down.*\n.*npm start/);
+  expect(await shell.run(["doctor"], env)).toMatchObject({ code: 1, stdout: down });
   const key = JSON.parse(readFileSync(join(env.RELIC_DATA_DIR, "credentials.json"), "utf8"));
   const given = { APP_ID: String(key.appId), PRIVATE_KEY: key.privateKey, WEBHOOK_SECRET: key.webhookSecret };
   expect(

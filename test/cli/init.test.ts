@@ -62,6 +62,15 @@ test("a folder inside a clone takes nothing from its remote", async () => {
   expect(stdout).toContain("there is no --account");
 });
 
+test("the advice fits the folder: a push from a clone, and GitHub's editor from anywhere else", async () => {
+  const token = { GH_TOKEN: github.tokenFor("ana") };
+  const plain = await shell.run(["init", "plain", "--account", "acme"], token);
+  expect(plain.stdout).toMatch(/no clone of acme\/.github.*Create new file.*paste plain\/.github\/relic.yml/s);
+  expect(plain.stdout).not.toContain("Push these files");
+  const clone = await shell.run(["init", cloneOf("home", `${github.url}/acme/.github.git`)], token);
+  expect(clone.stdout).toContain("Push these files");
+});
+
 test("a token that GitHub refuses, or that is for another GitHub, writes nothing", async () => {
   const refused = await shell.run(["init", "none", "--account", "acme"], { GH_TOKEN: "ghp_wrong" });
   expect(refused).toMatchObject({ code: 2, stderr: expect.stringContaining("refused the token") });

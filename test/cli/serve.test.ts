@@ -78,7 +78,7 @@ test("from no credentials to a held pull request, and again after a restart", as
 
   const again = await shell.serve();
   github.setWebhookUrls(`${again.url}/api/github/webhooks`);
-  expect(await statusOf(link.replace(server.url, again.url))).toBe(404);
+  expect(await statusOf(link.replace(server.url, again.url))).toBe(403);
   ana.base = again.url;
   expect((await ana.get("/accounts/acme")).status).toBe(200);
   github.review({ by: "bo", pull, state: "approve" });

@@ -3,10 +3,14 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { credentialsPath } from "../../src/app/credentials.js";
+import { planFor, UNKNOWN_ACCOUNT } from "../../src/app/init/plan.js";
 import { openRegistration } from "../../src/app/registration.js";
 import { readSettings } from "../../src/app/settings.js";
+import { WebhookProbe } from "../../src/app/setup/public-url.js";
 import { listen } from "../../src/web/server.js";
 import { faultsOf, typedForm } from "../../src/web/setup/form.js";
+import { SetupLink } from "../../src/web/setup/link.js";
+import { progressPage } from "../../src/web/setup/progress.js";
 import { setupRoutes } from "../../src/web/setup/routes.js";
 import { follow, manifestOn, submit } from "../support/browser.js";
 import { startAcme } from "../support/served.js";
@@ -16,9 +20,15 @@ async function begin(webhookProxyUrl?: string) {
   const dataDir = mkdtempSync(join(tmpdir(), "relic-setup-"));
   const settings = readSettings({ GHE_HOST: github.host, GHE_PROTOCOL: "http", RELIC_DATA_DIR: dataDir });
   const onRegistered = vi.fn(async () => {});
-  const registration = await openRegistration(settings);
-  const { pages, path } = setupRoutes({ webUrl: settings.webUrl, webhookProxyUrl, registration, onRegistered });
-  const relic = { receive: async () => ({ status: 503, message: "" }), ready: async () => false };
+  const [link, probe] = [new SetupLink(), new WebhookProbe()];
+  const path = link.open();
+  const app = { publicUrl: undefined, progress: () => Promise.reject(new Error("GitHub is away.")), move: vi.fn() };
+  const registered = () => (onRegistered.mock.calls.length > 0 ? app : undefined);
+  const registration = openRegistration(settings);
+  const { webUrl } = settings;
+  const pages = setupRoutes({ webUrl, webhookProxyUrl, registration, link, probe, registered, onRegistered });
+  const receive = vi.fn(async ({ id }) => ({ status: probe.receive(id) ? 200 : 503, message: "" }));
+  const relic = { receive, ready: async () => false };
   const { url, close } = await listen(relic, { host: "127.0.0.1", port: 0, pages });
   onTestFinished(async () => {
     await Promise.all([close(), github.close()]);
@@ -27,7 +37,7 @@ async function begin(webhookProxyUrl?: string) {
   const form = await fetch(url + path);
   const fill = (fields = {}) =>
     submit(form, { owner: "organization", organization: "acme", name: "R", url, ...fields });
-  return { github, dataDir, onRegistered, url, form, fill };
+  return { github, dataDir, onRegistered, receive, app, url, form, fill };
 }
 
 test("without the token nothing is shown or accepted", async () => {
@@ -38,6 +48,39 @@ test("without the token nothing is shown or accepted", async () => {
   }
   expect((await fill({ token: "guess" })).status).toBe(403);
   expect(await (await fetch(url)).text()).not.toContain(token);
+});
+
+test("only the link has an address tried or changed: the cookie does not, nor the link an hour after the App", async () => {
+  const { url, form, fill, receive, app } = await begin();
+  await follow(await submit(await fill()));
+  receive.mockClear();
+  const cookie = form.headers.get("set-cookie").split(";")[0];
+  const attempt = async (given) => {
+    const body = new URLSearchParams({ ...given, url });
+    const asked = { headers: { cookie }, redirect: "manual" };
+    const answers = [
+      await fetch(`${url}/setup/review?${body}`, asked),
+      await fetch(`${url}/setup/address?${body}`, asked),
+      await fetch(`${url}/setup/address`, { ...asked, method: "POST", body }),
+    ];
+    return answers.map(({ status }) => status);
+  };
+  expect(await attempt({})).toEqual([403, 403, 403]);
+  expect((await fetch(`${url}/setup/installed`)).status).toBe(403);
+
+  const later = vi.spyOn(Date, "now").mockReturnValue(Date.now() + 3_600_000);
+  onTestFinished(() => later.mockRestore());
+  expect(await attempt({ token: new URL(form.url).searchParams.get("token") })).toEqual([403, 403, 403]);
+  expect([receive.mock.calls, app.move.mock.calls]).toEqual([[], []]);
+});
+
+test("a charter that is too long for a link is offered to copy", async () => {
+  const otherTeams = Array.from({ length: 20 }, (_, index) => `@acme/${"team".repeat(40)}${index}`);
+  const plan = { ...planFor(UNKNOWN_ACCOUNT), otherTeams };
+  const accounts = [{ login: "acme", step: { next: "write charter", repo: ".github", branch: "trunk", plan } }];
+  const markup = String(await progressPage({ accounts }, { webUrl: "https://git.example.com" }));
+  expect(markup).toContain('href="https://git.example.com/acme/.github/new/trunk?filename=.github%2Frelic.yml"');
+  expect(markup).toMatch(/too long for a link.*<textarea.*mode: observe/s);
 });
 
 test("the page runs no script, and is neither kept, framed nor named to GitHub", async () => {
@@ -51,7 +94,8 @@ test("the page runs no script, and is neither kept, framed nor named to GitHub",
 
 test("the manifest is app.yml, private, with this server's URLs", async () => {
   const { url, fill } = await begin();
-  expect(await manifestOn(await fill({ url: "https://relic.example.com/" }))).toMatchObject({
+  const untried = "https://relic.example.com/";
+  expect(await manifestOn(await fill({ url: untried, keep_url: untried }))).toMatchObject({
     public: false,
     hook_attributes: { url: "https://relic.example.com/api/github/webhooks" },
     redirect_url: `${url}/setup/done`,
@@ -86,13 +130,13 @@ test("a faulty form comes back with advice, and what was typed stays text", asyn
   expect(markup).not.toContain("<script>");
 });
 
-test("a loopback URL is refused where GitHub is elsewhere", () => {
+test("a loopback URL is refused where GitHub is elsewhere", async () => {
   const form = typedForm.parse({ owner: "personal", name: "R", url: "http://localhost:3000" });
-  const faults = faultsOf(form, { webUrl: "https://git.example.com", webhookProxyUrl: undefined });
-  expect(faults).toEqual({ url: expect.stringContaining("WEBHOOK_PROXY_URL") });
+  const faults = await faultsOf(form, { webUrl: "https://git.example.com", webhookProxyUrl: undefined });
+  expect(faults).toEqual({ url: { says: expect.stringContaining("WEBHOOK_PROXY_URL"), certain: true } });
 });
 
-test("a code counts only with the state, and only once", async () => {
+test("a code counts only with the state, and registers once however often it comes", async () => {
   const { dataDir, onRegistered, form, fill } = await begin();
   const redirect = await submit(await fill());
   const altered = (name: string) => {
@@ -104,8 +148,9 @@ test("a code counts only with the state, and only once", async () => {
   expect(await (await altered("code")).text()).toContain("GitHub does not know this code");
   expect(existsSync(credentialsPath(dataDir))).toBe(false);
 
-  expect((await follow(redirect)).status).toBe(302);
-  expect([(await follow(redirect)).status, (await fetch(form.url)).status]).toEqual([410, 410]);
+  const answers = [...(await Promise.all([follow(redirect), follow(redirect)])), await follow(redirect)];
+  for (const { headers } of answers) expect(headers.get("location")).toMatch(/\/apps\/r\/installations\/new$/);
+  expect(await (await fetch(form.url)).text()).toMatch(/GitHub is away.*Try again/s);
   expect(onRegistered).toHaveBeenCalledOnce();
 });
 

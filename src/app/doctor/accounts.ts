@@ -1,6 +1,7 @@
 import { listInstallations } from "../../github/installations.js";
 import { MINUTE } from "../../protocol/duration.js";
 import { timerOf } from "../../store/timers.js";
+import { strandedRulesets } from "../account/stranded-rulesets.js";
 import { currentScope, installedAccounts } from "../operator.js";
 import type { Runtime, Scope } from "../scope.js";
 import { keyOf } from "../subjects.js";
@@ -22,9 +23,14 @@ async function examineAccount(scope: Scope): Promise<Diagnosis[]> {
   if (scope.account.behind) return [BEHIND];
   const roundDueAt = await timerOf(scope.database.prisma, keyOf({ kind: "round" }));
   const idle = roundDueAt !== undefined && scope.clock.now() - roundDueAt > MINUTE;
-  const says = "Its work is overdue, so no server seems to be running on it.";
+  const says = "Its work is overdue.";
+  const stranded = async () => (await strandedRulesets(scope)).map((each) => warning("rulesets", each.says, each.mend));
   return [
-    ...orWell([idle && warning("store", says, "Start `relic serve`.")], "store", "It lacks no rule that GitHub shows."),
+    ...orWell(
+      [idle && warning("store", says, "Start `relic serve`. If it is running, read its log.")],
+      "store",
+      "It lacks no rule that GitHub shows.",
+    ),
     diagnoseHome(scope),
     ...(await attempt("charter", () => examineCharter(scope))),
     diagnoseMode(scope.account.rulebook),
@@ -32,6 +38,7 @@ async function examineAccount(scope: Scope): Promise<Diagnosis[]> {
     ...(await attempt("roles", () => examineRoles(scope))),
     ...(await attempt("agents", () => examineAgents(scope))),
     ...(await attempt("required", () => examineRequired(scope))),
+    ...(await attempt("rulesets", stranded)),
     ...(await attempt("environments", () => examineEnvironments(scope))),
   ];
 }

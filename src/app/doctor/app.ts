@@ -3,7 +3,7 @@ import { deliveriesSince } from "../../github/deliveries.js";
 import { hasStatus } from "../../github/errors.js";
 import { listInstallations } from "../../github/installations.js";
 import { readManifest } from "../../github/manifest.js";
-import { type AppSettings, readAppSettings, readHookSettings } from "../../github/settings.js";
+import { type AppSettings, readAppSettings, readHookSettings, settingsPageOf } from "../../github/settings.js";
 import { code, prose } from "../../protocol/markdown.js";
 import { REDELIVERY_MS } from "../rounds.js";
 import { attempt, type Diagnosis, ok, unknown, wrong } from "./diagnosis.js";
@@ -35,11 +35,10 @@ export async function examineApp(app: GitHubApp, reception: Reception, now: numb
   } catch (error) {
     return [refusal(error as Error, app.id, webUrl)];
   }
-  const { owner, slug } = settings;
-  const page = `${webUrl}${owner?.type === "Organization" ? `/organizations/${owner.login}` : ""}/settings/apps/${slug}`;
+  const page = settingsPageOf(webUrl, settings);
   const manifest = readManifest();
   return [
-    ok("credentials", `${code(webUrl)} accepts the key of ${code(slug)}, App ${app.id}.`),
+    ok("credentials", `${code(webUrl)} accepts the key of ${code(settings.slug)}, App ${app.id}.`),
     ...diagnoseGrants(settings, manifest, page),
     ...(await attempt("webhook", async () => diagnoseHook(await readHookSettings(client), reception, page))),
     ...(await attempt("deliveries", async () => {

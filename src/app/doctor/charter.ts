@@ -30,7 +30,9 @@ export async function examineCharter(scope: Scope): Promise<Diagnosis[]> {
   const standing = kept ? `That of ${shortSha(kept.commit)} stays in force.` : "The defaults are in force.";
   const tip = await readDefaultTip(scope.github, home);
   if (!tip || !(await hasCharterAt(scope.github, home, [tip.commit]))) {
-    const mend = kept ? "Put the file back." : "Run `relic init` on a clone of it, and push what that writes.";
+    const mend = kept
+      ? "Put the file back."
+      : "Open the setup link, which offers a first charter: `relic serve --setup` prints one. Or run `relic init`.";
     return [wrong("charter", `The home repository has no ${code(CHARTER_PATH)}. ${standing}`, mend)];
   }
 

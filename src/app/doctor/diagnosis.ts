@@ -7,6 +7,7 @@ export type Check =
   | "webhook"
   | "deliveries"
   | "installation"
+  | "server"
   | "store"
   | "home"
   | "charter"
@@ -15,6 +16,7 @@ export type Check =
   | "roles"
   | "agents"
   | "required"
+  | "rulesets"
   | "environments";
 
 /** One line of `relic doctor`. `says` and `mend` are Markdown. */

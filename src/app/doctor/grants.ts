@@ -60,7 +60,13 @@ export function diagnoseGrants(app: Grants, manifest: Manifest, page: string): D
 function diagnoseInstallation(installed: Installed, app: Grants, manifest: Manifest): Diagnosis[] {
   const page = code(installed.url);
   if (installed.suspended)
-    return [wrong("installation", "It is suspended, so nothing is judged.", `Unsuspend it at ${page}.`)];
+    return [
+      wrong(
+        "installation",
+        "It is suspended, so nothing is judged, and its rulesets block every merge.",
+        `Unsuspend it at ${page}.`,
+      ),
+    ];
   // What the App itself lacks has been told already, and is mended elsewhere.
   const ofApp = Object.values(lacking(app, manifest)).flat();
   const own = lacking(installed, manifest, installed.account?.personal ? OF_ORGANIZATIONS : []);
@@ -83,6 +89,6 @@ export function diagnoseInstallations(
   const found = installations.flatMap((each) =>
     each.account ? within(each.account.login, diagnoseInstallation(each, app, manifest)) : [],
   );
-  const mend = `Install it at ${code(`${app.html_url}/installations/new`)}.`;
+  const mend = `Install it at ${code(`${app.html_url}/installations/new`)}. If it was uninstalled, its rulesets still block every merge: delete them in each repository's settings, under Rules.`;
   return found.length > 0 ? found : [wrong("installation", "The App is not installed on any account.", mend)];
 }

@@ -68,7 +68,7 @@ function mendFor(status: number | null, page: string): string {
     return "Have any proxy pass on bodies of up to 25 MB, and GitHub's headers, unchanged.";
   if (status && status < 500)
     return `Something other than Relic answers there. Check the URL at ${code(page)}, and any proxy.`;
-  return "Start `relic serve`, and let GitHub reach it at the webhook's URL. It then asks again for what failed.";
+  return "Start `relic serve`, and let GitHub reach it at the webhook's URL. It then asks again for what failed. If the URL is wrong, `relic serve --setup` prints a link at which to change it.";
 }
 
 const failed = ({ status_code: status }: Delivery) => !status || status >= 300;

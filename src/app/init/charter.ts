@@ -55,14 +55,19 @@ function rolesOf({ approver, reviewer, otherTeams }: Plan): string {
   ].join("\n");
 }
 
-export function charterFor(plan: Plan): string {
+interface Form {
+  mode?: "observe" | "enforce";
+  /** Whether the schema for editors lies beside it. */
+  schema?: boolean;
+}
+
+export function charterFor(plan: Plan, { mode = "observe", schema = true }: Form = {}): string {
   const { approver, reviewer, approvers, supporters, independent } = plan;
-  return `# yaml-language-server: $schema=${SCHEMA_FILE}
-# Relic's charter. It counts on the default branch of the home repository. \`relic validate\` checks this file.
+  return `${schema ? `# yaml-language-server: $schema=${SCHEMA_FILE}\n` : ""}# Relic's charter. It counts on the default branch of the home repository. \`relic validate\` checks this file.
 version: 1
 
-# \`observe\` shows every verdict and holds nothing. Write \`enforce\` when the verdicts look right.
-mode: observe
+# \`observe\` shows every verdict and holds nothing. \`enforce\` holds a pull request that lacks its evidence.
+mode: ${mode}
 
 # A role lists teams, people and apps. Its holders can vote on proposals.
 # \`writer\` and \`admin\` are built in: the people with that permission on a repository.

@@ -1,5 +1,6 @@
 import type { Census } from "../../github/census.js";
 import { loginOrTeam } from "../../protocol/fields.js";
+import { count, series } from "../../protocol/words.js";
 
 const MAINTAINERS = /^(maintainers?|admins?|owners|(tech-)?leads|core(-team)?)$/i;
 const REVIEWERS = /^((code-)?reviewers?|core(-team)?|dev(eloper)?s?|engineer(s|ing))$/i;
@@ -67,4 +68,19 @@ export function planFor({ account, owners, writers, teams: all }: Census): Plan 
     otherTeams: teams.filter((team) => !chosen.includes(team)).map(entryOf),
     unnamable: all.filter((team) => !isNamable(team)).map(({ slug }) => slug),
   };
+}
+
+/** In plain text, a line for each role and rule. */
+export function describePlan({ approver, reviewer, approvers, supporters, unnamable }: Plan): string[] {
+  const roles = [approver, ...(reviewer ? [reviewer] : [])].map(
+    ({ name, teams, holders }) => `${name}: ${series(teams) || "built in"}, ${count(holders, "person", "people")}`,
+  );
+  return [
+    ...roles,
+    `A proposal needs ${count(supporters, "supporter")} and ${count(approvers, "approval")}.`,
+    ...(reviewer ? [] : ["GitHub shows no second person to review, so no protocol asks for one."]),
+    ...(unnamable.length > 0
+      ? [`Left out, as a charter cannot spell them: ${series(unnamable.map((slug) => JSON.stringify(slug)))}.`]
+      : []),
+  ];
 }

@@ -4,6 +4,7 @@ import { isRelicRulesetName } from "../../github/rulesets.js";
 import { DAY } from "../../protocol/duration.js";
 import { hashOf } from "../../protocol/hash.js";
 import { RULESET_FACTS } from "../account/rulesets.js";
+import { DELETED_FACT } from "../account/stranded-rulesets.js";
 import { defineRoute, type Effects, type Origin } from "./route.js";
 
 const anything = z.object({});
@@ -59,5 +60,8 @@ export const ACCOUNT_ROUTES = [
   defineRoute("membership", z.object({ member: person }), ({ member }, origin) => afterMember(member.id, origin)),
   defineRoute("member", z.object({ member: person }), ({ member }, origin) => afterMember(member.id, origin)),
   defineRoute("team", anything, (_, { accountId }) => ({ jobs: [{ subject: { kind: "rules", account: accountId } }] })),
+  defineRoute("repository", z.object({ action: z.literal("deleted") }), () => ({
+    facts: [{ subject: DELETED_FACT, key: "deleted", data: {} }],
+  })),
   rulesetRoute,
 ];

@@ -17,11 +17,16 @@ export interface Target {
 
 const HOST = /^(?:\w+:\/\/)?(?:[^@/]*@)?(?:ssh\.|www\.)?([\w-]+(?:\.[\w-]+)+)[:/]/;
 
+const gitIn = (directory: string, ...args: string[]) => new Clone(directory).git(...args).catch(() => undefined);
+
+export async function isCloneRoot(directory: string): Promise<boolean> {
+  return (await gitIn(directory, "rev-parse", "--show-prefix"))?.trim() === "";
+}
+
 /** A folder that merely lies inside some clone, such as Relic's own, takes nothing from that clone's remote. */
 async function remoteOf(directory: string): Promise<string | undefined> {
-  const git = (...args: string[]) => new Clone(directory).git(...args).catch(() => undefined);
-  if ((await git("rev-parse", "--show-prefix"))?.trim() !== "") return undefined;
-  const url = (remote: string) => git("config", "--get", `remote.${remote}.url`);
+  if (!(await isCloneRoot(directory))) return undefined;
+  const url = (remote: string) => gitIn(directory, "config", "--get", `remote.${remote}.url`);
   return ((await url("upstream")) ?? (await url("origin")))?.trim();
 }
 

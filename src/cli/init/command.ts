@@ -4,14 +4,14 @@ import { getSystemErrorMap } from "node:util";
 import { loadCredentials } from "../../app/credentials.js";
 import { censusByApp, censusByToken } from "../../app/init/census.js";
 import { charterFor, SCHEMA_FILE } from "../../app/init/charter.js";
-import { type Plan, planFor, UNKNOWN_ACCOUNT } from "../../app/init/plan.js";
+import { describePlan, planFor, UNKNOWN_ACCOUNT } from "../../app/init/plan.js";
 import type { Settings } from "../../app/settings.js";
 import { charterJsonSchema } from "../../gate/json-schema.js";
 import { CHARTER_PATH, CHARTER_PATHS } from "../../protocol/charter.js";
-import { count, series } from "../../protocol/words.js";
+import { series } from "../../protocol/words.js";
 import { loadSettings } from "../environment.js";
 import { printable } from "../terminal.js";
-import { findTarget, type Naming, type Target } from "./account.js";
+import { findTarget, isCloneRoot, type Naming, type Target } from "./account.js";
 
 const SCHEMA_PATH = `.github/${SCHEMA_FILE}`;
 const FORM_PATH = ".github/ISSUE_TEMPLATE/relic-proposal.yml";
@@ -34,17 +34,13 @@ async function ask(settings: Settings, target: Target | undefined) {
     : "there is no GH_TOKEN or GITHUB_TOKEN, and the App's credentials are not here";
 }
 
-function describe({ approver, reviewer, approvers, supporters, unnamable }: Plan): string[] {
-  const roles = [approver, ...(reviewer ? [reviewer] : [])].map(
-    ({ name, teams, holders }) => `  ${name}: ${series(teams) || "built in"}, ${count(holders, "person", "people")}`,
-  );
+function withoutClone(charter: string, home: string, webUrl: string): string[] {
   return [
-    ...roles,
-    `  A proposal needs ${count(supporters, "supporter")} and ${count(approvers, "approval")}.`,
-    ...(reviewer ? [] : ["  GitHub shows no second person to review, so no protocol asks for one."]),
-    ...(unnamable.length > 0
-      ? [`  Left out, as a charter cannot spell them: ${series(unnamable.map((slug) => JSON.stringify(slug)))}.`]
-      : []),
+    `This folder is no clone of ${home}, so Relic cannot read these files yet. To add the charter in a browser:`,
+    `  1. Open ${webUrl}/${home}, or create that repository, and choose Add file, Create new file.`,
+    `  2. Name it ${CHARTER_PATH}, paste ${charter} into it, and commit it to the default branch.`,
+    "  3. Run `relic doctor`.",
+    `To add all three files, run \`git clone ${webUrl}/${home}.git home\` and \`relic init home\`, and push from there.`,
   ];
 }
 
@@ -99,10 +95,12 @@ export async function init(directory: string, { force = false, ...naming }: Nami
           `GitHub was not asked: ${asked}.`,
           "So the charter has built-in roles only, and asks no more than a lone maintainer can give.",
         ]
-      : [`From what GitHub shows of ${asked.account}:`, ...describe(plan)]),
+      : [`From what GitHub shows of ${asked.account}:`, ...describePlan(plan).map((line) => `  ${line}`)]),
     "",
     ...(astray ? [`Relic reads no charter from ${target.repo}, unless RELIC_HOME_REPO names it.`] : []),
-    `Push these files to the default branch of ${home}, and run \`relic doctor\`.`,
+    ...((await isCloneRoot(directory)) && !astray
+      ? [`Push these files to the default branch of ${home}, and run \`relic doctor\`.`]
+      : withoutClone(join(directory, charterPath), home, settings.webUrl)),
     "Nothing is held until you write `mode: enforce` in the charter.",
   ];
   console.log(lines.map(printable).join("\n"));

@@ -27,9 +27,9 @@ export function linksFor(root: string, account: string, webUrl: string) {
 
 export type Links = ReturnType<typeof linksFor>;
 
+export const fitsInUrl = (url: string) => encodeURIComponent(url).length <= LONGEST_URL;
+
 /** GitHub's form, filled in with the first of these bodies that fits in a URL. */
 export function newIssueUrl(form: string, title: string, bodies: readonly string[]): string | undefined {
-  return bodies
-    .map((body) => withQuery(form, { title, body }))
-    .find((url) => encodeURIComponent(url).length <= LONGEST_URL);
+  return bodies.map((body) => withQuery(form, { title, body })).find(fitsInUrl);
 }

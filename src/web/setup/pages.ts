@@ -1,69 +1,63 @@
-import { createHash } from "node:crypto";
-import { html, raw } from "hono/html";
+import { html } from "hono/html";
 import type { Registration } from "../../app/registration.js";
-import type { Faults, TypedForm } from "./form.js";
+import type { Objection } from "../../app/setup/public-url.js";
+import type { Faults, Field, TypedForm } from "./form.js";
+import { type Html, page } from "./layout.js";
 
-const STYLE = `
-:root { color-scheme: light dark; font: 16px/1.5 system-ui, sans-serif; }
-main { max-width: 38rem; margin: 3rem auto; padding: 0 1rem; }
-fieldset { border: 0; margin: 0; padding: 0; }
-label { display: block; }
-legend, .field > label { font-weight: 600; padding: 0; }
-.field, fieldset { margin-block: 1.25rem; }
-input[type="text"], input[type="url"] { box-sizing: border-box; width: 100%; padding: .45rem; font: inherit; }
-small { display: block; opacity: .8; }
-.fault { color: light-dark(#b3261e, #ffb4ab); font-weight: 600; opacity: 1; }
-button { padding: .55rem 1.1rem; font: inherit; font-weight: 600; }
-dt { font-weight: 600; }
-dd { margin: 0 0 .75rem; overflow-wrap: anywhere; }
-`;
+const FIELDS = {
+  organization: ["Organization", "Its login. You must be one of its owners. A personal account needs none."],
+  name: ["App name", "It must be unique on GitHub, so add your organization's name."],
+  url: ["Public URL", "Where GitHub can reach this server, such as https://relic.example.com. Relic tries it first."],
+};
+const KEEP = {
+  organization: "It is right: the organization is hidden from the public",
+  url: "It is right: GitHub can reach it, though this server cannot",
+};
 
-export const STYLE_SOURCE = `'sha256-${createHash("sha256").update(STYLE).digest("base64")}'`;
+const hidden = (name: string, value = "") => html`<input type="hidden" name="${name}" value="${value}">`;
 
-type Html = ReturnType<typeof html>;
-
-function page(title: string, content: Html): Html {
-  return html`<!doctype html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>${title}</title>
-<style>${raw(STYLE)}</style>
-</head>
-<body><main><h1>${title}</h1>${content}</main></body>
-</html>`;
+function keepBox(form: TypedForm, name: keyof typeof KEEP, fault: Objection | undefined): Html | "" {
+  const kept = form[`keep_${name}`] === form[name];
+  if (fault ? fault.certain : !kept) return "";
+  return html`<label><input type="checkbox" name="keep_${name}" value="${form[name]}" ${kept ? "checked" : ""}> ${KEEP[name]}</label>`;
 }
 
-export function noticePage(title: string, says: string): Html {
-  return page(title, html`<p>${says}</p>`);
-}
-
-export function formPage(token: string, form: TypedForm, faults: Faults, needsUrl: boolean): Html {
-  const field = (name: "organization" | "name" | "url", label: string, hint: string) => html`
+function field(form: TypedForm, name: Field, fault: Objection | undefined): Html {
+  const [label, hint] = FIELDS[name];
+  return html`
 <div class="field">
 <label for="${name}">${label}</label>
-<input id="${name}" name="${name}" type="${name === "url" ? "url" : "text"}" value="${form[name]}"
- aria-describedby="${name}-hint" aria-invalid="${String(name in faults)}">
-<small id="${name}-hint" class="${name in faults ? "fault" : ""}">${faults[name] ?? hint}</small>
+<input id="${name}" name="${name}" type="text" value="${form[name]}" maxlength="300" autocapitalize="none" spellcheck="false"
+ aria-describedby="${name}-hint" aria-invalid="${String(fault !== undefined)}" ${fault ? "autofocus" : ""}>
+<small id="${name}-hint" class="${fault ? "fault" : ""}">${fault?.says ?? hint}</small>
+${name === "name" ? "" : keepBox(form, name, fault)}
 </div>`;
+}
+
+interface Filled {
+  token: string;
+  form: TypedForm;
+}
+
+export function formPage(shown: Filled & { faults: Faults; needsUrl: boolean; action: string }): Html {
+  const { token, form, faults, needsUrl, action } = shown;
   const owner = (value: TypedForm["owner"], label: string) =>
     html`<label><input type="radio" name="owner" value="${value}" ${form.owner === value ? "checked" : ""}> ${label}</label>`;
 
   return page(
     "Set up Relic",
     html`
-<p>This registers a private GitHub App for this server. You confirm it on GitHub, and then choose its repositories.</p>
-<form method="post" action="setup">
-<input type="hidden" name="token" value="${token}">
+<p>This registers a private GitHub App for this server. You confirm it on GitHub, choose its repositories, and commit a first charter.</p>
+<form method="get" action="${action}">
+${hidden("token", token)}
 <fieldset>
 <legend>Whose repositories will it govern?</legend>
 ${owner("organization", "An organization's")}
 ${owner("personal", "My personal account's")}
 </fieldset>
-${field("organization", "Organization", "Its login. You must be one of its owners. A personal account needs none.")}
-${field("name", "App name", "It must be unique on GitHub, so add your organization's name.")}
-${needsUrl ? field("url", "Public URL", "Where GitHub can reach this server, such as https://relic.example.com.") : ""}
+${field(form, "organization", faults.organization)}
+${field(form, "name", faults.name)}
+${needsUrl ? field(form, "url", faults.url) : ""}
 <fieldset>
 <legend>Rulesets</legend>
 <label><input type="checkbox" name="without_administration" ${form.without_administration ? "checked" : ""}>
@@ -75,20 +69,51 @@ Leave out the administration permission</label>
   );
 }
 
-export function reviewPage({ url, manifest }: ReturnType<Registration["begin"]>, webhookUrl: string): Html {
+type Review = ReturnType<Registration["begin"]> & {
+  organization: string | undefined;
+  webhookUrl: string;
+  formUrl: string;
+};
+
+export function reviewPage({ url, manifest, organization, webhookUrl, formUrl }: Review): Html {
   const permissions = Object.entries(manifest.default_permissions).map(([name, level]) => `${name}: ${level}`);
   return page(
     "Create the App on GitHub",
     html`
 <dl>
 <dt>Name</dt><dd>${manifest.name}</dd>
+<dt>Owner</dt><dd>${organization ?? "Your personal account"}</dd>
 <dt>Webhooks go to</dt><dd>${webhookUrl}</dd>
 <dt>Permissions</dt><dd>${permissions.join(", ")}</dd>
 <dt>Events</dt><dd>${manifest.default_events.join(", ")}</dd>
 </dl>
 <form method="post" action="${url}">
-<input type="hidden" name="manifest" value="${JSON.stringify(manifest)}">
+${hidden("manifest", JSON.stringify(manifest))}
 <button>Continue to GitHub</button>
-</form>`,
+</form>
+${organization ? html`<p>If GitHub answers 404, sign in there as an owner of ${organization}, and come back to this page.</p>` : ""}
+<p><a href="${formUrl}">Change these</a></p>`,
+  );
+}
+
+/** The address is tried first, and saved with a second press. */
+export function addressPage(shown: Filled & { fault: Objection | undefined; tried: boolean; refused: boolean }): Html {
+  const { token, form, fault, tried, refused } = shown;
+  const outcome = form.keep_url === form.url ? "was not tried" : "leads to this server";
+  const save = html`
+<form method="post" action="address">
+${hidden("token", token)}${hidden("url", form.url)}${hidden("keep_url", form.keep_url)}
+<p>${form.url} ${outcome}.</p>
+${refused ? html`<p class="fault">It could not be saved. Press the button again. If this goes on, run <code>npx relic doctor</code>.</p>` : ""}
+<button>Send webhooks there</button>
+</form>`;
+  const ask = html`
+<form method="get" action="address">
+${hidden("token", token)}${field(form, "url", fault)}
+<button>Try it</button>
+</form>`;
+  return page(
+    "Change the public URL",
+    html`${tried ? save : ask}<p><a href="../setup?token=${token}">Leave it as it is</a></p>`,
   );
 }

@@ -3,37 +3,50 @@ import { bodyLimit } from "hono/body-limit";
 import { secureHeaders } from "hono/secure-headers";
 import type { Credentials } from "../../app/credentials.js";
 import type { Registration } from "../../app/registration.js";
-import { CALLBACK_PATH } from "../dashboard/links.js";
-import { isSecret, newSecret } from "../secret.js";
+import { isLoopback } from "../../app/settings.js";
+import type { Registered } from "../../app/setup/registered.js";
+import { CALLBACK_PATH, withQuery } from "../dashboard/links.js";
+import { newSecret } from "../secret.js";
 import { WEBHOOK_PATH } from "../server.js";
-import { faultsOf, type Surroundings, type TypedForm, typedForm } from "./form.js";
-import { formPage, noticePage, reviewPage, STYLE_SOURCE } from "./pages.js";
+import { baseOf, faultsOf, organizationOf, type Surroundings, typedForm, urlFault } from "./form.js";
+import { STYLE_SOURCE } from "./layout.js";
+import type { SetupLink } from "./link.js";
+import { NOTICES } from "./notices.js";
+import { addressPage, formPage, reviewPage } from "./pages.js";
+import { progressPage } from "./progress.js";
 
 const MOST_FORM_BYTES = 16 * 1024;
 
 export interface SetupOptions extends Surroundings {
   registration: Registration;
+  link: SetupLink;
   /** `RELIC_URL`, which wins over the address in the form. */
   publicUrl?: string | undefined;
+  /** Undefined until there is an App. */
+  registered(): Registered | undefined;
   /** The browser goes on to the install page once this resolves. */
   onRegistered(app: Credentials & { installUrl: string }): Promise<void>;
 }
 
-/** The manifest flow. Only whoever is given `path` can use it, and only until an App has been registered. */
-export function setupRoutes(options: SetupOptions): { pages: Hono; path: string } {
-  const { registration, webhookProxyUrl } = options;
-  const token = newSecret();
-  // GitHub sees the state and keeps it in URLs, so it is not the token.
-  const state = newSecret();
-  let stage: "open" | "finishing" | "done" = "open";
-  let publicUrl: string | undefined;
+/**
+ * From no App to a first charter. What was typed travels in each page's URL, so that Back, a reload and a second tab
+ * need nothing of the server. Links are relative, since a proxy may put a path before them.
+ */
+export function setupRoutes(options: SetupOptions): Hono {
+  const { registration, link, webUrl, webhookProxyUrl } = options;
+  const { token } = link;
+  const start = `setup?token=${token}`;
+  /** The public URL of each reviewed form, by its `state`. GitHub keeps a state in URLs, so it is not the token. */
+  const reviewed = new Map<string, string | undefined>();
+  let finishing: { code: string; installUrl: Promise<string> } | undefined;
 
   const pages = new Hono();
   const guarded = secureHeaders({
     contentSecurityPolicy: {
       defaultSrc: ["'none'"],
       styleSrc: [STYLE_SOURCE],
-      formAction: ["'self'", options.webUrl],
+      imgSrc: ["data:"],
+      formAction: ["'self'", webUrl],
       baseUri: ["'none'"],
       frameAncestors: ["'none'"],
     },
@@ -41,79 +54,128 @@ export function setupRoutes(options: SetupOptions): { pages: Hono; path: string 
     strictTransportSecurity: false,
     xFrameOptions: "DENY",
   });
-  pages.use("/setup/*", guarded, bodyLimit({ maxSize: MOST_FORM_BYTES, onError: tooLarge }), async (context, next) => {
+  const withinLimit = bodyLimit({
+    maxSize: MOST_FORM_BYTES,
+    onError: (context) => context.html(NOTICES.tooLarge(), 413),
+  });
+  pages.use("/setup/*", guarded, withinLimit, (context, next) => {
     context.header("Cache-Control", "no-store");
-    if (stage !== "done") return next();
-    return context.html(noticePage("Relic is set up", "This link has been used."), 410);
+    return next();
   });
 
-  pages.get("/", async (context, next) =>
-    stage === "done" ? next() : context.text("Relic is not set up. Open the link that it printed.\n"),
-  );
+  const refuse = (context: Context) => context.html(NOTICES.wrongLink(options.registered() !== undefined), 403);
 
-  pages.get("/setup", (context) => {
-    if (!isSecret(context.req.query("token"), token)) return refuse(context);
-    const blank = typedForm.parse({ name: registration.defaultName, url: options.publicUrl });
-    return context.html(formPage(token, blank, {}, !webhookProxyUrl));
+  /** A page for the holder of the link. The cookie is not enough, since another site can make a browser send that. */
+  function privately(path: string, answer: (context: Context) => Response | Promise<Response>): void {
+    pages.get(path, (context) => {
+      if (!link.admits(context.req.query("token"))) return refuse(context);
+      link.remember(context);
+      return answer(context);
+    });
+  }
+
+  pages.get("/", (context, next) => (options.registered() ? next() : context.html(NOTICES.notSetUp())));
+
+  privately("/setup", async (context) => {
+    const app = options.registered();
+    if (!app) {
+      const url = options.publicUrl ?? suggestedUrl(context, webUrl);
+      const form = typedForm.parse({ name: registration.defaultName, url, ...context.req.query() });
+      return context.html(formPage({ token, form, faults: {}, needsUrl: !webhookProxyUrl, action: "setup/review" }));
+    }
+    try {
+      return context.html(progressPage(await app.progress(), { ...options, publicUrl: app.publicUrl, token }));
+    } catch (error) {
+      return context.html(NOTICES.unread((error as Error).message, start), 502);
+    }
   });
 
-  pages.post("/setup", async (context) => {
-    const posted = Object.fromEntries(new URLSearchParams(await context.req.text()));
-    if (!isSecret(posted.token, token)) return refuse(context);
-    const form = typedForm.parse(posted);
-    const faults = faultsOf(form, options);
-    if (Object.keys(faults).length > 0) return context.html(formPage(token, form, faults, !webhookProxyUrl), 422);
+  privately("/setup/review", async (context) => {
+    if (options.registered()) return context.redirect(`../${start}`);
+    const form = typedForm.parse(context.req.query());
+    const faults = await faultsOf(form, options);
+    if (Object.keys(faults).length > 0) {
+      return context.html(formPage({ token, form, faults, needsUrl: !webhookProxyUrl, action: "review" }), 422);
+    }
 
-    const organization = form.owner === "organization" ? form.organization.replace(/^@/, "") : undefined;
-    publicUrl = webhookProxyUrl ? undefined : baseOf(form);
+    const organization = organizationOf(form);
+    const publicUrl = webhookProxyUrl ? undefined : baseOf(form);
     const webhookUrl = webhookProxyUrl ?? `${publicUrl}${WEBHOOK_PATH}`;
+    const back = browserBase(context, publicUrl);
     const { url, manifest } = registration.begin({
       organization,
       name: form.name,
       // An App's page shows its homepage, and whoever knows a proxy's URL can read the webhooks.
-      homepageUrl: publicUrl ?? `${options.webUrl}/${organization ?? ""}`,
+      homepageUrl: publicUrl ?? `${webUrl}/${organization ?? ""}`,
       webhookUrl,
-      redirectUrl: `${browserBase(context, publicUrl)}/setup/done`,
-      callbackUrls: [`${options.publicUrl ?? publicUrl ?? browserBase(context, undefined)}${CALLBACK_PATH}`],
+      redirectUrl: `${back}/setup/done`,
+      setupUrl: `${back}/setup/installed`,
+      callbackUrls: [`${options.publicUrl ?? publicUrl ?? back}${CALLBACK_PATH}`],
       administration: form.without_administration === undefined,
     });
-    return context.html(reviewPage({ url: `${url}?state=${state}`, manifest }, webhookUrl));
+    const state = newSecret();
+    reviewed.set(state, publicUrl);
+    const formUrl = withQuery("../setup", { token, ...form });
+    return context.html(reviewPage({ url: `${url}?state=${state}`, manifest, organization, webhookUrl, formUrl }));
   });
+
+  async function finish(code: string, publicUrl: string | undefined): Promise<string> {
+    const app = await registration.finish(code, publicUrl);
+    await options.onRegistered(app);
+    link.endInAnHour();
+    return app.installUrl;
+  }
 
   pages.get("/setup/done", async (context) => {
-    if (!isSecret(context.req.query("state"), state)) return refuse(context);
-    const code = context.req.query("code") ?? "";
-    if (!/^[\w-]{1,200}$/.test(code)) {
-      return context.html(noticePage("GitHub sent no code", "Start again from the link that Relic printed."), 400);
-    }
-    if (stage === "finishing") return context.html(noticePage("Relic is starting", "Watch its terminal."), 409);
-    stage = "finishing";
+    const { state = "", code = "" } = context.req.query();
+    if (!reviewed.has(state)) return context.html(NOTICES.unknownState(options.registered() !== undefined), 403);
+    if (!/^[\w-]{1,200}$/.test(code)) return context.html(NOTICES.unfinished("GitHub sent no code."), 400);
+    // A second click or a reload waits for the first, and gets its outcome.
+    finishing ??= { code, installUrl: finish(code, reviewed.get(state)) };
+    const first = finishing;
     try {
-      const app = await registration.finish(code, publicUrl);
-      await options.onRegistered(app);
-      stage = "done";
-      return context.redirect(app.installUrl);
+      const installUrl = await first.installUrl;
+      return first.code === code ? context.redirect(installUrl) : context.html(NOTICES.secondApp(installUrl));
     } catch (error) {
-      stage = "open";
-      const advice = "Reload this page to try again, or start again from the link that Relic printed.";
-      return context.html(noticePage("Setup did not finish", `${(error as Error).message} ${advice}`), 502);
+      if (finishing === first) finishing = undefined;
+      return context.html(NOTICES.unfinished((error as Error).message), 502);
     }
   });
 
-  return { pages, path: `/setup?token=${token}` };
+  pages.get("/setup/installed", (context) =>
+    link.remembers(context) ? context.redirect(`../${start}`) : refuse(context),
+  );
+
+  privately("/setup/address", async (context) => {
+    const app = options.registered();
+    if (!app || webhookProxyUrl) return context.redirect(`../${start}`);
+    const asked = context.req.query("url") !== undefined;
+    const form = typedForm.parse({ url: app.publicUrl, ...context.req.query() });
+    const fault = asked ? await urlFault(form, options) : undefined;
+    const refused = context.req.query("refused") !== undefined;
+    return context.html(addressPage({ token, form, fault, tried: asked && !fault, refused }), fault ? 422 : 200);
+  });
+
+  pages.post("/setup/address", async (context) => {
+    const posted = Object.fromEntries(new URLSearchParams(await context.req.text()));
+    const app = options.registered();
+    if (!link.admits(posted.token) || !app || webhookProxyUrl) return refuse(context);
+    const form = typedForm.parse(posted);
+    const again = { token, url: form.url, keep_url: form.keep_url };
+    if (await urlFault(form, options)) return context.redirect(withQuery("address", again), 303);
+    return app.move(baseOf(form), baseOf(form) + WEBHOOK_PATH).then(
+      () => context.redirect(`../${start}`, 303),
+      () => context.redirect(withQuery("address", { ...again, refused: 1 }), 303),
+    );
+  });
+
+  return pages;
 }
 
-function refuse(context: Context) {
-  return context.html(noticePage("This is not the setup link", "Open the link that Relic printed at its start."), 403);
-}
-
-function tooLarge(context: Context) {
-  return context.html(noticePage("This form is too large", "The limit is 16 KB."), 413);
-}
-
-function baseOf({ url }: TypedForm): string {
-  const { origin, pathname } = new URL(url);
-  return `${origin}${pathname.replace(WEBHOOK_PATH, "").replace(/\/+$/, "")}`;
+/** The address that the browser used, where GitHub could use it too. */
+function suggestedUrl(context: Context, webUrl: string): string | undefined {
+  const { origin, hostname } = new URL(context.req.url);
+  return isLoopback(hostname) && isLoopback(new URL(webUrl).hostname) ? origin : undefined;
 }
 
 /** The operator may have come through the public URL or through a tunnel, and GitHub must send them back that way. */

@@ -78,6 +78,13 @@ export function repositoryActions(world: World): RepositoryActions {
       announce(repo, by, "archived");
     },
 
+    unarchiveRepository(input) {
+      const [repo, by] = [world.repo(input.repo), world.account(input.by)];
+      requireOwner(repo.owner, by);
+      repo.archived = false;
+      announce(repo, by, "unarchived");
+    },
+
     setDefaultBranch(input) {
       const [repo, by] = opened(input, "admin");
       const from = repo.defaultBranch;

@@ -77,6 +77,7 @@ export interface RepositoryActions {
   renameRepository(input: By & { repo: RepoRef; to: string }): void;
   deleteRepository(input: By & { repo: RepoRef }): void;
   archiveRepository(input: By & { repo: RepoRef }): void;
+  unarchiveRepository(input: By & { repo: RepoRef }): void;
   setDefaultBranch(input: By & { repo: RepoRef; branch: string }): void;
   /** `from` is a branch or a SHA; by default, the default branch. */
   createBranch(input: By & { repo: RepoRef; branch: string; from?: string }): void;

@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { type Context, Hono } from "hono";
 import { z } from "zod";
+import { problemPage } from "../site/layout.js";
 import type { Account } from "../world/model.js";
 import { slugOf, type World } from "../world/world.js";
 
@@ -10,11 +11,12 @@ const manifestSchema = z.object({
   name: z
     .string()
     .max(34)
-    .regex(/[a-z\d]/i)
+    .regex(/[a-z\d]/i, "The name needs a Latin letter or a digit.")
     .optional(),
   url: z.url(),
   hook_attributes: z.object({ url: z.url(), active: z.boolean().default(true) }).optional(),
   redirect_url: z.url(),
+  setup_url: z.url().optional(),
   callback_urls: z.array(z.url()).max(10).default([]),
   default_events: z.array(z.string()).default([]),
   default_permissions: z.record(z.string(), z.enum(["read", "write"])).default({}),
@@ -25,7 +27,10 @@ export function registrationPages(world: World): Hono {
   async function submit(context: Context, owner: Account | undefined): Promise<Response> {
     const form = await context.req.parseBody();
     const parsed = manifestSchema.safeParse(readJson(form.manifest));
-    if (!parsed.success) return context.text(`Invalid GitHub App configuration\n${z.prettifyError(parsed.error)}`, 422);
+    if (!parsed.success) {
+      const says = z.prettifyError(parsed.error);
+      return context.html(problemPage("Invalid GitHub App configuration", says, "Go back, and correct it."), 422);
+    }
     const code = randomBytes(20).toString("hex");
     const register = () => registerApp(world, parsed.data, owner);
     world.manifestCodes.set(code, { expiresAt: world.clock() + CODE_LIFE_MS, register });
@@ -39,8 +44,11 @@ export function registrationPages(world: World): Hono {
   return new Hono()
     .post("/settings/apps/new", (context) => submit(context, undefined))
     .post("/organizations/:org/settings/apps/new", (context) => {
-      const org = world.accounts.get(context.req.param("org").toLowerCase());
-      return org?.kind === "Organization" ? submit(context, org) : context.notFound();
+      const login = context.req.param("org");
+      const org = world.accounts.get(login.toLowerCase());
+      if (org?.kind === "Organization") return submit(context, org);
+      const says = `There is no organization ${login}.`;
+      return context.html(problemPage("Not found", says, "Go back, and correct its name."), 404);
     });
 }
 
@@ -54,6 +62,7 @@ function registerApp(world: World, manifest: z.infer<typeof manifestSchema>, own
   world.accounts.set(app.bot.login, app.bot);
   app.owner = owner;
   world.callbackUrls = manifest.callback_urls;
+  world.setupUrl = manifest.setup_url;
   app.permissions = { metadata: "read", ...manifest.default_permissions };
   app.events = manifest.default_events;
   world.deliveries.urls = manifest.hook_attributes?.active ? [manifest.hook_attributes.url] : [];

@@ -8,7 +8,7 @@ import { repoJson } from "../payloads/repositories.js";
 import type { Delivery } from "../webhooks/deliveries.js";
 import { accessOf, covers, grants, NOT_ACCESSIBLE, reposOf } from "../world/access.js";
 import type { Installation } from "../world/model.js";
-import { missing } from "../world/world.js";
+import { missing, type World } from "../world/world.js";
 import type { Call, Route } from "./call.js";
 
 const TOKEN_LIFE_MS = 3_600_000;
@@ -107,9 +107,15 @@ export const appRoutes: Route[] = [
     method: "GET",
     path: "/app/hook/config",
     credential: "jwt",
-    answer({ world }) {
-      const url = world.deliveries.urls[0] ?? missing("webhook");
-      return { body: { content_type: "json", insecure_ssl: "0", secret: "********", url } };
+    answer: ({ world }) => ({ body: hookJson(world) }),
+  },
+  {
+    method: "PATCH",
+    path: "/app/hook/config",
+    credential: "jwt",
+    answer(call) {
+      call.world.deliveries.urls = [call.body(z.strictObject({ url: z.url() })).url];
+      return { body: hookJson(call.world) };
     },
   },
   {
@@ -186,6 +192,10 @@ export const appRoutes: Route[] = [
     },
   },
 ];
+
+function hookJson({ deliveries }: World) {
+  return { content_type: "json", insecure_ssl: "0", secret: "********", url: deliveries.urls[0] ?? missing("webhook") };
+}
 
 function installationIn(call: Call): Installation {
   return call.world.installations.get(Number(call.param("installation_id"))) ?? missing("installation");

@@ -19,6 +19,8 @@ export class World {
   readonly webhookSecret = randomBytes(20).toString("hex");
   readonly clientSecret = randomBytes(20).toString("hex");
   callbackUrls: string[] = [];
+  /** Where someone who has installed the App is sent. */
+  setupUrl: string | undefined;
   readonly deliveries = new Deliveries(this);
   readonly listeners = new Set<(exchange: Exchange) => void>();
   readonly nodes = new Map<number, Node>();
