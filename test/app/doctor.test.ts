@@ -6,7 +6,9 @@ import { diagnoseGrants, diagnoseInstallations } from "../../src/app/doctor/gran
 import { diagnoseDeliveries, diagnoseHook } from "../../src/app/doctor/webhook.js";
 import { currentScope } from "../../src/app/operator.js";
 import { startRelic } from "../../src/app/relic.js";
+import { readProgress } from "../../src/app/setup/progress.js";
 import { readManifest } from "../../src/github/manifest.js";
+import { progressPage } from "../../src/web/setup/progress.js";
 import { requireGate } from "../sandbox/stage.js";
 import { charterOf, PEER_REVIEW, useStage } from "../support/story.js";
 
@@ -184,7 +186,7 @@ test("the home repository, its charter and the mode", async () => {
 
   github.removeRepositories({ by, account: "acme", repos: [HOME] });
   await stage.settle();
-  expect(await ailing()).toEqual(lines(/^wrong home.*acme\/\.github/));
+  expect(await ailing()).toEqual(lines(/^wrong home.*acme\/\.github/, /^warning rulesets: `.github`/));
 });
 
 test("a ruleset that is left in a deselected repository is told of, and one in a deleted repository is not", async () => {
@@ -201,6 +203,16 @@ test("a ruleset that is left in a deselected repository is told of, and one in a
     const [first] = await stage.relic.rulesets({ action });
     expect(first).toMatchObject({ repository: APP, says: expect.stringContaining("blocks every merge") });
   }
+});
+
+test("the setup is not finished while GitHub does not require the check", async () => {
+  const { stage, github, push } = await examined();
+  const shown = async () => String(await progressPage(await readProgress(stage.relic.runtime), { webUrl: github.url }));
+  expect(await shown()).toContain("Relic is set up");
+  await push({ rulesets: "manual" });
+  github.deleteRuleset({ by, repo: HOME, id: github.rulesets(HOME)[0].id });
+  await stage.settle();
+  expect(await shown()).toMatch(/Finish setting up.*can still merge in.*No ruleset requires this check/s);
 });
 
 test("a home repository that has no charter yet", async () => {

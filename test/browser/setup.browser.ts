@@ -91,6 +91,7 @@ test("the README's path: the sandbox, the line that it prints, and then only a b
   await look(github, "github-front");
   await press(github, "Open a pull request", { within: github.getByRole("region", { name: "acme/api" }) });
   await comesToShow(github, /relic: action_required/);
+  expect(await textOf(github)).toContain("test: success");
   const pull = github.url();
   await github.goto(pull.replace(/pull\/\d+$/, "settings"));
   await comesToShow(github, /Delete ruleset/);

@@ -1,6 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import { pino } from "pino";
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
+import { answerDoctor, examineServer } from "../../src/app/doctor/server.js";
 import { systemClock } from "../../src/store/clock.js";
 import { type Database, openDatabase } from "../../src/store/database.js";
 import { openQueue, type Queue } from "../../src/store/queue.js";
@@ -27,6 +28,13 @@ describe.runIf(serverUrl)("several pools on one PostgreSQL database", () => {
       await database.close();
     }
     await server.drop();
+  });
+
+  test("doctor finds a server in another process, and says so when there is none", async () => {
+    const stop = await answerDoctor(nodes[0].database);
+    expect(await examineServer(nodes[1].database)).toMatchObject({ state: "ok" });
+    stop();
+    expect(await examineServer(nodes[2].database)).toMatchObject({ state: "wrong" });
   });
 
   test("a key runs in one place at a time, and always after its last send has committed", async () => {

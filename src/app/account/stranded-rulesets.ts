@@ -30,7 +30,7 @@ export async function strandedRulesets({ database, account, webUrl }: Scope): Pr
       name,
       url,
       says: `${code(name)} was archived or taken out of the App's repositories, and Relic's ruleset was left in it. That requires a check which nothing reports, so it blocks every merge.`,
-      mend: `Unarchive it or add it to the App again. Or delete the ruleset at ${code(url)}, and run ${code(`relic rulesets remove --repo ${account.login}/${name}`)} to end this warning.`,
+      mend: `Unarchive it or add it to the App again. Or delete the ruleset at ${code(url)}, and run ${code(`relic rulesets remove --repo ${account.login}/${name}`)} to end this warning. For one that is to stay archived, the command is enough.`,
     });
   }
   return found;

@@ -4,7 +4,7 @@ import { type Diagnosis, ok, wrong } from "./diagnosis.js";
 
 const QUESTION = "server:ping";
 const ANSWER = "server:pong";
-const ATTEMPTS = 50;
+const ATTEMPTS = 30;
 const PAUSE_MS = 100;
 
 /** Lets `relic doctor` find this server through the store, from any machine. Resolves to the way to stop. */

@@ -78,7 +78,9 @@ export function describePlan({ approver, reviewer, approvers, supporters, unnama
   return [
     ...roles,
     `A proposal needs ${count(supporters, "supporter")} and ${count(approvers, "approval")}.`,
-    ...(reviewer ? [] : ["GitHub shows no second person to review, so no protocol asks for one."]),
+    reviewer
+      ? "A pull request needs an independent review, and passing checks."
+      : "GitHub shows no second person to review, so a pull request needs passing checks, and an approval only if an agent opened it.",
     ...(unnamable.length > 0
       ? [`Left out, as a charter cannot spell them: ${series(unnamable.map((slug) => JSON.stringify(slug)))}.`]
       : []),

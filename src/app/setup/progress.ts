@@ -2,6 +2,7 @@ import { takeCensus } from "../../github/census.js";
 import { hasCharterAt, readDefaultTip } from "../../github/charter.js";
 import { listInstallations } from "../../github/installations.js";
 import { readAppSettings, readHookSettings, settingsPageOf } from "../../github/settings.js";
+import { presentRepositories } from "../accounts.js";
 import { homeOf } from "../current-rules.js";
 import { examineCharter } from "../doctor/charter.js";
 import type { Diagnosis } from "../doctor/diagnosis.js";
@@ -16,6 +17,7 @@ export type Step =
   | { next: "add home" }
   | { next: "write charter"; repo: string; branch: string; plan: Plan }
   | { next: "mend charter"; repo: string; branch: string; path: string; fault: Diagnosis }
+  | { next: "require check"; repos: string[]; why: string }
   | { next: "enforce" | "nothing"; repo: string; branch: string; path: string };
 
 export interface AccountProgress {
@@ -48,7 +50,11 @@ async function stepOf(scope: Scope): Promise<Step> {
   const path = await charterPathAt(scope, home, tip.commit);
   const fault = (await examineCharter(scope)).find(({ state }) => state !== "ok");
   if (fault) return { next: "mend charter", ...where, path, fault };
-  return { next: account.rulebook.charter.mode === "observe" ? "enforce" : "nothing", ...where, path };
+  if (account.rulebook.charter.mode === "observe") return { next: "enforce", ...where, path };
+  const unguarded = presentRepositories(account).filter(({ rulesets }) => rulesets?.unrequired.length);
+  const why = unguarded[0]?.rulesets?.unrequired[0]?.why;
+  if (why) return { next: "require check", repos: unguarded.map(({ name }) => name), why };
+  return { next: "nothing", ...where, path };
 }
 
 /** How far the setup has come. It asks GitHub, and so is right even where no webhook arrives. */

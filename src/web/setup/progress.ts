@@ -3,6 +3,7 @@ import { charterFor } from "../../app/init/charter.js";
 import { describePlan, type Plan } from "../../app/init/plan.js";
 import type { AccountProgress, Progress } from "../../app/setup/progress.js";
 import { CHARTER_PATH } from "../../protocol/charter.js";
+import { names } from "../../protocol/words.js";
 import { CALLBACK_PATH, fitsInUrl, withQuery } from "../dashboard/links.js";
 import { Markdown } from "../dashboard/parts/text.js";
 import { WEBHOOK_PATH } from "../server.js";
@@ -18,6 +19,8 @@ interface Server {
 /** GitHub opens in a new tab, since it has no way back to this page. */
 const onGitHub = (href: string, label: string, style = "") =>
   html`<a class="${style}" href="${href}" target="_blank">${label}</a>`;
+
+const paragraphs = (...markdown: string[]) => html`${markdown.map((text) => html`<p>${Markdown({ text })}</p>`)}`;
 
 const inPath = (path: string) => path.split("/").map(encodeURIComponent).join("/");
 
@@ -61,13 +64,21 @@ function nextStep({ login, settingsUrl, step }: AccountProgress, homeRepo: strin
 </ol>`,
     ];
   }
+  if (step.next === "require check") {
+    const says = `The charter is in force, but a held pull request can still merge in ${names(step.repos)}.`;
+    const advice = "`npx relic rulesets` looks again, and gives the reason for each repository.";
+    return ["Require the check", paragraphs(says, step.why, advice)];
+  }
   const inHome = (verb: string) => `${webUrl}/${login}/${step.repo}/${verb}/${inPath(step.branch)}`;
   if (step.next === "write charter") return ["Commit the first charter", firstCharter(step.plan, inHome("new"))];
 
   const edit = html`<p>${onGitHub(`${inHome("edit")}/${step.path}`, "Edit the charter", "button")}</p>`;
   if (step.next === "mend charter") {
-    const { state, says } = step.fault;
-    return ["The charter is not in force", html`<p>${Markdown({ text: says })}</p>${state === "wrong" ? edit : ""}`];
+    const { state, says, mend } = step.fault;
+    return [
+      "The charter is not in force",
+      state === "wrong" ? html`${paragraphs(says, mend ?? "")}${edit}` : paragraphs(says),
+    ];
   }
   const tryIt = html`
 <p>${onGitHub(`${webUrl}/${login}`, "Open a pull request")}, and read its check <code>relic</code>.

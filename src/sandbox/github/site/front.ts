@@ -70,7 +70,10 @@ export function frontPages(site: Hono, world: World, actions: WorldActions): voi
       const [repo, by, path] = [repoIn(world, context), field("by"), field("path").trim()];
       if (repo.branches.size === 0) missing("branch yet. Commit a new file first");
       const files = { [path]: `Change ${repo.issues.size + 1}, by ${by}\n` };
-      return threadUrl(world, world.pull(actions.openPull({ by, repo: repo.id, title: `Change ${path}`, files })));
+      const pull = world.pull(actions.openPull({ by, repo: repo.id, title: `Change ${path}`, files }));
+      // The sandbox runs no workflow, and a rule that asks for passing checks would wait for one.
+      actions.check({ repo: repo.id, sha: pull.head.sha, name: "test" });
+      return threadUrl(world, pull);
     },
   });
 
