@@ -21,6 +21,7 @@ for (const command of memberCommands()) program.addCommand(command.exitOverride(
 program
   .command("serve")
   .description("run the App; with no credentials, first register it on GitHub")
+  .option("--setup", "print a private link to the setup page, even if the setup is finished")
   .addHelpText(
     "after",
     `
@@ -34,7 +35,7 @@ Settings come from the environment, or from .env:
   GHE_HOST, GHE_PROTOCOL     GitHub Enterprise Server, or SUBDOMAIN.ghe.com
   LOG_LEVEL                  trace, debug, info, warn, error, fatal or silent`,
   )
-  .action(async () => (await import("./serve.js")).serve());
+  .action(async (options) => (await import("./serve.js")).serve(options));
 
 program
   .command("init")

@@ -15,6 +15,7 @@ export const peopleRoutes: Route[] = [
   {
     method: "GET",
     path: "/users/{username}",
+    credential: "none",
     answer: (call) => ({ body: profileJson(call.world, call.world.account(call.param("username"))) }),
   },
   {

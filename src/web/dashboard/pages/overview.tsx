@@ -1,3 +1,4 @@
+import { strandedRulesets } from "../../../app/account/stranded-rulesets.js";
 import { openPullsOf } from "../../../app/dashboard/pulls.js";
 import { healthIn } from "../../../app/learning/health.js";
 import { perform } from "../../../app/operations/index.js";
@@ -5,6 +6,7 @@ import { needsAttention } from "../../../learning/health.js";
 import { Card, Empty, Figures, Heading, Lead, Rows } from "../parts/blocks.js";
 import { ProposalRow, PullRow } from "../parts/rows.js";
 import { Badge, Banner } from "../parts/states.js";
+import { StrandedRulesets } from "../parts/stranded-rulesets.js";
 import { Markdown } from "../parts/text.js";
 import { Waiting } from "../parts/waiting.js";
 import type { Page } from "../visit.js";
@@ -28,6 +30,7 @@ export const overview: Page = async ({ viewer, account, links }) => {
       <Heading title="Overview">
         {account}, as far as GitHub lets {actor.login} see it.
       </Heading>
+      <StrandedRulesets of={await strandedRulesets(scope)} visible={viewer.recorded} />
       {!rulebook.chartered && (
         <Banner tone="info">
           <p>
