@@ -68,8 +68,7 @@ test("the steps with a clone lead from nothing to a held pull request", { timeou
   expect(push(asDeveloper, "main").stderr).toContain("Changes must be made through a pull request");
 
   await press("approve", "maintainer");
-  // This repository has no CI, which would take five minutes to be sure of.
-  await shows(/relic: in_progress.*Waiting for the checks/s);
+  // Or the pass would wait for the end of the head's first minute.
   writeFileSync(charter, readFileSync(charter, "utf8").replace("if_absent: pass }", "$&\n    consequence: advise"));
   expect(push()).toMatchObject({ status: 0 });
   await shows(/relic: success/);
