@@ -160,7 +160,7 @@ test("the pages, the API and the exports agree with the ledger on a generated hi
     const { episodes, total } = await call("episodes", { account, per_page: 100 });
     const stored = await stage.database.prisma.episode.findMany();
     expect(total).toBe(stored.filter((each) => !hidden.some(({ id }) => id === Number(each.repositoryId))).length);
-    expect(friction).toContain(`${total} in all`);
+    expect(friction).toContain(`See all ${total}`);
     for (const { was } of hidden) {
       expect([text, pages, page, friction, JSON.stringify(episodes)].join()).not.toContain(was);
       const asked = async (name) => (await visitor.text(`${ACME}/ledger?subject=${name}%231`)).replaceAll(name, "");
