@@ -26,10 +26,14 @@ export const latency = defineBenchmark({
         return { result, routes, requests: routes.length };
       };
       const playRound = async (round: number) => {
+        const left = github.pull(pull).head;
+        const writtenOnLeft = () => github.checkRuns(repo, left).length;
+        const writtenBefore = writtenOnLeft();
         const newHead = await counted(() => {
           acme.push(pull);
           return until("a verdict on the new head", () => acme.verdict(pull) !== undefined);
         });
+        const takenBack = writtenOnLeft() - writtenBefore;
         const runs = () => JSON.stringify(github.checkRuns(repo, github.pull(pull).head));
         await counted(() => {
           acme.check(pull, "test");
@@ -44,7 +48,7 @@ export const latency = defineBenchmark({
           github.review({ by: REVIEWER, pull, state: "comment", body: "One thought." });
           github.edit({ by: AUTHOR, issue: pull, body: `Round ${round}`, labels: [`round-${round}`] });
         });
-        return { newHead, approval, irrelevant, floorMs };
+        return { newHead, takenBack, approval, irrelevant, floorMs };
       };
       const rounds = [];
       for (const round of range(ROUNDS)) rounds.push(await playRound(round));
@@ -62,7 +66,8 @@ export const latency = defineBenchmark({
       }
       return {
         requests: Math.max(...rounds.map(({ approval }) => approval.requests)),
-        requestsNewHead: Math.max(...rounds.map(({ newHead }) => newHead.requests)),
+        requestsNewHead: Math.max(...rounds.map(({ newHead, takenBack }) => newHead.requests - takenBack)),
+        requestsLeftHead: Math.max(...rounds.map(({ takenBack }) => takenBack)),
         requestsIrrelevant: Math.max(...rounds.map(({ irrelevant }) => irrelevant.requests)),
         verdictMs: rounded(median(verdicts)),
         floorMs: rounded(median(floors)),
@@ -72,6 +77,7 @@ export const latency = defineBenchmark({
   targets: (figures) => ({
     "2 requests for an approval": figures.requests <= 2,
     "3 requests for a new head": figures.requestsNewHead <= 3,
+    "1 more to take back the pass of the head that it leaves": figures.requestsLeftHead <= 1,
     "no request for an event that cannot matter": figures.requestsIrrelevant === 0,
     "a verdict within 1.6 times the floor": figures.verdictMs <= 1.6 * figures.floorMs,
     "acknowledged within 25 ms": figures.ackMs <= 25,

@@ -98,11 +98,11 @@ test("an approval costs two requests, a new head three, and what cannot matter n
   const [read, write] = ["POST /graphql", "POST /repos/{owner}/{repo}/check-runs"];
   await play(open, check());
   expect(await cost(approve)).toEqual([read, write]);
-  expect(await cost({ push: { pr: "a", by: "ana", files: { "src/a.ts": "two" } } })).toEqual([
-    read,
-    "GET /repos/{owner}/{repo}/compare/{basehead}",
-    write,
-  ]);
+  const push = (text) => ({ push: { pr: "a", by: "ana", files: { "src/a.ts": text } } });
+  const newHead = [read, "GET /repos/{owner}/{repo}/compare/{basehead}", write];
+  // The head that it leaves had a pass, which is taken back.
+  expect((await cost(push("two"))).sort()).toEqual([...newHead, write].sort());
+  expect(await cost(push("three"))).toEqual(newHead);
   expect(
     await cost(
       check("pending"),
