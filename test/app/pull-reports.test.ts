@@ -25,7 +25,7 @@ test("a member is told whose word would count, and no check names someone withou
   for (const repo of ["acme/app", "acme/open"])
     github.setAccess({ by: "root", account, login: "dee", access: "none", repo });
   await stage.settle();
-  const inPublic = github.openPull({ by: "ana", repo: "acme/open", files: { b: "one" } });
+  const inPublic = { ...github.openPull({ by: "ana", repo: "acme/open", files: { b: "one" } }), repo: "acme/open" };
   await play(open("a"));
 
   const closed = await statusOf(scene, story.pull("a"));
