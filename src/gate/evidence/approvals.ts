@@ -57,7 +57,7 @@ function freshnessFault({ pull }: Case, { fresh }: ReviewItem, review: Review): 
   if (!counts && commit !== null && (fresh === "head" || (fresh === "diff" && sameDiff === false))) {
     const stale = staleReason(commit, pull.head);
     if (fresh === "head") return stale;
-    return review.retargeted ? RETARGETED : { ...stale, says: `${stale.says}, with another diff` };
+    return { ...stale, says: `${stale.says}, with another diff${review.retargeted ? " since a retarget" : ""}` };
   }
   if (review.retargeted || predatesRetarget(pull, at)) return RETARGETED;
   if (counts) return undefined;
