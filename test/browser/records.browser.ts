@@ -112,7 +112,7 @@ test("an archived repository's entries stay for its readers, and a deleted one's
 test("a renamed repository has one trail, and its old Details link works though the name was taken again", async () => {
   const { ana } = pages;
   await ana.goto(detailsUrl);
-  expect(ana.url()).toBe(`${home}/repos/shop/pulls/1`);
+  expect(ana.url()).toBe(`${home}/repos/shop/pulls/1#Get-1-approval-from-the-role-writer`);
   await press(ana, "In the ledger", "link");
   expect(await entriesOn(ana)).toEqual([
     expect.stringMatching(/shop#1 Held/),
