@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { text } from "node:stream/consumers";
 import { jsx } from "hono/jsx";
 import { expect, test } from "vitest";
 import { htmlReport, streamHtmlReport } from "../../../src/operations/report/shell.js";
@@ -19,5 +20,5 @@ test("a streamed report is the same file", async () => {
   async function* body() {
     yield BODY;
   }
-  expect((await Array.fromAsync(streamHtmlReport(SHELL, body()))).join("")).toBe(htmlReport(SHELL, BODY));
+  expect(await text(streamHtmlReport(SHELL, body()))).toBe(htmlReport(SHELL, BODY));
 });
