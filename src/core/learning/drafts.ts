@@ -6,6 +6,7 @@ import { type Intent, parseProposal } from "../governance/proposal.js";
 import { fenced, truncate } from "../protocol/markdown.js";
 import { count } from "../protocol/words.js";
 import { describeEpisode, type Episode, NOUNS } from "./episode.js";
+import { freeId } from "./ids.js";
 import { describePattern, globOf, type Pattern } from "./patterns.js";
 import { hasRemedy, REMEDIES, type Remedy } from "./remedies.js";
 import { loosenProtocol } from "./repairs.js";
@@ -54,17 +55,6 @@ function applies(protocol: Protocol, { kind, episodes }: Pattern, remedy: Remedy
       ({ paths }) => paths.length === 0 || (kind === "interface_collision" ? paths.every(admits) : paths.some(admits)),
     )
   );
-}
-
-function freeId(wanted: string, taken: readonly string[]): string {
-  const stem = wanted
-    .toLowerCase()
-    .replace(/[^a-z0-9]+/g, "-")
-    .slice(0, 58)
-    .replace(/-$/, "");
-  let id = stem;
-  for (let nth = 2; taken.includes(id); nth++) id = `${stem}-${nth}`;
-  return id;
 }
 
 /** For a collision, the globs must cover the files of both pull requests, wherever they are. */

@@ -18,8 +18,8 @@ export interface Pattern<Each extends Episode = Episode> {
 /** These come from how a team works, not from a folder, so they are not grouped by path. */
 const REPOSITORY_WIDE_KINDS: readonly Kind[] = ["unreviewed", "stale_approval", "red_merge", "broken_base", "bypass"];
 
-/** An episode's files, and every folder above them. */
-function placesOf({ paths }: Episode): Set<string> {
+/** Some files, and every folder above them. */
+export function placesOf({ paths }: { paths: readonly string[] }): Set<string> {
   return new Set(
     paths.flatMap((path) => [path, ...[...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index + 1))]),
   );

@@ -19,7 +19,7 @@ interface MergedChange {
 const FIX = /^(?:[^:\s]+: |\[[^\]]*\] ?){0,2}(?:hot|bug)?[ -]?fix(?:e[sd]|ing|up)?\b(?!-)/i;
 const COSMETIC = /\b(?:typos?|spelling|wording|grammar|lint(?:ing|er)?|formatting|whitespace|changelog)\b/i;
 /** Tools rewrite these with every change. */
-const GENERATED =
+export const GENERATED =
   /\.(?:lock|sum|snap|map|min\.js)$|(?:^|\/)(?:package-lock\.json|pnpm-lock\.yaml|(?:changelog|changes)[^/]*)$/i;
 const TRIVIAL_LINE =
   /^(?:\/\/|\/\*|\* |# |<!--)|^[^\p{L}\p{N}]*(?:else|end|return|break|continue|try|pass|fi|done)?[^\p{L}\p{N}]*$/u;
