@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { commandFault } from "../core/gate/commands.js";
 import type { Protocol } from "../core/gate/formats.js";
-import type { GateCommand } from "../core/gate/snapshot.js";
 import type { GateSubject } from "../core/gate/subject.js";
 import { DAY } from "../core/protocol/duration.js";
 import { code } from "../core/protocol/markdown.js";
@@ -9,7 +8,7 @@ import type { Repo } from "../platform/accounts.js";
 import { fallbackTo } from "../platform/github/errors.js";
 import { IssueWriter } from "../platform/github/issues/write.js";
 import type { Scope } from "../platform/scope.js";
-import { answeredFact, type Conversation } from "../sources/comments/commands.js";
+import { answeredFact, type Conversation, type PostedCommand } from "../sources/comments/commands.js";
 import { aboutPull, defineFact, storeFacts } from "../sources/facts.js";
 
 /** So that nobody can spend the account's budget for comments. */
@@ -17,20 +16,32 @@ const MAX_REPLIES_EACH = 10;
 
 /** The first line of each reply. The comments are not always read, so it is stored too. */
 const repliedFact = defineFact("replied", z.string());
-const markerOf = ({ by, id }: GateCommand) => `<!-- relic:reply ${by.id} ${id} -->`;
+const markerOf = ({ by, id }: PostedCommand) => `<!-- relic:reply ${by.id} ${id} -->`;
 
-/** Replies once to each command that does not count, with the reason. */
-export async function answerCommands(
+/** Replies to the commands on a pull request or a deployment that do not count. */
+export function answerCommands(
+  scope: Scope,
+  repository: Repo,
+  conversation: Conversation,
+  { subject, applying }: { subject: GateSubject; applying: readonly Protocol[] },
+) {
+  const { emergency } = scope.account.rulebook.charter;
+  return refuseCommands(scope, repository, conversation, subject.commit.commands.items, (command) =>
+    commandFault(subject, applying, command, emergency),
+  );
+}
+
+/** Replies once to each command that has a fault, with the reason. */
+export async function refuseCommands<Command extends PostedCommand>(
   scope: Scope,
   repository: Repo,
   { number, comments, facts }: Conversation,
-  { subject, applying }: { subject: GateSubject; applying: readonly Protocol[] },
+  commands: readonly Command[],
+  faultOf: (command: Command) => string | undefined,
 ) {
   const about = aboutPull(number);
   const answered = answeredFact.in(facts, about);
-  const fresh = subject.commit.commands.items.filter(
-    ({ id, at }) => !answered.includes(id) && scope.clock.now() - at < DAY,
-  );
+  const fresh = commands.filter(({ id, at }) => !answered.includes(id) && scope.clock.now() - at < DAY);
   const markers = new Set([
     ...repliedFact.in(facts, about),
     ...comments.filter(({ own }) => own).map(({ body }) => body.split("\n", 1).join()),
@@ -39,7 +50,7 @@ export async function answerCommands(
     const faults = fresh
       .filter(({ id }) => id === command.id)
       .flatMap((each) => {
-        const fault = commandFault(subject, applying, each);
+        const fault = faultOf(each);
         return fault
           ? [`${code(`/relic ${each.verb} ${each.name}`)} from ${code(each.by.login)} does not count: ${fault}`]
           : [];

@@ -1,3 +1,4 @@
+import { emergencyIn } from "../core/gate/emergency/pass.js";
 import type { GateCommand } from "../core/gate/snapshot.js";
 import type { Verdict } from "../core/gate/verdict.js";
 import type { Repo } from "../platform/accounts.js";
@@ -16,7 +17,7 @@ export const waivedPull = ({ name }: Repo, number: number, head: string): Waived
   data: { head },
 });
 
-/** Puts a verdict's waivers on the ledger, each once, and at the time of its comment however late it is read. */
+/** Puts a verdict's waivers and emergency on the ledger, each once, and at its comment's time however late it is read. */
 export async function recordWaivers(
   scope: Scope,
   repository: Repo,
@@ -25,15 +26,25 @@ export async function recordWaivers(
   commands: readonly GateCommand[],
 ): Promise<void> {
   if (scope.account.rulebook.charter.mode !== "enforce") return;
+  const timeOf = (comment: number) => commands.find(({ id }) => id === comment)?.at ?? scope.clock.now();
+  const emergency = emergencyIn({ protocols });
+  if (emergency) {
+    const { by: actor, reason, comment, passed } = emergency;
+    await addToLedger(scope, repository.id, {
+      ...{ key: `emergency:${repository.id}:${key}:${comment}`, kind: "emergency", actor, subject },
+      at: timeOf(comment),
+      data: { ...data, reason, comment, protocols: passed },
+    });
+  }
   for (const { id, hash, waiver } of protocols) {
-    if (!waiver) continue;
+    if (!waiver || waiver.emergency) continue;
     const { by: actor, reason, comment } = waiver;
     await addToLedger(scope, repository.id, {
       key: `waiver:${repository.id}:${key}:${id}`,
       kind: "waiver",
       actor,
       subject,
-      at: commands.find((command) => command.id === comment)?.at ?? scope.clock.now(),
+      at: timeOf(comment),
       data: { protocol: id, hash, ...data, reason, comment },
     });
   }

@@ -16,6 +16,7 @@ import { messagesSource } from "./commits/messages.js";
 import { commitsSource } from "./commits/source.js";
 import { retargetSource } from "./diff/retargets.js";
 import { filesSource } from "./diff/source.js";
+import { emergenciesSource } from "./emergencies/source.js";
 import { baseInterfacesSource, interfacesSource } from "./interfaces/source.js";
 import { labelsSource } from "./labels/source.js";
 import { addedAndDeletedSource, ignoredLinesSource } from "./lines/files.js";
@@ -59,6 +60,7 @@ export const SOURCES: readonly Source[] = [
   openPullsSource,
   reviewRequestsSource,
   commentsSource,
+  emergenciesSource,
   approvingCommentsSource,
   revocableCommentsSource,
   workflowsSource,

@@ -3,9 +3,10 @@ import type { Charter, Protocol } from "./formats.js";
 import type { Rulebook } from "./rulebook.js";
 
 /** The charter's settings that can switch off any protocol, or change who may amend it. */
-const settingsOf = ({ mode, repos, rulesets, bypass, agents, governance, roles }: Charter) => ({
+const settingsOf = ({ mode, repos, rulesets, bypass, agents, governance, roles, emergency }: Charter) => ({
   ...{ mode, repos, rulesets, bypass, governance },
   agents: Object.fromEntries(agents),
+  emergency: emergency && [emergency, roles.get(emergency.by) ?? [], roles.get(emergency.review) ?? []],
   approvers: roles.get(governance.approver_role),
 });
 

@@ -1,10 +1,12 @@
 import type { Binding } from "../protocol/binding.js";
 import type { Clause } from "../protocol/clause.js";
+import type { EmergencyTerms } from "../protocol/emergency.js";
 import { suggest } from "../protocol/fields.js";
 import { firstLines } from "../protocol/first-lines.js";
 import { code, escapeText } from "../protocol/markdown.js";
 import { CODEOWNER } from "../protocol/roles.js";
 import { shortSha } from "../protocol/words.js";
+import { overdueFault } from "./emergency/overdue.js";
 import { type DiscountReason, eligibilityFault, RETARGETED, staleReason } from "./evidence/approvals.js";
 import { type CommandRule, type Evidence, leavesOf } from "./evidence/evidence.js";
 import { type GateCommand, predatesRetarget } from "./snapshot.js";
@@ -18,7 +20,10 @@ type CommandTarget = Pick<Binding<Clause, Evidence>, "id" | "waiver" | "evidence
 
 const USAGE = { attest: "/relic attest NAME SHA [note]", waive: "/relic waive ID SHA reason" } as const;
 
-const OUT_OF_PLACE = {
+const DID = { attest: "attested", waive: "offered a waiver", emergency: "called an emergency" } as const;
+const NEEDS_REASON = { attest: undefined, waive: "a waiver", emergency: "an emergency" } as const;
+
+export const OUT_OF_PLACE = {
   adjoining: "it is shown as part of the quote or the HTML tag above it. Post it again on its own",
   misplaced: "it has to start a line of its own, as plain text",
 } as const;
@@ -45,6 +50,12 @@ export function standInRole(subject: GateSubject, { verb, role, independent }: C
   return roleForAllOwners(subject, { count: 1, independent, byCommand: true });
 }
 
+function callerFault({ members, pull }: GateSubject, { by }: GateCommand): DiscountReason | undefined {
+  if (members.isAgent(by)) return { why: "role", says: "is an agent, and only a person can call an emergency" };
+  const overdue = pull && overdueFault(pull, by);
+  return overdue ? { why: "overdue", says: overdue } : undefined;
+}
+
 function faultsOf(subject: GateSubject, demand: CommandRule, command: GateCommand): DiscountReason[] {
   if (command.place) return [{ why: "place", says: OUT_OF_PLACE[command.place] }];
   const standIn = subject.holds(command.by, demand.role) === "yes" ? undefined : standInRole(subject, demand);
@@ -54,11 +65,12 @@ function faultsOf(subject: GateSubject, demand: CommandRule, command: GateComman
     role === CODEOWNER && demand.verb === "waive" && subject.pull
       ? subject.ownsAll(command.by)
       : subject.holds(command.by, role);
-  const reasonless = demand.verb === "waive" && command.note === "";
+  const reasonless = command.note === "" && NEEDS_REASON[demand.verb];
   return [
-    eligibilityFault(subject, command.by, { role, holds, independent }),
+    eligibilityFault(subject, command.by, { role, holds, independent }) ??
+      (demand.verb === "emergency" ? callerFault(subject, command) : undefined),
     commitFault(subject, command),
-    reasonless ? { why: "reason", says: "a waiver needs a reason, after the SHA" } : undefined,
+    reasonless ? { why: "reason", says: `${reasonless} needs a reason, after the SHA` } : undefined,
   ].filter((reason) => reason !== undefined);
 }
 
@@ -75,10 +87,17 @@ export function judgeCommands(
     const [reason] = faultsOf(subject, demand, command);
     if (!reason) return { counted: command, discounted: [] };
     const { id, login } = command.by;
-    const did = demand.verb === "attest" ? "attested" : "offered a waiver";
-    discounted.set(id, { login, why: reason.why, says: `${code(login)} ${did}, but ${reason.says}.` });
+    discounted.set(id, { login, why: reason.why, says: `${code(login)} ${DID[demand.verb]}, but ${reason.says}.` });
   }
   return { counted: undefined, discounted: [...discounted.values()] };
+}
+
+/** The newest first. */
+export const refusalNotes = (discounted: readonly Discounted[], noun: string) =>
+  firstLines(discounted.map(({ says }) => says).reverse(), 5, noun);
+
+export function emergencyRule({ by }: EmergencyTerms): CommandRule {
+  return { verb: "emergency", name: "", role: by, independent: false };
 }
 
 function waiverRule({ id, waiver }: CommandTarget): CommandRule | undefined {
@@ -107,8 +126,7 @@ export function judgeWaiver(
   const named = describeWhoCould(suppliers) || (byOwner && !suppliers.othersCould ? "this change has none" : "");
   const holder = byOwner ? "code owner of every changed file" : `holder of the role ${code(demand.role)}`;
   const how = `An independent ${holder}${named && ` (${named})`} can waive it by commenting ${code(`/relic waive ${protocol.id} ${head}`)} followed by a reason.`;
-  const newestFirst = discounted.map(({ says }) => says).reverse();
-  return { notes: [how, ...firstLines(newestFirst, 5, "refused waiver")] };
+  return { notes: [how, ...refusalNotes(discounted, "refused waiver")] };
 }
 
 function commandRulesOf(protocol: CommandTarget): CommandRule[] {
@@ -122,8 +140,15 @@ export function commandFault(
   subject: GateSubject,
   applying: readonly CommandTarget[],
   command: GateCommand,
+  emergency?: EmergencyTerms,
 ): string | undefined {
   const { verb, name } = command;
+  if (verb === "reviewed") return "it belongs on the issue that Relic opens after a merge in an emergency.";
+  if (verb === "emergency") {
+    if (!subject.pull) return "an emergency passes a pull request, and never a deployment.";
+    if (!emergency) return "the charter has no `emergency`, so nobody can call one.";
+    return fewestFaults(subject, [emergencyRule(emergency)], command);
+  }
   const demands = applying.flatMap(commandRulesOf).filter((demand) => demand.verb === verb);
   const named = demands.filter((demand) => demand.name === name);
   if (name === "") return `it is written ${code(USAGE[verb])}.`;
@@ -137,7 +162,11 @@ export function commandFault(
     const known = demands.map((demand) => demand.name);
     return known.length > 0 ? `${unknown} ${suggest(name, known)}` : unknown;
   }
-  const [fewest = []] = named.map((demand) => faultsOf(subject, demand, command)).sort((a, b) => a.length - b.length);
+  return fewestFaults(subject, named, command);
+}
+
+function fewestFaults(subject: GateSubject, demands: readonly CommandRule[], command: GateCommand): string | undefined {
+  const [fewest = []] = demands.map((demand) => faultsOf(subject, demand, command)).sort((a, b) => a.length - b.length);
   const says = fewest.map(({ why, says }) =>
     why === "role" || why === "contributor" ? `${code(command.by.login)} ${says}` : says,
   );

@@ -4,6 +4,7 @@ import { judgeCharterChange } from "./charter-change.js";
 import { judgeWaiver } from "./commands.js";
 import type { ConditionResult, ProtocolContext, Side } from "./conditions/condition.js";
 import type { Keys } from "./conditions/groups.js";
+import { judgeEmergency } from "./emergency/pass.js";
 import { combineItems } from "./evidence/groups.js";
 import { type Protocol, triggerGlobs } from "./formats.js";
 import { Members, type Roster } from "./members.js";
@@ -116,9 +117,14 @@ export function judge(rulebook: Rulebook, repository: Repository, pull: Snapshot
   const guarded = guardsCharter(rulebook, repository) && pull.base === repository.defaultBranch;
   const charter = guarded ? judgeCharterChange(rulebook, subject) : undefined;
   // A bad rule must not be able to block its own repair.
-  const others = charter?.alone ? [] : protocolsFor(rulebook, repository).map((each) => judgeProtocol(each, subject));
+  const protocols = protocolsFor(rulebook, repository);
+  const others = charter?.alone ? [] : protocols.map((each) => judgeProtocol(each, subject));
   const guard = charter && withReadFailures(charter.verdict, CHARTER_NEEDS, pull);
-  return { number: pull.number, ...resultsOf([guard, ...others].filter((verdict) => verdict !== undefined)) };
+  const verdicts = [guard, ...others].filter((verdict) => verdict !== undefined);
+  return {
+    number: pull.number,
+    ...resultsOf(judgeEmergency(subject, rulebook.charter.emergency, protocols, verdicts)),
+  };
 }
 
 export type Replay = "held" | "passed" | "exempt" | "unknown";

@@ -5,6 +5,7 @@ import { isTeam } from "../protocol/holders.js";
 import type { Matcher } from "../protocol/pattern.js";
 import { CODEOWNER, isPermissionRole } from "../protocol/roles.js";
 import { CODEOWNERS_PATHS } from "./codeowners.js";
+import { emergencyNeeds } from "./emergency/pass.js";
 import { leavesOf } from "./evidence/evidence.js";
 import { mayChangeWorkflows } from "./evidence/own-checks.js";
 import { conditionsIn, type Protocol } from "./formats.js";
@@ -64,9 +65,11 @@ export const needsIn = perRepository((rulebook, repository): Needs => {
     roles: [{ role, holders: independent ? 1 : 0 }],
     checks: [],
   } as const;
-  const { topics, roles, checks } = combineNeeds(
-    guardsCharter(rulebook, repository) ? [...protocols, guard] : protocols,
-  );
+  const { topics, roles, checks } = combineNeeds([
+    ...protocols,
+    ...(guardsCharter(rulebook, repository) ? [guard] : []),
+    ...emergencyNeeds(rulebook.charter.emergency),
+  ]);
   const watchers = protocols.flatMap(watchersOf);
   const parsers = protocols.flatMap(parsersOf);
   return {

@@ -88,13 +88,15 @@ export type Failure = z.infer<typeof failureSchema>;
 const labelChange = z.object({ label: z.string(), added: z.boolean(), by: actorSchema, at: z.number().default(0) });
 export type LabelChange = z.infer<typeof labelChange>;
 
-/** `/relic attest` or `/relic waive`, as its author first posted it. */
+export const GATE_VERBS = ["attest", "waive", "emergency", "reviewed"] as const;
+
+/** A command such as `/relic waive`, as its author first posted it. A part that its verb does not take is empty. */
 export const gateCommandSchema = z.object({
   /** The comment's. */
   id: z.number(),
   by: actorSchema,
   at: z.number(),
-  verb: z.enum(["attest", "waive"]),
+  verb: z.enum(GATE_VERBS),
   name: z.string(),
   /** As it was written. */
   sha: z.string(),

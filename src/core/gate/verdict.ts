@@ -84,7 +84,7 @@ export interface ProtocolVerdict {
   evidence: ItemVerdict[];
   /** While it is unmet, the lines because of which it applies or is unmet. */
   places?: Place[];
-  waiver?: { by: Actor; reason: string; comment: number };
+  waiver?: { by: Actor; reason: string; comment: number; emergency?: true };
   /** Sentences about a waiver, given or to be had. */
   notes?: string[];
 }

@@ -59,6 +59,7 @@ function asksAsMuch(strict: Protocol, other: Protocol): boolean {
   return (
     STRENGTH[strict.consequence] >= STRENGTH[other.consequence] &&
     (strict.waiver === undefined || isRoleWithin(strict.waiver, other.waiver)) &&
+    (!strict.emergency || other.emergency) &&
     implies(formulasOf(strict).met, formulasOf(other).met)
   );
 }

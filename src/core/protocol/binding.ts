@@ -2,6 +2,7 @@ import { z } from "zod";
 import { type Clause, combineNeeds, type Vocabulary } from "./clause.js";
 import { DAY, duration } from "./duration.js";
 import {
+  flag,
   flagOr,
   identifier,
   integer,
@@ -47,6 +48,8 @@ export interface Binding<Trigger extends Clause = Clause, Evidence extends Claus
   requestReview: boolean | "all";
   /** The role that may waive it. */
   waiver: string | undefined;
+  /** Whether an emergency passes it. */
+  emergency: boolean;
   amendment: AmendmentThresholds;
   /** How long it may go unused before Relic proposes to retire it. Null means never. */
   idleAfter: number | null;
@@ -100,6 +103,7 @@ export function bindingSchema<Trigger extends Clause, Evidence extends Clause>(
       .superRefine(refineWith(approverFault))
       .optional()
       .describe("The role that may waive it for one commit. By default, nobody."),
+    emergency: flag.optional().describe("With `false`, it holds even in an emergency."),
     amendment: section(
       mapping({
         approvers: integer(1, 100).optional().describe("In place of `governance.approvers`."),
@@ -135,6 +139,7 @@ export function bindingSchema<Trigger extends Clause, Evidence extends Clause>(
       evidence: clauseHashes(evidence),
       consequence,
       waiver,
+      ...(protocol.emergency === false && { emergency: false }),
     });
     // `hash` overlooks a space at the end of a pattern, and the words show it.
     const patterns = [...trigger, ...unless.flat(), ...evidence]
@@ -146,6 +151,7 @@ export function bindingSchema<Trigger extends Clause, Evidence extends Clause>(
       topics: [...new Set([...needs.topics, ...owners])],
       why,
       waiver,
+      emergency: protocol.emergency ?? true,
       requestReview,
       idleAfter: protocol.retirement.idle,
       repos,
@@ -217,5 +223,6 @@ export function describeBinding(binding: Binding, place?: string): string[] {
           `An independent holder of the role ${code(binding.waiver)} may waive it for one ${deploys ? "deployment" : "commit"}.`,
         ]
       : []),
+    ...(binding.emergency ? [] : ["An emergency does not pass it."]),
   ];
 }

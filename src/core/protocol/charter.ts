@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { type Binding, THRESHOLD_KEYS } from "./binding.js";
 import { duration } from "./duration.js";
+import { type EmergencyTerms, emergencySchema } from "./emergency.js";
 import { flag, fraction, identifier, integer, listOf, login, mapping, oneOf, refineWith, section } from "./fields.js";
 import { repositoryGlobs } from "./glob.js";
 import { bypasser, holder, isLogin, isTeam } from "./holders.js";
@@ -70,6 +71,7 @@ export interface Charter<Protocol extends Binding = Binding> {
   agents: Map<string, z.output<typeof agent>>;
   governance: Governance;
   claims: z.output<typeof claims>;
+  emergency?: EmergencyTerms | undefined;
   repos: string[];
   mode: "enforce" | "observe";
   rulesets: "managed" | "manual";
@@ -91,6 +93,7 @@ export function charterSchema<Protocol extends Binding>(binding: z.ZodType<Proto
     agents: namedMap(login, agent).describe("The apps and machine users that act as agents, by login."),
     governance: section(governance).describe("What it takes to adopt a proposal or change the charter."),
     claims: section(claims).describe("How claims on issues work."),
+    emergency: emergencySchema.optional().describe("Who may merge in an emergency, and who reviews it afterwards."),
     repos: repositoryGlobs.default(["*"]).describe("Globs of the repositories that Relic governs."),
     mode: oneOf(["enforce", "observe"])
       .default("enforce")
@@ -155,6 +158,11 @@ export function pathToRole(role: string, source: unknown): Path | undefined {
 function* consistencyFaults(charter: Charter): Generator<Fault> {
   const approvers = roleFault(charter.governance.approver_role, charter.roles);
   if (approvers) yield { path: ["governance", "approver_role"], message: approvers };
+
+  for (const key of ["by", "review"] as const) {
+    const message = charter.emergency && roleFault(charter.emergency[key], charter.roles);
+    if (message) yield { path: ["emergency", key], message };
+  }
 
   for (const [name, { operator }] of charter.agents) {
     if (operator === undefined || !charter.agents.has(operator)) continue;

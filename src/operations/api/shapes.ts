@@ -44,6 +44,10 @@ export const pull = z.object({
     .enum(["ready", "held", "failing", "checking", "draft", "conflicting", "merged", "closed"])
     .describe("The gate, unless the pull request has ended or GitHub would refuse its merge"),
   next: z.string().describe("The standing in words: what to do next"),
+  emergency: z
+    .object({ by: z.string(), reason: z.string(), protocols: lines })
+    .optional()
+    .describe("Who called an emergency, why, and the unmet protocols that it passed"),
 });
 
 export const overlapping = z.object({

@@ -9,13 +9,14 @@ const shownFields = z.object({
   ...Object.fromEntries(
     [
       ...["protocol", "state", "head", "base", "commit", "how", "mode", "reason"],
-      ...["vote", "revision", "decision", "environment", "action", "name"],
+      ...["vote", "revision", "decision", "environment", "action", "name", "note"],
     ].map((key) => [key, z.string().optional().catch(undefined)]),
   ),
   version: z.number().optional().catch(undefined),
   run: z.number().optional().catch(undefined),
   inForce: z.boolean().optional().catch(undefined),
   forced: z.boolean().optional().catch(undefined),
+  protocols: z.array(z.string()).optional().catch(undefined),
   unmet: z.array(z.string()).optional().catch(undefined),
 });
 
@@ -46,6 +47,9 @@ const DESCRIPTIONS: Record<string, (details: Details) => string> = {
   hold: ({ protocol, head }) => `Held by ${protocol} at ${at(head)}`,
   waiver: ({ protocol, head, environment, reason }) =>
     `Waived ${protocol} ${environment ? `for a deployment to ${environment}` : `at ${at(head)}`}${because(reason)}`,
+  emergency: ({ head, protocols, reason }) =>
+    `Called an emergency, which passed ${at(head)}${without(protocols)}${because(reason)}`,
+  emergency_review: ({ head, note }) => `Reviewed the emergency merge of ${at(head)}${because(note)}`,
   merge: ({ base }) => `Merged into ${base}`,
   bypass: ({ how, base, environment, forced, unmet }) =>
     how === "push"

@@ -1,5 +1,6 @@
 import type { z } from "zod";
 import { GATE } from "../../core/gate/branches.js";
+import { emergencyIn } from "../../core/gate/emergency/pass.js";
 import { judge } from "../../core/gate/judge.js";
 import { describePlaces } from "../../core/gate/report/places.js";
 import { RECHECKING } from "../../core/gate/report/report.js";
@@ -62,9 +63,11 @@ export async function pullOf({ scope }: Viewer, repository: Repo, row: PullRow):
   const face = parseJson(cardDetailsSchema, card?.face ?? null);
   const draft = face?.pull?.draft ?? snapshot?.draft ?? false;
   const conflicts = card?.head === head && card.conflicts === true;
+  const emergency = own && emergencyIn(own);
   return {
     ...{ repo: repository.name, number, head, base, state, gate: report.state },
     ...standingOf({ state, draft, conflicts }, report, own),
+    ...(emergency && { emergency: { by: emergency.by.login, reason: emergency.reason, protocols: emergency.passed } }),
     url: `${scope.webUrl}/${repository.owner}/${repository.name}/pull/${number}`,
     title: face?.title ?? snapshot?.title ?? "",
     author: face?.opener.login ?? snapshot?.opener.login ?? "",

@@ -36,3 +36,7 @@ export async function saveMemos(
     SELECT ${accountId}::bigint, key, data FROM json_to_recordset(${JSON.stringify(rows)}::text::json) AS given(key text, data text)
     ORDER BY key ON CONFLICT ("accountId", key) DO UPDATE SET data = excluded.data WHERE memo.data <> excluded.data`;
 }
+
+export async function removeMemo(db: Db, accountId: number, key: string): Promise<void> {
+  await db.memo.deleteMany({ where: { accountId, key } });
+}

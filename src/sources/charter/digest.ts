@@ -16,6 +16,7 @@ export function rulesDigest({ rulebook, behind, charterState }: Account, reposit
   const guarded = guardsCharter(rulebook, repository);
   const digest = hashOf({
     version: JUDGING_VERSION,
+    emergency: rulebook.charter.emergency,
     people: [[...roles], [...agents], [...rulebook.pins]],
     protocols: covering.map(({ protocol, origin }) => [protocol.textHash, origin]),
     guard: guarded && [

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { leavesOf } from "../../core/gate/evidence/evidence.js";
 import { protocolsFor } from "../../core/gate/rulebook.js";
-import { type Actor, gateCommandSchema } from "../../core/gate/snapshot.js";
+import { type Actor, GATE_VERBS, gateCommandSchema } from "../../core/gate/snapshot.js";
 import { apparentVerbs, commandLinesToAnswer, isRecheck } from "../../core/governance/commands.js";
 import { DAY } from "../../core/protocol/duration.js";
 import { truncate } from "../../core/protocol/markdown.js";
@@ -11,7 +11,7 @@ import type { NewFact } from "../../platform/store/facts.js";
 import { aboutPull, defineFact, type Facts, storeFacts } from "../facts.js";
 import { findMembers, isInsider } from "../outsiders/membership.js";
 
-// The attestations and waivers on a pull request or a deployment's issue. Each comment is parsed once, and stored.
+// The commands on a pull request, or on an issue that Relic opened. Each comment is parsed once, and stored.
 
 export type PostedCommand = z.infer<typeof gateCommandSchema>;
 
@@ -38,20 +38,23 @@ export const recheckFact = defineFact("recheck", z.number(), DAY);
 /** A comment's commands have been judged, and replied to if they did not count. */
 export const answeredFact = defineFact("answered", z.number());
 
-export const GATE_VERBS = ["attest", "waive"] as const;
-
 /** How many comments one job parses of an outsider who may attest as the author. The newest go first. */
 export const MAX_AUTHOR_COMMENTS = 5;
+
+/** The words that each verb takes before its note. */
+const OPERANDS = { attest: ["name", "sha"], waive: ["name", "sha"], emergency: ["sha"], reviewed: [] } as const;
+
+const plainWord = (word = "") => word.toLowerCase().replace(/^[`"']+|[`"'.,:;]+$/g, "");
 
 export function parseComment({ body, ...comment }: Comment): { commands: PostedCommand[]; recheck: boolean } {
   const lines = commandLinesToAnswer(body);
   const commands = lines.flatMap(({ rest: line, place }): PostedCommand[] => {
-    const [first = "", second = "", third = "", ...rest] = truncate(line, 600).split(/\s+/);
-    const [verb, name = "", sha = ""] = [first, second, third].map((word) =>
-      word.toLowerCase().replace(/^[`"']+|[`"'.,:;]+$/g, ""),
-    );
-    if (verb !== "attest" && verb !== "waive") return [];
-    return [{ ...comment, verb, name, sha, note: rest.join(" "), ...(place !== "plain" && { place }) }];
+    const [first, ...words] = truncate(line, 600).split(/\s+/);
+    const verb = GATE_VERBS.find((each) => each === plainWord(first));
+    if (!verb) return [];
+    const operands = { name: "", sha: "" };
+    for (const operand of OPERANDS[verb]) operands[operand] = plainWord(words.shift());
+    return [{ ...comment, verb, ...operands, note: words.join(" "), ...(place !== "plain" && { place }) }];
   });
   return { commands, recheck: lines.some(isRecheck) };
 }

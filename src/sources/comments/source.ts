@@ -1,4 +1,5 @@
 import { approvingComments, revocableComments } from "../../core/gate/approving-comments.js";
+import type { Snapshot } from "../../core/gate/snapshot.js";
 import type { Topic } from "../../core/protocol/clause.js";
 import { actorOf, required, timeOf, userOf } from "../../platform/github/answers.js";
 import { graphql } from "../../platform/github/query.js";
@@ -85,20 +86,22 @@ const commentRoute = defineRoute(["issue_comment.created"], (event, context) => 
   };
 });
 
-/** The attestations and waivers in a pull request's comments. */
+export const commandsIn = perRead(async (read: ReadContext): Promise<Partial<Pick<Snapshot, "commands">>> => {
+  const { scope, repository, pull, facts } = read;
+  const pushes = await pushesTo(read);
+  if (!pushes) return {};
+  const comments = await commentsOn(read);
+  const thread = { number: pull.number, openerId: pull.author.id, comments: comments?.items ?? [], facts };
+  const items = (await commandsOn(scope, repository, thread))
+    .filter(({ at }) => at <= cutoffOf(read))
+    .map((posted) => ({ ...posted, commit: commitNamed(posted, pull, pushes) }));
+  return { commands: { items, complete: comments?.complete ?? hasOutsiderComments(pull.number, facts) } };
+});
+
+/** The attestations, waivers and emergencies in a pull request's comments. */
 export const commentsSource: Source = {
   topics: ["commands"],
   fields: COMMENTS,
-  async supply(read) {
-    const { scope, repository, pull, facts } = read;
-    const pushes = await pushesTo(read);
-    if (!pushes) return {};
-    const comments = await commentsOn(read);
-    const thread = { number: pull.number, openerId: pull.author.id, comments: comments?.items ?? [], facts };
-    const items = (await commandsOn(scope, repository, thread))
-      .filter(({ at }) => at <= cutoffOf(read))
-      .map((posted) => ({ ...posted, commit: commitNamed(posted, pull, pushes) }));
-    return { commands: { items, complete: comments?.complete ?? hasOutsiderComments(pull.number, facts) } };
-  },
+  supply: commandsIn,
   routes: [commentRoute],
 };

@@ -1,3 +1,4 @@
+import { GATE_VERBS } from "../../core/gate/snapshot.js";
 import { apparentVerbs, mayHaveCommand } from "../../core/governance/commands.js";
 import { timeOf, userOf } from "../../platform/github/answers.js";
 import type { JobSubject } from "../../platform/jobs.js";
@@ -5,7 +6,7 @@ import type { Effects, Payload, RouteContext } from "../../platform/webhooks/rou
 import { isInsider } from "../outsiders/membership.js";
 import { afterMembershipCheck } from "../outsiders/pending.js";
 import { textFact } from "../outsiders/texts.js";
-import { commentFacts, GATE_VERBS, parseComment, takesAuthorsAttestation } from "./commands.js";
+import { commentFacts, parseComment, takesAuthorsAttestation } from "./commands.js";
 
 /** The effects of a new comment on a pull request or a deployment's issue. `subject` is the job that judges it. */
 export function afterComment(

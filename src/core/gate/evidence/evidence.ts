@@ -8,7 +8,7 @@ import type { Finding, ItemVerdict } from "../verdict.js";
 
 /** Who may give a command, and under which name. */
 export interface CommandRule {
-  verb: GateCommand["verb"];
+  verb: Exclude<GateCommand["verb"], "reviewed">;
   name: string;
   role: string;
   independent: Independence;

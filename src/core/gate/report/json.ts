@@ -19,10 +19,11 @@ export function jsonBlock(head: string, verdicts: readonly Verdict[]): string {
       state,
       protocols: protocols
         .filter((protocol) => protocol.consequence !== "shadow" && (level < 2 || (level < 3 && !isMet(protocol))))
-        .map(({ id, consequence, state, evidence, places = [] }) => ({
+        .map(({ id, consequence, state, evidence, places = [], waiver }) => ({
           id,
           consequence,
           state,
+          ...(waiver?.emergency && { emergency: true }),
           ...(level < 1 && { evidence: evidence.map(itemOf), ...placesJson({ places }) }),
         })),
     }));

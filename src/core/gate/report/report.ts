@@ -1,6 +1,7 @@
 import { hashOf } from "../../protocol/hash.js";
 import { truncate } from "../../protocol/markdown.js";
 import { count } from "../../protocol/words.js";
+import { emergencyIn } from "../emergency/pass.js";
 import { mostUrgent } from "../evidence/groups.js";
 import { MAX_PLACES } from "../lines/question.js";
 import { isMet, unmetBlockers, type Verdict } from "../verdict.js";
@@ -68,6 +69,11 @@ function titleOf(verdicts: readonly Verdict[]): string {
     return `${pressing.next}${onPull}${others > 0 ? `, and ${count(others, "more step")}` : ""}`;
   }
   const shown = verdicts.flatMap(({ protocols }) => protocols).filter(({ consequence }) => consequence !== "shadow");
+  const emergency = emergencyIn({ protocols: shown });
+  if (emergency) {
+    const skipped = count(new Set(emergency.passed).size, "protocol");
+    return `${PASSED} an emergency, called by ${emergency.by.login}, with ${skipped} unmet`;
+  }
   const [met = 0, waived = 0] = ["met", "waived"].map(
     (wanted) => new Set(shown.filter(({ state }) => state === wanted).map(({ id }) => id)).size,
   );

@@ -12,7 +12,8 @@ function reworded(items: readonly ItemVerdict[], says: (unmet: ItemVerdict) => s
 
 export function afterWaiver(protocol: ProtocolVerdict): ProtocolVerdict {
   if (protocol.state !== "waived") return protocol;
-  return { ...protocol, evidence: reworded(protocol.evidence, () => "The waiver covers it.") };
+  const says = `The ${protocol.waiver?.emergency ? "emergency" : "waiver"} covers it.`;
+  return { ...protocol, evidence: reworded(protocol.evidence, () => says) };
 }
 
 export function afterEnd(protocol: ProtocolVerdict, end: "merged" | "closed"): ProtocolVerdict {

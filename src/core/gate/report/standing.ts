@@ -1,4 +1,5 @@
 import { series } from "../../protocol/words.js";
+import { emergencyIn } from "../emergency/pass.js";
 import { unmetBlockers, type Verdict } from "../verdict.js";
 import { PASSED, type Report } from "./report.js";
 
@@ -40,7 +41,9 @@ export function standingOf(
   if (pull.state === "merged") {
     const unmet = verdict ? unmetBlockers(verdict).map(({ id }) => id) : [];
     const which = `the ${unmet.length > 1 ? "protocols" : "protocol"} ${series(unmet)}`;
-    return { standing: "merged", next: unmet.length > 0 ? `Merged without meeting ${which}` : "Merged" };
+    const emergency = verdict && emergencyIn(verdict);
+    const merged = emergency ? `Merged in an emergency, called by ${emergency.by.login}` : "Merged";
+    return { standing: "merged", next: unmet.length > 0 ? `Merged without meeting ${which}` : merged };
   }
   const refusal = githubRefusal(pull);
   if (refusal) {

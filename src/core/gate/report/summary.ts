@@ -1,7 +1,8 @@
 import { CHARTER_PROTOCOL } from "../../protocol/binding.js";
 import { firstLines } from "../../protocol/first-lines.js";
 import { code, escapeText } from "../../protocol/markdown.js";
-import { count, sentence, series } from "../../protocol/words.js";
+import { count, names, sentence, series } from "../../protocol/words.js";
+import { emergencyIn } from "../emergency/pass.js";
 import { type ItemVerdict, isMet, type ProtocolVerdict, type Results, type VerdictState } from "../verdict.js";
 import { MAX_BYTES } from "./json.js";
 import { describePlaces } from "./places.js";
@@ -94,12 +95,19 @@ const rank = (protocol: ProtocolVerdict) => (isMet(protocol) ? 2 : protocol.cons
 export const shownInOrder = (protocols: readonly ProtocolVerdict[]) =>
   protocols.filter(({ consequence }) => consequence !== "shadow").sort((a, b) => rank(a) - rank(b));
 
+function emergencyNote(verdict: Results): string {
+  const emergency = emergencyIn(verdict);
+  if (!emergency) return "";
+  const { by, passed, reason } = emergency;
+  return `> 🚨 **Emergency.** ${code(by.login)} passed this commit without ${names(passed, "or", 30)}, and it must be reviewed after it merges. The reason: ${escapeText(reason)}\n\n`;
+}
+
 function pullSections(verdict: Numbered, named: boolean, surroundings: ReportContext): string[] {
   const sections = shownInOrder(verdict.protocols).map((protocol) =>
     protocolSection(afterWaiver(protocol), surroundings),
   );
   const [first = "No protocol applies to this pull request.", ...rest] = sections;
-  return [named ? `## #${verdict.number}\n\n${first}` : first, ...rest];
+  return [`${named ? `## #${verdict.number}\n\n` : ""}${emergencyNote(verdict)}${first}`, ...rest];
 }
 
 /**

@@ -19,7 +19,7 @@ function linkOf({ kind, repo, subject, details }: Entry, links: Links): string |
   if (PROTOCOL_ACTS.includes(kind)) return links.protocol(subject);
   const [, number, sha] = /(?:#(\d+)|@([0-9a-f]+))$/.exec(subject) ?? [];
   if (!repo) return undefined;
-  const isPull = ["hold", "waiver", "merge", "bypass"].includes(kind);
+  const isPull = ["hold", "waiver", "emergency", "emergency_review", "merge", "bypass"].includes(kind);
   // Such a repository has no page for a pull request, so the link leads to its other entries.
   if (details.archivedOrGone) return links.page("ledger", { subject });
   if (!number) return sha && links.github(repo, `commit/${sha}`);

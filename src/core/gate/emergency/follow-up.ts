@@ -1,0 +1,27 @@
+import { z } from "zod";
+import { actorSchema } from "../snapshot.js";
+
+/** The review that a merge in an emergency is owed. */
+export const followUpSchema = z.object({
+  repository: z.number(),
+  pull: z.number(),
+  title: z.string(),
+  head: z.string(),
+  by: actorSchema,
+  reason: z.string(),
+  /** The ids of the protocols that the emergency passed. */
+  passed: z.array(z.string()),
+  contributors: z.array(actorSchema),
+  mergedAt: z.number(),
+  dueAt: z.number(),
+  /** The charter's `emergency.review` at the merge. */
+  role: z.string(),
+  issue: z.object({ number: z.number(), openedAt: z.number() }).optional(),
+  /** The repository takes no issues, so the review is given on the pull request. */
+  onPull: z.literal(true).optional(),
+  review: z.object({ by: actorSchema, note: z.string() }).optional(),
+});
+export type FollowUp = z.infer<typeof followUpSchema>;
+
+/** The number of the issue or the pull request on which it is reviewed. */
+export const threadOf = ({ pull, issue, onPull }: FollowUp) => (issue && !onPull ? issue.number : pull);
