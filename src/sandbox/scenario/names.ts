@@ -1,4 +1,5 @@
-import type { IssueRef } from "../github/index.js";
+import { followUpMarker } from "../../core/gate/emergency/follow-up.js";
+import type { GitHub, IssueRef } from "../github/index.js";
 import { StepFailure } from "./failure.js";
 import { fullName, type YamlDocument } from "./fields.js";
 
@@ -10,7 +11,7 @@ export interface Subject {
   /** The body is `prose` and then the `proposal` block. They are kept apart so that a step can edit only one. */
   prose: string;
   proposal: YamlDocument | null;
-  /** For a deployment's issue, the deployed commit. */
+  /** For an issue that the app opened, the commit that was deployed or merged. */
   head?: string;
 }
 
@@ -26,6 +27,8 @@ export class Names {
   readonly #subjects: (Subject & { name: string })[] = [];
   readonly #comments = new Map<string, { id: number; on: Subject }>();
   readonly #deployments = new Map<string, Deployed>();
+
+  constructor(private readonly github: GitHub) {}
 
   addDeployment(name: string, deployed: Deployed): void {
     this.#deployments.set(name, deployed);
@@ -54,8 +57,30 @@ export class Names {
       if (!opened) throw new StepFailure(`The app has opened no issue for the deployment "${name}".`);
       return opened;
     }
-    if (!found) throw new StepFailure(`No earlier step opens ${noun} named "${name}".`);
-    return found;
+    if (found) return found;
+    const followUps = issue === undefined ? undefined : this.followUps(issue);
+    if (!followUps) throw new StepFailure(`No earlier step opens ${noun} named "${name}".`);
+    const newest = followUps.at(-1);
+    if (!newest) throw new StepFailure(`The app has opened no follow-up issue for the pull request "${name}".`);
+    return newest;
+  }
+
+  /** The issues that the app opened after a merge in an emergency. Undefined unless only a pull request has this name. */
+  followUps(name: string): Subject[] | undefined {
+    const named = this.#subjects.filter((subject) => subject.name === name);
+    const pull = named.at(-1);
+    if (!pull || named.some(({ kind }) => kind === "issue")) return undefined;
+    const { github } = this;
+    return github
+      .issues(pull.ref.repo)
+      .filter(
+        ({ author, body }) => author === `${github.app.slug}[bot]` && body.startsWith(followUpMarker(pull.ref.number)),
+      )
+      .map(({ number }) => ({
+        ...{ kind: "issue", repoName: pull.repoName, prose: "", proposal: null },
+        ref: { ...pull.ref, number },
+        head: github.pull(pull.ref).head,
+      }));
   }
 
   comment(name: string): { id: number; on: Subject } {

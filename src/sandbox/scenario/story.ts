@@ -25,7 +25,7 @@ export class Story {
   }
 
   private constructor(stage: Stage) {
-    this.#context = { stage, github: stage.github, names: new Names() };
+    this.#context = { stage, github: stage.github, names: new Names(stage.github) };
   }
 
   /** Takes steps as a file has them, such as `{ wait: "1h" }`, and rejects at the first that fails. */

@@ -25,3 +25,6 @@ export type FollowUp = z.infer<typeof followUpSchema>;
 
 /** The number of the issue or the pull request on which it is reviewed. */
 export const threadOf = ({ pull, issue, onPull }: FollowUp) => (issue && !onPull ? issue.number : pull);
+
+/** The first line of the issue, or of the comment that takes its place. */
+export const followUpMarker = (pull: number) => `<!-- relic:emergency ${pull} -->`;

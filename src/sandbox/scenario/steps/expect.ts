@@ -4,8 +4,9 @@ import { fraction, identifier, mapping, oneOf, text } from "../../../core/protoc
 import { names as spelled } from "../../../core/protocol/words.js";
 import { StepFailure } from "../failure.js";
 import { anyListOf, login, logins, name, ORGANIZATION } from "../fields.js";
+import type { Subject } from "../names.js";
 import { readGate, readProposal, readReplies, unmetIn } from "../readings.js";
-import { hasText, hasWords } from "../rendered.js";
+import { hasText, hasWords, rendered } from "../rendered.js";
 import { defineStep, type StepContext } from "../step.js";
 import { DECISIONS, readDeployment, TRACKING } from "./deployments.js";
 import { groupOf } from "./queue.js";
@@ -41,14 +42,16 @@ const keys = mapping({
     .describe("Words in the check of `pr`, the status comment of `issue`, or the issue or run of `deployment`."),
   deployment: name.optional(),
   decision: oneOf(DECISIONS).optional().describe("Relic's last answer on `deployment`."),
-  tracked: oneOf(TRACKING).optional().describe("The state of the issue of `deployment`."),
+  tracked: oneOf(TRACKING)
+    .optional()
+    .describe("The state of the issue of `deployment`, or of the follow-up of the pull request that `issue` names."),
   protocols: ids.describe("Exactly the ids in force, other than `charter`."),
 });
 type Expectation = z.output<typeof keys>;
 
 const ASKS = {
   pr: ["gate", "unmet", "advised", "annotated", "says", "requested", "replies", "group", "queue", "overlaps"],
-  issue: ["state", "score", "says", "claimed", "replies"],
+  issue: ["state", "score", "says", "claimed", "replies", "tracked"],
   deployment: ["decision", "tracked", "says", "replies"],
 } as const;
 
@@ -71,7 +74,9 @@ function checkKeys(expectation: Expectation, context: z.core.$RefinementCtx): vo
 export const expect = defineStep(keys.superRefine(checkKeys), async (expected, scene) => {
   if (expected.pr !== undefined) expectOfPull(expected, scene);
   if (expected.overlaps) await expectOverlaps(expected, scene);
-  if (expected.issue !== undefined) expectOfIssue(expected, scene);
+  const followUps = expected.issue === undefined ? undefined : scene.names.followUps(expected.issue);
+  if (followUps) expectOfFollowUp(followUps, expected, scene);
+  else if (expected.issue !== undefined) expectOfIssue(expected, scene);
   if (expected.claimed !== undefined) await expectOfClaim(expected, scene);
   if (expected.deployment !== undefined) expectOfDeployment(expected.deployment, expected, scene);
   if (expected.protocols) {
@@ -113,12 +118,33 @@ async function expectOverlaps({ pr, overlaps = [] }: Expectation, { stage, names
   failOn(differs("overlaps", list(overlaps), list(found.map((each) => named.get(each) ?? `#${each}`))));
 }
 
-function expectOfIssue({ issue, state, score, says = [], replies }: Expectation, { github, names }: StepContext): void {
+function expectOfFollowUp(followUps: Subject[], expected: Expectation, { github }: StepContext): void {
+  const { tracked, state, score, says = [], replies } = expected;
+  if (followUps.length > 1) throw new StepFailure("The pull request has several follow-up issues.");
+  const ref = followUps[0]?.ref;
+  const found = ref && github.issue(ref);
+  const shown = found ? `${found.title}\n${rendered(found.body)}` : "";
+  const proposal = ref && readProposal(github, ref);
+  failOn(
+    [
+      ...differs("tracked", tracked, found?.state ?? "none"),
+      ...differs("state", state, proposal?.state ?? "none"),
+      ...differs("score", score?.toFixed(2), proposal?.score ?? "none"),
+      ...(replies ? unlikeReplies(replies, ref ? readReplies(github, ref) : []) : []),
+      ...says.filter((each) => !hasText(shown, each)).map((each) => `Expected the issue to say "${each}".`),
+    ],
+    quote(shown),
+  );
+}
+
+function expectOfIssue(expected: Expectation, { github, names }: StepContext): void {
+  const { issue, state, score, says = [], replies, tracked } = expected;
   const { ref } = names.subject({ issue });
   const found = readProposal(github, ref);
   if (replies) failOn(unlikeReplies(replies, readReplies(github, ref)));
   failOn(
     [
+      ...differs("tracked", tracked, github.issue(ref).state),
       ...differs("state", state, found.state),
       ...differs("score", score?.toFixed(2), found.score ?? "none"),
       ...says
