@@ -13,6 +13,7 @@ import { compareOpenings } from "../subjects/claims/openings.js";
 import { afterChecksChanged, findDeployments } from "../subjects/deployment/discover.js";
 import { syncEnvironments } from "../subjects/deployment/environments.js";
 import { reconcileRun } from "../subjects/deployment/gate.js";
+import { afterFreezeChanged, syncFreezes } from "../subjects/freeze/job.js";
 import { rereadInstallation, syncInstallation } from "../subjects/installation/job.js";
 import { analyzeFailure, analyzeMerge } from "../subjects/learning/analyze.js";
 import { runCheckup } from "../subjects/learning/checkup.js";
@@ -81,6 +82,7 @@ const IN_REPOSITORY: { [K in Kind]: Handler<RepositorySubjects[K]> } = {
   deployment: (scope, repository, { run }, { attempt }) => reconcileRun(scope, repository, run, attempt),
   claim: (scope, repository, { number }) => syncClaim(scope, repository, number),
   openings: compareOpenings,
+  freezes: syncFreezes,
   deployments: findDeployments,
   deploying: (scope, repository, { sha }) => afterChecksChanged(scope, repository, sha),
   environments: syncEnvironments,
@@ -104,6 +106,8 @@ async function runInAccount(scope: Scope, subject: Extract<JobSubject, { account
       return afterMemberChanged(scope, subject.person).then(() => findClaimsOfPerson(scope, subject.person));
     case "linked":
       return afterIssueChanged(scope, subject.issue);
+    case "frozen":
+      return afterFreezeChanged(scope, subject.place);
     case "sweep":
       return sweepAccount(scope, subject.from);
     case "history":

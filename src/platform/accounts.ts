@@ -1,7 +1,8 @@
 import { LRUCache } from "lru-cache";
+import type { Freeze } from "../core/freezes/replay.js";
 import { DEFAULT_CHARTER, protocolFormat } from "../core/gate/formats.js";
 import { readCharter } from "../core/gate/packs/read.js";
-import type { InForce, ProtocolOrigin, Rulebook } from "../core/gate/rulebook.js";
+import type { FreezeInForce, InForce, ProtocolOrigin, Rulebook } from "../core/gate/rulebook.js";
 import { CHARTER_PATH } from "../core/protocol/charter.js";
 import { describeProblem } from "../core/protocol/yaml.js";
 import type { RepoRef } from "./github/installation.js";
@@ -44,7 +45,14 @@ export function inForce(acts: readonly Act[]): InForce[] {
   );
 }
 
-function rulebookOf({ login, personal, charterState }: AccountRecord, acts: readonly Act[]): Rulebook {
+export const placedIn = (repositories: Account["repositories"], freezes: readonly Freeze[]): FreezeInForce[] =>
+  freezes.map((freeze) => ({ ...freeze, inPublic: repositories.get(freeze.repositoryId)?.private === false }));
+
+function rulebookOf(
+  { login, personal, charterState }: AccountRecord,
+  acts: readonly Act[],
+  repositories: Account["repositories"],
+): Rulebook {
   const packs = new Map(charterState?.charter?.packs?.map(([name, text]) => [name, { text }]));
   const parsed = charterState?.charter && readCharter(charterState.charter.text, (name) => packs.get(name));
   if (parsed && !parsed.ok)
@@ -59,6 +67,7 @@ function rulebookOf({ login, personal, charterState }: AccountRecord, acts: read
     reposSince: charterState?.reposSince ?? 0,
     homeRepositoryId: charterState?.homeRepositoryId ?? null,
     protocols: inForce(acts),
+    freezes: placedIn(repositories, charterState?.freezes?.inForce ?? []),
   };
 }
 
@@ -85,7 +94,7 @@ export class Accounts {
       (await readRepositories(db, id)).map((each) => [each.id, { ...each, owner: record.login }]),
     );
     if ((await readEdition(db, id)) !== record.edition) return this.get(database, id, tx);
-    const account = { ...record, acts, repositories, rulebook: rulebookOf(record, acts) };
+    const account = { ...record, acts, repositories, rulebook: rulebookOf(record, acts, repositories) };
     this.compiled.set(id, account);
     return account;
   }

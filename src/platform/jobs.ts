@@ -64,6 +64,10 @@ const SUBJECTS = {
   claim: inRepository.extend({ number: id }),
   /** For `max_open`: a pull request was closed or reopened, or its draft state changed. */
   openings: inRepository,
+  /** A repository's `/relic freeze` and `/relic thaw`. */
+  freezes: inRepository,
+  /** A freeze began or ended. `place` is its repository, or 0 for the account's. */
+  frozen: inAccount.extend({ place: id }),
 };
 
 type Kind = keyof typeof SUBJECTS;

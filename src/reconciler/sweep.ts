@@ -77,6 +77,8 @@ function plan(
   size: number,
 ): PlannedQuery[] {
   const queries: PlannedQuery[] = [];
+  // A freeze can be called on any pull request.
+  const lastPull = scope.account.rulebook.charter.freeze !== undefined;
   let total = 0;
   for (const place of repositories) {
     const known = open.filter(({ repositoryId }) => repositoryId === place.id);
@@ -87,7 +89,17 @@ function plan(
     const { topics } = needsIn(scope.account.rulebook, place);
     const people = distinctActors([...known.flatMap(peopleOf), ...others.peopleToWatch(place.id)]);
     const owned = topics.includes("owners") ? [...new Set(known.map(({ base }) => base))] : [];
-    queries.push({ place, topics, expected, known, people, owned, most: size, mergeable: size >= FIRST_SIZE });
+    queries.push({
+      place,
+      topics,
+      expected,
+      known,
+      people,
+      owned,
+      most: size,
+      mergeable: size >= FIRST_SIZE,
+      lastPull,
+    });
   }
   return queries;
 }

@@ -1,4 +1,5 @@
 import { emergencyIn } from "../core/gate/emergency/pass.js";
+import { isFreeze } from "../core/gate/freeze.js";
 import type { GateCommand } from "../core/gate/snapshot.js";
 import type { Verdict } from "../core/gate/verdict.js";
 import type { Repo } from "../platform/accounts.js";
@@ -40,7 +41,8 @@ export async function recordWaivers(
     if (!waiver || waiver.emergency) continue;
     const { by: actor, reason, comment } = waiver;
     await addToLedger(scope, repository.id, {
-      key: `waiver:${repository.id}:${key}:${id}`,
+      // One commit can be waived for several freezes.
+      key: `waiver:${repository.id}:${key}:${id}${isFreeze({ hash }) ? `:${comment}` : ""}`,
       kind: "waiver",
       actor,
       subject,

@@ -28,6 +28,8 @@ export interface FingerprintQuery {
   most: number;
   /** Whether to have GitHub try each merge, which is slow. */
   mergeable: boolean;
+  /** Whether to ask when a pull request last changed, a closed one included. */
+  lastPull: boolean;
 }
 
 export interface SweptRepository {
@@ -41,6 +43,7 @@ export interface SweptRepository {
   defaultTip: string | undefined;
   /** When an issue last changed. */
   issuesUpdatedAt: string | undefined;
+  pullsUpdatedAt: string | undefined;
 }
 
 const PULL = graphql(`fragment SweepPull on PullRequest { ...CardFace changedFiles isInMergeQueue lastEditedAt }`);
@@ -50,6 +53,9 @@ const REPOSITORY = graphql(
 );
 const LAST_ISSUE = graphql(`
   fragment SweepLastIssue on Repository { issues(first: 1, orderBy: { field: UPDATED_AT, direction: DESC }) { nodes { updatedAt } } }
+`);
+const LAST_PULL = graphql(`
+  fragment SweepLastPull on Repository { lastPull: pullRequests(first: 1, orderBy: { field: UPDATED_AT, direction: DESC }) { nodes { updatedAt } } }
 `);
 const COUNTS = graphql(`
   query SweepCounts($ids: [ID!]!) { nodes(ids: $ids) { ... on Repository { pullRequests(states: [OPEN]) { totalCount } } } }
@@ -92,7 +98,7 @@ export async function readFingerprints(
   const issues = (await github.permissions()).issues ? [LAST_ISSUE] : [];
   const query = new Query();
   const selections = queries.map((wanted, index) => {
-    const fields = `${selectPulls(query, wanted, stack, pageSize(wanted), null)} ${query.spread(REPOSITORY, ...issues)}
+    const fields = `${selectPulls(query, wanted, stack, pageSize(wanted), null)} ${query.spread(REPOSITORY, ...issues, ...(wanted.lastPull ? [LAST_PULL] : []))}
       ${selectPermissions(query, wanted.people, withTeams)} ${selectOwnerErrors(query, wanted.owned)}`;
     return `repository${index}: ${query.repository(wanted.place, fields)}`;
   });
@@ -124,6 +130,7 @@ export async function readFingerprints(
       ownerErrors: parseOwnerErrors(found, wanted.owned),
       defaultTip: repository.defaultBranchRef?.target?.oid,
       issuesUpdatedAt: nodesIn(fieldsOf(LAST_ISSUE, found)?.issues)[0]?.updatedAt,
+      pullsUpdatedAt: nodesIn(fieldsOf(LAST_PULL, found)?.lastPull)[0]?.updatedAt,
     });
   }
   return { repositories, teams: await parseTeams(github, answer, teams) };

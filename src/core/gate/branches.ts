@@ -1,6 +1,7 @@
 import { splitBases } from "../protocol/bases.js";
 import { compileGlobs, expandBraces } from "../protocol/glob.js";
 import { appliesToBase, triggerGlobs } from "./formats.js";
+import { freezeRoleIn } from "./freeze.js";
 import type { Repository } from "./repository.js";
 import { guardsCharter, isGoverned, perRepository, protocolsFor, type Rulebook } from "./rulebook.js";
 
@@ -40,7 +41,9 @@ export const governedBranches = perRepository((rulebook, repository): GovernedBr
     }
   }
   const onDefault = blockers.filter(({ protocol }) => appliesToBase(protocol, repository.defaultBranch, repository));
-  const blocking = guardsCharter(rulebook, repository) || onDefault.length > 0;
+  // The check has to be required before a freeze is called.
+  const mayFreeze = freezeRoleIn(rulebook, repository) !== undefined;
+  const blocking = guardsCharter(rulebook, repository) || mayFreeze || onDefault.length > 0;
   return [
     { check: GATE, pattern: null, excluded: [], parts: partsOf(onDefault), blocking },
     ...[...patterns].map(([pattern, excluded]) => {

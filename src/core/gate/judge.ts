@@ -2,11 +2,12 @@ import { withFolders } from "../protocol/folders.js";
 import { compileGlobs } from "../protocol/glob.js";
 import { judgeCharterChange } from "./charter-change.js";
 import { judgeWaiver } from "./commands.js";
-import type { ConditionResult, ProtocolContext, Side } from "./conditions/condition.js";
+import { type ConditionResult, type ProtocolContext, type Side, yes } from "./conditions/condition.js";
 import type { Keys } from "./conditions/groups.js";
 import { judgeEmergency } from "./emergency/pass.js";
 import { combineItems } from "./evidence/groups.js";
 import { type Protocol, triggerGlobs } from "./formats.js";
+import { freezeProtocolFor, freezesOn, withoutEarlierWaivers } from "./freeze.js";
 import { Members, type Roster } from "./members.js";
 import { CHARTER_NEEDS, withReadFailures } from "./read-failures.js";
 import type { Repository } from "./repository.js";
@@ -111,6 +112,16 @@ export function pullSubjectOf(rulebook: Rulebook, repository: Repository, pull: 
   return buildPullSubject(pull, repository, new Members(rulebook.charter, rulebook.pins, roster));
 }
 
+/** It holds a pull request into any branch that has a gate. */
+function judgeFreeze(rulebook: Rulebook, subject: PullSubject): ProtocolVerdict | undefined {
+  const protocol = freezeProtocolFor(rulebook, subject.repository);
+  const reason = yes("a freeze is on");
+  return (
+    protocol &&
+    judgeEvidence(protocol, withoutEarlierWaivers(subject, freezesOn(rulebook, subject.repository)), [reason])
+  );
+}
+
 /** The gate's decision. */
 export function judge(rulebook: Rulebook, repository: Repository, pull: Snapshot, roster: Roster): Verdict {
   const subject = pullSubjectOf(rulebook, repository, pull, roster);
@@ -120,7 +131,7 @@ export function judge(rulebook: Rulebook, repository: Repository, pull: Snapshot
   const protocols = protocolsFor(rulebook, repository);
   const others = charter?.alone ? [] : protocols.map((each) => judgeProtocol(each, subject));
   const guard = charter && withReadFailures(charter.verdict, CHARTER_NEEDS, pull);
-  const verdicts = [guard, ...others].filter((verdict) => verdict !== undefined);
+  const verdicts = [guard, judgeFreeze(rulebook, subject), ...others].filter((verdict) => verdict !== undefined);
   return {
     number: pull.number,
     ...resultsOf(judgeEmergency(subject, rulebook.charter.emergency, protocols, verdicts)),

@@ -9,6 +9,7 @@ import { emergencyNeeds } from "./emergency/pass.js";
 import { leavesOf } from "./evidence/evidence.js";
 import { mayChangeWorkflows } from "./evidence/own-checks.js";
 import { conditionsIn, type Protocol } from "./formats.js";
+import { freezeNeeds, freezeRoleIn } from "./freeze.js";
 import { protocolContextOf } from "./judge.js";
 import { guardsCharter, perRepository, protocolsFor } from "./rulebook.js";
 import { type Actor, distinctActors, type Snapshot, UNREAD } from "./snapshot.js";
@@ -65,9 +66,11 @@ export const needsIn = perRepository((rulebook, repository): Needs => {
     roles: [{ role, holders: independent ? 1 : 0 }],
     checks: [],
   } as const;
+  const freezeRole = freezeRoleIn(rulebook, repository);
   const { topics, roles, checks } = combineNeeds([
     ...protocols,
     ...(guardsCharter(rulebook, repository) ? [guard] : []),
+    ...(freezeRole ? [freezeNeeds(freezeRole)] : []),
     ...emergencyNeeds(rulebook.charter.emergency),
   ]);
   const watchers = protocols.flatMap(watchersOf);

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { Freeze } from "../freezes/replay.js";
 import { CHARTER_PATHS } from "../protocol/charter.js";
 import { compileGlobs } from "../protocol/glob.js";
 import { isBuiltIn } from "../protocol/inherit.js";
@@ -42,6 +43,9 @@ export interface InForce {
   origin: ProtocolOrigin;
 }
 
+/** `inPublic` if anyone can read the repository that it was called in. */
+export type FreezeInForce = Freeze & { inPublic: boolean };
+
 /** An account's current rules. */
 export interface Rulebook {
   account: string;
@@ -57,6 +61,8 @@ export interface Rulebook {
   reposSince: number;
   homeRepositoryId: number | null;
   protocols: readonly InForce[];
+  /** Oldest first. Only the server knows them. */
+  freezes?: readonly FreezeInForce[];
 }
 
 /** A rule goes on covering a repository under any name that it has had since the rule was made. */

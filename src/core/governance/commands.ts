@@ -74,7 +74,7 @@ function misplacedFault(word = ""): Command[] {
 function parseCommand({ rest, place }: CommandLine): Command[] {
   const [word = "", ...words] = wordsOf(rest);
   if (place === "misplaced") return misplacedFault(word);
-  if (normalize(word) === "recheck") return [];
+  if (["recheck", "freeze", "thaw"].includes(normalize(word))) return [];
   const verb = verbOf(word);
   if (!verb) return [{ fault: `${code(`/relic ${word}`)} is not a vote. ${suggest(normalize(word), VERBS)}` }];
   // Objections count even here: an unintended one does less harm than a dropped one.

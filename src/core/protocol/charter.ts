@@ -3,6 +3,7 @@ import { type Binding, THRESHOLD_KEYS } from "./binding.js";
 import { duration } from "./duration.js";
 import { type EmergencyTerms, emergencySchema } from "./emergency.js";
 import { flag, fraction, identifier, integer, listOf, login, mapping, oneOf, refineWith, section } from "./fields.js";
+import { freezeRole } from "./freeze.js";
 import { repositoryGlobs } from "./glob.js";
 import { bypasser, holder, isLogin, isTeam } from "./holders.js";
 import { type Inheritance, inherit } from "./inherit.js";
@@ -72,6 +73,7 @@ export interface Charter<Protocol extends Binding = Binding> {
   governance: Governance;
   claims: z.output<typeof claims>;
   emergency?: EmergencyTerms | undefined;
+  freeze?: string | undefined;
   repos: string[];
   mode: "enforce" | "observe";
   rulesets: "managed" | "manual";
@@ -94,6 +96,7 @@ export function charterSchema<Protocol extends Binding>(binding: z.ZodType<Proto
     governance: section(governance).describe("What it takes to adopt a proposal or change the charter."),
     claims: section(claims).describe("How claims on issues work."),
     emergency: emergencySchema.optional().describe("Who may merge in an emergency, and who reviews it afterwards."),
+    freeze: freezeRole,
     repos: repositoryGlobs.default(["*"]).describe("Globs of the repositories that Relic governs."),
     mode: oneOf(["enforce", "observe"])
       .default("enforce")
@@ -158,6 +161,8 @@ export function pathToRole(role: string, source: unknown): Path | undefined {
 function* consistencyFaults(charter: Charter): Generator<Fault> {
   const approvers = roleFault(charter.governance.approver_role, charter.roles);
   if (approvers) yield { path: ["governance", "approver_role"], message: approvers };
+  const freezers = charter.freeze && roleFault(charter.freeze, charter.roles);
+  if (freezers) yield { path: ["freeze"], message: freezers };
 
   for (const key of ["by", "review"] as const) {
     const message = charter.emergency && roleFault(charter.emergency[key], charter.roles);

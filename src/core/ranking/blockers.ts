@@ -4,6 +4,7 @@ import { type Evidence, leavesOf } from "../gate/evidence/evidence.js";
 import { currentRuns, FAILED } from "../gate/evidence/runs.js";
 import { staleness } from "../gate/evidence/staleness.js";
 import type { Protocol } from "../gate/formats.js";
+import { isFreeze } from "../gate/freeze.js";
 import { judge, protocolContextOf, pullSubjectOf } from "../gate/judge.js";
 import type { Repository } from "../gate/repository.js";
 import type { Rulebook } from "../gate/rulebook.js";
@@ -35,7 +36,7 @@ export interface Blockers {
   subject: PullSubject;
   /** The protocols that apply, except those in shadow mode. */
   protocols: ProtocolVerdict[];
-  /** The blocking protocols that are unmet. `gated` says whether any blocking protocol applies. */
+  /** The blocking protocols that are unmet. `gated` says whether any blocking protocol applies, a freeze aside. */
   unmet: ProtocolVerdict[];
   gated: boolean;
   needs: Need[];
@@ -103,7 +104,7 @@ function findBlockers(rulebook: Rulebook, repository: Repository, pull: OpenPull
   return {
     ...{ pull, subject, protocols, needs, runs },
     unmet: protocols.filter((protocol) => blocks(protocol) && !isMet(protocol)),
-    gated: protocols.some(blocks),
+    gated: protocols.some((protocol) => blocks(protocol) && !isFreeze(protocol)),
     passed: checks.length === 0 || (judged && checks.every((check) => pull.passes.includes(check))),
     approvals: reviews.filter(({ verdict }) => verdict === "approved"),
     objections: reviews.filter(({ verdict }) => verdict === "changes_requested"),

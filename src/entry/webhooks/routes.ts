@@ -1,5 +1,6 @@
 import type { WebhookRoute } from "../../platform/webhooks/route.js";
 import { CARD_ROUTES } from "../../sources/cards/webhooks.js";
+import { FREEZE_ROUTES } from "../../sources/freezes/webhooks.js";
 import { SOURCES } from "../../sources/index.js";
 import { ROLE_ROUTES } from "../../sources/roles/webhooks.js";
 import { DEPLOYMENT_ROUTES } from "../../subjects/deployment/webhooks.js";
@@ -20,6 +21,7 @@ const ROUTES: readonly WebhookRoute[] = [
   ...QUEUE_ROUTES,
   ...DEPLOYMENT_ROUTES,
   ...PROPOSAL_ROUTES,
+  ...FREEZE_ROUTES,
   ...FRICTION_ROUTES,
 ];
 

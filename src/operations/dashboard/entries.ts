@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { describeTime } from "../../core/protocol/duration.js";
 import { series, shortSha } from "../../core/protocol/words.js";
 
 /**
@@ -14,6 +15,8 @@ const shownFields = z.object({
   ),
   version: z.number().optional().catch(undefined),
   run: z.number().optional().catch(undefined),
+  until: z.number().optional().catch(undefined),
+  everywhere: z.boolean().optional().catch(undefined),
   inForce: z.boolean().optional().catch(undefined),
   forced: z.boolean().optional().catch(undefined),
   protocols: z.array(z.string()).optional().catch(undefined),
@@ -50,6 +53,9 @@ const DESCRIPTIONS: Record<string, (details: Details) => string> = {
   emergency: ({ head, protocols, reason }) =>
     `Called an emergency, which passed ${at(head)}${without(protocols)}${because(reason)}`,
   emergency_review: ({ head, note }) => `Reviewed the emergency merge of ${at(head)}${because(note)}`,
+  freeze: ({ everywhere, until, reason }) =>
+    `Froze ${everywhere ? "the account" : "the repository"}${typeof until === "number" ? ` until ${describeTime(until)}` : ""}${because(reason)}`,
+  thaw: ({ everywhere }) => `Thawed ${everywhere ? "the account" : "the repository"}`,
   merge: ({ base }) => `Merged into ${base}`,
   bypass: ({ how, base, environment, forced, unmet }) =>
     how === "push"

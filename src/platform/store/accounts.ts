@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { freezeSchema } from "../../core/freezes/replay.js";
 import type { Repository } from "../../core/gate/repository.js";
 import { type ProtocolOrigin, protocolOriginSchema } from "../../core/gate/rulebook.js";
 import type { Db, RawDb } from "./database.js";
@@ -19,6 +20,8 @@ const charterStateSchema = z.object({
   bothNamesRead: z.literal(true).optional(),
   pins: z.array(z.tuple([z.string(), z.number()])),
   reposSince: z.number(),
+  /** Set while the charter has `freeze`. `since` is when it got that key. */
+  freezes: z.object({ since: z.number(), inForce: z.array(freezeSchema) }).optional(),
 });
 export type CharterState = z.infer<typeof charterStateSchema>;
 

@@ -1,3 +1,4 @@
+import { freezeProtocolFor, freezeRoleIn, freezesOn } from "../../core/gate/freeze.js";
 import { covers, guardedPaths, guardsCharter, isGoverned } from "../../core/gate/rulebook.js";
 import { hashOf } from "../../core/protocol/hash.js";
 import type { Account, Repo } from "../../platform/accounts.js";
@@ -14,6 +15,7 @@ export function rulesDigest({ rulebook, behind, charterState }: Account, reposit
   const { roles, agents, mode, governance, protocols } = rulebook.charter;
   const covering = rulebook.protocols.filter((each) => covers(each, repository));
   const guarded = guardsCharter(rulebook, repository);
+  const freezeRole = freezeRoleIn(rulebook, repository);
   const digest = hashOf({
     version: JUDGING_VERSION,
     emergency: rulebook.charter.emergency,
@@ -31,6 +33,11 @@ export function rulesDigest({ rulebook, behind, charterState }: Account, reposit
       repository.private,
       repository.defaultBranch,
       [...(repository.rulesets?.unrequired ?? []), ...(repository.rulesets?.notes ?? [])],
+    ],
+    freeze: freezeRole && [
+      freezeRole,
+      freezesOn(rulebook, repository),
+      freezeProtocolFor(rulebook, repository)?.id ?? null,
     ],
     standing: [mode, rulebook.charter.checks, behind, isGoverned(rulebook, repository)],
   }).slice(0, 32);

@@ -8,9 +8,9 @@ import { namedCommitSchema } from "../comments/approvals.js";
 const textSchema = z.object({
   /**
    * A comment on a proposal, a comment on a pull request or a deployment's issue, a proposal's body, a comment or
-   * review that may approve a pull request, or a comment that may claim an issue.
+   * review that may approve a pull request, or a comment that may claim an issue or freeze a repository.
    */
-  kind: z.enum(["ballot", "commands", "version", "approval", "claim"]),
+  kind: z.enum(["ballot", "commands", "version", "approval", "claim", "freeze"]),
   number: z.number(),
   /** The comment's id, or the time of the body's edit. */
   id: z.number(),

@@ -17,6 +17,7 @@ import type { Scope } from "../../platform/scope.js";
 import type { CharterState } from "../../platform/store/accounts.js";
 import { appendToLedger } from "../../platform/store/ledger.js";
 import { charterFilesAt, charterPathAt } from "../../sources/charter/files.js";
+import { freezesUnder } from "../freeze/state.js";
 import { changeRules, recordAct, reloadAccount } from "./change-rules.js";
 import { findGaps } from "./gaps.js";
 
@@ -100,7 +101,8 @@ async function recordCharter(
       const sameRepos = hashOf(next.charter.repos) === hashOf(account.rulebook.charter.repos);
       const charter = { text: next.text, commit, packs: packTexts(next.charter) };
       const reposSince = sameRepos ? before.reposSince : now;
-      change.charterState = { ...change.charterState, charter, pins: [...next.pins], reposSince };
+      const freezes = await freezesUnder(next.charter, change, by);
+      change.charterState = { ...change.charterState, charter, pins: [...next.pins], reposSince, freezes };
     }
     return acts;
   });

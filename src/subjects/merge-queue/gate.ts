@@ -51,17 +51,20 @@ class QueueGate implements Gate<GroupReading, GroupJudgement> {
     this.pulls = new QueuedPulls(scope, repository);
   }
 
-  /** The passes of groups that contain a pull request whose own check has lost its pass. */
+  /** The passes of groups that contain a pull request whose own check has lost its pass, or that a freeze holds. */
   async passesInDoubt(): Promise<Retraction[]> {
     const { scope, repository, branch } = this;
     const rows = await this.storedGroups();
     const gates = await Promise.all(
       rows.map(({ pullHead }) => readGates(scope.database.direct, repository.id, pullHead)),
     );
+    const frozen = await Promise.all(rows.map((row) => this.pulls.isFrozen(row)));
     const retractions: Retraction[] = [];
     for (const check of checksFor(scope.account.rulebook, repository, branch)) {
       const doubted = new Set(
-        rows.filter((_, at) => gates[at]?.some(({ name, state }) => name === check && state !== "success")),
+        rows.filter(
+          (_, at) => frozen[at] || gates[at]?.some(({ name, state }) => name === check && state !== "success"),
+        ),
       );
       for (const { head } of doubted) for (const row of rows) if (row.parent === head) doubted.add(row);
       // The last goes first, since its pass alone can merge them all.

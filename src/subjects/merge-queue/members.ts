@@ -1,3 +1,4 @@
+import { freezesOn } from "../../core/gate/freeze.js";
 import { judge } from "../../core/gate/judge.js";
 import { needsIn } from "../../core/gate/needs.js";
 import type { Verdict } from "../../core/gate/verdict.js";
@@ -15,6 +16,7 @@ import { loadPull, rosterIn, type StoredSnapshot } from "../../sources/stored.js
 import { reportsInGroup } from "../../sources/tests/group.js";
 import { evaluatePull } from "../pull-request/evaluate.js";
 import { headSubject } from "../pull-request/jobs.js";
+import { isFrozen } from "../pull-request/prediction.js";
 
 /**
  * The pull requests in one queue, for one job. It uses their stored snapshots until `refresh` reads them from GitHub.
@@ -45,6 +47,14 @@ export class QueuedPulls {
       );
     }
     return verdicts;
+  }
+
+  /** It costs no request. */
+  async isFrozen({ number }: GroupRow): Promise<boolean> {
+    const { scope, repository } = this;
+    if (freezesOn(scope.account.rulebook, repository).length === 0) return false;
+    const stored = (await loadPull(scope, repository, number))?.stored;
+    return !stored || isFrozen(scope, repository, stored);
   }
 
   async refresh(members: readonly GroupRow[]): Promise<void> {

@@ -15,6 +15,7 @@ import { commandFactOf } from "../../sources/claims/facts.js";
 import { compileMatching, patternsIn } from "../../sources/comments/approvals.js";
 import { commentFacts, MAX_AUTHOR_COMMENTS } from "../../sources/comments/commands.js";
 import { aboutPull, loadFacts, storeFacts } from "../../sources/facts.js";
+import { freezeFactOf } from "../../sources/freezes/facts.js";
 import { findMembers, wasMember } from "../../sources/outsiders/membership.js";
 import { PENDING, type PendingRequest, readPending, screeningTimers } from "../../sources/outsiders/pending.js";
 import { readUnparsedTexts, textKey, textsOf, type UnparsedText } from "../../sources/outsiders/texts.js";
@@ -79,7 +80,7 @@ async function releaseOutsiders(scope: Scope, repository: Repo, waiting: readonl
     await release(scope, repository, requests, "bulk", async (tx) => {
       const texts = await readUnparsedTexts(tx, repository.id, author ? [author.by] : []);
       return texts
-        .filter(({ kind, number }) => kind !== "approval" && number === author?.commandsOn)
+        .filter(({ kind, number }) => kind !== "approval" && kind !== "freeze" && number === author?.commandsOn)
         .slice(-MAX_AUTHOR_COMMENTS);
     });
   }
@@ -130,6 +131,7 @@ function parseText({ account }: Scope, repository: Repo, text: UnparsedText): Ne
     return [factOf({ id, by, at, review }, matchedBy(body))];
   }
   if (kind === "claim") return [commandFactOf(number, text)];
+  if (kind === "freeze") return [freezeFactOf(text)];
   if (kind === "version") return [versionFact(number, { at, by, revision: revisionOf(body) })];
   if (kind === "ballot") return [ballotFact(number, { id, by, at, commands: commandsIn(body) })];
   return commentFacts(number, { id, by, at, body });

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { checksFor } from "../../core/gate/branches.js";
+import { isFreeze } from "../../core/gate/freeze.js";
 import type { Roster } from "../../core/gate/members.js";
 import type { Actor } from "../../core/gate/snapshot.js";
 import { type ProtocolVerdict, resultsOf, unmetBlockers, type Verdict } from "../../core/gate/verdict.js";
@@ -52,6 +53,7 @@ export async function stateBeforeMerge(
   repository: Repo,
   pull: PullRead,
   mergedAt: number,
+  mayBeFrozen: boolean,
 ): Promise<StateBeforeMerge> {
   const { database, account } = scope;
   const [row] = await readPulls(database.prisma, repository.id, [pull.number]);
@@ -75,7 +77,9 @@ export async function stateBeforeMerge(
   // A pass is written before its snapshot is stored, and a merge can come in between.
   if (passed) return recorded ? { roster, held: [] } : NOTHING_STORED;
   const bound = ({ id, hash }: ProtocolVerdict) =>
-    id === CHARTER_PROTOCOL || account.acts.findLast((act) => act.protocolId === id && inTime(act.at))?.hash === hash;
+    id === CHARTER_PROTOCOL ||
+    (isFreeze({ hash }) && mayBeFrozen) ||
+    account.acts.findLast((act) => act.protocolId === id && inTime(act.at))?.hash === hash;
   return { roster, held: unmetBlockers(verdict).filter(bound) };
 }
 

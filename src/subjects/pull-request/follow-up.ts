@@ -1,7 +1,7 @@
 import { nextAgeAt } from "../../core/gate/conditions/age.js";
 import { nextExpiry } from "../../core/gate/evidence/tests-data.js";
+import { protocolsWithFreeze } from "../../core/gate/freeze.js";
 import { reviewNeedsOf } from "../../core/gate/review-requests.js";
-import { protocolsFor } from "../../core/gate/rulebook.js";
 import { isMet } from "../../core/gate/verdict.js";
 import { nextDeadline } from "../../core/gate/workflows.js";
 import { combineNeeds } from "../../core/protocol/clause.js";
@@ -36,7 +36,7 @@ export async function followUp(
     await queueComment(scope, repository, pull.number, facts);
   await findClaimsOf(scope, repository, [...evaluations.map(({ read }) => read.pull), ...merged, ...departed]);
 
-  const protocols = protocolsFor(rulebook, repository);
+  const protocols = protocolsWithFreeze(rulebook, repository);
   const head = headSubject(scope, repository.id, sha);
   for (const { read, subject, verdict } of evaluations) {
     const { number } = verdict;

@@ -19,7 +19,7 @@ import { factsAbout, type KnownPull, knownPull } from "../../sources/stored.js";
 import { type Evaluation, evaluate, type HeadReading, readHead } from "./evaluate.js";
 import { followUp } from "./follow-up.js";
 import { hasNewOverlap, recordEdits, recordUnreadable } from "./overlaps.js";
-import { isUpToDate, predictedVerdict } from "./prediction.js";
+import { isFrozen, isUpToDate, predictedVerdict } from "./prediction.js";
 import { recordHead } from "./record.js";
 
 /** Brings Relic's checks on one commit into line with what GitHub answers now. */
@@ -60,7 +60,8 @@ class HeadGate implements Gate<HeadReading, HeadJudgement> {
     return publisher.passing().flatMap((check) => {
       const pulls = known.pulls.filter(({ base, state }) => state === "open" && this.checksOn([base]).includes(check));
       if (!pulls.every(isUpToDate)) return { publisher, check, report: RECHECKING };
-      if (pulls.some(({ stored }) => stored.rules !== rulesDigest(scope.account, repository))) return [];
+      const isOutdated = pulls.some(({ stored }) => stored.rules !== rulesDigest(scope.account, repository));
+      if (isOutdated && !pulls.some(({ stored }) => isFrozen(scope, repository, stored))) return [];
       const verdicts = pulls.map(({ stored }) => predictedVerdict(scope, repository, stored, known.facts));
       const report = reportFor(scope, repository, check, publisher.head, verdicts);
       return report.state === "success" ? [] : { publisher, check, report };

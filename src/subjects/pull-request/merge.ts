@@ -20,6 +20,7 @@ import { aboutCommit, aboutPull, LAG_MS, loadFacts, storeFacts } from "../../sou
 import { asMerged } from "../../sources/merge-groups/merged.js";
 import { collectingFailures, failuresIn } from "../../sources/read-failures.js";
 import { historyTopics, snapshotOf } from "../../sources/snapshot.js";
+import { freezesAtMerge } from "../freeze/at-merge.js";
 import { rosterAtMerge, stateBeforeMerge, withHolds } from "./before-merge.js";
 import { readPull, saveMerged } from "./history.js";
 import { afterMerge } from "./invalidate.js";
@@ -54,10 +55,11 @@ export async function recordMerge(
   const at = read.pull.mergedAt;
   // GitHub's times are whole seconds.
   const protocols = account.rulebook.protocols.filter((each) => everyRule || askedFrom(each) < at + SECOND);
-  const rulebook = { ...account.rulebook, protocols };
+  const { freezes, mayBeFrozen } = await freezesAtMerge(scope, repository, at);
+  const rulebook = { ...account.rulebook, protocols, freezes };
   const needs = needsIn(rulebook, repository);
   const own = await snapshotOf(read);
-  const before = await stateBeforeMerge(scope, repository, read.pull, at);
+  const before = await stateBeforeMerge(scope, repository, read.pull, at, mayBeFrozen);
   const roster = await rosterAtMerge(scope, repository, before, {
     teams: teamsNeeded(needs, [own], account.login),
     people: peopleNeeded(needs, own),

@@ -1,8 +1,9 @@
 import { predict } from "../../core/gate/events.js";
 import { mayChangeWorkflows } from "../../core/gate/evidence/own-checks.js";
+import { freezesOn, isFreeze } from "../../core/gate/freeze.js";
 import { judge } from "../../core/gate/judge.js";
 import { needsIn } from "../../core/gate/needs.js";
-import type { Verdict } from "../../core/gate/verdict.js";
+import { unmetBlockers, type Verdict } from "../../core/gate/verdict.js";
 import type { Repo } from "../../platform/accounts.js";
 import { jobFor } from "../../platform/jobs.js";
 import type { Scope } from "../../platform/scope.js";
@@ -17,6 +18,12 @@ import { headSubject, priorityOfPass } from "./jobs.js";
 export function predictedVerdict(scope: Scope, repository: Repo, stored: StoredSnapshot, facts: Facts): Verdict {
   const snapshot = predict(stored.snapshot, eventsAbout(facts, stored.snapshot, stored.readAt));
   return judge(scope.account.rulebook, repository, snapshot, rosterIn(stored));
+}
+
+/** Whether a freeze holds it. A stored snapshot can tell that even if it was read under other rules. */
+export function isFrozen({ account }: Scope, repository: Repo, stored: StoredSnapshot): boolean {
+  if (freezesOn(account.rulebook, repository).length === 0) return false;
+  return unmetBlockers(judge(account.rulebook, repository, stored.snapshot, rosterIn(stored))).some(isFreeze);
 }
 
 /** Whether its stored snapshot is of the head and the base that it has now. */

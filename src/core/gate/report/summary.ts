@@ -3,6 +3,7 @@ import { firstLines } from "../../protocol/first-lines.js";
 import { code, escapeText } from "../../protocol/markdown.js";
 import { count, names, sentence, series } from "../../protocol/words.js";
 import { emergencyIn } from "../emergency/pass.js";
+import { isFreeze } from "../freeze.js";
 import { type ItemVerdict, isMet, type ProtocolVerdict, type Results, type VerdictState } from "../verdict.js";
 import { MAX_BYTES } from "./json.js";
 import { describePlaces } from "./places.js";
@@ -61,7 +62,9 @@ function itemLines(item: ItemVerdict, protocol: ProtocolVerdict, depth = 0): str
 
 function protocolSection(protocol: ProtocolVerdict, { origins, whys }: ReportContext): string {
   const origin =
-    protocol.id === CHARTER_PROTOCOL ? "is built in" : `was adopted ${origins.get(protocol.id) ?? "elsewhere"}`;
+    protocol.id === CHARTER_PROTOCOL || isFreeze(protocol)
+      ? "is built in"
+      : `was adopted ${origins.get(protocol.id) ?? "elsewhere"}`;
   const applies = protocol.presumed ? "Relic assumes that it applies" : "it applies";
   const about = [
     `${code(protocol.id)} ${origin}.`,

@@ -36,7 +36,7 @@ function needsAuthorEdit(need: Need, blockers: Blockers): boolean {
   if (item.waiting) return false;
   if (item.kind === "tests") return item.who === undefined;
   if (item.kind === "label") return evidence?.roles.length === 0;
-  return !["review", "no_objection", "attest", "threads", "all_of", "any_of"].includes(item.kind);
+  return !["review", "no_objection", "attest", "threads", "freeze", "all_of", "any_of"].includes(item.kind);
 }
 
 function fixOf(view: View, blockers: Blockers): Candidate[] {

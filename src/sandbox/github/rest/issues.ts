@@ -58,6 +58,14 @@ export const issueRoutes: Routes = {
       return { status: 201, body: issueJson(call.world, call.world.issue(issue)) };
     },
   },
+  "GET /repos/{owner}/{repo}/issues/comments"(call) {
+    const all = [...call.repo("issues").issues.values()].flatMap(({ comments }) => comments);
+    const sort = call.query("sort");
+    const key = (comment: Comment) => (sort === "updated" ? comment.updatedAt : comment.createdAt);
+    const sorted = updatedSince(call, all).sort((a, b) => key(a) - key(b) || a.id - b.id);
+    if (sort && call.query("direction") !== "asc") sorted.reverse();
+    return call.list(sorted, (comment) => commentJson(call.world, comment));
+  },
   "PATCH /repos/{owner}/{repo}/issues/comments/{comment_id}"(call) {
     const comment = commentIn(call, Number(call.param("comment_id")));
     call.actions.editComment({ ...call.body(commentBody), by: call.by, comment: comment.id });

@@ -45,7 +45,7 @@ const keys = mapping({
   tracked: oneOf(TRACKING)
     .optional()
     .describe("The state of the issue of `deployment`, or of the follow-up of the pull request that `issue` names."),
-  protocols: ids.describe("Exactly the ids in force, other than `charter`."),
+  protocols: ids.describe("Exactly the ids in force, other than the built-in `charter` and `freeze`."),
 });
 type Expectation = z.output<typeof keys>;
 
