@@ -19,6 +19,23 @@ for (const command of memberCommands()) program.addCommand(command.exitOverride(
 program.addCommand(hookCommand());
 
 program
+  .command("try")
+  .description("show what Relic would have held in a repository, with only a token that can read")
+  .argument("<repository>", "OWNER/REPO, or its URL")
+  .option("--charter <file>", "judge by this charter; by default, the one that `relic init` would write")
+  .addOption(new Option("--pack <pack>", "judge by this pack: a file, or a name such as relic:core").conflicts("charter"))
+  .option("--last <n>", "how many merges to replay, up to 200", "100")
+  .option("--json", "print the result as JSON")
+  .addOption(new Option("--html <file>", "also write the report as one HTML file").conflicts("json"))
+  .addHelpText(
+    "after",
+    `
+It takes the token from GH_TOKEN or GITHUB_TOKEN, or else from \`gh\`. It writes nothing to GitHub, and makes at most 300 requests.
+Exits 0 with a report, 1 if GitHub refused or stopped a part of it, and 2 if nothing could be replayed.`,
+  )
+  .action(async (repository, options) => (await import("./try/command.js")).tryRepository(repository, options));
+
+program
   .command("serve")
   .description("run the App; with no credentials, first register it on GitHub")
   .option("--setup", "print a private link to the setup page, even if the setup is finished")

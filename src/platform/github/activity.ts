@@ -9,6 +9,20 @@ const MAX_PAGES = 10;
 /** GitHub writes zeros for the commit that a branch had before it was created, and after it was deleted. */
 export const shaOrNull = (sha: string) => (/^0+$/.test(sha) ? null : sha);
 
+/** Pages of the pushes and merges to a branch or, with none given, to every branch. Newest first. */
+export async function* activityPages(github: Installation, place: RepoRef, branch?: string) {
+  const parameters = { ...repoParams(place), ...(branch !== undefined && { ref: `refs/heads/${branch}` }) };
+  for await (const { page, more } of github.pages("GET /repos/{owner}/{repo}/activity", parameters)) {
+    const updates = page.flatMap(({ actor, timestamp, activity_type: type, ref, ...commits }) => {
+      const [before, after] = [shaOrNull(commits.before), shaOrNull(commits.after)];
+      if (after === null) return [];
+      const push = { before, after, by: userOf(actor), at: timeOf(timestamp), forced: type === "force_push" };
+      return [{ push, branch: branch ?? ref.replace(/^refs\/heads\//, ""), type }];
+    });
+    yield { updates, more };
+  }
+}
+
 /** The pushes and merges to a branch, newest first, as far back as the first for which `isEnough` holds. */
 export async function listArrivals(
   github: Installation,
@@ -17,14 +31,10 @@ export async function listArrivals(
   isEnough: (push: Push) => boolean,
 ): Promise<Listing<BranchUpdate>> {
   const items: BranchUpdate[] = [];
-  const parameters = { ...repoParams(place), ref: `refs/heads/${branch}` };
   let pages = 0;
-  for await (const { page, more } of github.pages("GET /repos/{owner}/{repo}/activity", parameters)) {
-    for (const { actor, timestamp, activity_type, ...commits } of page) {
-      const [before, after] = [shaOrNull(commits.before), shaOrNull(commits.after)];
-      if (after === null) continue;
-      const push = { before, after, by: userOf(actor), at: timeOf(timestamp), forced: activity_type === "force_push" };
-      items.push({ ...push, branch, merged: ["pr_merge", "merge_queue_merge"].includes(activity_type) });
+  for await (const { updates, more } of activityPages(github, place, branch)) {
+    for (const { push, type } of updates) {
+      items.push({ ...push, branch, merged: ["pr_merge", "merge_queue_merge"].includes(type) });
       if (isEnough(push)) return { items, complete: true };
     }
     pages += 1;

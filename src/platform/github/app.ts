@@ -19,7 +19,7 @@ interface Options {
 
 const withoutRenewal = (requester: Requester): Identity => ({ requester: async () => requester, renew: () => false });
 
-function connectionTo(baseUrl: string, signal: AbortSignal): ClientOptions {
+export function connectionTo(baseUrl: string, signal: AbortSignal): ClientOptions {
   return { graphqlUrl: `${baseUrl.replace(/\/v3\/?$/, "")}/graphql`, signal, types: new Map() };
 }
 

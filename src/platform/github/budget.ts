@@ -43,6 +43,8 @@ const MIN_PACED_QUOTA = 60;
 /** The last tenth of the hour's quota is for live events, and the last hundredth for taking passes back. */
 const RESERVED: Record<Lane, number> = { bulk: 0.1, live: 0.01, retraction: 0 };
 const SLOWDOWN_MS = 10 * MINUTE;
+/** The message for a secondary limit. */
+export const PAUSE = "GitHub asked for a pause.";
 
 export interface Quota {
   limit: number;
@@ -74,7 +76,7 @@ export class Budget {
   /** Throws `Throttled` unless the request may go now. */
   async admit({ lane, resource, write, points }: Spending): Promise<void> {
     const now = this.now();
-    if (this.pausedUntil[resource] > now) throw new Throttled("GitHub asked for a pause.", this.pausedUntil[resource]);
+    if (this.pausedUntil[resource] > now) throw new Throttled(PAUSE, this.pausedUntil[resource]);
     const quota = this.quotas[resource];
     if (quota && quota.resetAt > now && quota.remaining <= quota.limit * RESERVED[lane]) {
       throw new Throttled("The hour's quota is nearly spent.", quota.resetAt);
@@ -123,7 +125,7 @@ export class Budget {
     if (now >= this.pausedUntil[resource]) this.refusals = now - this.refusedAt < SLOWDOWN_MS ? this.refusals + 1 : 1;
     this.refusedAt = now;
     this.pausedUntil[resource] = now + (asked || MINUTE * Math.min(2 ** (this.refusals - 1), 8));
-    return new Throttled("GitHub asked for a pause.", this.pausedUntil[resource]);
+    return new Throttled(PAUSE, this.pausedUntil[resource]);
   }
 
   /** The factor by which writes are slowed after GitHub has rate-limited a request. */

@@ -28,12 +28,23 @@ export interface ClientOptions {
   beforeWrite?: () => Promise<void>;
   /** Whether a query may go on without a field that GitHub forbids. By default none may. */
   tolerates?: (field: ForbiddenField) => boolean;
+  /** Decides when and whether each request is sent. By default each goes at once. */
+  schedule?: (request: Outgoing) => Promise<Reply>;
+}
+
+export type Reply = Pick<Awaited<ReturnType<Requester>>, "status" | "headers"> & { data: unknown };
+
+/** A request that is ready to go. `send` sends it with these parameters or with others. */
+export interface Outgoing {
+  route: string;
+  parameters: object;
+  send(parameters: object): Promise<Reply>;
 }
 
 type Parameters = Record<string, unknown>;
 type Item<List> = List extends readonly (infer Each)[] ? Each : never;
 
-interface GraphqlError {
+export interface GraphqlError {
   type?: string;
   message: string;
   path?: (string | number)[];
@@ -45,9 +56,12 @@ function explainsNull({ type, path = [] }: GraphqlError): boolean {
 }
 
 const RATE_LIMIT = /rate limit|abuse detection|submitted too quickly/i;
+/** GraphQL reports its rate limits with a 200. */
+export const isRateLimit = ({ type, message }: GraphqlError) =>
+  type ? type.startsWith("RATE_LIMIT") : RATE_LIMIT.test(message);
 /** The routes that redirect to another host, which must not get the token. */
-const REDIRECTS = /\{archive_format\}$/;
-const NOT_PERMITTED = /not accessible by integration/i;
+export const REDIRECTS = /\{archive_format\}$/;
+const NOT_PERMITTED = /not accessible by (integration|personal access token)/i;
 
 function writeKindOf(route: string): WriteKind | undefined {
   if (route.startsWith("GET ") || route.endsWith("/access_tokens")) return undefined;
@@ -120,10 +134,7 @@ export class Client {
     const route = `POST ${this.connection.graphqlUrl}`;
     const response = await this.sendWithinBudget(route, { data: { query, variables } }, spending);
     const { data, errors = [] } = response.data as { data?: unknown; errors?: GraphqlError[] };
-    // GraphQL reports its rate limits with a 200.
-    if (errors.some(({ type, message }) => type?.startsWith("RATE_LIMIT") || (!type && RATE_LIMIT.test(message)))) {
-      throw this.budget.rateLimited("graphql", response.headers);
-    }
+    if (errors.some(isRateLimit)) throw this.budget.rateLimited("graphql", response.headers);
     for (const { type, message, path } of errors.filter((error) => !explainsNull(error))) {
       if (type !== "FORBIDDEN") throw new GitHubError(502, `GraphQL: ${message}`);
       // With no path, the whole query is refused, as by an IP allow list.
@@ -139,7 +150,12 @@ export class Client {
     return this.sendWithinBudget(route, parameters, spending);
   }
 
-  private async sendWithinBudget(route: string, parameters: object, spending: Spending) {
+  private sendWithinBudget(route: string, parameters: object, spending: Spending): Promise<Reply> {
+    const send = (given: object) => this.sendNow(route, given, spending);
+    return this.connection.schedule?.({ route, parameters, send }) ?? send(parameters);
+  }
+
+  private async sendNow(route: string, parameters: object, spending: Spending) {
     await this.budget.admit(spending);
     const requester = await this.identity.requester();
     try {

@@ -118,11 +118,17 @@ export async function listCommitFiles(github: Installation, place: RepoRef, sha:
   return { items, complete: items.length < MAX_FILES };
 }
 
-/** The added and removed lines of a pull request's first hundred files. */
-export async function readPullLines(github: Installation, place: RepoRef, number: number) {
-  const files = await github.rest(PULL_FILES, { ...repoParams(place), pull_number: number, per_page: 100 });
-  return files.map(({ filename: path, previous_filename: previousPath, patch = "" }) => {
-    const { added, removed } = linesInPatch(patch);
+/** The added and removed lines of the first hundred of these files, which must not have come from the store. */
+export function linesOf(files: readonly DiffEntry[]) {
+  return files.slice(0, 100).map((file) => {
+    const { path, previousPath } = file;
+    const { added, removed } = linesInPatch(listedAs.get(file)?.patch ?? "");
     return { path, previousPath, added: added.map(({ text }) => text), removed: removed.map(({ text }) => text) };
   });
+}
+
+/** The same, for a pull request. */
+export async function readPullLines(github: Installation, place: RepoRef, number: number) {
+  const files = await github.rest(PULL_FILES, { ...repoParams(place), pull_number: number, per_page: 100 });
+  return linesOf(files.map(entryOf));
 }

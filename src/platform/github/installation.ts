@@ -70,7 +70,7 @@ export class Installation extends Client {
   constructor(
     private readonly parts: {
       connection: ClientOptions;
-      token: InstallationToken;
+      token: Identity & { renew(): boolean; token(): Promise<Pick<Token, "permissions">> };
       budget: Budget;
       appId: number;
       accountId?: number;

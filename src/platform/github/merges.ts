@@ -2,12 +2,22 @@ import { mergedPullsOf } from "./ancestry.js";
 import { nextCursor, nodesIn, required, requiredNodes, timeOf } from "./answers.js";
 import { chunks } from "./chunks.js";
 import type { Installation, RepoRef } from "./installation.js";
-import { graphql } from "./query.js";
+import { graphql, type ResultOf } from "./query.js";
 
-export interface Merge {
+export const LISTED_PULL = graphql(
+  `fragment ListedPull on PullRequest { number title headRefOid headRefName isCrossRepository createdAt updatedAt }`,
+);
+
+export function listedPullOf(pull: ResultOf<typeof LISTED_PULL>) {
+  const { number, title, headRefOid: head, headRefName: branch, isCrossRepository: fork } = pull;
+  return { number, title, head, branch, fork, createdAt: timeOf(pull.createdAt), updatedAt: timeOf(pull.updatedAt) };
+}
+
+/** What a list tells of a pull request. */
+export type ListedPull = ReturnType<typeof listedPullOf>;
+
+export interface Merge extends ListedPull {
   repositoryId: number;
-  number: number;
-  head: string;
   mergedAt: number;
 }
 
@@ -15,7 +25,7 @@ export interface Merge {
 const RECENT =
   graphql(`query RecentMerges($ids: [ID!]!, $after: String) { nodes(ids: $ids) { ... on Repository { databaseId
   pullRequests(states: [MERGED], first: 100, after: $after, orderBy: { field: UPDATED_AT, direction: DESC }) {
-    pageInfo { ...Page } nodes { number headRefOid mergedAt updatedAt } } } } }`);
+    pageInfo { ...Page } nodes { ...ListedPull mergedAt } } } } }`);
 const MAX_PAGES = 5;
 
 /** The newest merges in these repositories, newest first. */
@@ -26,8 +36,8 @@ export async function listMerges(github: Installation, places: readonly RepoRef[
     for (const { databaseId, pullRequests } of nodesIn(answer)) {
       const repositoryId = required(databaseId, "a repository's id");
       const pulls = requiredNodes(pullRequests, "the merged pull requests");
-      for (const { number, headRefOid: head, mergedAt } of pulls)
-        newest.push({ repositoryId, number, head, mergedAt: timeOf(required(mergedAt, "the time of a merge")) });
+      for (const { mergedAt, ...pull } of pulls)
+        newest.push({ ...listedPullOf(pull), repositoryId, mergedAt: timeOf(required(mergedAt, "the time of a merge")) });
       newest = newest.sort((a, b) => b.mergedAt - a.mergedAt || b.number - a.number).slice(0, most);
       const mayBeNewer = (timeOf(pulls.at(-1)?.updatedAt) ?? 0) > (newest[most - 1]?.mergedAt ?? 0);
       const next = nextCursor(pullRequests);

@@ -35,7 +35,7 @@ const commentsIn = ({ comments }: ResultOf<typeof COMMENTS>) =>
   requiredNodes(comments, "the comments").map((comment) => ({
     ...{ id: Number(required(comment.fullDatabaseId, "a comment's id")), by: actorOf(comment.author) },
     ...{ at: timeOf(comment.createdAt), body: comment.body },
-    ...{ edited: comment.lastEditedAt !== null, own: comment.viewerDidAuthor },
+    ...{ edited: comment.lastEditedAt !== null, own: comment.viewerDidAuthor && comment.author?.__typename === "Bot" },
   }));
 
 /** When it was open, oldest first. */

@@ -27,9 +27,10 @@ const COMMENTS = graphql(`
 export const commentsOn = perRead(async ({ scope, repository, pull }: ReadContext) => {
   if (!("comments" in pull.answer)) return undefined;
   const { items, complete } = await readAllPages(scope.github, repository, pull, COMMENTS, (fields) => fields.comments);
+  // In `relic try` the viewer is a person, whose commands count like anyone's.
   const comments = items.map(({ fullDatabaseId, author, body, createdAt, lastEditedAt, viewerDidAuthor }) => ({
     ...{ id: Number(required(fullDatabaseId, "a comment's id")), by: actorOf(author), at: timeOf(createdAt), body },
-    ...{ edited: lastEditedAt !== null, own: viewerDidAuthor },
+    ...{ edited: lastEditedAt !== null, own: viewerDidAuthor && author?.__typename === "Bot" },
   }));
   return { items: comments, complete };
 });

@@ -19,15 +19,23 @@ const digests = (lines: readonly string[]) =>
     .flatMap((line) => normalizeLine(line) ?? [])
     .map((normalized) => createHash("sha256").update(normalized).digest("base64").slice(0, 10));
 
-/** For each file of a pull request, hashes of the lines that it changes, and the identifiers that it adds. */
-export function changedLinesOf(scope: Scope, repository: Repo, { number, head }: { number: number; head: string }) {
+/**
+ * For each file of a pull request, hashes of the lines that it changes, and the identifiers that it adds. A caller who
+ * has the patches at hand gives `readLines`, which saves this and later calls the request.
+ */
+export function changedLinesOf(
+  scope: Scope,
+  repository: Repo,
+  { number, head }: { number: number; head: string },
+  readLines = () => readPullLines(scope.github, repository, number),
+) {
   return cached(
     scope,
     repository,
     `trace:${number}:${head}`,
     changedLinesSchema,
     async () =>
-      (await readPullLines(scope.github, repository, number)).map(({ added, removed, ...file }) => ({
+      (await readLines()).map(({ added, removed, ...file }) => ({
         ...file,
         added: digests(added),
         removed: digests(removed),

@@ -69,5 +69,6 @@ export const appFields: Fields<App> = {
 
 function teamsOf(org: Account, { caller }: Scope): Map<string, Team> {
   if (!mayReadMembers(caller, org)) throw new TypedError("FORBIDDEN", NOT_ACCESSIBLE);
-  return org.teams;
+  // Only an organization's members see its teams.
+  return caller.kind === "user" && !isMemberOf(org, caller.user) ? new Map() : org.teams;
 }

@@ -1,6 +1,6 @@
 import { fullName, iso, repoUrl } from "../payloads/links.js";
 import { repoJson } from "../payloads/repositories.js";
-import { accessOf, hasFirstLevelAccess } from "../world/access.js";
+import { accessOf, can, hasFirstLevelAccess } from "../world/access.js";
 import { codeownersAt } from "../world/codeowners.js";
 import type { Repo, Thread } from "../world/model.js";
 import { queueRuleOn } from "../world/rules.js";
@@ -83,7 +83,9 @@ export const repositoryFields: Fields<Repo> = {
       paging,
     ),
 
-  collaborators(repo, args: Paging & { login?: string | null }, { world }) {
+  collaborators(repo, args: Paging & { login?: string | null }, { world, caller }) {
+    if (caller.kind === "user" && !can(repo, caller.user, "write"))
+      throw new TypedError("FORBIDDEN", "Must have push access to view repository collaborators.");
     const people =
       typeof args.login === "string" ? [world.findAccount(args.login) ?? []].flat() : [...world.accounts.values()];
     // Unlike REST, it leaves out the members of child teams (peter-evans/slash-command-dispatch#120).

@@ -1,0 +1,58 @@
+import { GATE } from "../../core/gate/branches.js";
+import { olderOverlaps } from "../../core/gate/conditions/overlaps.js";
+import { ignoredLines } from "../../core/gate/lines/files.js";
+import { matchingLines } from "../../core/gate/lines/question.js";
+import { needsIn } from "../../core/gate/needs.js";
+import type { ReadFailure, Run, Snapshot } from "../../core/gate/snapshot.js";
+import { LOCK_FILES, LOST_ASSERTIONS } from "../../core/learning/candidates.js";
+import type { Repo } from "../../platform/accounts.js";
+import { linesOf } from "../../platform/github/diffs.js";
+import { Lagging } from "../../platform/github/errors.js";
+import { notingForbidden } from "../../platform/github/forbidden.js";
+import type { Scope } from "../../platform/scope.js";
+import { filesWithPatches } from "../../sources/diff/patches.js";
+import { failuresIn } from "../../sources/read-failures.js";
+import { historyTopics, snapshotOf } from "../../sources/snapshot.js";
+import { changedLinesOf } from "../../subjects/learning/changed-lines.js";
+import { readPull, saveMerged } from "../../subjects/pull-request/history.js";
+import type { Listed } from "./repository.js";
+
+/** As `collectingFailures`. Unlike the App, a token may lack the right to read checks, and still tell of the rest. */
+export function toleratingGaps(scope: Scope): Scope {
+  const readFailures: ReadFailure[] = [];
+  const note = notingForbidden(readFailures);
+  const github = scope.github.tolerating((field) =>
+    note(field.permission === "checks" ? { ...field, nulled: "node.object.checkSuites.nodes.*" } : field),
+  );
+  return { ...scope, readFailures, github };
+}
+
+/** Where Relic is installed, a token shows its checks as any other App's. */
+function withoutRelics<Each extends Run>(runs: readonly Each[]): Each[] {
+  const isGate = ({ name, workflow, appId }: Run) => name.split(" (")[0] === GATE && workflow === null && appId !== null;
+  const apps = new Set(runs.filter(isGate).map(({ appId }) => appId));
+  return runs.filter(({ appId }) => !apps.has(appId));
+}
+
+function topicsIn({ account }: Scope, repository: Repo) {
+  const forCandidates = [ignoredLines.about(LOCK_FILES), matchingLines.about(LOST_ASSERTIONS)];
+  const asked = [...needsIn(account.rulebook, repository).topics, ...forCandidates.flatMap(({ topics }) => topics)];
+  // Overlaps are found among what the App has stored of every open pull request.
+  return historyTopics(asked).filter((topic) => topic !== olderOverlaps.topic);
+}
+
+/** A merged pull request as it stood at its merge, and an open one as it stands. */
+export async function readSnapshot(outer: Scope, repository: Repo, listed: Listed): Promise<Snapshot> {
+  const scope = toleratingGaps(outer);
+  const topics = topicsIn(scope, repository);
+  const read = await readPull(scope, repository, listed, topics);
+  if (!read) throw new Lagging("GitHub no longer shows the pull request.");
+  const { runs } = read.checks;
+  read.checks = { ...read.checks, runs: { ...runs, items: withoutRelics(runs.items) } };
+  const snapshot = Object.assign(await snapshotOf(read), failuresIn(scope));
+  if (listed.mergedAt !== undefined) {
+    await saveMerged(scope, repository, read.pull, { snapshot, topics });
+    await changedLinesOf(scope, repository, snapshot, async () => linesOf(await filesWithPatches(read)));
+  }
+  return snapshot;
+}

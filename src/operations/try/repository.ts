@@ -1,0 +1,81 @@
+import type { Repo } from "../../platform/accounts.js";
+import { nodesIn, required } from "../../platform/github/answers.js";
+import { fallbackTo } from "../../platform/github/errors.js";
+import type { Installation } from "../../platform/github/installation.js";
+import { type ListedPull, listedPullOf, listMerges } from "../../platform/github/merges.js";
+import { graphql } from "../../platform/github/query.js";
+import { stackFields } from "../../sources/pull/read.js";
+
+/** Past this many pull requests in all, open ones are left out, but never the newest `LEAST_OPEN`. */
+const ROOM = 150;
+const LEAST_OPEN = 30;
+
+const REPOSITORY = graphql(`
+  query TriedRepository($owner: String!, $name: String!) { repository(owner: $owner, name: $name) {
+    id databaseId name isPrivate defaultBranchRef { name }
+    owner { __typename login ... on Organization { databaseId } ... on User { databaseId } }
+    pullRequests(states: [OPEN], first: 100, orderBy: { field: UPDATED_AT, direction: DESC }) {
+      totalCount nodes { ...ListedPull }
+    }
+  } }
+`);
+
+/** The repository has nothing to replay, or does not exist. The message is for the user. */
+export class NothingToTry extends Error {}
+
+export interface Listed extends ListedPull {
+  /** Undefined for an open one. */
+  mergedAt?: number;
+}
+
+export interface Overview {
+  repository: Repo;
+  owner: { id: number; personal: boolean };
+  /** Whether the token shows the organization's teams and members. */
+  isMember: boolean;
+  /** The merges and then the open ones, each newest first. */
+  pulls: Listed[];
+  openLeftOut: number;
+}
+
+async function isMemberOf(github: Installation, org: string): Promise<boolean> {
+  const found = await github.rest("GET /user/memberships/orgs/{org}", { org }).catch(fallbackTo(null, 403, 404));
+  return found?.state === "active";
+}
+
+/** Finds the repository, under its name of today, and lists the pull requests to replay. */
+export async function readOverview(
+  github: Installation,
+  named: { owner: string; name: string },
+  last: number,
+): Promise<Overview> {
+  const fullName = `${named.owner}/${named.name}`;
+  const found = (await github.query(REPOSITORY, named)).repository;
+  if (!found)
+    throw new NothingToTry(
+      `GitHub shows this token no repository ${fullName}. Check the name. For a private one, a classic token needs the scope \`repo\`, and a fine-grained one must be made for ${named.owner} and include it.`,
+    );
+  if (!found.defaultBranchRef) throw new NothingToTry(`${fullName} is empty, so there is nothing to replay yet.`);
+  const { id: nodeId, name, owner, pullRequests } = found;
+  const repository: Repo = {
+    ...{ id: required(found.databaseId, "the repository's id"), nodeId, owner: owner.login, name, formerNames: [] },
+    ...{ private: found.isPrivate, defaultBranch: found.defaultBranchRef.name },
+    ...{ present: true, rulesetsRemoved: false, rulesets: null, issuesSeen: null },
+  };
+  const merges = await listMerges(github, [repository], last);
+  const open = nodesIn(pullRequests)
+    .slice(0, Math.max(ROOM - merges.length, LEAST_OPEN))
+    .map(listedPullOf);
+  if (merges.length + open.length === 0)
+    throw new NothingToTry(`${fullName} has no merged or open pull request, so there is nothing to replay yet.`);
+  // Every read needs this answer, and the client keeps it.
+  await stackFields(github);
+  const personal = owner.__typename !== "Organization";
+  return {
+    repository,
+    owner: { id: required(owner.databaseId, "the owner's id"), personal },
+    isMember: !personal && (await isMemberOf(github, owner.login)),
+    pulls: [...merges, ...open],
+    openLeftOut: pullRequests.totalCount - open.length,
+  };
+}
