@@ -23,7 +23,9 @@ program
   .description("show what Relic would have held in a repository, with only a token that can read")
   .argument("<repository>", "OWNER/REPO, or its URL")
   .option("--charter <file>", "judge by this charter; by default, the one that `relic init` would write")
-  .addOption(new Option("--pack <pack>", "judge by this pack: a file, or a name such as relic:core").conflicts("charter"))
+  .addOption(
+    new Option("--pack <pack>", "judge by this pack: a file, or a name such as relic:core").conflicts("charter"),
+  )
   .option("--last <n>", "how many merges to replay, up to 200", "100")
   .option("--json", "print the result as JSON")
   .addOption(new Option("--html <file>", "also write the report as one HTML file").conflicts("json"))

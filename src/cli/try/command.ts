@@ -22,8 +22,10 @@ const NO_TOKEN = "No token: set GH_TOKEN or GITHUB_TOKEN to a GitHub token that 
 const [PARTIAL, NOTHING] = [1, 2];
 
 async function rulesIn({ charter, pack }: Options): Promise<{ given: GivenRules; rules: string }> {
-  if (charter !== undefined) return { given: { charter: valid(charter, await loadCharter(charter)) }, rules: code(charter) };
-  if (pack !== undefined) return { given: { pack: valid(pack, await loadPack(pack)) }, rules: `the pack ${code(pack)}` };
+  if (charter !== undefined)
+    return { given: { charter: valid(charter, await loadCharter(charter)) }, rules: code(charter) };
+  if (pack !== undefined)
+    return { given: { pack: valid(pack, await loadPack(pack)) }, rules: `the pack ${code(pack)}` };
   return { given: undefined, rules: "the charter that `relic init` would write" };
 }
 
@@ -31,7 +33,8 @@ async function rulesIn({ charter, pack }: Options): Promise<{ given: GivenRules;
 function showProgress(step: string, done = 0, total = 0): void {
   const line = total > 0 ? `${step}: ${done} of ${total}` : step;
   if (process.stderr.isTTY) process.stderr.write(`\r\u001b[K${line}`);
-  else if (step && (done === 0 || Math.floor((4 * done) / total) > Math.floor((4 * (done - 1)) / total))) console.error(line);
+  else if (step && (done === 0 || Math.floor((4 * done) / total) > Math.floor((4 * (done - 1)) / total)))
+    console.error(line);
 }
 
 /** `relic try` */

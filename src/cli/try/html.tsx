@@ -25,7 +25,15 @@ type Summary = ReturnType<typeof summarize>;
 
 const Paragraphs = ({ of }: { of: readonly string[] }) => <Paragraph text={of.join(" ")} />;
 
-const Pull = ({ pull, says, badge }: { pull: TriedPull; says: string; badge?: [text: string, tone: string] | false }) => (
+const Pull = ({
+  pull,
+  says,
+  badge,
+}: {
+  pull: TriedPull;
+  says: string;
+  badge?: [text: string, tone: string] | false;
+}) => (
   <li>
     <a href={pull.url}>#{pull.number}</a> <bdi>{printable(pull.title)}</bdi>{" "}
     {badge && <span class={`badge ${badge[1]}`}>{badge[0]}</span>}
@@ -117,7 +125,11 @@ const Findings = ({ trial, summary }: { trial: Trial; summary: Summary }) => (
     {summary.causes.length > 0 && (
       <ul class="plain pulls">
         {summary.causes.slice(0, CAUSES).map((pull) => (
-          <Pull pull={pull} says={pull.friction.map(({ says }) => says).join(" ")} badge={[pull.outcome, TONES[pull.outcome]]} />
+          <Pull
+            pull={pull}
+            says={pull.friction.map(({ says }) => says).join(" ")}
+            badge={[pull.outcome, TONES[pull.outcome]]}
+          />
         ))}
         {summary.causes.length > CAUSES && <li>And {count(summary.causes.length - CAUSES, "other")}.</li>}
       </ul>

@@ -4,7 +4,8 @@ import { getSystemErrorMap, promisify } from "node:util";
 import { SECOND } from "../../core/protocol/duration.js";
 import { printable } from "../terminal.js";
 
-const HOST = /^(?:[a-z+]+:\/\/(?:[^@/]*@)?([^/]+)\/|[\w.-]+@([^:/]+):|([\w-]+(?:\.[\w-]+)+(?::\d+)?)\/(?=[^/]+\/[^/]))/i;
+const HOST =
+  /^(?:[a-z+]+:\/\/(?:[^@/]*@)?([^/]+)\/|[\w.-]+@([^:/]+):|([\w-]+(?:\.[\w-]+)+(?::\d+)?)\/(?=[^/]+\/[^/]))/i;
 const NAMED = /^([a-z\d][\w-]{0,99})\/([\w.-]{1,100}?)(?:\.git)?([/?#].*)?$/i;
 
 /** `OWNER/REPO`, a remote, or the address of any of the repository's pages. */
@@ -13,7 +14,10 @@ export function repositoryIn(written: string, webUrl: string): { owner: string; 
   const [, owner, name, rest = "/"] = NAMED.exec(written.trim().slice(prefix.length)) ?? [];
   if (!owner || !name || (!prefix && rest !== "/"))
     throw new Error("Name the repository as OWNER/REPO, such as acme/app, or paste its URL.");
-  const host = hosts.find(Boolean)?.toLowerCase().replace(/^(www|ssh)\.|:\d+$/g, "");
+  const host = hosts
+    .find(Boolean)
+    ?.toLowerCase()
+    .replace(/^(www|ssh)\.|:\d+$/g, "");
   // The token is for one GitHub, and the same name on another is another repository.
   if (host && host !== new URL(webUrl).hostname)
     throw new Error(printable(`That repository is on ${host}, not ${webUrl}. Set GHE_HOST to its host.`));

@@ -45,7 +45,9 @@ function byProtocol({ protocols, merges, open }: Trial) {
       ...{ id, title, blocks: consequence === "block" },
       merges: tally(merges.map((pull) => pull.protocols[id])),
       open: tally(open.map((pull) => pull.protocols[id])),
-      examples: pulls.filter((pull) => pull.protocols[id] === "held").map((pull) => ({ pull, says: pull.why[id] ?? "" })),
+      examples: pulls
+        .filter((pull) => pull.protocols[id] === "held")
+        .map((pull) => ({ pull, says: pull.why[id] ?? "" })),
     }))
     .sort((a, b) => Number(b.blocks) - Number(a.blocks) || b.merges.held - a.merges.held);
 }
@@ -105,7 +107,10 @@ export function summarize(trial: Trial) {
     open: overall(trial.open),
     protocols: byProtocol(trial),
     friction: frictionLines(trial),
-    causes: [...causes.filter(({ outcome }) => outcome === "held"), ...causes.filter(({ outcome }) => outcome !== "held")],
+    causes: [
+      ...causes.filter(({ outcome }) => outcome === "held"),
+      ...causes.filter(({ outcome }) => outcome !== "held"),
+    ],
     agents: agentLines(trial),
     best: bestLines(trial),
     whyNone:

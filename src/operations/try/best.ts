@@ -34,7 +34,9 @@ export function bestPaying(protocols: readonly Protocol[], history: readonly Pas
     .filter(({ id }) => !protocols.some((each) => each.id === id));
   return [...protocols, ...drafts]
     .map((protocol) => {
-      const counts = countsOf(history.map(({ subject, caused }) => ({ outcome: outcomeOf(protocol, subject), caused })));
+      const counts = countsOf(
+        history.map(({ subject, caused }) => ({ outcome: outcomeOf(protocol, subject), caused })),
+      );
       return { protocol, counts, drafted: drafts.includes(protocol), mayBeChance: chanceOf([counts]) > CHANCE };
     })
     .filter(({ counts }) => liftOf([counts]) >= LEAST_LIFT)
@@ -44,7 +46,9 @@ export function bestPaying(protocols: readonly Protocol[], history: readonly Pas
 
 /** A charter of these protocols alone, with the roles and the agents that they were judged by. */
 export function charterToKeep(protocols: readonly Protocol[], { roles, agents }: Charter): string {
-  const named = new Set(protocols.flatMap((protocol) => [protocol.responsible, ...protocol.roles.map(({ role }) => role)]));
+  const named = new Set(
+    protocols.flatMap((protocol) => [protocol.responsible, ...protocol.roles.map(({ role }) => role)]),
+  );
   const written = (entry: string) => (entry.includes("/") ? `@${entry}` : entry);
   const kept = [...roles].filter(([role]) => named.has(role)).map(([role, entries]) => [role, entries.map(written)]);
   const charter = {

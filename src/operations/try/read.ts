@@ -1,10 +1,11 @@
 import { GATE } from "../../core/gate/branches.js";
 import { olderOverlaps } from "../../core/gate/conditions/overlaps.js";
-import { ignoredLines } from "../../core/gate/lines/files.js";
+import { addedAndDeleted, ignoredLines } from "../../core/gate/lines/files.js";
 import { matchingLines } from "../../core/gate/lines/question.js";
 import { needsIn } from "../../core/gate/needs.js";
 import type { ReadFailure, Run, Snapshot } from "../../core/gate/snapshot.js";
 import { LOCK_FILES, LOST_ASSERTIONS } from "../../core/learning/candidates.js";
+import type { Topic } from "../../core/protocol/clause.js";
 import type { Repo } from "../../platform/accounts.js";
 import { linesOf } from "../../platform/github/diffs.js";
 import { Lagging } from "../../platform/github/errors.js";
@@ -12,7 +13,7 @@ import { notingForbidden } from "../../platform/github/forbidden.js";
 import type { Scope } from "../../platform/scope.js";
 import { filesWithPatches } from "../../sources/diff/patches.js";
 import { failuresIn } from "../../sources/read-failures.js";
-import { historyTopics, snapshotOf } from "../../sources/snapshot.js";
+import { snapshotOf } from "../../sources/snapshot.js";
 import { changedLinesOf } from "../../subjects/learning/changed-lines.js";
 import { readPull, saveMerged } from "../../subjects/pull-request/history.js";
 import type { Listed } from "./repository.js";
@@ -29,22 +30,27 @@ export function toleratingGaps(scope: Scope): Scope {
 
 /** Where Relic is installed, a token shows its checks as any other App's. */
 function withoutRelics<Each extends Run>(runs: readonly Each[]): Each[] {
-  const isGate = ({ name, workflow, appId }: Run) => name.split(" (")[0] === GATE && workflow === null && appId !== null;
+  const isGate = ({ name, workflow, appId }: Run) =>
+    name.split(" (")[0] === GATE && workflow === null && appId !== null;
   const apps = new Set(runs.filter(isGate).map(({ appId }) => appId));
   return runs.filter(({ appId }) => !apps.has(appId));
 }
 
-function topicsIn({ account }: Scope, repository: Repo) {
-  const forCandidates = [ignoredLines.about(LOCK_FILES), matchingLines.about(LOST_ASSERTIONS)];
-  const asked = [...needsIn(account.rulebook, repository).topics, ...forCandidates.flatMap(({ topics }) => topics)];
-  // Overlaps are found among what the App has stored of every open pull request.
-  return historyTopics(asked).filter((topic) => topic !== olderOverlaps.topic);
-}
+/** What the search for friction and the drafts need, which costs no request beyond the diff. */
+const ALWAYS_READ: readonly Topic[] = [
+  ...(["files", "contributors", "reviews", "checks", "commands", "body"] as const),
+  addedAndDeleted.topic,
+  ...ignoredLines.about(LOCK_FILES).topics,
+  ...matchingLines.about(LOST_ASSERTIONS).topics,
+];
+/** Nobody is asked to review, and overlaps are found among what only the App stores. */
+const NEVER_READ: readonly Topic[] = ["requests", olderOverlaps.topic];
 
 /** A merged pull request as it stood at its merge, and an open one as it stands. */
 export async function readSnapshot(outer: Scope, repository: Repo, listed: Listed): Promise<Snapshot> {
   const scope = toleratingGaps(outer);
-  const topics = topicsIn(scope, repository);
+  const asked = needsIn(scope.account.rulebook, repository).topics;
+  const topics = [...new Set([...ALWAYS_READ, ...asked])].filter((topic) => !NEVER_READ.includes(topic));
   const read = await readPull(scope, repository, listed, topics);
   if (!read) throw new Lagging("GitHub no longer shows the pull request.");
   const { runs } = read.checks;

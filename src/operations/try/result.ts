@@ -49,7 +49,14 @@ export interface Trial {
 
 type Findings = Omit<Trial, "repository" | "message" | "requests" | "notes">;
 
-export const NO_FINDINGS: Findings = { protocols: [], merges: [], open: [], friction: countsOf([]), best: [], charter: null };
+export const NO_FINDINGS: Findings = {
+  protocols: [],
+  merges: [],
+  open: [],
+  friction: countsOf([]),
+  best: [],
+  charter: null,
+};
 
 export interface History {
   rulebook: Rulebook;
@@ -88,7 +95,9 @@ export function findingsIn(history: History): Findings {
   const { rulebook, repository } = history;
   const protocols = protocolsFor(rulebook, repository);
   const judged = history.pulls.map((each) => ({ ...each, pull: judgePull(each, protocols, history) }));
-  const merged = judged.filter(({ pull }) => pull.mergedAt).map((each) => ({ ...each, caused: each.pull.friction.length > 0 }));
+  const merged = judged
+    .filter(({ pull }) => pull.mergedAt)
+    .map((each) => ({ ...each, caused: each.pull.friction.length > 0 }));
   const past = merged.flatMap(({ subject, caused }) => (subject ? [{ subject, caused }] : []));
   const best = bestPaying(protocols, past, rulebook.charter);
   const kept = best.map(({ protocol }) => protocol);

@@ -51,7 +51,9 @@ export async function beginRoster(github: ReadOnlyGitHub, overview: Overview, ru
         .catch(gaps.tolerate);
       for (const [id, permission] of rest?.permissions ?? []) permissions.set(id, permission);
     } else {
-      gaps.note("GitHub did not say who can write here, which it tells only someone who can. What rests on that is unknown.");
+      gaps.note(
+        "GitHub did not say who can write here, which it tells only someone who can. What rests on that is unknown.",
+      );
     }
     const hidden = [...needs.teams, ...owners].filter((team) => !named.has(team));
     if (hidden.length > 0)

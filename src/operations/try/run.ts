@@ -54,7 +54,8 @@ async function readSnapshots(
     if (failure.kind === "forbidden") gaps.problems.add(lacksPermission(failure.permission));
   const unread = pulls.filter((each) => !snapshots.has(each)).map(({ number }) => `#${number}`);
   const why = reasons.every((each) => each instanceof OutOfRequests) ? ` within ${MAX_REQUESTS} requests` : "";
-  if (unread.length > 0) gaps.note(`${count(unread.length, "pull request")} could not be read${why}: ${series(unread)}.`);
+  if (unread.length > 0)
+    gaps.note(`${count(unread.length, "pull request")} could not be read${why}: ${series(unread)}.`);
   if (openLeftOut > 0) gaps.note(`Left out: the ${count(openLeftOut, "open pull request")} that changed longest ago.`);
   return snapshots;
 }
@@ -94,7 +95,11 @@ const HISTORY_CANNOT_TELL = [
 ];
 
 /** A trial that found nothing, and why. */
-export function emptyTrial({ owner, name }: Pick<TrialOptions, "owner" | "name">, message: string, requests = 0): Trial {
+export function emptyTrial(
+  { owner, name }: Pick<TrialOptions, "owner" | "name">,
+  message: string,
+  requests = 0,
+): Trial {
   return { repository: `${owner}/${name}`, message, requests, ...NO_FINDINGS, notes: [] };
 }
 

@@ -37,7 +37,11 @@ export async function listMerges(github: Installation, places: readonly RepoRef[
       const repositoryId = required(databaseId, "a repository's id");
       const pulls = requiredNodes(pullRequests, "the merged pull requests");
       for (const { mergedAt, ...pull } of pulls)
-        newest.push({ ...listedPullOf(pull), repositoryId, mergedAt: timeOf(required(mergedAt, "the time of a merge")) });
+        newest.push({
+          ...listedPullOf(pull),
+          repositoryId,
+          mergedAt: timeOf(required(mergedAt, "the time of a merge")),
+        });
       newest = newest.sort((a, b) => b.mergedAt - a.mergedAt || b.number - a.number).slice(0, most);
       const mayBeNewer = (timeOf(pulls.at(-1)?.updatedAt) ?? 0) > (newest[most - 1]?.mergedAt ?? 0);
       const next = nextCursor(pullRequests);

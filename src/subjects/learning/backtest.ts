@@ -14,7 +14,13 @@ const PAGE = 1000;
 /**
  * The kinds that appear after a merge. The others are visible at the merge, so they say nothing of its consequences.
  */
-export const AFTER_MERGE_KINDS: readonly Kind[] = ["revert", "broken_base", "interface_collision", "quick_fix", "reported"];
+export const AFTER_MERGE_KINDS: readonly Kind[] = [
+  "revert",
+  "broken_base",
+  "interface_collision",
+  "quick_fix",
+  "reported",
+];
 
 interface Replayed {
   repository: Repo;

@@ -13,6 +13,7 @@ import {
   readPull,
   requireRead,
   type Scope,
+  TypedError,
   unimplemented,
   unresolved,
 } from "./fields.js";
