@@ -56,7 +56,7 @@ export function makeHistory({ github, wait }, { merges, open = 0 }) {
     wait();
     if (n % 4 === 1) github.push({ by: author, pull, files: { [`docs/${n}.md`]: "More\n" } });
     if (n % 7 === 3) {
-      github.land({ by: "root", repo: REPO, files: { "VERSION": `${n}\n` } });
+      github.land({ by: "root", repo: REPO, files: { VERSION: `${n}\n` } });
       github.updatePull({ by: author, pull, how: "rebase" });
     }
     wait();
