@@ -13,7 +13,7 @@ import { compareOpenings } from "../subjects/claims/openings.js";
 import { afterChecksChanged, findDeployments } from "../subjects/deployment/discover.js";
 import { syncEnvironments } from "../subjects/deployment/environments.js";
 import { reconcileRun } from "../subjects/deployment/gate.js";
-import { afterFreezeChanged, syncFreezes } from "../subjects/freeze/job.js";
+import { afterFreezeChanged, endLapsedFreezes, syncFreezes } from "../subjects/freeze/job.js";
 import { rereadInstallation, syncInstallation } from "../subjects/installation/job.js";
 import { analyzeFailure, analyzeMerge } from "../subjects/learning/analyze.js";
 import { runCheckup } from "../subjects/learning/checkup.js";
@@ -106,6 +106,8 @@ async function runInAccount(scope: Scope, subject: Extract<JobSubject, { account
       return afterMemberChanged(scope, subject.person).then(() => findClaimsOfPerson(scope, subject.person));
     case "linked":
       return afterIssueChanged(scope, subject.issue);
+    case "thaw":
+      return endLapsedFreezes(scope);
     case "frozen":
       return afterFreezeChanged(scope, subject.place);
     case "sweep":

@@ -68,6 +68,8 @@ const SUBJECTS = {
   freezes: inRepository,
   /** A freeze began or ended. `place` is its repository, or 0 for the account's. */
   frozen: inAccount.extend({ place: id }),
+  /** A freeze may have run out. */
+  thaw: inAccount,
 };
 
 type Kind = keyof typeof SUBJECTS;

@@ -78,6 +78,10 @@ export type Brief = Pick<Output<"brief">, "mode" | "protocols"> & Partial<Output
 export const brief = ({ login, account, mode, roles, protocols, reflections = 0, waiting = [], ...rest }: Brief) => [
   ...(roles ? [`You are ${login} in ${account}, with the roles ${series(roles, "and", 50)}.`] : []),
   ...(mode === "observe" ? ["Relic is only observing here: it holds nothing."] : []),
+  ...(rest.freezes ?? []).map(({ says }) => plain(says)),
+  ...(mode === "enforce" && rest.freezes?.length
+    ? ["No change can lift a freeze. Go on working, and merge after it."]
+    : []),
   ...(mode === "enforce" && protocols.length > 0
     ? ["Each protocol holds the merge until it is met, unless it says otherwise."]
     : []),

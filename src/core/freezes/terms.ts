@@ -13,11 +13,12 @@ const UNITS = "wdhms";
 /** As in "500s on checkout". */
 const STATUS_CODES = /^[45]\d\ds\b/;
 /** As in "3D viewer", "1M users", "5 second timeouts" and "2 days before the launch". */
-const AMBIGUOUS = /^(?:[23]D|[\d.]+M)\s|^\d+[ -]sec(?:ond)?\s|^\S+(?: [a-z]+)? (?:ago|before|after|left|of|old|late)\b/;
+const AMBIGUOUS = /^(?:[23]D|[\d.]+M)\s|^\d+[ -]sec(?:ond)?\s|^\d+ [a-z]+ (?:ago|before|left|old|late)\b/;
 const UNIT_WORDS = ["minute", "hour", "day", "week", "month", "year"];
 const NUMBER_WORD = "an?|one|two|three|four|five|six|seven|eight|nine|ten|twelve|half an?|a few|a couple of";
-/** As in "-2h", "1,5h", "2-3 hours", "1h30", "2mo", "PT2H" and "18:00". */
-const NEARLY = /^(?:[-+~<([`"']|pt?)?[\d.,-]*\d ?(?:[hmdwy]|hh|hrs?|mins?|mos?|ms|wks?|yrs?)(?![a-z-])|^\d+:\d\d\b/i;
+/** As in "-2h", "1,5h", "2-3 hours", "1h30", "2mo", "PT2H", "18:00" and a number alone. */
+const NEARLY =
+  /^(?:[-+~<([`"']|pt?)?[\d.,-]*\d ?(?:[hmdwy]|hh|hrs?|mins?|mos?|ms|wks?|yrs?)(?![a-z-])|^\d+(?:$|:\d\d\b)/i;
 const AMOUNT_AND_WORD = new RegExp(`^(?:[-+~]?[\\d.,-]*\\d[ -]?|(${NUMBER_WORD}) )([a-z]+)`, "i");
 
 /** Whether a text that starts with no duration was meant to. */

@@ -1,3 +1,4 @@
+import type { Charter } from "../gate/formats.js";
 import type { Rulebook } from "../gate/rulebook.js";
 import { describeTime } from "../protocol/duration.js";
 import { code, escapeText } from "../protocol/markdown.js";
@@ -9,12 +10,21 @@ const describeEnd = (until: number | null, where = "") =>
 
 const IN_HOME = " in the home repository";
 
-/** One sentence of Markdown. `subject` names what is frozen. Who called it, and why, are left out unless `inFull`. */
-export function describeFreeze({ by, reason, until, everywhere }: Freeze, subject: string, inFull: boolean): string {
-  const end = describeEnd(until, everywhere ? IN_HOME : "");
-  return inFull
-    ? `${code(by.login)} froze ${subject} ${end}: ${escapeText(reason)}`
-    : `A freeze holds ${subject} ${end}.`;
+/** One sentence of Markdown. Who called it, and why, are left out unless `inFull`. */
+export function describeFreeze({ by, reason, until, everywhere }: Freeze, repository: string, inFull: boolean): string {
+  const what = everywhere ? `the account ${describeEnd(until, IN_HOME)}` : `${repository} ${describeEnd(until)}`;
+  if (!inFull) return `A freeze holds ${what}.`;
+  return `${code(by.login)} froze ${what}: ${escapeText(reason)}${/[.!?…]$/.test(reason) ? "" : "."}`;
+}
+
+/** What a new charter does to freezes, if anything. */
+export function describeFreezeChange({ charter, freezes = [] }: Rulebook, { freeze: role, roles }: Charter): string[] {
+  if (role === undefined)
+    return charter.freeze ? [`It drops \`freeze\`${freezes.length > 0 ? ", which ends every freeze" : ""}.`] : [];
+  if (role === charter.freeze)
+    return roles.get(role)?.join() === charter.roles.get(role)?.join() ? [] : ["It changes who can call a freeze."];
+  const required = charter.freeze ? "" : ", so Relic's check is required on every governed default branch";
+  return [`It lets the role ${code(role)} call a freeze${required}.`];
 }
 
 export const describeRefusal = ({ verb, by }: FreezeCommand, fault: string) =>

@@ -1,3 +1,4 @@
+import { describeFreezeChange } from "../freezes/words.js";
 import { CHARTER_PROTOCOL } from "../protocol/binding.js";
 import { CHARTER_PATHS } from "../protocol/charter.js";
 import { isBuiltIn } from "../protocol/inherit.js";
@@ -91,7 +92,11 @@ function judgeValidity(
     amends: ids.filter((id) => everything.includes(id)),
     retires: retired,
   }).flatMap(([verb, some]) => (some.length > 0 ? [`${verb} ${names(some, "and", 30)}`] : []));
-  const says = [`It is valid, and ${series(acts) || "changes no protocol"}.`, ...cutTextWarnings(pull)];
+  const says = [
+    `It is valid, and ${series(acts) || "changes no protocol"}.`,
+    ...describeFreezeChange(rulebook, parsed.value),
+    ...cutTextWarnings(pull),
+  ];
   return { finding: met(says.join(" ")), touched };
 }
 

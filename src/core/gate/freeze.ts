@@ -39,8 +39,7 @@ function thawEvidence(freezes: readonly FreezeInForce[], repository: Repository)
   const [kind, asks, end] = [FREEZE_PROTOCOL, "the end of the freeze", lastEnd(freezes)];
   const says = freezes
     .slice(-MAX_SHOWN)
-    .map((each) => describeFreeze(each, each.everywhere ? "every repository" : "this one", isShownIn(repository, each)))
-    .map((each) => (/[.!?]$/.test(each) ? each : `${each}.`))
+    .map((each) => describeFreeze(each, "this repository", isShownIn(repository, each)))
     .join(" ");
   const next = `Wait for the freeze to end${end === null ? "" : `, at ${describeTime(end)}`}`;
   // `who` is set, since the author can do nothing about it.

@@ -68,6 +68,7 @@ export const OPERATIONS = {
       protocols: z.array(
         shape.rule.extend({ yours: z.array(z.string()).describe("The roles of yours that it calls on") }),
       ),
+      freezes: z.array(shape.freeze).describe("Nothing merges where one is on"),
       reflections: z.int(),
       claims: z.array(shape.claim).describe("The open issues that you hold"),
       waiting: z.array(shape.task).describe("The first few of `next`"),

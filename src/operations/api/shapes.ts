@@ -181,6 +181,11 @@ export const forbidden = step.extend({ why: z.string(), allowed_by: z.string() }
 
 export const problem = z.object({ line: z.int(), message: z.string() });
 
+export const freeze = z.object({
+  repo: z.string().nullable().describe("Null for the account's"),
+  ...{ until: z.string().nullable(), says: z.string(), url: z.string().nullable() },
+});
+
 export const claim = z.object({
   ...{ repo: z.string(), number: z.int(), title: z.string(), as: z.string().nullable() },
   lapses_at: z.string().nullable().describe("Null while your pull request is open"),

@@ -98,6 +98,17 @@ function diagnoseProtocols(account: Account, staff: RoleHolders, governed: reado
   });
 }
 
+function diagnoseFreeze({ rulebook }: Account, staff: RoleHolders, repository: Repo): Diagnosis | false {
+  const role = rulebook.charter.freeze;
+  if (role === undefined || holdersIn(staff, role, repository)?.length !== 0) return false;
+  const says = `Nobody holds the role ${code(role)}, so nobody can call or end a freeze.`;
+  return (rulebook.freezes?.length ? wrong : warning)(
+    "roles",
+    says,
+    "Add to the role, or take `freeze` out of the charter.",
+  );
+}
+
 export async function examineRoles(scope: Scope): Promise<Diagnosis[]> {
   const { account, github } = scope;
   const { charter, pins } = account.rulebook;
@@ -115,6 +126,7 @@ export async function examineRoles(scope: Scope): Promise<Diagnosis[]> {
     unknownNames.length > 0 && wrong("roles", `GitHub does not know ${names(unknownNames, "or", 30)}.`, mend),
     ...(home ? diagnoseVotes(account, staff, home) : []),
     ...diagnoseProtocols(account, staff, governed),
+    diagnoseFreeze(account, staff, somewhere),
   ];
   return problemsOrOk(problems, "roles", "There are enough holders for every vote and protocol.");
 }

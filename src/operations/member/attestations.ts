@@ -1,6 +1,6 @@
 import { commandFault } from "../../core/gate/commands.js";
+import { protocolsWithFreeze } from "../../core/gate/freeze.js";
 import { pullSubjectOf } from "../../core/gate/judge.js";
-import { protocolsFor } from "../../core/gate/rulebook.js";
 import { distinctActors, type GateCommand } from "../../core/gate/snapshot.js";
 import { SECOND } from "../../core/protocol/duration.js";
 import { code } from "../../core/protocol/markdown.js";
@@ -32,7 +32,9 @@ async function readPull(viewer: Viewer, repository: Repo, { number, sha }: Comma
     const wanted = { teams: stored.teams.map(([team]) => team), people: distinctActors([...people, actor]) };
     return {
       subject: pullSubjectOf(rulebook, repository, stored.snapshot, await readRoster(scope.github, repository, wanted)),
-      applying: protocolsFor(rulebook, repository).filter(({ id }) => verdict.protocols.some((each) => each.id === id)),
+      applying: protocolsWithFreeze(rulebook, repository).filter(({ id }) =>
+        verdict.protocols.some((each) => each.id === id),
+      ),
     };
   });
 }

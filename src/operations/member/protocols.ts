@@ -16,6 +16,7 @@ import { type Effect, effectOf, type Health } from "../../subjects/learning/heal
 import type { Input, Output } from "../api/operations.js";
 import { claimsIn } from "./claim-list.js";
 import { describeVersion, withWhy } from "./descriptions.js";
+import { freezesIn } from "./freezes.js";
 import { waitingOn } from "./next.js";
 import { iso, pageOf } from "./paging.js";
 import { statsOfProtocol, statsOfProtocols } from "./protocol-stats.js";
@@ -129,6 +130,7 @@ export const brief: Handler<"brief"> = async (viewer, { repo }) => {
       const rule = ruleOf(viewer, each);
       return { ...rule, words: withWhy(rule.words, each.protocol), yours: rolesNeededBy(each.protocol) };
     }),
+    freezes: freezesIn(viewer, repositories),
     reflections: (await notesOf(viewer)).length,
     claims: (await claimsIn(viewer, repositories)).filter(({ own }) => own),
     ...(await waitingOn(viewer, repositories)),

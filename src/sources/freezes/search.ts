@@ -26,7 +26,7 @@ export async function searchedUpTo(db: Db, { id, charterState }: Account) {
  * Stores the commands whose webhooks were missed, and resolves to the comments that it saw. Writers can edit other
  * people's comments, so one that is first seen edited is ignored. An outsider's is never parsed.
  */
-export async function findMissedCommands(scope: Scope, repository: Repo): Promise<RecentComment[]> {
+export async function findMissedCommands(scope: Scope, repository: Repo): Promise<readonly RecentComment[]> {
   const { database, account, github, clock } = scope;
   const from = (await searchedUpTo(database.prisma, account))?.(repository.id);
   if (from === undefined) return [];
@@ -49,5 +49,5 @@ export async function findMissedCommands(scope: Scope, repository: Repo): Promis
   await saveMemos(database.prisma, account.id, PREFIX, [[repository.id, cutAt ?? startedAt - LAG_MS]]);
   if (cutAt !== null)
     await scope.queue.enqueue([jobFor({ kind: "freezes", account: account.id, repository: repository.id }, "bulk")]);
-  return [...items];
+  return items;
 }

@@ -6,12 +6,12 @@ import type { Scope } from "../../platform/scope.js";
 import { queuedGroups } from "../../platform/store/merge-groups.js";
 import { openPulls } from "../../platform/store/pulls.js";
 import { findMissedCommands } from "../../sources/freezes/search.js";
-import { changeRules, reloadAccount } from "../charter/change-rules.js";
+import { changeRules } from "../charter/change-rules.js";
 import { queueSubject } from "../merge-queue/invalidate.js";
 import { invalidate } from "../pull-request/invalidate.js";
 import { answerFreezeCommands } from "./replies.js";
 import { ruleOnCommands } from "./rulings.js";
-import { frozenSubject, updateFreezes } from "./state.js";
+import { updateFreezes } from "./state.js";
 
 /** Rules on a repository's new commands, and answers them. */
 export async function syncFreezes(scope: Scope, repository: Repo): Promise<void> {
@@ -26,9 +26,7 @@ export async function syncFreezes(scope: Scope, repository: Repo): Promise<void>
  * A freeze has begun, ended or run out. `place` is a repository's id, or 0 for all. This runs after the change is
  * stored, so it finds every pass that was confirmed before.
  */
-export async function afterFreezeChanged(initial: Scope, place: number): Promise<void> {
-  await changeRules(initial, (change) => updateFreezes(initial, change));
-  const scope = await reloadAccount(initial);
+export async function afterFreezeChanged(scope: Scope, place: number): Promise<void> {
   const { account, database, queue } = scope;
   const ids = presentRepositories(account)
     .filter((each) => (place === 0 || each.id === place) && freezeRoleIn(account.rulebook, each))
@@ -38,6 +36,6 @@ export async function afterFreezeChanged(initial: Scope, place: number): Promise
     groups.map(({ repositoryId, base }) => jobFor(queueSubject(scope, repositoryId, base), "urgent")),
   );
   await invalidate(scope, await openPulls(database.prisma, ids));
-  for (const freeze of account.rulebook.freezes ?? [])
-    if (freeze.until !== null) await queue.schedule(jobFor(frozenSubject(scope, freeze)), freeze.until);
 }
+
+export const endLapsedFreezes = (scope: Scope) => changeRules(scope, (change) => updateFreezes(scope, change));

@@ -3,10 +3,10 @@ import { inOrder } from "../../core/freezes/replay.js";
 import { termsIn } from "../../core/freezes/terms.js";
 import { distinctActors } from "../../core/gate/snapshot.js";
 import type { Repo } from "../../platform/accounts.js";
-import { readDefaultTip } from "../../platform/github/charter.js";
+import { Query } from "../../platform/github/query.js";
 import type { Scope } from "../../platform/scope.js";
 import { RulesChanged } from "../../reconciler/current-rules.js";
-import { ruleSourceOf } from "../../sources/charter/changes.js";
+import { parseRuleChanges, ruleSourceOf, selectRuleChanges } from "../../sources/charter/changes.js";
 import { loadFacts, storeNewFact } from "../../sources/facts.js";
 import { FREEZES, freezeCommandFact, freezeRulingFact } from "../../sources/freezes/facts.js";
 import { readMembers } from "../../sources/roles/members.js";
@@ -25,8 +25,9 @@ export async function loadCommands(scope: Scope, repository: Repo) {
 /** A ruling is final, so it must not rest on a charter that has been replaced. */
 async function requireCurrentCharter(scope: Scope): Promise<void> {
   const source = ruleSourceOf(scope);
-  const tip = source && (await readDefaultTip(scope.github, source.home));
-  if (tip && tip.commit !== source.commit) throw new RulesChanged();
+  const query = new Query();
+  const answer = source && (await scope.github.send(query, selectRuleChanges(query, source)));
+  if (answer && parseRuleChanges(answer)?.changed) throw new RulesChanged();
 }
 
 function record({ tx, account }: RuleChange, { id: repositoryId }: Repo, command: FreezeCommand): Promise<void> {

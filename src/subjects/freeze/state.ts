@@ -11,9 +11,6 @@ import { readFreezeHistory, recordThaw } from "./history.js";
 
 // The freezes in force are stored with the charter. So a job that began before one changed cannot confirm a pass.
 
-export const frozenSubject = ({ account }: Scope, { everywhere, repositoryId }: Freeze) =>
-  ({ kind: "frozen", account: account.id, place: everywhere ? 0 : repositoryId }) as const;
-
 /** Brings the freezes in force into line with the ledger and the time, and queues the work for each that came or went. */
 export async function updateFreezes(scope: Scope, change: RuleChange): Promise<void> {
   const { tx, account, now } = change;
@@ -21,12 +18,15 @@ export async function updateFreezes(scope: Scope, change: RuleChange): Promise<v
   if (!charterState?.freezes) return;
   const before = charterState.freezes.inForce;
   const inForce = freezesInForce(await readFreezeHistory(tx, account.id), now);
+  const nextEnd = Math.min(...inForce.flatMap(({ until }) => until ?? []));
+  if (Number.isFinite(nextEnd)) await scope.queue.schedule(jobFor({ kind: "thaw", account: account.id }), nextEnd, tx);
   if (isDeepStrictEqual(before, inForce)) return;
   change.charterState = { ...charterState, freezes: { ...charterState.freezes, inForce } };
   const lacking = (some: readonly Freeze[], others: readonly Freeze[]) =>
     some.filter(({ comment }) => !others.some((each) => each.comment === comment));
   const changed = [...lacking(inForce, before), ...lacking(before, inForce)];
-  const jobs = changed.map((freeze) => jobFor(frozenSubject(scope, freeze), "urgent"));
+  const places = new Set(changed.map(({ everywhere, repositoryId }) => (everywhere ? 0 : repositoryId)));
+  const jobs = [...places].map((place) => jobFor({ kind: "frozen", account: account.id, place }, "urgent"));
   await scope.queue.enqueue(jobs, tx);
 }
 

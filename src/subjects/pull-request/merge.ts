@@ -55,7 +55,7 @@ export async function recordMerge(
   const at = read.pull.mergedAt;
   // GitHub's times are whole seconds.
   const protocols = account.rulebook.protocols.filter((each) => everyRule || askedFrom(each) < at + SECOND);
-  const { freezes, mayBeFrozen } = await freezesAtMerge(scope, repository, at);
+  const { freezes, mayBeFrozen } = await freezesAtMerge(outer, repository, at);
   const rulebook = { ...account.rulebook, protocols, freezes };
   const needs = needsIn(rulebook, repository);
   const own = await snapshotOf(read);

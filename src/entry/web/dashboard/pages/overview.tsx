@@ -1,6 +1,7 @@
 import { needsAttention } from "../../../../core/learning/health.js";
 import { count } from "../../../../core/protocol/words.js";
 import { openPullsOf } from "../../../../operations/dashboard/pulls.js";
+import { freezesIn } from "../../../../operations/member/freezes.js";
 import { perform } from "../../../../operations/member/index.js";
 import { healthIn } from "../../../../subjects/learning/health.js";
 import { findLeftoverRulesets, type LeftoverRulesets } from "../../../../subjects/ruleset/leftovers.js";
@@ -8,6 +9,7 @@ import type { Query } from "../links.js";
 import type { Page } from "../page.js";
 import { ActionList } from "../parts/actions.js";
 import { Card, Empty, Figures, Heading, Row, Rows } from "../parts/blocks.js";
+import { Freezes } from "../parts/freezes.js";
 import { ProposalRow, PullRow } from "../parts/rows.js";
 import { Badge, Banner, Notice } from "../parts/states.js";
 import { Markdown, Paragraph } from "../parts/text.js";
@@ -61,6 +63,7 @@ export const overview: Page = async ({ viewer, account, links }) => {
     <>
       <Heading title="Overview">The repositories of {account} that you can read.</Heading>
       <StrandedRulesets of={await findLeftoverRulesets(scope)} visible={viewer.recorded} />
+      <Freezes of={freezesIn(viewer, repositories)} />
       {!rulebook.chartered && (
         <Banner tone="info">
           <p>

@@ -2,7 +2,6 @@ import { z } from "zod";
 import { isMet } from "../../../../core/gate/verdict.js";
 import { describeWhoCould } from "../../../../core/gate/who-could.js";
 import { overlapLines } from "../../../../core/overlaps/report.js";
-import { CHARTER_PROTOCOL } from "../../../../core/protocol/binding.js";
 import { code } from "../../../../core/protocol/markdown.js";
 import { count, sentence, series, shortSha } from "../../../../core/protocol/words.js";
 import { pullAt, pullDetails } from "../../../../operations/dashboard/pulls.js";
@@ -34,7 +33,7 @@ function Evidence(item: Verdict["evidence"][number]) {
   );
 }
 
-function Protocol({ verdict, open }: { verdict: Verdict; open: boolean }) {
+function Protocol({ verdict, open, builtIn }: { verdict: Verdict; open: boolean; builtIn: boolean }) {
   const { id, title, state, consequence, responsible, because, notes, evidence } = verdict;
   const why = because.length > 0 ? [sentence(`it applies because ${series(because)}`)] : [];
   const responsibility =
@@ -44,8 +43,8 @@ function Protocol({ verdict, open }: { verdict: Verdict; open: boolean }) {
   const note = [...why, ...notes, ...responsibility].map((text) => <Paragraph text={text} />);
   return (
     <Card
-      // The protocol that guards the charter is built in, and has no page.
-      title={id === CHARTER_PROTOCOL ? title : <TitleLink href={useAccount().links.protocol(id)} title={title} />}
+      // A built-in protocol has no page.
+      title={builtIn ? title : <TitleLink href={useAccount().links.protocol(id)} title={title} />}
       aside={[consequence !== "block" && <Badge state={consequence} />, <Badge state={state} />]}
       note={note.length > 0 && <div class="stack tight">{note}</div>}
       wrap
@@ -113,6 +112,7 @@ export const pull: Page = async (request) => {
   const { repo, number, title, author, base, head, state, standing, next, url, protocols } = details;
   const name = `${repo}#${number}`;
   const open = state === "open";
+  const isBuiltIn = (id: string) => !request.viewer.scope.account.acts.some(({ protocolId }) => protocolId === id);
   const content = (
     <>
       <Heading
@@ -136,7 +136,7 @@ export const pull: Page = async (request) => {
           {protocols
             .toSorted((a, b) => Number(isMet(a)) - Number(isMet(b)))
             .map((verdict) => (
-              <Protocol verdict={verdict} open={open} />
+              <Protocol verdict={verdict} open={open} builtIn={isBuiltIn(verdict.id)} />
             ))}
           {protocols.length === 0 && (
             <Card>

@@ -1,0 +1,118 @@
+import { expect, test } from "vitest";
+import { brief } from "../../src/cli/member/views.js";
+import { HOUR } from "../../src/core/protocol/duration.js";
+import { connect } from "../../src/operations/api/client.js";
+import { gateOf, useStage } from "../support/story.js";
+import { Visitor } from "../support/visitor.js";
+
+const { begin } = useStage();
+const place = { account: "acme", repo: "app" };
+const charter = { version: 1, roles: { releaser: "@acme/release" }, freeze: "releaser" };
+const world = { teams: { release: ["rae"], others: ["zed"] }, charter };
+
+const issue = (repo = "app") => ({ issue: { issue: "i", by: "rae", repo, title: "Release" } });
+const says = (body) => ({ comment: { issue: "i", by: "rae", body } });
+const open = (pr) => ({ open: { pr, by: "bo", files: { [`${pr}.ts`]: "one" } } });
+const merge = (pr, by = "bo") => ({ merge: { pr, by } });
+const tick = { wait: "2s" };
+
+test("a merge is a bypass only during a freeze, however late its webhook and the freeze's", async () => {
+  const { play, ledger } = await begin(world);
+  await play(issue(), open("before"), open("during"), open("after"), open("forced"));
+  await play(
+    { webhooks: "hold" },
+    merge("before"),
+    tick,
+    { webhooks: "lose" },
+    says("/relic freeze the release"),
+    tick,
+  );
+  await play({ webhooks: "hold" }, merge("during"), tick, says("/relic thaw"), tick, merge("after"));
+  await play({ webhooks: "reverse" }, says("/relic freeze 2h the next"), merge("forced", "root"));
+  expect((await ledger("bypass")).map(({ subject, data }) => [subject, data.unmet])).toEqual([
+    ["app#3", ["freeze"]],
+    ["app#5", ["freeze"]],
+  ]);
+  expect(await ledger("merge")).toHaveLength(4);
+  const [first, second] = await ledger("freeze");
+  expect(first).toMatchObject({ subject: "app#1", actor: { login: "rae" }, data: { until: null, everywhere: false } });
+  expect(second.data).toMatchObject({ reason: "the next", until: second.at + 2 * HOUR });
+  expect(await ledger("thaw")).toMatchObject([{ subject: "app#1", actor: { login: "rae" } }]);
+});
+
+test("a pass is taken back before its pull request is read, with one write, and each waiver is on the ledger", async () => {
+  const { play, cost, ledger } = await begin(world);
+  await play(issue(), open("a"));
+  const requests = await cost(says("/relic freeze the release"));
+  expect(requests.filter((each) => each.endsWith("/check-runs"))).toHaveLength(1);
+  // The holder's role, and whether the charter has changed.
+  const earlier = requests.slice(
+    0,
+    requests.findIndex((each) => each.endsWith("/check-runs")),
+  );
+  expect(earlier.filter((each) => each.includes("graphql"))).toHaveLength(2);
+
+  const waive = { comment: { pr: "a", by: "rae", body: "/relic waive freeze {head} needed" } };
+  await play(waive, says("/relic freeze another"), waive);
+  expect(await ledger("waiver")).toHaveLength(2);
+});
+
+test("comments are searched only where something has happened, and only with the charter's key", async () => {
+  const searches = (requests) => requests.filter((each) => each === "GET /repos/{owner}/{repo}/issues/comments");
+  const { play, cost } = await begin({ ...world, charter: { version: 1 } });
+  expect(searches(await cost(issue(), open("a"), merge("a"), { wait: "10m" }))).toEqual([]);
+  await play({ land: { repo: ".github", files: { ".github/relic.yml": JSON.stringify(charter) } } }, { wait: "10m" });
+  expect(searches(await cost({ wait: "10m" }))).toEqual([]);
+  expect(searches(await cost({ wait: "3m" }, says("Hello"), { wait: "7m" }))).toHaveLength(1);
+});
+
+test("a private reason reaches no public check, and no reader of only that repository", async () => {
+  const { play, github, stage } = await begin(world);
+  github.createRepository({ by: "root", repo: "acme/open", private: false });
+  for (const repo of ["acme/app", "acme/.github"])
+    github.setAccess({ by: "root", account: "acme", login: "zed", access: "none", repo });
+  await stage.settle();
+  const pull = github.openPull({ by: "bo", repo: "acme/open", files: { "a.ts": "one" } });
+  await play(issue(".github"), says("/relic freeze the secret merger"));
+  expect(gateOf(github, pull).conclusion).toBe("action_required");
+  expect(JSON.stringify(gateOf(github, pull))).not.toMatch(/secret|`rae`/);
+  const freezesFor = async (login) =>
+    (await connect(stage.url, github.tokenFor(login))("brief", { account: "acme", repo: "open" })).freezes;
+  expect(await freezesFor("zed")).toMatchObject([{ says: expect.not.stringContaining("secret"), url: null }]);
+  expect(await freezesFor("bo")).toMatchObject([{ repo: null, says: expect.stringContaining("the secret merger") }]);
+});
+
+test("members see a freeze and its reason as text, and nobody is sent to mend it", async () => {
+  const { play, github, stage } = await begin(world);
+  await play(issue(), open("a"), says("/relic freeze 2h the <b>release</b> for @cy"));
+  const call = connect(stage.url, github.tokenFor("bo"));
+  expect(brief(await call("brief", place)).join("\n")).toMatch(/rae.? froze .?app.? until .* UTC: the <b>release/);
+  expect(await call("status", { ...place, number: 2 })).toMatchObject({
+    next: expect.stringContaining("Wait for the freeze to end, at"),
+    protocols: [{ id: "freeze", state: "missing" }],
+  });
+  const { actions, forbidden } = await call("next", { ...place, detail: "full" });
+  expect(actions.filter(({ number }) => number === 2)).toEqual([]);
+  expect(forbidden).toMatchObject([{ action: "merge", allowed_by: expect.stringContaining("Wait for the freeze") }]);
+  expect(github.issue({ repo: "acme/app", number: 2 }).comments).toEqual([]);
+
+  const visitor = await new Visitor(stage.url).signIn("bo");
+  for (const page of ["", "/ledger", "/repos/app/pulls/2"]) {
+    const html = await visitor.text(`/accounts/acme${page}`);
+    expect(html).toContain("&lt;b&gt;release");
+    expect(html).not.toContain("/protocols/freeze");
+  }
+  await connect(stage.url, github.tokenFor("rae"))("waive", {
+    ...{ ...place, number: 2, protocol: "freeze", reason: "needed" },
+    sha: github.pull({ repo: "acme/app", number: 2 }).head,
+  });
+  await play(tick, { expect: { pr: "a", gate: "pass" } });
+});
+
+test("a charter that drops the key says that it ends the freeze, and the ledger has that end", async () => {
+  const { play, ledger } = await begin(world);
+  const files = { ".github/relic.yml": "version: 1" };
+  await play(issue(), says("/relic freeze the release"), { open: { pr: "c", by: "bo", repo: ".github", files } });
+  await play({ expect: { pr: "c", unmet: ["charter"], says: ["which ends every freeze"] } }, merge("c", "root"));
+  expect(await ledger("thaw")).toMatchObject([{ actor: { login: "root" }, data: { comment: null } }]);
+});
