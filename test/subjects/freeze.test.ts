@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { brief } from "../../src/cli/member/views.js";
 import { HOUR } from "../../src/core/protocol/duration.js";
 import { connect } from "../../src/operations/api/client.js";
@@ -55,6 +55,25 @@ test("a pass is taken back before its pull request is read, with one write, and 
   const waive = { comment: { pr: "a", by: "rae", body: "/relic waive freeze {head} needed" } };
   await play(waive, says("/relic freeze another"), waive);
   expect(await ledger("waiver")).toHaveLength(2);
+});
+
+test("a job that began before a freeze writes no pass after it", async () => {
+  const { play, github, story, ledger } = await begin(world);
+  await play(issue());
+  const send = fetch;
+  let frozen: Promise<unknown> | undefined;
+  vi.stubGlobal("fetch", async (url, request) => {
+    if (!frozen && String(request?.body).includes("headRefOid")) {
+      github.comment({ by: "rae", issue: { repo: "acme/app", number: 1 }, body: "/relic freeze the release" });
+      frozen = vi.waitUntil(async () => (await ledger("freeze")).length > 0, { timeout: 30_000 });
+      await frozen;
+    }
+    return send(url, request);
+  });
+  await play(open("a"), tick, { expect: { pr: "a", gate: "hold" } });
+  expect(await frozen).toBe(true);
+  const runs = github.checkRuns("acme/app", github.pull(story.pull("a")).head);
+  expect(runs.map(({ conclusion }) => conclusion)).not.toContain("success");
 });
 
 test("comments are searched only where something has happened, and only with the charter's key", async () => {

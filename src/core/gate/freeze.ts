@@ -10,7 +10,7 @@ import { type FreezeInForce, isGoverned, perRepository, protocolsFor, type Ruleb
 import type { PullSubject } from "./subject.js";
 
 /** The built-in protocol's id where an account has a `freeze` of its own. No protocol can be given this one. */
-const SECOND_ID = `relic:${FREEZE_PROTOCOL}`;
+const SECOND_ID = `_${FREEZE_PROTOCOL}`;
 const MAX_SHOWN = 3;
 
 /** The role that can freeze a repository. The home repository is never frozen, so the charter can always be changed. */

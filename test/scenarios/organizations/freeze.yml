@@ -204,7 +204,7 @@ scenarios:
       - merge: { pr: a, by: bo, refused: true }
       - expect: { pr: b, gate: none }
       - expect: { protocols: [freeze] }
-      - comment: { pr: a, by: rae, body: "/relic waive relic:freeze {head} the release needs it" }
+      - comment: { pr: a, by: rae, body: "/relic waive _freeze {head} the release needs it" }
       - merge: { pr: a, by: bo }
 
   - name: A freeze fails a merge group that had passed
