@@ -2,6 +2,8 @@ import { expect, test, vi } from "vitest";
 import { brief } from "../../src/cli/member/views.js";
 import { HOUR } from "../../src/core/protocol/duration.js";
 import { connect } from "../../src/operations/api/client.js";
+import { examineRoles } from "../../src/operations/doctor/roles.js";
+import { scopeFor } from "../../src/platform/scope.js";
 import { gateOf, useStage } from "../support/story.js";
 import { Visitor } from "../support/visitor.js";
 
@@ -128,10 +130,13 @@ test("members see a freeze and its reason as text, and nobody is sent to mend it
   await play(tick, { expect: { pr: "a", gate: "pass" } });
 });
 
-test("a charter that drops the key says that it ends the freeze, and the ledger has that end", async () => {
-  const { play, ledger } = await begin(world);
+test("a freeze that nobody can end is found by the doctor, and ends with a charter that drops the key", async () => {
+  const { play, ledger, stage, github } = await begin(world);
   const files = { ".github/relic.yml": "version: 1" };
   await play(issue(), says("/relic freeze the release"), { open: { pr: "c", by: "bo", repo: ".github", files } });
+  await play({ team: { name: "release", remove: ["rae"] } });
+  const diagnoses = await examineRoles(await scopeFor(stage.relic.runtime, github.userId("acme"), "live"));
+  expect(JSON.stringify(diagnoses)).toContain("nobody can call or end a freeze");
   await play({ expect: { pr: "c", unmet: ["charter"], says: ["which ends every freeze"] } }, merge("c", "root"));
   expect(await ledger("thaw")).toMatchObject([{ actor: { login: "root" }, data: { comment: null } }]);
 });
