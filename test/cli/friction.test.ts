@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
@@ -10,7 +11,7 @@ const shell = openShell();
 afterAll(() => shell.close());
 const friction = (folder, ...flags) => shell.run(["friction", "--git", folder, ...flags]);
 
-test("a clone's reverts and quick fixes are found, with a draft where they gather, and strange names stay text", async () => {
+test("a clone's reverts and quick fixes are found, with no draft from so few, and strange names stay text", async () => {
   const { git, commit } = makeClone(join(shell.cwd, "shop"));
   const odd = 'pay/a "b"\t*é.ts';
   commit("Start", { "old.ts": "const limit = 1;\n" });
@@ -37,15 +38,46 @@ test("a clone's reverts and quick fixes are found, with a draft where they gathe
     { kind: "quick_fix", commits: [second, secondFix], pulls: [7, 8] },
     { kind: "quick_fix", commits: [first, firstFix], paths: [odd] },
   ]);
-  expect(patterns).toMatchObject([{ kind: "quick_fix", place: "pay/" }]);
-  expect(parseProposal(patterns[0].drafts[0].body).value.grounds).toHaveLength(4);
+  expect(patterns).toMatchObject([{ kind: "quick_fix", place: "pay/", drafts: [] }]);
 
   const { code, stdout } = await friction("shop");
   expect([code, stdout.split("\n")[0]]).toEqual([0, "1 revert and 2 quick fixes in 12 commits."]);
+  expect(stdout).toContain("Relic has no draft. 3 of 11 changes caused friction. It takes 5, among 50 or more");
   expect(stdout).not.toContain("\u001b");
 
   git("clone", "--depth=3", `file://${shell.cwd}/shop`, "../cut");
   expect(await friction("cut")).toMatchObject({ code: 0, stderr: expect.stringContaining("git fetch --unshallow") });
+});
+
+test("a cause that separates gets a valid draft, and updaters count for nothing", async () => {
+  const { git } = makeClone(join(shell.cwd, "long"));
+  const commits = [];
+  const add = (author, message, path, text) =>
+    commits.push(
+      `commit refs/heads/main\ncommitter ${author} <a@example.com> ${1_700_000_000 + 3600 * commits.length} +0000`,
+      `data <<END\n${message}\nEND\nM 644 inline ${path}\ndata <<END\n${text}\nEND\n`,
+    );
+  for (let round = 0; round < 12; round++) {
+    add("ana", "Add a job", `.github/workflows/${round}.yml`, "run: tset");
+    add("ana", "Fix the job", `.github/workflows/${round}.yml`, "run: test");
+    add("renovate[bot]", "Fix the versions", "deps.txt", `left ${round}.0`);
+    add("ana", `fix(deps): update dependency left to v${round}.1 (#${round + 1})`, "deps.txt", `left ${round}.1`);
+    for (let nth = 0; nth < 8; nth++) add("bo", "Add a page", `web/${round}-${nth}.txt`, "A page");
+  }
+  execFileSync("git", ["fast-import", "--quiet"], { cwd: join(shell.cwd, "long"), input: commits.join("\n") });
+
+  const { episodes, patterns } = JSON.parse((await friction("long", "--json")).stdout);
+  expect(episodes.map(({ facts }) => facts.sequel)).toEqual(Array(12).fill("Fix the job"));
+  const [draft, ...others] = patterns.flatMap(({ drafts }) => drafts);
+  expect([draft.says, others]).toEqual([expect.stringMatching(/held 24 changes.* 12 \(50%\).* 0 \(0%\) of the 96/), []]);
+  const { grounds, protocol } = parseProposal(draft.body).value;
+  expect(protocol.source).toMatchObject({
+    trigger: { paths: [".github/workflows/**"] },
+    evidence: [{ attest: "trial-run" }],
+  });
+  expect(grounds.map(({ commit }) => git("log", "-1", "--format=%s", commit))).toEqual(Array(8).fill("Add a job"));
+  writeFileSync(join(shell.cwd, "draft.md"), draft.body);
+  expect(await shell.run(["validate", "draft.md"])).toMatchObject({ code: 0 });
 });
 
 test("a folder that is missing, no repository or empty gets a clear message", async () => {

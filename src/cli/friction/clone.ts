@@ -1,10 +1,13 @@
+import type { PullSubject } from "../../core/gate/subject.js";
+import { draftsByCause } from "../../core/learning/causes.js";
 import { CommitHistory } from "../../core/learning/commits.js";
-import { type Draft, draftsFor } from "../../core/learning/drafts.js";
+import type { Draft } from "../../core/learning/drafts.js";
 import { describeEpisode, type Episode, frictionId, NOUNS } from "../../core/learning/episode.js";
-import { describePattern, type Pattern, patternsOf } from "../../core/learning/patterns.js";
+import { groupedBy } from "../../core/learning/group-by.js";
+import { patchOf, subjectOf } from "../../core/learning/landed.js";
+import { describePattern, type Pattern, patternsOf, placesOf } from "../../core/learning/patterns.js";
 import type { Patch } from "../../core/learning/quick-fixes.js";
 import { count, series, shortSha } from "../../core/protocol/words.js";
-import { folderOf } from "../../core/ranking/view.js";
 import { Clone, GitError } from "../../platform/git/clone.js";
 import { readCommits, readPatches } from "../../platform/git/log.js";
 import { plain, printable } from "../terminal.js";
@@ -13,6 +16,9 @@ const DEPTH = 2000;
 const BATCH = 100;
 const PATTERNS_SHOWN = 3;
 const EPISODES_SHOWN = 3;
+
+const CAVEAT =
+  "The counts show where friction gathers, and not that a protocol would have prevented it. A clone does not show who reviewed, so every change counts as unreviewed.";
 
 type Drafted = Pattern & { drafts: Draft[] };
 
@@ -25,34 +31,46 @@ function showProgress(done: number, total: number): void {
   else if (Math.floor((4 * done) / total) > Math.floor((4 * (done - BATCH)) / total)) console.error(line);
 }
 
-async function patchesIn(clone: Clone, wanted: readonly string[]): Promise<Map<string, Patch[]>> {
-  const patches = new Map<string, Patch[]>();
+/** The patches that episodes are found in, and the last changes as the gate would see them. */
+async function readChanges(clone: Clone, history: CommitHistory) {
+  const [patches, subjects] = [new Map<string, Patch[]>(), new Map<string, PullSubject>()];
+  const forEpisodes = new Set(history.commitsToDiff());
+  const changes = new Map(history.changes.map((each) => [each.commit.sha, each]));
+  const wanted = [...new Set([...changes.keys(), ...forEpisodes])];
   for (let from = 0; from < wanted.length; from += BATCH) {
     const shas = wanted.slice(from, from + BATCH);
-    for (const [sha, read] of await readPatches(clone, shas)) patches.set(sha, read);
+    for (const [sha, files] of await readPatches(clone, shas)) {
+      const change = changes.get(sha);
+      if (change) subjects.set(sha, subjectOf(change, files));
+      if (forEpisodes.has(sha)) patches.set(sha, files.map(patchOf));
+    }
     showProgress(from + shas.length, wanted.length);
   }
-  return patches;
+  return { patches, subjects, unread: wanted.filter((sha) => !patches.has(sha) && !subjects.has(sha)) };
 }
 
-/** The folders that hold a file in `HEAD`. Undefined if git cannot read them all. */
-function existingFolders(clone: Clone): Promise<Set<string> | undefined> {
+/** The files and folders in `HEAD`. Undefined if git cannot read them all. */
+function existingPlaces(clone: Clone): Promise<Set<string> | undefined> {
   return clone.git("ls-tree", "-r", "-z", "--name-only", "--full-tree", "HEAD").then(
-    (files) => new Set(files.split("\0").map(folderOf)),
+    (files) => placesOf({ paths: files.split("\0") }),
     () => undefined,
   );
 }
 
-/** The patterns, with draft protocols. Episode ids here differ from the server's, so a draft cites commits. */
-function draftedFrom(episodes: readonly Episode[]): Drafted[] {
-  const takenIds: string[] = [];
-  const cite = ({ commits }: Episode) => commits.slice(-2).map((sha) => sha.slice(0, 12));
-  const context = { inForce: [], takenIds, reviewer: "writer", waiver: "admin", cite, isNew: () => true };
-  return patternsOf(episodes).map((pattern) => {
-    const drafts = draftsFor(pattern, context);
-    takenIds.push(...drafts.map(({ protocol }) => protocol.id));
-    return { ...pattern, drafts };
-  });
+/** Episode ids here differ from the server's, so a draft cites the commits that caused them. */
+function draftedFrom(
+  history: CommitHistory,
+  subjects: ReadonlyMap<string, PullSubject>,
+  episodes: readonly Episode[],
+  exists: (place: string) => boolean,
+) {
+  const causesOf = (episode: Episode) => history.causesOf(episode).map(({ sha }) => sha);
+  const caused = groupedBy(episodes, causesOf);
+  const cite = (episode: Episode) => causesOf(episode).map((sha) => sha.slice(0, 12));
+  return draftsByCause(
+    [...subjects].map(([sha, subject]) => ({ subject, episodes: caused.get(sha) ?? [] })),
+    { takenIds: [], reviewer: "writer", cite, isNew: () => true, exists },
+  );
 }
 
 function episodeLines(episodes: readonly Episode[]): string[] {
@@ -66,7 +84,7 @@ function episodeLines(episodes: readonly Episode[]): string[] {
 function report(
   commits: number,
   episodes: readonly Episode[],
-  patterns: readonly Drafted[],
+  { patterns, whyNone }: { patterns: readonly Drafted[]; whyNone: string | undefined },
   since: number | undefined,
   unreadable: readonly string[],
 ): string[] {
@@ -76,32 +94,35 @@ function report(
     `${tally("revert")} and ${tally("quick_fix")} in ${count(commits, "commit")}.`,
     ...(since === undefined
       ? []
-      : [`Quick fixes and places are from the last ${count(DEPTH, "change")} to the branch, since ${day(since)}.`]),
+      : [
+          `Quick fixes, places and drafts are from the last ${count(DEPTH, "change")} to the branch, since ${day(since)}.`,
+        ]),
     ...(unreadable.length === 0
       ? []
       : [
           `Passed over ${count(unreadable.length, "commit")} that git could not read in full (${series(unreadable.map(shortSha))}), so episodes may be missing. Run \`git fsck\` to see why, or clone again.`,
         ]),
   ];
-  if (episodes.length === 0) return heading;
-  const draft = patterns[0]?.drafts[0];
-  const noPattern = "No file or folder has two episodes of one kind, so there is no pattern yet.";
-  if (!draft) return [...heading, noPattern, "", ...episodeLines(episodes)];
-  const more = patterns.length - PATTERNS_SHOWN;
+  const most = Math.max(PATTERNS_SHOWN, patterns.filter(({ drafts }) => drafts.length > 0).length);
+  const shown = patterns.slice(0, most).flatMap((pattern) => [
+    ...["", plain(describePattern(pattern)), ...episodeLines(pattern.episodes)],
+    ...pattern.drafts.flatMap(({ says = "", yaml }) => [
+      ...["", `  A draft. ${plain(says)}`, ""],
+      ...yaml
+        .trimEnd()
+        .split("\n")
+        .map((line) => `    ${printable(line)}`),
+    ]),
+  ]);
+  const more = patterns.length - most;
   return [
     ...heading,
-    ...patterns
-      .slice(0, PATTERNS_SHOWN)
-      .flatMap((pattern) => ["", plain(describePattern(pattern)), ...episodeLines(pattern.episodes)]),
+    ...(shown.length > 0 || episodes.length === 0 ? shown : ["", ...episodeLines(episodes)]),
     "",
-    "A draft for the first. To propose it, open an issue with this in a yaml block:",
-    "",
-    ...draft.yaml
-      .trimEnd()
-      .split("\n")
-      .map((line) => `  ${printable(line)}`),
-    "",
-    `With --json you get every episode and draft${more > 0 ? `, and ${count(more, "more place")}` : ""}.`,
+    ...(whyNone
+      ? [`Relic has no draft. ${whyNone}`]
+      : [CAVEAT, "To propose a draft, open an issue with it in a yaml block."]),
+    ...(more > 0 ? [`With --json you get every episode, and ${count(more, "more pattern")}.`] : []),
   ];
 }
 
@@ -115,22 +136,24 @@ export async function frictionInClone(directory: string, { json }: { json?: bool
   console.error(`Looking through ${count(commits.length, "commit")}`);
 
   const history = new CommitHistory(commits, { depth: DEPTH, shallow });
-  const wanted = history.commitsToDiff();
-  const patches = await patchesIn(clone, wanted);
+  const { patches, subjects, unread } = await readChanges(clone, history);
   const episodes = history
     .episodes(patches)
     .map((sighting, index, all) => ({ ...sighting, id: frictionId(all.length - index) }));
-  const existing = await existingFolders(clone);
+  const existing = await existingPlaces(clone);
   const tip = existing ? [] : commits.slice(0, 1).map(({ sha }) => sha);
-  const unreadable = [...new Set([...tip, ...wanted.filter((sha) => !patches.has(sha)), ...lost])];
+  const unreadable = [...new Set([...tip, ...unread, ...lost])];
   const since = history.mainline[DEPTH]?.at;
-  const patterns = draftedFrom(
+  // A rule for a place that is gone would guard nothing.
+  const exists = (place: string) => place === "" || (existing?.has(place) ?? true);
+  const { patterns: byCause, whyNone } = draftedFrom(history, subjects, episodes, exists);
+  const byPlace = patternsOf(
     episodes
       .filter(({ at }) => at >= (since ?? at))
-      // A rule for a folder that is gone would guard nothing.
-      .map((each) => ({ ...each, paths: each.paths.filter((path) => existing?.has(folderOf(path)) ?? true) })),
+      .map((each) => ({ ...each, paths: each.paths.filter((path) => exists(path.replace(/[^/]*$/, ""))) })),
   );
-  if (!json) return console.log(report(commits.length, episodes, patterns, since, unreadable).join("\n"));
+  const patterns: Drafted[] = [...byCause, ...byPlace.map((pattern) => ({ ...pattern, drafts: [] }))];
+  if (!json) return console.log(report(commits.length, episodes, { patterns, whyNone }, since, unreadable).join("\n"));
   const shown = {
     ...{ commits: commits.length, shallow, unreadable },
     episodes: episodes.map(({ id, key: _key, causes: _causes, ...episode }) => ({
@@ -138,10 +161,12 @@ export async function frictionInClone(directory: string, { json }: { json?: bool
       ...episode,
       at: new Date(episode.at),
     })),
-    patterns: patterns.map(({ kind, place, episodes, drafts }) => ({
-      ...{ kind, place, episodes: episodes.map(({ id }) => id) },
-      drafts: drafts.map(({ title, body, yaml }) => ({ title, body, yaml })),
+    patterns: patterns.map((pattern) => ({
+      ...{ kind: pattern.kind, place: pattern.place, says: describePattern(pattern) },
+      episodes: pattern.episodes.map(({ id }) => id),
+      drafts: pattern.drafts.map(({ title, body, yaml, says }) => ({ title, body, yaml, says })),
     })),
+    why_no_draft: whyNone ?? null,
   };
   console.log(JSON.stringify(shown, null, 2));
 }

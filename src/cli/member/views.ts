@@ -208,17 +208,18 @@ const replays = ({ held, passed, exempt, unknown }: Shape<"counts">) =>
 export const friction = (page: Output<"friction">, account: string) =>
   paged(
     page,
-    page.patterns.flatMap(({ repo, says, episodes, drafts, count: total }, index) => [
+    page.patterns.flatMap(({ repo, says, episodes, drafts, count: total, why_no_draft: why }, index) => [
       ...(index > 0 ? [""] : []),
       `${repo}: ${plain(says)} (${episodes.join(", ")}${total > episodes.length ? ` and ${total - episodes.length} more` : ""})`,
       ...indent(
         orElse(
-          drafts.flatMap(({ id, yaml, backtest }) => [
+          drafts.flatMap(({ id, yaml, backtest, says }) => [
             ...indent(block(yaml)),
+            ...(says ? [plain(says)] : []),
             replays(backtest),
             `To propose it: relic propose --draft ${id} --repo ${account}/${repo}`,
           ]),
-          "Relic has no draft protocol for it.",
+          `Relic has no draft protocol for it.${why ? ` ${plain(why)}` : ""}`,
         ),
       ),
     ]),

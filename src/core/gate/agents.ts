@@ -100,6 +100,14 @@ export function toolsLinkedIn(text: string): string[] {
   return CODING_TOOLS.filter(({ taskLinks }) => taskLinks.some((link) => lower.includes(link))).map(({ name }) => name);
 }
 
+const COAUTHOR = /^co-authored-by:[^<\n]*<([^>\n]+)>/gim;
+
+/** The names of the tools that show in a commit of a clone: as its author, as a co-author, or by a link. */
+export function toolsOfCommit(email: string, message: string): string[] {
+  const emails = [email, ...[...message.matchAll(COAUTHOR)].map(([, each = ""]) => each)];
+  return [...emails.flatMap((each) => toolWithEmail(each)?.name ?? []), ...toolsLinkedIn(message)];
+}
+
 /** `Requested by: @bo`, `**Requested by:** Bo Lee (@bo)` or `started by @bo`. Neither an email nor a team matches. */
 const REQUESTER =
   /(?<![a-z\d])(?:requested by[*_]{0,2}:[^\n]{0,120}?|(?:requested|started) by[\s*_:]{1,8})(?<![a-z\d])@([a-z\d](?:[\w-]{0,37}[a-z\d])?)(?![a-z\d/]|[_-]+[a-z\d])/gi;

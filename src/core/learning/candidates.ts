@@ -14,15 +14,17 @@ import { TESTS } from "./remedies.js";
 export interface Candidate {
   family: "size" | "untested" | "place" | "together" | "creates" | "deletes" | "loses" | "agents";
   protocol: Protocol;
+  /** The keys of `protocol` that bind, as they are written. */
+  binding: { trigger?: object; evidence: object[]; waiver?: string };
   /** Markdown that completes "changes that …", for those that it holds. */
   holds: string;
   /** The file or folder that it is about, or "". */
   place: string;
 }
 
-type Sketch = Omit<Candidate, "protocol" | "place"> & {
+type Sketch = Omit<Candidate, "protocol" | "binding" | "place"> & {
   place?: string;
-  rule: { id: string; title: string; trigger?: object; evidence: object[]; waiver?: string };
+  rule: { id: string; title: string } & Candidate["binding"];
 };
 
 export const LOCK_FILES = ["**/*.lock", "**/*-lock.{json,yaml}", "**/go.sum"];
@@ -154,10 +156,9 @@ export function candidatesFor(subjects: readonly PullSubject[], reviewer: string
     ...forReview(reviewer),
   ];
   const ids: string[] = [];
-  return sketches.flatMap(({ rule: { id, title, trigger, ...rest }, place = "", ...sketch }) => {
+  return sketches.flatMap(({ rule: { id, title, ...binding }, place = "", ...sketch }) => {
     ids.push(freeId(id, ids));
-    const written = { id: ids.at(-1), title: truncate(title, 200), ...(trigger && { trigger }), ...rest };
-    const protocol = protocolFormat.safeParse(written).data;
-    return protocol ? [{ ...sketch, place, protocol }] : [];
+    const protocol = protocolFormat.safeParse({ id: ids.at(-1), title: truncate(title, 200), ...binding }).data;
+    return protocol ? [{ ...sketch, place, protocol, binding }] : [];
   });
 }

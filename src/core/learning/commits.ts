@@ -1,16 +1,30 @@
 import { MAX_PATHS, type NewEpisode } from "./episode.js";
 import { isFixTitle, type Patch, QUICK_FIX_WINDOW_MS, rewrittenBy } from "./quick-fixes.js";
 import { revertedBy } from "./reverts.js";
+import { isUpdate } from "./updaters.js";
 
 export interface Commit {
   sha: string;
   parents: string[];
   /** When it was committed, which for a merge or a squash is when it landed. */
   at: number;
+  /** The author's name and email. */
+  author: string;
+  email: string;
   message: string;
 }
 
+/** A commit of the mainline, as the one change that it brought. */
+export interface Landed {
+  commit: Commit;
+  title: string;
+  author: string;
+  /** The commit, and those that it merged. */
+  commits: Commit[];
+}
+
 const MERGE = /^Merge (?:pull request #(\d+)|(?:remote-tracking )?branch|PR)\b/;
+const SYNC = /^Merge \S+ into \S/i;
 
 const subjectOf = ({ message }: Commit) => message.split("\n", 1)[0]?.trim() ?? "";
 
@@ -25,6 +39,10 @@ export function pullOf(commit: Commit | undefined): number[] {
 export class CommitHistory {
   /** The first-parent history of the branch, newest first. */
   readonly mainline: Commit[] = [];
+  /** The last changes, newest first. A merge of a whole branch, such as a release line, is not one change. */
+  readonly changes: Landed[];
+  /** By SHA, the commit of the mainline that brought each commit. */
+  readonly #landedBy = new Map<string, Commit>();
   readonly #bySha: Map<string, Commit>;
   readonly #reverts: { revert: Commit; undone: Commit[]; named: string[] }[];
   readonly #fixes: { fix: Commit; earlier: Commit[] }[];
@@ -40,12 +58,19 @@ export class CommitHistory {
     for (let commit = commits[0]; commit; commit = this.#bySha.get(commit.parents[0] ?? "")) this.mainline.push(commit);
     this.#reverts = commits.flatMap((revert) => this.#undoneBy(revert));
     const recent = this.mainline.slice(0, depth).filter(({ parents }) => !shallow || parents.length > 0);
-    this.#fixes = recent.flatMap((fix, index) => {
-      if (!isFixTitle(this.#titleOf(fix)) || this.#reverts.some(({ revert }) => revert === fix)) return [];
-      // A merge of a whole branch, such as a release line, is not one change.
-      const earlier = recent
+    const brought = new Map(this.mainline.toReversed().map((commit) => [commit, this.#land(commit)]));
+    this.changes = recent.flatMap((commit) => {
+      const [title, commits = []] = [this.#titleOf(commit), brought.get(commit)];
+      // Whoever merges a branch is the merge's author, so the branch's first commit tells whose change it is.
+      return MERGE.test(title) || SYNC.test(title) ? [] : [{ commit, title, commits, author: (commits.at(-1) ?? commit).author }];
+    });
+    const byPeople = this.changes.filter(({ title, author }) => !isUpdate(title, author));
+    this.#fixes = byPeople.flatMap(({ commit: fix, title }, index) => {
+      if (!isFixTitle(title) || this.#reverts.some(({ revert }) => revert === fix)) return [];
+      const earlier = byPeople
         .slice(index + 1)
-        .filter((each) => Math.abs(fix.at - each.at) <= QUICK_FIX_WINDOW_MS && !MERGE.test(this.#titleOf(each)));
+        .map(({ commit }) => commit)
+        .filter(({ at }) => Math.abs(fix.at - at) <= QUICK_FIX_WINDOW_MS);
       return earlier.length > 0 ? [{ fix, earlier }] : [];
     });
   }
@@ -54,6 +79,12 @@ export class CommitHistory {
   commitsToDiff(): string[] {
     const fixes = this.#fixes.flatMap(({ fix, earlier }) => [fix, ...earlier]);
     return [...new Set([...this.#reverts.map(({ revert }) => revert), ...fixes].map(({ sha }) => sha))];
+  }
+
+  /** The commits of the mainline that caused an episode. A branch that undid its own commit before it merged did not. */
+  causesOf({ commits }: NewEpisode): Commit[] {
+    const landed = commits.map((sha) => this.#landedBy.get(sha));
+    return [...new Set(landed)].filter((each) => each !== undefined).filter((each) => each !== landed.at(-1));
   }
 
   /** Newest first. */
@@ -81,6 +112,17 @@ export class CommitHistory {
       return [{ ...rest, kind: "quick_fix", commits: [cause.commit.sha, fix.sha], paths, facts: { ...facts, lines } }];
     });
     return [...reverts, ...fixes].sort((a, b) => b.at - a.at);
+  }
+
+  /** The commits that no earlier commit of the mainline brought. It must be called for the oldest first. */
+  #land(commit: Commit): Commit[] {
+    const brought = new Set([commit]);
+    for (const { sha, parents } of brought) {
+      this.#landedBy.set(sha, commit);
+      for (const parent of parents.flatMap((each) => this.#bySha.get(each) ?? []))
+        if (!this.#landedBy.has(parent.sha)) brought.add(parent);
+    }
+    return [...brought];
   }
 
   /** GitHub puts a merged pull request's title in the message's body. A merge of a single commit takes that one's. */

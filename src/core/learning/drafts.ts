@@ -21,9 +21,11 @@ export interface Draft {
   title: string;
   body: string;
   yaml: string;
+  /** Whether its backtest separates the causes of friction from the rest, in Markdown. */
+  says?: string;
 }
 
-interface DraftContext<Each extends Episode = Episode> {
+export interface DraftContext<Each extends Episode = Episode> {
   /** Undefined for a clone, whose name on GitHub may be another. */
   repository?: string;
   /** The protocols that cover the repository, and when each last changed. */
@@ -97,11 +99,17 @@ function reportedProtocol({ episodes }: Pattern, takenIds: readonly string[]): P
   return protocol && !takenIds.includes(protocol.id) ? protocol : undefined;
 }
 
+/** A draft's grounds, and the paragraphs that tell of them. */
+export function groundsOf<Each extends Episode>(pattern: Pattern<Each>, cite: DraftContext<Each>["cite"]) {
+  const cited = pattern.episodes.slice(0, MAX_GROUNDS);
+  const grounds = [...new Set(cited.flatMap(cite))].slice(0, MAX_GROUNDS);
+  const reasons = [`${describePattern(pattern)}:`, cited.map((each) => `- ${describeEpisode(each)}`).join("\n")];
+  return { grounds, reasons };
+}
+
 /** Empty if the protocols in force already address the pattern. */
 export function draftsFor<Each extends Episode>(pattern: Pattern<Each>, context: DraftContext<Each>): Draft[] {
-  const cited = pattern.episodes.slice(0, MAX_GROUNDS);
-  const grounds = [...new Set(cited.flatMap(context.cite))].slice(0, MAX_GROUNDS);
-  const reasons = [`${describePattern(pattern)}:`, cited.map((each) => `- ${describeEpisode(each)}`).join("\n")];
+  const { grounds, reasons } = groundsOf(pattern, context.cite);
   if (pattern.kind === "bypass") {
     const bypassed = context.inForce.find(({ protocol }) => protocol.id === pattern.about);
     const since = pattern.episodes.filter(({ at }) => bypassed && at >= bypassed.since);

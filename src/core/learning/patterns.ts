@@ -1,7 +1,7 @@
 import { compileGlobs, pathGlobs } from "../protocol/glob.js";
 import { code } from "../protocol/markdown.js";
-import { count } from "../protocol/words.js";
-import { type Episode, type Kind, NOUNS } from "./episode.js";
+import { count, series } from "../protocol/words.js";
+import { type Episode, KINDS, type Kind, NOUNS } from "./episode.js";
 import { groupedBy } from "./group-by.js";
 
 /** Two or more episodes of one kind, in one repository, that share a place. */
@@ -13,6 +13,8 @@ export interface Pattern<Each extends Episode = Episode> {
   about: string | undefined;
   /** Newest first. */
   episodes: Each[];
+  /** Set where the episodes share a cause and not a kind. It completes "changes that …". */
+  cause?: string;
 }
 
 /** These come from how a team works, not from a folder, so they are not grouped by path. */
@@ -82,6 +84,13 @@ export function globOf(place: string): string | undefined {
 }
 
 /** Markdown, such as "3 reverts in `src/billing/`". */
-export function describePattern({ kind, place, about, episodes }: Pattern): string {
+export function describePattern({ kind, place, about, episodes, cause }: Pattern): string {
+  if (cause) return `${describeKinds(episodes)} after changes that ${cause}`;
   return `${count(episodes.length, ...NOUNS[kind])}${about ? ` (${code(about)})` : ""}${place ? ` in ${code(place)}` : ""}`;
+}
+
+/** Such as "1 revert and 4 quick fixes". */
+export function describeKinds(episodes: readonly Episode[]): string {
+  const byKind = KINDS.map((kind) => [kind, episodes.filter((each) => each.kind === kind).length] as const);
+  return series(byKind.flatMap(([kind, amount]) => (amount > 0 ? count(amount, ...NOUNS[kind]) : [])));
 }

@@ -12,10 +12,12 @@ export const LEAST_HISTORY = 50;
 /** How many causes of friction a protocol must hold. */
 export const LEAST_CASES = 5;
 const LEAST_LIFT = 2;
+/** The share of all changes that it may hold, and the share of those that must have caused friction. */
 const MOST_HELD = 1 / 4;
+const LEAST_HITS = 1 / 10;
 /** Where friction falls at random, the chance that any protocol is found is at most this. */
 const FALSE_FINDS = 0.05;
-/** The share of its held changes, and of their friction, that a protocol may have in common with better ones. */
+/** The share of the held changes, or of the causes among them, that two protocols may have in common. */
 const MOST_SHARED = 1 / 2;
 
 export interface PastChange {
@@ -59,19 +61,29 @@ function countsOf(changes: readonly Judged[]): Counts {
   return counts;
 }
 
-/** A large change touches more places and causes more friction, so changes are also compared with those of their size. */
-const SIZES = [({ pull }: PullSubject) => pull.lines, ({ paths }: PullSubject) => paths.length];
+const bySize = (changes: readonly Judged[], sizeOf: (subject: PullSubject) => number) => [
+  ...groupedBy(changes, ({ change }) => [String(Math.floor(Math.log2(sizeOf(change.subject))))]).values(),
+];
 
-function separates({ family }: Candidate, changes: readonly Judged[], level: number): boolean {
-  const bySize = (family === "size" ? [] : SIZES).map((sizeOf) => [
-    ...groupedBy(changes, ({ change }) => [String(Math.floor(Math.log2(sizeOf(change.subject))))]).values(),
-  ]);
-  return (
-    changes.filter(({ held }) => held).length <= MOST_HELD * changes.length &&
-    [[changes], ...bySize]
-      .map((groups) => groups.map(countsOf))
-      .every((groups) => liftOf(groups) >= LEAST_LIFT && chanceOf(groups) <= level)
+const inPeriods = (changes: readonly Judged[], periods: number) =>
+  Array.from({ length: periods }, (_, nth) =>
+    changes.slice((nth * changes.length) / periods, ((nth + 1) * changes.length) / periods),
   );
+
+/**
+ * A large change touches more places and causes more friction, and a place may have been busy in a troubled year. So
+ * changes are also compared with those of their own size, and of their own time.
+ */
+function separates({ family }: Candidate, changes: readonly Judged[], level: number): boolean {
+  const { heldCaused, heldClean } = countsOf(changes);
+  const held = heldCaused + heldClean;
+  if (held > MOST_HELD * changes.length || heldCaused < LEAST_HITS * held) return false;
+  const [newer = []] = inPeriods(changes, 2);
+  if (liftOf([countsOf(newer)]) < LEAST_LIFT) return false;
+  const sizes = [bySize(changes, ({ pull }) => pull.lines), bySize(changes, ({ paths }) => paths.length)];
+  return [[changes], inPeriods(changes, 4), ...(family === "size" ? [] : sizes)]
+    .map((groups) => groups.map(countsOf))
+    .every((groups) => liftOf(groups) >= LEAST_LIFT && chanceOf(groups) <= level);
 }
 
 function describe({ holds, protocol }: Candidate, counts: Counts, updatesHeld: number): string {
@@ -81,31 +93,34 @@ function describe({ holds, protocol }: Candidate, counts: Counts, updatesHeld: n
   const isAsked = protocol.evidence.some(({ kind }) => kind === "review");
   return [
     `It would have held ${count(held, "change")} that ${holds}${isAsked ? ", with no known review" : ""}.`,
-    `Of those, ${share(heldCaused, held)} went on to cause friction, against ${share(restCaused, rest)} of the other ${rest}.`,
+    `Of those, ${share(heldCaused, held)} went on to cause friction, against ${share(restCaused, rest)} of the ${count(rest, "other")}.`,
     ...(updatesHeld > 0
       ? [`It would also have held ${count(updatesHeld, "update or release", "updates and releases")}.`]
       : []),
   ].join(" ");
 }
 
+function overlap(some: readonly PastChange[], others: readonly PastChange[]): boolean {
+  const all = new Set(some);
+  return others.filter((each) => all.has(each)).length > MOST_SHARED * Math.min(some.length, others.length);
+}
+
 function withoutOverlap<Each extends { held: PastChange[] }>(bestFirst: readonly Each[]): Each[] {
-  const taken = new Set<PastChange>();
-  const isMostlyNew = (changes: readonly PastChange[]) =>
-    changes.filter((each) => taken.has(each)).length <= MOST_SHARED * changes.length;
-  return bestFirst.filter(({ held }) => {
-    if (!isMostlyNew(held) || !isMostlyNew(held.filter(({ caused }) => caused))) return false;
-    for (const change of held) taken.add(change);
-    return true;
-  });
+  const causes = ({ held }: Each) => held.filter(({ caused }) => caused);
+  const kept: Each[] = [];
+  for (const each of bestFirst)
+    if (!kept.some((better) => overlap(better.held, each.held) || overlap(causes(better), causes(each)))) kept.push(each);
+  return kept;
 }
 
 /**
- * Replays candidate protocols on one repository's past changes, and returns those that hold the causes of friction more
- * often than chance or size explains. `reviewer` is the role that reviews and waives in them.
+ * Replays candidate protocols on one repository's past changes, newest first, and returns those that hold the causes of friction more
+ * often than chance or size explains. `reviewer` is the role that reviews and waives in them. A file or
+ * a folder is not tried unless it `exists`.
  */
 export function findSeparating<Change extends PastChange>(
   history: readonly Change[],
-  { reviewer = "writer" }: { reviewer?: string } = {},
+  { reviewer = "writer", exists = () => true }: { reviewer?: string; exists?: (place: string) => boolean } = {},
 ): Separation<Change> {
   const updates = new Set(history.filter(({ subject }) => isUpdatePull(subject.pull)));
   const changes = history.filter((each) => !updates.has(each));
@@ -116,7 +131,7 @@ export function findSeparating<Change extends PastChange>(
     return { found: [], tried: 0, whyNone };
   }
   const subjects = changes.map(({ subject }) => subject);
-  const candidates = candidatesFor(subjects, reviewer);
+  const candidates = candidatesFor(subjects, reviewer).filter(({ place }) => place === "" || exists(place));
   const families = groupedBy(candidates, ({ family }) => [family]);
   const separating = [...families.values()].flatMap((family) =>
     family.flatMap((candidate): Separating<Change>[] => {

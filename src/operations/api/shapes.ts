@@ -119,6 +119,7 @@ const draft = z.object({
   ...{ id: z.string(), title: z.string(), yaml: z.string(), body: z.string() },
   venue: z.string().describe("The repository in which it is proposed"),
   backtest: counts,
+  says: z.string().nullable().describe("For reverts and quick fixes, whether it separates their causes from the rest"),
 });
 
 export const pattern = z.object({
@@ -126,6 +127,7 @@ export const pattern = z.object({
   count: z.int(),
   episodes: lines.describe("The ids of the newest 10. `count` gives the total"),
   drafts: z.array(draft).describe("None where a protocol in force answers it"),
+  why_no_draft: z.string().nullable().describe("Set where it has none because no backtest supports one"),
 });
 
 export const proposal = z.object({

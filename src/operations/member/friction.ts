@@ -35,10 +35,11 @@ export const friction: Handler<"friction"> = async (viewer, { repo, ...paging })
     count: pattern.episodes.length,
     episodes: pattern.episodes.slice(0, IDS_SHOWN).map(({ id }) => id),
     drafts: pattern.drafts.flatMap((draft) => {
-      const { protocol, title, yaml, body, venue } = draft;
+      const { protocol, title, yaml, body, venue, says = null } = draft;
       const backtest = backtests.get(draft)?.counts;
-      return backtest ? [{ id: protocol.id, title, yaml, body, venue: venue.name, backtest }] : [];
+      return backtest ? [{ id: protocol.id, title, yaml, body, venue: venue.name, backtest, says }] : [];
     }),
+    why_no_draft: pattern.whyNoDraft ?? null,
   }));
   return { ...page, patterns };
 };

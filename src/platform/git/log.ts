@@ -1,6 +1,6 @@
 import { parsePatch } from "diff";
 import type { Commit } from "../../core/learning/commits.js";
-import { normalizeLine, type Patch } from "../../core/learning/quick-fixes.js";
+import type { FileDiff } from "../../core/learning/landed.js";
 import { SECOND } from "../../core/protocol/duration.js";
 import { type Clone, GitError } from "./clone.js";
 
@@ -10,16 +10,16 @@ const PLAIN = ["--no-color", "--no-notes", "--encoding=UTF-8"];
 /** A merge is compared with the branch that it went into. */
 const DIFFS = ["--no-walk=unsorted", "--root", "--diff-merges=first-parent", "--no-ext-diff", "--no-textconv", "-M"];
 
-const COMMITS = ["log", ...PLAIN, "-z", "--format=%H %ct %P%n%B"];
+const COMMITS = ["log", ...PLAIN, "-z", "--format=%H %ct %P%n%an%n%ae%n%B"];
 
 function parseCommits(log: string): Commit[] {
   return log
     .split("\0")
     .slice(0, -1)
     .map((entry) => {
-      const end = entry.indexOf("\n");
-      const [sha = "", seconds, ...parents] = entry.slice(0, end).trim().split(" ");
-      return { sha, parents, at: Number(seconds) * SECOND, message: entry.slice(end + 1) };
+      const [header = "", author = "", email = "", ...message] = entry.split("\n");
+      const [sha = "", seconds, ...parents] = header.trim().split(" ");
+      return { sha, parents, at: Number(seconds) * SECOND, author, email, message: message.join("\n") };
     });
 }
 
@@ -56,13 +56,10 @@ export async function readCommits(clone: Clone): Promise<{ commits: Commit[]; un
   return { commits: [...commits.values()], unreadable };
 }
 
-const marks = (lines: readonly string[], sign: string) =>
-  lines.flatMap((line) => (line.startsWith(sign) ? (normalizeLine(line.slice(1)) ?? []) : []));
-
 const pathIn = (name: string | undefined) => (name === "/dev/null" ? undefined : name?.slice("a/".length));
 
 /** What each of these commits changed, in their order. A file over a megabyte is listed with no lines. */
-async function patchesOf(clone: Clone, shas: readonly string[]): Promise<Patch[][]> {
+async function patchesOf(clone: Clone, shas: readonly string[]): Promise<FileDiff[][]> {
   const format = ["--format=%x00", "--patch", "--unified=0", "--src-prefix=a/", "--dst-prefix=b/", "--submodule=short"];
   const log = await clone.git("-c", "core.bigFileThreshold=1m", "log", ...PLAIN, ...DIFFS, ...format, ...shas, "--");
   // No line of a diff starts with NUL, since each starts with a sign or a header word.
@@ -71,15 +68,15 @@ async function patchesOf(clone: Clone, shas: readonly string[]): Promise<Patch[]
     .slice(1)
     .map((diff) =>
       parsePatch(diff).flatMap(({ oldFileName, newFileName, hunks }) => {
-        const [previousPath, path = previousPath] = [pathIn(oldFileName), pathIn(newFileName)];
-        const lines = hunks.flatMap((hunk) => hunk.lines);
-        return path === undefined ? [] : [{ path, previousPath, added: marks(lines, "+"), removed: marks(lines, "-") }];
+        const [oldPath, newPath] = [pathIn(oldFileName), pathIn(newFileName)];
+        const path = newPath ?? oldPath;
+        return path === undefined ? [] : [{ path, oldPath, newPath, rows: hunks.flatMap(({ lines }) => lines) }];
       }),
     );
 }
 
 /** The patches of each of these commits, by its SHA. One whose changes cannot be read is left out. */
-export async function readPatches(clone: Clone, shas: readonly string[]): Promise<[string, Patch[]][]> {
+export async function readPatches(clone: Clone, shas: readonly string[]): Promise<[string, FileDiff[]][]> {
   const read = await patchesOf(clone, shas).catch(() => undefined);
   if (read) return shas.map((sha, index) => [sha, read[index] ?? []]);
   if (shas.length <= 1) return [];

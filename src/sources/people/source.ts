@@ -1,4 +1,4 @@
-import { toolsLinkedIn, toolsOfBranch, toolWithEmail } from "../../core/gate/agents.js";
+import { toolsLinkedIn, toolsOfBranch, toolsOfCommit } from "../../core/gate/agents.js";
 import { commitContributors } from "../../core/gate/commit-contributors.js";
 import { Members } from "../../core/gate/members.js";
 import { type Actor, completeList, distinctActors, type Snapshot } from "../../core/gate/snapshot.js";
@@ -14,8 +14,6 @@ import { findCommitContributors } from "./commit-contributors.js";
 import { findContributors } from "./contributors.js";
 import { describedFact, describedIn, firstDescribed, marksOf, requestersOf } from "./description.js";
 import { acceptedSuggestions } from "./suggestions.js";
-
-const COAUTHOR = /^co-authored-by:[^<\n]*<([^>\n]+)>/gim;
 
 /** Everyone who was ever assigned or, for a merged pull request, who had been by its merge. */
 function assigneesOf(read: ReadContext): Actor[] {
@@ -89,10 +87,7 @@ export const peopleSource: Source = {
     const { clone, commits, branch } = change.head;
     const format = ["--no-color", "--no-notes", "--no-show-signature", "-z", "--format=%ae%n%B"];
     const log = await clone.git("log", ...format, ...commits, `^${change.base.tip}`, "--");
-    const inCommits = log.split("\0").flatMap((entry) => {
-      const emails = [entry.split("\n", 1).join(), ...[...entry.matchAll(COAUTHOR)].map(([, email = ""]) => email)];
-      return [...emails.flatMap((email) => toolWithEmail(email)?.name ?? []), ...toolsLinkedIn(entry)];
-    });
+    const inCommits = log.split("\0").flatMap((entry) => toolsOfCommit(entry.split("\n", 1).join(), entry));
     return { marks: [...new Set([...toolsOfBranch(branch), ...inCommits])].sort() };
   },
   routes: [appearanceRoute, marksRoute],

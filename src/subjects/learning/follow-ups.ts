@@ -2,6 +2,7 @@ import { pathsOf } from "../../core/gate/snapshot.js";
 import { MAX_PATHS, type NewEpisode } from "../../core/learning/episode.js";
 import { isFixTitle, QUICK_FIX_WINDOW_MS, rewrittenBy } from "../../core/learning/quick-fixes.js";
 import { revertedBy } from "../../core/learning/reverts.js";
+import { isUpdatePull } from "../../core/learning/updaters.js";
 import type { Repo } from "../../platform/accounts.js";
 import { listCommitFiles } from "../../platform/github/diffs.js";
 import type { Scope } from "../../platform/scope.js";
@@ -63,10 +64,10 @@ export async function analyzeRevert(scope: Scope, repository: Repo, sha: string)
 
 export async function findQuickFix(scope: Scope, repository: Repo, fix: Merged): Promise<NewEpisode[]> {
   const { number, title, files } = fix.snapshot;
-  if (!isFixTitle(title)) return [];
+  if (!isFixTitle(title) || isUpdatePull(fix.snapshot)) return [];
   const touched = new Set(pathsOf(files.items));
   const candidates = (await mergedBefore(scope, repository, fix, { from: fix.at - QUICK_FIX_WINDOW_MS, limit: 200 }))
-    .filter(({ snapshot }) => snapshot.files.items.some(({ path }) => touched.has(path)))
+    .filter(({ snapshot }) => !isUpdatePull(snapshot) && snapshot.files.items.some(({ path }) => touched.has(path)))
     .slice(0, MAX_CANDIDATES);
   if (candidates.length === 0) return [];
   const withPatches = [];

@@ -180,6 +180,43 @@ test("a pattern's draft passes validation as it stands, and once adopted answers
   });
 });
 
+test("with enough merges, reverts get only a draft that separates, and an updater makes no quick fix", async () => {
+  const stage = await empty();
+  const { github, clock } = stage;
+  github.createOrganization({ login: "acme", owner: "root" });
+  github.createRepository({ by: "root", repo, files });
+  const land = (title, path, text, body = "") => {
+    clock.advance(2000);
+    const pull = github.openPull({ repo, by: "ana", title, body, files: { [path]: text } });
+    github.merge({ pull, by: "ana" });
+    return pull.number;
+  };
+  for (let round = 0; round < 6; round++) {
+    const number = land("Add a big part", `src/${round}.txt`, "A line\n".repeat(150));
+    land("Take it back", `src/${round}.txt`, "A line\n".repeat(149), `Reverts #${number}`);
+    for (let nth = 0; nth < 7; nth++) land("Add a page", `web/${round}-${nth}.txt`, "A page\n");
+  }
+  for (const minor of [1, 2]) land(`fix(deps): update dependency left to v1.${minor}`, "deps.txt", `left 1.${minor}\n`);
+  github.install({ by: "root", account: "acme" });
+  await stage.settle();
+  await stage.advance(HOUR / 4);
+  const { episodes } = await learned(stage);
+  expect(episodes.filter(({ kind }) => kind !== "unreviewed").map(({ kind }) => kind)).toEqual(Array(6).fill("revert"));
+
+  const [call, place] = [connect(stage.url, github.tokenFor("ana")), { account: "acme", repo: "app" }];
+  const patterns = (await call("friction", place)).patterns.filter(({ kind }) => kind === "revert");
+  expect(patterns).toMatchObject([
+    {
+      says: "6 reverts after changes that had more than 100 lines",
+      drafts: [{ id: "max-100-lines-app", says: expect.stringContaining("6 (100%)"), backtest: { held: 6 } }],
+    },
+    { place: "src/", drafts: [], why_no_draft: expect.any(String) },
+  ]);
+  const { number } = await call("propose", { ...place, draft: "max-100-lines-app" });
+  await stage.settle();
+  expect(github.issue({ repo, number }).labels).toEqual(["relic:review"]);
+});
+
 test("a harmful or unfillable protocol gets one repair issue, and an idle one a retirement proposal", async () => {
   const idle = {
     id: "idle",

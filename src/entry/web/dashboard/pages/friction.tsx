@@ -14,10 +14,11 @@ import { Markdown, Paragraph, RelativeTime, Yaml } from "../parts/text.js";
 
 const PULLS_SHOWN = 3;
 const PATTERNS_PER_PAGE = 4;
+const NO_DRAFT = "There is no draft for you: a protocol in force answers this, Relic knows of none that would, or it would be proposed in a repository that you cannot read.";
 
 type Draft = Output<"friction">["patterns"][number]["drafts"][number];
 
-function DraftRow({ repo, draft: { id, title, body, yaml, venue, backtest } }: { repo: string; draft: Draft }) {
+function DraftRow({ repo, draft: { id, title, body, yaml, venue, backtest, says } }: { repo: string; draft: Draft }) {
   const { links } = useAccount();
   const issue = newIssueUrl(links.github(venue, "issues/new"), title, [body, fenced("yaml", yaml)]);
   const merges = Object.values(backtest).reduce((sum, each) => sum + each, 0);
@@ -26,6 +27,7 @@ function DraftRow({ repo, draft: { id, title, body, yaml, venue, backtest } }: {
       <h3>
         Draft: <bdi>{protocolIn(yaml)?.title ?? title}</bdi>
       </h3>
+      {says && <Paragraph text={says} />}
       <p class="soft">
         It would have held {backtest.held} of the last {count(merges, "merge")}.
         {!issue && " It is too long for a link to GitHub, so propose it from the workbench."}
@@ -104,12 +106,11 @@ export const friction: Page = async (request) => {
       <RepoFilter repositories={viewer.recorded} repo={query.repo} />
       <div class="columns">
         <div class="stack">
-          {found.patterns.map(({ says, repo, drafts }) => (
+          {found.patterns.map(({ says, repo, drafts, why_no_draft: why }) => (
             <Card title={<Markdown text={says} />} aside={repo}>
               <Rows of={drafts} row={(draft) => <DraftRow repo={repo} draft={draft} />}>
                 <p class="soft">
-                  There is no draft for you: a protocol in force answers this, Relic knows of none that would, or it
-                  would be proposed in a repository that you cannot read.
+                  {why ? `There is no draft. ${why}` : NO_DRAFT}
                 </p>
               </Rows>
             </Card>
