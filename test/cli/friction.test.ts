@@ -69,7 +69,10 @@ test("a cause that separates gets a valid draft, and updaters count for nothing"
   const { episodes, patterns } = JSON.parse((await friction("long", "--json")).stdout);
   expect(episodes.map(({ facts }) => facts.sequel)).toEqual(Array(12).fill("Fix the job"));
   const [draft, ...others] = patterns.flatMap(({ drafts }) => drafts);
-  expect([draft.says, others]).toEqual([expect.stringMatching(/held 24 changes.* 12 \(50%\).* 0 \(0%\) of the 96/), []]);
+  expect([draft.says, others]).toEqual([
+    expect.stringMatching(/held 24 changes.* 12 \(50%\).* 0 \(0%\) of the 96/),
+    [],
+  ]);
   const { grounds, protocol } = parseProposal(draft.body).value;
   expect(protocol.source).toMatchObject({
     trigger: { paths: [".github/workflows/**"] },

@@ -62,7 +62,9 @@ export class CommitHistory {
     this.changes = recent.flatMap((commit) => {
       const [title, commits = []] = [this.#titleOf(commit), brought.get(commit)];
       // Whoever merges a branch is the merge's author, so the branch's first commit tells whose change it is.
-      return MERGE.test(title) || SYNC.test(title) ? [] : [{ commit, title, commits, author: (commits.at(-1) ?? commit).author }];
+      return MERGE.test(title) || SYNC.test(title)
+        ? []
+        : [{ commit, title, commits, author: (commits.at(-1) ?? commit).author }];
     });
     const byPeople = this.changes.filter(({ title, author }) => !isUpdate(title, author));
     this.#fixes = byPeople.flatMap(({ commit: fix, title }, index) => {

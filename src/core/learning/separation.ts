@@ -109,7 +109,8 @@ function withoutOverlap<Each extends { held: PastChange[] }>(bestFirst: readonly
   const causes = ({ held }: Each) => held.filter(({ caused }) => caused);
   const kept: Each[] = [];
   for (const each of bestFirst)
-    if (!kept.some((better) => overlap(better.held, each.held) || overlap(causes(better), causes(each)))) kept.push(each);
+    if (!kept.some((better) => overlap(better.held, each.held) || overlap(causes(better), causes(each))))
+      kept.push(each);
   return kept;
 }
 

@@ -4,17 +4,17 @@ import { confinementOf, covers, isGoverned, type ProtocolOrigin, type Rulebook }
 import { noveltyFaults } from "../../core/governance/novelty.js";
 import { BACKTEST_DEPTH } from "../../core/governance/score.js";
 import { UNEXPLAINED_KINDS } from "../../core/learning/causes.js";
+import { type Draft, draftsFor } from "../../core/learning/drafts.js";
 import type { Kind } from "../../core/learning/episode.js";
 import { groupedBy } from "../../core/learning/group-by.js";
-import { LEAST_HISTORY } from "../../core/learning/separation.js";
-import { causesIn } from "./causes.js";
-import { type Draft, draftsFor } from "../../core/learning/drafts.js";
 import { type Pattern, patternsOf } from "../../core/learning/patterns.js";
+import { LEAST_HISTORY } from "../../core/learning/separation.js";
 import { fenced } from "../../core/protocol/markdown.js";
 import type { Account, Repo } from "../../platform/accounts.js";
 import type { Scope } from "../../platform/scope.js";
 import { countEpisodes, readEpisodes, type StoredEpisode } from "../../platform/store/episodes.js";
 import { type Backtest, backtest } from "./backtest.js";
+import { causesIn } from "./causes.js";
 
 /** Patterns are looked for among the newest episodes alone, so that old ones fade. */
 const MAX_EPISODES = 1000;

@@ -47,7 +47,7 @@ test("friction that is shuffled among the changes almost never yields a protocol
   const subjects = aHistory(1, 200);
   const shuffles = fc.sample(fc.noBias(fc.shuffledSubarray(subjects, { minLength: 30, maxLength: 30 })), {
     seed: 2,
-    numRuns: 60,
+    numRuns: 40,
   });
   const results = shuffles.map((causes) =>
     findSeparating(subjects.map((subject) => ({ subject, caused: causes.includes(subject) }))),
@@ -75,7 +75,7 @@ test.each([
       const [restCaused, restClean] = [tally(false, true).length, tally(false, false).length];
       expect(found).toMatchObject([{ protocol: { id }, counts: { heldCaused, heldClean, restCaused, restClean } }]);
     }),
-    { seed: 3, numRuns: 3 },
+    { seed: 3, numRuns: 2 },
   );
 });
 

@@ -14,7 +14,8 @@ import { Markdown, Paragraph, RelativeTime, Yaml } from "../parts/text.js";
 
 const PULLS_SHOWN = 3;
 const PATTERNS_PER_PAGE = 4;
-const NO_DRAFT = "There is no draft for you: a protocol in force answers this, Relic knows of none that would, or it would be proposed in a repository that you cannot read.";
+const NO_DRAFT =
+  "There is no draft for you: a protocol in force answers this, Relic knows of none that would, or it would be proposed in a repository that you cannot read.";
 
 type Draft = Output<"friction">["patterns"][number]["drafts"][number];
 
@@ -109,9 +110,7 @@ export const friction: Page = async (request) => {
           {found.patterns.map(({ says, repo, drafts, why_no_draft: why }) => (
             <Card title={<Markdown text={says} />} aside={repo}>
               <Rows of={drafts} row={(draft) => <DraftRow repo={repo} draft={draft} />}>
-                <p class="soft">
-                  {why ? `There is no draft. ${why}` : NO_DRAFT}
-                </p>
+                <p class="soft">{why ? `There is no draft. ${why}` : NO_DRAFT}</p>
               </Rows>
             </Card>
           ))}
