@@ -24,7 +24,7 @@ export interface Remedy {
   isDoneBy(item: Evidence, check?: string): boolean;
 }
 
-export const TESTS = ["**/*.{test,spec}.*", "**/*_{test,spec}.*", "**/test_*", "**/{test,tests,__tests__}/**"];
+export const TESTS = ["**/*.{test,spec}.*", "**/*_{test,spec}.*", "**/test_*", "**/{test,tests,Tests,__tests__}/**"];
 
 const optionsOf = ({ value }: Evidence) =>
   z.object({ fresh: z.string(), watch: z.array(z.string()).optional() }).safeParse(value).data;

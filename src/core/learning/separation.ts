@@ -46,12 +46,12 @@ export interface Separation<Change extends PastChange = PastChange> {
   whyNone?: string;
 }
 
-type Judged<Change = PastChange> = { change: Change; held: boolean };
+type Judged<Change = PastChange> = { change: Change; held: boolean; applied: boolean };
 
 function judged<Change extends PastChange>(protocol: Protocol, changes: readonly Change[]): Judged<Change>[] {
   return changes.flatMap((change) => {
     const outcome = replay(protocol, change.subject);
-    return outcome === "unknown" ? [] : [{ change, held: outcome === "held" }];
+    return outcome === "unknown" ? [] : [{ change, held: outcome === "held", applied: outcome !== "exempt" }];
   });
 }
 
@@ -74,12 +74,16 @@ const inPeriods = (changes: readonly Judged[], periods: number) =>
  * A large change touches more places and causes more friction, and a place may have been busy in a troubled year. So
  * changes are also compared with those of their own size, and of their own time.
  */
-function separates({ family }: Candidate, changes: readonly Judged[], level: number): boolean {
+function separates({ family, protocol }: Candidate, changes: readonly Judged[], level: number): boolean {
   const { heldCaused, heldClean } = countsOf(changes);
   const held = heldCaused + heldClean;
   if (held > MOST_HELD * changes.length || heldCaused < LEAST_HITS * held) return false;
   const [newer = []] = inPeriods(changes, 2);
   if (liftOf([countsOf(newer)]) < LEAST_LIFT) return false;
+  // To ask for a test or another file, the changes that had it must have done better than those that lacked it.
+  const applied = countsOf(changes.filter((each) => each.applied));
+  const didBetter = applied.restClean >= LEAST_CASES && liftOf([applied]) >= LEAST_LIFT;
+  if (protocol.evidence.some(({ kind }) => kind === "changed") && !didBetter) return false;
   const sizes = [bySize(changes, ({ pull }) => pull.lines), bySize(changes, ({ paths }) => paths.length)];
   return [[changes], inPeriods(changes, 4), ...(family === "size" ? [] : sizes)]
     .map((groups) => groups.map(countsOf))

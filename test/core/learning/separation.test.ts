@@ -84,6 +84,18 @@ test("a folder that only large changes touch is not blamed for their size", () =
   expect(idsOf(findSeparating(history))).toEqual(["max-200-lines"]);
 });
 
+test("no test is asked for in a folder where changes with one did no better", () => {
+  const history = labelled(aHistory(7), 7, (each) => (touches(each, "src/pay/") ? 1 : 0));
+  const untested = history.filter(({ subject, caused }) => !caused || !touches(subject, "test/"));
+  expect(idsOf(findSeparating(untested))).toEqual(["review-src-pay"]);
+});
+
+test("a cause that has passed gets no protocol", () => {
+  const subjects = aHistory(8);
+  const wasTroubled = (each) => subjects.indexOf(each) >= 200 && touches(each, "src/pay/");
+  expect(idsOf(findSeparating(labelled(subjects, 8, (each) => (wasTroubled(each) ? 1 : 0.02))))).toEqual([]);
+});
+
 test("a cause that most changes have, or with few cases, gets no protocol", () => {
   const subjects = aHistory(5);
   expect(idsOf(findSeparating(labelled(subjects, 5, (each) => (touches(each, "test/") ? 0.5 : 0))))).toEqual([]);
