@@ -84,10 +84,11 @@ test("a folder that only large changes touch is not blamed for their size", () =
   expect(idsOf(findSeparating(history))).toEqual(["max-200-lines"]);
 });
 
-test("no test is asked for in a folder where changes with one did no better", () => {
-  const history = labelled(aHistory(7), 7, (each) => (touches(each, "src/pay/") ? 1 : 0));
-  const untested = history.filter(({ subject, caused }) => !caused || !touches(subject, "test/"));
-  expect(idsOf(findSeparating(untested))).toEqual(["review-src-pay"]);
+test("no test is asked for in a folder whose changes never have one", () => {
+  const withoutTests = ({ pull }) => aCase(aPull().with({ ...pull, files: whole(pull.files.items.slice(0, 1)) }));
+  const subjects = aHistory(7).map((each) => (touches(each, "src/pay/") ? withoutTests(each) : each));
+  const history = labelled(subjects, 7, (each) => (touches(each, "src/pay/") ? 0.7 : 0.03));
+  expect(idsOf(findSeparating(history))).toEqual(["review-src-pay"]);
 });
 
 test("a cause that has passed gets no protocol", () => {
