@@ -1,9 +1,12 @@
 import { LRUCache } from "lru-cache";
+import { z } from "zod";
 import type { Freeze } from "../core/freezes/replay.js";
 import { DEFAULT_CHARTER, protocolFormat } from "../core/gate/formats.js";
 import { readCharter } from "../core/gate/packs/read.js";
 import type { FreezeInForce, InForce, ProtocolOrigin, Rulebook } from "../core/gate/rulebook.js";
+import { inScope } from "../core/gate/scopes.js";
 import { CHARTER_PATH } from "../core/protocol/charter.js";
+import { identifier } from "../core/protocol/fields.js";
 import { describeProblem } from "../core/protocol/yaml.js";
 import type { RepoRef } from "./github/installation.js";
 import {
@@ -45,6 +48,18 @@ export function inForce(acts: readonly Act[]): InForce[] {
   );
 }
 
+const scoped = z.object({ scope: identifier.optional() });
+
+export function retiredIn(acts: readonly Act[]): NonNullable<Rulebook["retired"]> {
+  const lastTexts = new Map(acts.flatMap(({ protocolId, protocol }) => (protocol ? [[protocolId, protocol]] : [])));
+  const latest = [...new Map(acts.map((act) => [act.protocolId, act])).values()];
+  return new Map(
+    latest
+      .filter(({ protocol }) => protocol === null)
+      .map(({ protocolId: id }) => [id, scoped.parse(JSON.parse(lastTexts.get(id) ?? "{}"))]),
+  );
+}
+
 export const placedIn = (repositories: Account["repositories"], freezes: readonly Freeze[]): FreezeInForce[] =>
   freezes.map((freeze) => ({ ...freeze, inPublic: repositories.get(freeze.repositoryId)?.private === false }));
 
@@ -57,6 +72,7 @@ function rulebookOf(
   const parsed = charterState?.charter && readCharter(charterState.charter.text, (name) => packs.get(name));
   if (parsed && !parsed.ok)
     throw new Error(`The stored charter is unreadable. ${parsed.problems.map(describeProblem)}`);
+  const bounds = new Map(charterState?.scopes);
   return {
     account: login,
     personal,
@@ -66,7 +82,8 @@ function rulebookOf(
     pins: new Map(charterState?.pins),
     reposSince: charterState?.reposSince ?? 0,
     homeRepositoryId: charterState?.homeRepositoryId ?? null,
-    protocols: inForce(acts),
+    protocols: inForce(acts).map((each) => ({ ...each, protocol: inScope(each.protocol, bounds) })),
+    retired: retiredIn(acts),
     freezes: placedIn(repositories, charterState?.freezes?.inForce ?? []),
   };
 }

@@ -28,7 +28,10 @@ export async function exportTo({ charter, ...options }: ExportRequest & { charte
   const parsed = await loadCharter(charter);
   if (!parsed.ok) return refuse(charter, parsed.problems);
   const repo = options.repo?.toLowerCase().split("/").at(-1);
-  const chosen = exportsOf(parsed.value).filter(({ protocol }) => repo === undefined || protocol.coversName(repo));
+  const chosen = exportsOf(parsed.value).filter(
+    ({ protocol: { coversName, within } }) =>
+      repo === undefined || (coversName(repo) && (within?.coversName(repo) ?? true)),
+  );
   print(exportPack(chosen, { name: name ?? "charter", keepRepos: options.keepRepos }));
 }
 

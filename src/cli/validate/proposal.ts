@@ -1,4 +1,5 @@
 import type { Charter } from "../../core/gate/formats.js";
+import { inScope } from "../../core/gate/scopes.js";
 import type { ParsedProposal } from "../../core/governance/proposal.js";
 import { describeProtocol, diffSentences } from "../../core/governance/status/changes.js";
 import { describeGlobs } from "../../core/protocol/glob.js";
@@ -20,7 +21,7 @@ export function describeProposalEffect(written: ParsedProposal, charter: Charter
   const open = `${act}, so open it in the home repository.`;
   if (written.propose === "retire") return [open];
 
-  const { protocol } = written;
+  const protocol = inScope(written.protocol, charter.scopes);
   const kept = !protocol.repos && before.repos ? describeGlobs(before.repos) : undefined;
   const { dropped, added } = diffSentences(describeProtocol(before), describeProtocol(protocol, kept));
   if (dropped.length + added.length === 0) return [`${open} It reads as the charter's text does.`];

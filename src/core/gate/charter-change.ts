@@ -15,6 +15,7 @@ import { describeReview, judgeReview } from "./evidence/review.js";
 import type { Charter, Protocol } from "./formats.js";
 import { readCharter } from "./packs/read.js";
 import { guardedPaths, type Rulebook } from "./rulebook.js";
+import { scopeChanges, scopesBroken } from "./scope-changes.js";
 import { NOBODY, type RuleFile, type Snapshot } from "./snapshot.js";
 import type { PullSubject } from "./subject.js";
 import { type Finding, isMet, type ProtocolVerdict, worstOf } from "./verdict.js";
@@ -34,11 +35,16 @@ export function protocolChanges(rulebook: Rulebook, next: Charter): { adopted: P
   };
 }
 
-/** Each role that a new charter drops, with the protocols that name it and that the change leaves in force. */
-export function rolesDropped(rulebook: Rulebook, next: Charter): { role: string; says: string }[] {
+/** The protocols in force that a new charter neither amends nor retires. */
+export function protocolsStaying(rulebook: Rulebook, next: Charter): Protocol[] {
   const { adopted, retired } = protocolChanges(rulebook, next);
   const replaced = [...adopted.map(({ id }) => id), ...retired];
-  const staying = rulebook.protocols.map(({ protocol }) => protocol).filter(({ id }) => !replaced.includes(id));
+  return rulebook.protocols.map(({ protocol }) => protocol).filter(({ id }) => !replaced.includes(id));
+}
+
+/** Each role that a new charter drops, with the protocols that name it and that the change leaves in force. */
+export function rolesDropped(rulebook: Rulebook, next: Charter): { role: string; says: string }[] {
+  const staying = protocolsStaying(rulebook, next);
   return [...rulebook.charter.roles.keys()]
     .filter((role) => roleFault(role, next.roles))
     .flatMap((role) => {
@@ -87,11 +93,18 @@ function judgeValidity(
     const says = `${dropped.map((each) => each.says).join(" ")} Keep each such role until a vote has amended or retired what names it.`;
     return { finding: contrary(says, `Keep the role ${dropped[0].role}`), touched };
   }
+  const staying = protocolsStaying(rulebook, parsed.value);
+  const broken = scopesBroken(rulebook.charter, parsed.value, staying);
+  if (broken[0]) {
+    const says = `${broken.map((each) => each.says).join(" ")} Keep each such scope as it is until a vote has amended or retired those protocols.`;
+    return { finding: contrary(says, `Keep the scope ${broken[0].scope}`), touched };
+  }
   const acts = Object.entries({
     adopts: ids.filter((id) => !everything.includes(id)),
     amends: ids.filter((id) => everything.includes(id)),
     retires: retired,
   }).flatMap(([verb, some]) => (some.length > 0 ? [`${verb} ${names(some, "and", 30)}`] : []));
+  acts.push(...scopeChanges(rulebook.charter, parsed.value, staying));
   const says = [
     `It is valid, and ${series(acts) || "changes no protocol"}.`,
     ...describeFreezeChange(rulebook, parsed.value),
@@ -140,8 +153,9 @@ export function judgeCharterChange(
   const { governance } = rulebook.charter;
   const parsed = pull.charter && readCharterFiles({ charter: pull.charter, packs: pull.packs }, rulebook);
   const { finding, touched } = judgeValidity(rulebook, pull, parsed);
+  // A scope sets its own protocols' numbers, and must not be able to put the charter out of reach with them.
   const raised = rulebook.protocols
-    .filter(({ protocol }) => touched.includes(protocol.id))
+    .filter(({ protocol }) => touched.includes(protocol.id) && protocol.scope === undefined)
     .map(({ protocol }) => protocol.amendment.approvers ?? 0);
   const item: ReviewItem = {
     review: governance.approver_role,

@@ -9,6 +9,7 @@ import { leavesIn, pathsAmong } from "./conditions/groups.js";
 import { incompatibleKeys } from "./deployment/incompatible-keys.js";
 import { type Evidence, leavesOf } from "./evidence/evidence.js";
 import { evidence } from "./evidence/index.js";
+import { inScope } from "./scopes.js";
 
 /** A protocol, compiled into something that can judge a pull request. */
 export type Protocol = Binding<Condition, Evidence>;
@@ -20,7 +21,9 @@ export const { format: protocolFormat, written: protocolKeys } = bindingSchema({
   evidence,
   findProblems: incompatibleKeys,
 });
-export const charterFormat = charterSchema(protocolFormat);
+export const charterFormat = charterSchema(protocolFormat).transform(
+  (charter): Charter => ({ ...charter, protocols: charter.protocols.map((each) => inScope(each, charter.scopes)) }),
+);
 
 export const DEFAULT_CHARTER: Charter = charterFormat.parse({ version: 1 });
 

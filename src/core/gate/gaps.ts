@@ -57,7 +57,7 @@ function whyIdle(rulebook: Rulebook, inForce: InForce, governed: readonly Reposi
   const { protocol } = inForce;
   const covered = governed.filter(({ repository }) => covers(inForce, repository));
   if (covered.length === 0) {
-    const mend = "Correct its `repos` or the charter's, or add the repository to the App's installation.";
+    const mend = `Correct its \`repos\`${protocol.scope ? ", its scope's" : ""} or the charter's, or add the repository to the App's installation.`;
     return { why: "it covers no repository that Relic governs", mend };
   }
   if (protocol.environments) return undefined;

@@ -1,7 +1,7 @@
 import { hashOf } from "../protocol/hash.js";
 import type { Protocol } from "./formats.js";
 import { isApp } from "./members.js";
-import type { Actor } from "./snapshot.js";
+import type { Actor, Snapshot } from "./snapshot.js";
 import type { PullSubject } from "./subject.js";
 import {
   type ItemVerdict,
@@ -16,6 +16,8 @@ import {
 export interface ReviewNeed {
   wants: MissingApprovals[];
   everyone: boolean;
+  /** How long one may be silent before another is asked. */
+  reassign?: number | undefined;
 }
 
 function missingApprovalsIn(item: ItemVerdict): MissingApprovals[] {
@@ -37,11 +39,31 @@ export const isHeldForAnother = (unmet: readonly ProtocolVerdict[]) =>
 export function reviewNeedsOf(verdict: Verdict, protocols: readonly Protocol[]): ReviewNeed[] {
   if (isHeldForAnother(unmetBlockers(verdict))) return [];
   return verdict.protocols.flatMap((each) => {
-    const asks = protocols.find(({ id }) => id === each.id)?.requestReview;
+    const { requestReview: asks, reassign } = protocols.find(({ id }) => id === each.id) ?? {};
     const wants =
       asks && !isMet(each) && each.consequence !== "shadow" ? each.evidence.flatMap(missingApprovalsIn) : [];
-    return wants.length > 0 ? [{ wants, everyone: asks === "all" }] : [];
+    return wants.length > 0 ? [{ wants, everyone: asks === "all", reassign }] : [];
   });
+}
+
+/**
+ * When each person who still has a request will have been silent too long, by id. GitHub ends a request at any review,
+ * and a request that someone removed is left as they wanted it.
+ */
+const silenceEnds = ({ requestedAt = [] }: Snapshot, { reassign }: ReviewNeed) =>
+  reassign === undefined ? [] : requestedAt.map(([id, at]) => ({ id, at: at + reassign }));
+
+/** The ids of those who are no longer expected to review. */
+export const silentOn = (pull: Snapshot, need: ReviewNeed, now: number) =>
+  silenceEnds(pull, need).flatMap(({ id, at }) => (at <= now ? [id] : []));
+
+/** When another reviewer may next be due. `justAsked` is whether the snapshot lacks a request that was made now. */
+export function nextReassignment(pull: Snapshot, needs: readonly ReviewNeed[], now: number, justAsked: boolean) {
+  const times = needs.flatMap((need) => [
+    ...silenceEnds(pull, need).map(({ at }) => at),
+    ...(justAsked && need.reassign ? [now + need.reassign] : []),
+  ]);
+  return times.filter((at) => at > now).sort((a, b) => a - b)[0];
 }
 
 export interface ReviewerPool {
@@ -60,8 +82,13 @@ function canShareApproval(one: MissingApprovals, other: MissingApprovals): boole
   );
 }
 
-/** Whom to ask for a review now. Anyone who was asked before is expected to review, and is not asked again. */
-export function chooseReviewers(subject: PullSubject, needs: readonly ReviewNeed[], pool: ReviewerPool): Actor[] {
+/** Whom to ask for a review now. Nobody is asked twice, and whoever was asked is expected to review until `reassign`. */
+export function chooseReviewers(
+  subject: PullSubject,
+  needs: readonly ReviewNeed[],
+  pool: ReviewerPool,
+  now: number,
+): Actor[] {
   const { members, pull } = subject;
   const asked = new Set(pull.asked.map(({ id }) => id));
   const chosen: Actor[] = [];
@@ -72,11 +99,14 @@ export function chooseReviewers(subject: PullSubject, needs: readonly ReviewNeed
     pool.load(a) - pool.load(b) ||
     tieBreaker(a).localeCompare(tieBreaker(b));
 
-  for (const { wants, everyone } of needs) {
+  for (const need of needs) {
+    const { wants, everyone } = need;
+    const silent = silentOn(pull, need, now);
     const assignedTo = new Map<string, MissingApprovals>();
     const eligible = (want: MissingApprovals) =>
       pool
         .candidates(want)
+        .filter(({ id }) => !silent.includes(id))
         .filter(
           (actor) => !isApp(actor) && actor.id !== pull.opener.id && subject.excludes(actor, want.independent) === "no",
         );

@@ -32,6 +32,8 @@ export const protocolOriginSchema = z.discriminatedUnion("by", [
     reposSince: z.number().optional(),
     /** How many of its approvals Relic supplied. */
     toppedUp: z.number().optional(),
+    /** The scope under whose governance it was voted. */
+    scope: z.string().optional(),
   }),
 ]);
 export type ProtocolOrigin = z.infer<typeof protocolOriginSchema>;
@@ -63,6 +65,8 @@ export interface Rulebook {
   protocols: readonly InForce[];
   /** Oldest first. Only the server knows them. */
   freezes?: readonly FreezeInForce[];
+  /** By id, the scope that each retired protocol last had. */
+  retired?: ReadonlyMap<string, Pick<Protocol, "scope">>;
 }
 
 /** A rule goes on covering a repository under any name that it has had since the rule was made. */
@@ -85,7 +89,13 @@ export function confinementOf(origin: ProtocolOrigin): number | undefined {
   return origin.local ? origin.repositoryId : origin.confinedTo;
 }
 
+/** Whether a repository is among those of the protocol's scope, if it has one. */
+export function isInScope({ within }: Protocol, repository: Repository): boolean {
+  return !within || knownAs(repository, within.coversName, within.reposSince ?? 0);
+}
+
 export function covers({ protocol, origin, since }: Omit<InForce, "version">, repository: Repository): boolean {
+  if (!isInScope(protocol, repository)) return false;
   const confinedTo = confinementOf(origin);
   if (confinedTo !== undefined) return confinedTo === repository.id;
   return knownAs(repository, protocol.coversName, origin.by === "vote" ? (origin.reposSince ?? since) : since);

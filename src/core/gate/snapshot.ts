@@ -251,6 +251,8 @@ export const snapshotSchema = z.object({
   /** Everyone whose review was ever requested, and the ids of those whose still is. */
   asked: z.array(actorSchema),
   requested: z.array(z.number()),
+  /** When each of those was last asked, by id. */
+  requestedAt: z.array(z.tuple([z.number(), z.number()])).optional(),
   openThreads: z.number().nullable(),
   linkedIssues: listing(linkedIssue),
   unsigned: listing(z.string()),

@@ -1,5 +1,5 @@
 import type { AmendmentThresholds } from "../protocol/binding.js";
-import type { Governance } from "../protocol/charter.js";
+import type { Governance } from "../protocol/governance.js";
 import { meetsMinimum, type Score } from "./score.js";
 import { type Thread, votingSince } from "./thread.js";
 import type { Tally } from "./votes.js";

@@ -1,5 +1,6 @@
 import { type Protocol, protocolFormat } from "../gate/formats.js";
 import { confinementOf, type InForce } from "../gate/rulebook.js";
+import { inScope } from "../gate/scopes.js";
 import type { Fault } from "../protocol/charter.js";
 import { suggest } from "../protocol/fields.js";
 import { code } from "../protocol/markdown.js";
@@ -15,8 +16,16 @@ function changeableProtocols(location: ProposalLocation): InForce[] {
   );
 }
 
-/** Finds the protocol in force that a block amends or retires, or checks that an adoption's id is free. */
+/** Matches a block to the rules in force, and limits its protocol to its scope. */
 export function resolveProposal(written: ParsedProposal, location: ProposalLocation): Resolved {
+  const resolved = resolveId(written, location);
+  if ("fault" in resolved) return resolved;
+  const { proposal } = resolved;
+  return { proposal: { ...proposal, protocol: inScope(proposal.protocol, location.rulebook.charter.scopes) } };
+}
+
+/** Finds the protocol in force that a block amends or retires, or checks that an adoption's id is free. */
+function resolveId(written: ParsedProposal, location: ProposalLocation): Resolved {
   const { id } = written.protocol;
   const refuse = (message: string) => ({ fault: { path: ["protocol", "id"], message } });
   const isNamed = ({ protocol }: InForce) => protocol.id === id;

@@ -45,6 +45,12 @@ export function holdersIn(
   return distinctActors([...members.holders(role), ...members.holdersByPermission(role, listed.items)]);
 }
 
+/** The holders of any of these roles. Undefined if GitHub does not list them all. */
+export function holdersOfAny(known: RoleHolders, roles: readonly string[], repository: Repository) {
+  const lists = roles.map((role) => holdersIn(known, role, repository));
+  return lists.every((list) => list !== undefined) ? distinctActors(lists.flat()) : undefined;
+}
+
 /** The items that must be met, leaving out those inside an `any_of`. */
 function requiredOf(items: readonly Evidence[]): Evidence[] {
   return items.flatMap((item) =>

@@ -62,6 +62,10 @@ export function coverageFaults(protocol: Protocol, location: ProposalLocation, i
     return at(`${code(pattern)} matches no repository that Relic is installed on. Correct it, or remove it.`);
   });
   if (faults.length > 0 || coveredBy(protocol, location, inherited).length > 0) return faults;
+  if (protocol.within?.repos) {
+    const message = `It covers no governed repository of the scope ${code(protocol.scope ?? "")}. Propose it in one of those or in the home repository, and check its \`repos\`.`;
+    return [{ path: ["protocol", "scope"], message }];
+  }
   const message = "It covers no repository that Relic governs. Widen its `repos`, or the charter's `repos`.";
   return [{ path: ["protocol", "repos"], message }];
 }

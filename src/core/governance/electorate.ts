@@ -1,6 +1,9 @@
 import type { Charter } from "../gate/formats.js";
 import type { Members } from "../gate/members.js";
 import { type Actor, distinctActors, NOBODY } from "../gate/snapshot.js";
+import { some } from "../gate/truth.js";
+import type { Governance } from "../protocol/governance.js";
+import { approverRolesOf, governanceOf } from "../protocol/scopes.js";
 import type { Verb } from "./commands.js";
 import { authorsOf } from "./revisions.js";
 import type { Thread } from "./thread.js";
@@ -16,15 +19,20 @@ export function isMemberOf(charter: Charter, members: Members, actor: Actor): bo
   return members.isDeclaredAgent(actor) || roles.some((role) => members.holds(actor, role) === "yes");
 }
 
-/** Who may do what on one proposal, by the roles as they are now. */
+/** Who may do what on one proposal, by the roles as they are now. `scope` is its `governingScope`. */
 export class Electorate {
   readonly proposers: Actor[];
+  readonly governance: Governance;
+  readonly approverRoles: string[];
 
   constructor(
     readonly charter: Charter,
     readonly members: Members,
     thread: Pick<Thread, "opener" | "changes" | "assignees">,
+    readonly scope?: string,
   ) {
+    this.governance = governanceOf(charter, scope);
+    this.approverRoles = approverRolesOf(charter, scope);
     const authors = authorsOf(thread.opener, thread.changes);
     const delegated = authors.some((actor) => members.actsForAssignees(actor));
     this.proposers = distinctActors(delegated ? [...authors, ...thread.assignees] : authors);
@@ -35,7 +43,7 @@ export class Electorate {
   }
 
   holdsApproverRole(actor: Actor) {
-    return this.members.holds(actor, this.charter.governance.approver_role);
+    return some(this.approverRoles.map((role) => this.members.holds(actor, role)));
   }
 
   may(actor: Actor, verb: Verb): boolean {
@@ -44,7 +52,7 @@ export class Electorate {
 
   /** The proposer who shares a principal with this approver, if any. Such an approver is not independent. */
   relatedProposer(actor: Actor): Actor | undefined {
-    if (!this.charter.governance.independent) return undefined;
+    if (!this.governance.independent) return undefined;
     const tied = this.proposers.filter((other) => this.members.principal(other) === this.members.principal(actor));
     return tied.find(({ id }) => id === actor.id) ?? tied[0];
   }

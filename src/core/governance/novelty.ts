@@ -12,6 +12,7 @@ import { expandBraces } from "../protocol/glob.js";
 import { hashOf } from "../protocol/hash.js";
 import { code } from "../protocol/markdown.js";
 import { compileWildcard } from "../protocol/pattern.js";
+import { governanceOf } from "../protocol/scopes.js";
 import { thresholdsOf } from "./adoption.js";
 import type { ProposalLocation } from "./coverage.js";
 import { isRoleWithin } from "./fact-implication.js";
@@ -67,15 +68,19 @@ function asksAsMuch(strict: Protocol, other: Protocol): boolean {
 const subsumes = (one: Protocol, other: Protocol) => asksAsMuch(one, other) && appliesWherever(one, other);
 
 /** Whether `protocol` asks reviewers where `other` does not, or takes more votes or time to retire. */
-function addsProcedure(protocol: Protocol, other: Protocol, { governance }: Charter): boolean {
-  const [mine, theirs] = [thresholdsOf(governance, protocol.amendment), thresholdsOf(governance, other.amendment)];
+function addsProcedure(protocol: Protocol, other: Protocol, charter: Charter): boolean {
+  const toChange = ({ scope, amendment }: Protocol) => thresholdsOf(governanceOf(charter, scope), amendment);
+  const [mine, theirs] = [toChange(protocol), toChange(other)];
+  const asksSooner = (protocol.reassign ?? Number.POSITIVE_INFINITY) < (other.reassign ?? Number.POSITIVE_INFINITY);
   const asksMore =
     protocol.requestReview && protocol.requestReview !== other.requestReview && other.requestReview !== "all";
-  return asksMore || THRESHOLD_KEYS.some((key) => mine[key] > theirs[key]);
+  return asksMore || asksSooner || THRESHOLD_KEYS.some((key) => mine[key] > theirs[key]);
 }
 
 /** Why a protocol adds nothing to `other`, which covers all of its repositories, if that is so. */
 function repetitionOf(protocol: Protocol, other: Protocol, charter: Charter, isAdoption: boolean): string | undefined {
+  // A scope can retire its protocol at will, so nobody else has to rely on it.
+  if (other.scope !== undefined && other.scope !== protocol.scope) return undefined;
   if (!subsumes(other, protocol)) return undefined;
   const advice = "Change what it asks, or drop the proposal.";
   if (subsumes(protocol, other))
@@ -92,6 +97,7 @@ export function narrowerInForce(
 ): { inForce: InForce; coversMore: boolean } | undefined {
   for (const inForce of rulebook.protocols) {
     const other = inForce.protocol;
+    if (other.scope !== protocol.scope) continue;
     const own = repositories.filter((each) => covers(inForce, each) && isGoverned(rulebook, each));
     const shared = covered.filter((each) => covers(inForce, each)).length;
     const coversMore = shared < covered.length;
@@ -154,6 +160,8 @@ export function noveltyFaults(
     if (other.id === protocol.id || shared.length === 0) return [];
     const repeats = shared.length === covered.length && repetitionOf(protocol, other, rulebook.charter, isAdoption);
     if (repeats) return [{ path: ["protocol"], message: repeats }];
+    // No scope may keep the whole account from adopting a rule.
+    if (other.scope !== undefined && protocol.scope === undefined) return [];
     const bothBlock = other.consequence === "block" && protocol.consequence === "block";
     if (!bothBlock || !contradicts(protocol, other)) return [];
     if (!triggers(protocol, other) && !triggers(other, protocol)) return [];

@@ -1,4 +1,5 @@
 import { type Charter, type Protocol, protocolFormat } from "../gate/formats.js";
+import { inScope } from "../gate/scopes.js";
 import { faultsUnderCharter, prefixPaths } from "../protocol/charter.js";
 import { findTruncatedTexts } from "../protocol/truncated-text.js";
 import { type Problem, parseYaml } from "../protocol/yaml.js";
@@ -22,7 +23,7 @@ export function checkProposalText(text: string, charter: Charter | undefined): C
   if (!parsed.ok) return { problems: parsed.problems };
   const written = parsed.value;
   if (written.propose === "retire") return { problems: [], written };
-  const { protocol } = written;
+  const protocol = inScope(written.protocol, charter?.scopes ?? new Map());
   const faults = [
     ...(written.propose === "adopt" ? citationFaults(written.grounds) : []),
     ...prefixPaths(charter ? faultsUnderCharter(charter, protocol) : [], "protocol"),
@@ -34,7 +35,7 @@ export function checkProposalText(text: string, charter: Charter | undefined): C
 export function checkProtocolText(text: string, charter: Charter | undefined): CheckedText {
   const parsed = parseYaml(text, protocolFormat);
   if (!parsed.ok) return { problems: parsed.problems };
-  const protocol = parsed.value;
+  const protocol = inScope(parsed.value, charter?.scopes ?? new Map());
   const faults = [
     ...(charter ? faultsUnderCharter(charter, protocol) : []),
     ...contradictionFaults(protocol).map((each) => ({ ...each, path: each.path.slice(1) })),

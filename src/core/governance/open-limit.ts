@@ -2,6 +2,7 @@ import { Members } from "../gate/members.js";
 import type { Rulebook } from "../gate/rulebook.js";
 import type { Actor } from "../gate/snapshot.js";
 import { code } from "../protocol/markdown.js";
+import { governanceOf } from "../protocol/scopes.js";
 import { count } from "../protocol/words.js";
 import type { Failure } from "./validation.js";
 
@@ -12,6 +13,8 @@ export interface Contender {
   opener: Actor;
   openedAt: number;
   inReview: boolean;
+  /** Its `governingScope`. Each scope has its own places, apart from the charter's. */
+  scope?: string | undefined;
   /** Relic sees it for the first time, as it was opened. Its webhook may have been late or lost. */
   justFound?: boolean;
 }
@@ -42,14 +45,16 @@ export function hasPlace(one: Contender, all: readonly Contender[], { charter, p
   const ahead = all.filter(
     (other) =>
       (other.repositoryId !== one.repositoryId || other.number !== one.number) &&
+      other.scope === one.scope &&
       members.principal(other.opener) === principal &&
       isAhead(other, one),
   );
-  return ahead.length < charter.governance.max_open;
+  return ahead.length < governanceOf(charter, one.scope).max_open;
 }
 
 /** It names none of the other proposals, which may be in private repositories. */
-export function describeLimit({ login }: Actor, { charter }: Rulebook): string {
-  const most = count(charter.governance.max_open, "proposal");
-  return `${code(login)} already has ${most} in review, which is the limit of \`governance.max_open\`. An agent and its operator count as one.`;
+export function describeLimit({ login }: Actor, { charter }: Rulebook, scope?: string): string {
+  const most = count(governanceOf(charter, scope).max_open, "proposal");
+  const where = scope === undefined ? "" : ` for the scope ${code(scope)}`;
+  return `${code(login)} already has ${most} in review${where}, which is the limit of \`governance.max_open\`. An agent and its operator count as one.`;
 }

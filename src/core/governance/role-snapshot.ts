@@ -1,12 +1,13 @@
 import { z } from "zod";
 import type { Charter } from "../gate/formats.js";
 import type { Members, Roster } from "../gate/members.js";
-import { type Actor, actorSchema } from "../gate/snapshot.js";
+import { type Actor, actorSchema, distinctActors } from "../gate/snapshot.js";
 import { isIn, isLarge, largeAmong, largeTeamSchema, membershipOf, type Team } from "../gate/teams.js";
 import { teamsOf } from "../protocol/charter.js";
 import { hashOf } from "../protocol/hash.js";
 import { permissionSchema } from "../protocol/holders.js";
-import { holdersIn } from "./attachable.js";
+import { approverRolesOf } from "../protocol/scopes.js";
+import { holdersOfAny } from "./attachable.js";
 import type { ValidationContext } from "./validation.js";
 
 /** The roles by which a proposal's votes were last counted. The sweep recounts when they change. */
@@ -18,6 +19,8 @@ export const roleSnapshotSchema = z.object({
   largeTeams: z.array(z.tuple([z.string(), largeTeamSchema])).optional(),
   /** The approvers' ids. Null if GitHub did not list them all. */
   approvers: z.array(z.number()).nullable(),
+  /** The scope whose approvers those are. */
+  scope: z.string().optional(),
 });
 export type RoleSnapshot = z.infer<typeof roleSnapshotSchema>;
 
@@ -36,10 +39,15 @@ export function hasJoinedOrLeft({ largeTeams = [] }: RoleSnapshot, teams: Roster
 }
 
 /** `members` must have been read for the people in `people`. */
-export function roleSnapshotOf(members: Members, charter: Charter, people: readonly Actor[]): RoleSnapshot {
+export function roleSnapshotOf(
+  members: Members,
+  charter: Charter,
+  people: readonly Actor[],
+  scope?: string,
+): RoleSnapshot {
   const { roster } = members;
-  const role = charter.governance.approver_role;
-  const isListed = charter.roles.get(role)?.every((entry) => members.isFullyListed(entry));
+  const roles = approverRolesOf(charter, scope);
+  const isListed = roles.every((role) => charter.roles.get(role)?.every((entry) => members.isFullyListed(entry)));
   return {
     teams: digestOfTeams(charter, roster.teams),
     people: people.flatMap((actor) => {
@@ -47,7 +55,8 @@ export function roleSnapshotOf(members: Members, charter: Charter, people: reado
       return permission ? [{ actor, permission }] : [];
     }),
     largeTeams: largeAmong(roster.teams).map((entry) => [entry, membershipOf(roster.teams.get(entry), people)]),
-    approvers: isListed ? members.holders(role).map(({ id }) => id) : null,
+    approvers: isListed ? distinctActors(roles.flatMap((role) => members.holders(role))).map(({ id }) => id) : null,
+    ...(scope !== undefined && { scope }),
   };
 }
 
@@ -56,8 +65,9 @@ export function withApprovers(
   snapshot: RoleSnapshot,
   { roleHolders, location: { rulebook, repository } }: ValidationContext,
 ): RoleSnapshot {
-  const role = rulebook.charter.governance.approver_role;
-  const holders = roleHolders.members.isByPermission(role) ? holdersIn(roleHolders, role, repository) : undefined;
+  const roles = approverRolesOf(rulebook.charter, snapshot.scope);
+  const isByPermission = roles.some((role) => roleHolders.members.isByPermission(role));
+  const holders = isByPermission ? holdersOfAny(roleHolders, roles, repository) : undefined;
   if (!holders) return snapshot;
   const items = roleHolders.collaborators.get(repository.id)?.items ?? [];
   const known = new Set(snapshot.people.map(({ actor }) => actor.id));

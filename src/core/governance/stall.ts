@@ -1,4 +1,4 @@
-import type { Governance } from "../protocol/charter.js";
+import type { Governance } from "../protocol/governance.js";
 import type { Need } from "./adoption.js";
 import type { Intent } from "./proposal.js";
 import type { Tally } from "./votes.js";

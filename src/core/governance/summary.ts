@@ -30,6 +30,8 @@ export const summarySchema = z.object({
   /** Null, like `source`, if the block cannot be parsed. */
   kind: z.enum(INTENTS).nullable(),
   revision: z.string(),
+  /** The scope under whose governance it is counted. */
+  scope: z.string().optional(),
   /** The protocol as the block has it. Null for a retirement. */
   source: z.unknown(),
   /** The citations as they were written. */
@@ -92,6 +94,7 @@ export function summarize(input: SummaryInput): Summary {
     proposers: electorate.proposers,
     kind: written?.propose ?? null,
     revision: thread.current.revision,
+    ...(electorate.scope !== undefined && { scope: electorate.scope }),
     source: written && written.propose !== "retire" ? written.protocol.source : null,
     grounds: written?.grounds.map((ground) => ground.written) ?? [],
     defects: [...defects],

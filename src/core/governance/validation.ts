@@ -57,11 +57,15 @@ export function validate(proposal: Proposal, validation: ValidationContext): Fai
   const stale = validation.superseded ? [supersededFault(protocol.id)] : [];
   // A protocol can be retired however faulty it is.
   if (propose === "retire") return stale.map((fault) => ({ ...fault, test: "Well formed" }));
+  const branches = [...new Set(covered.map(({ defaultBranch }) => defaultBranch))];
   const faults = {
     "Well formed": stale,
     Grounded: propose === "adopt" ? groundFaults(validation.resolvedGrounds) : [],
     Attachable: [
-      ...prefixPaths(faultsUnderCharter(location.rulebook.charter, protocol), "protocol"),
+      ...prefixPaths(
+        faultsUnderCharter(location.rulebook.charter, protocol, branches.length > 1 ? [] : branches),
+        "protocol",
+      ),
       ...coverageFaults(protocol, location, inherited),
       ...roleHolderFaults(protocol, location, covered, validation.roleHolders),
       ...missingCheckFaults(validation.missingChecks, location),

@@ -1,5 +1,6 @@
 import { type Actor, distinctActors } from "../gate/snapshot.js";
 import { code } from "../protocol/markdown.js";
+import { names } from "../protocol/words.js";
 import type { Command, Verb } from "./commands.js";
 import type { Electorate } from "./electorate.js";
 import type { Entitlements } from "./rejection.js";
@@ -116,7 +117,7 @@ export function tally(thread: Thread, electorate: Electorate, entitlements: Enti
   };
 }
 
-const roleOf = ({ charter }: Electorate) => code(charter.governance.approver_role);
+const roleOf = ({ approverRoles }: Electorate) => names(approverRoles, "or");
 const notApproverThen = (electorate: Electorate) =>
   `they did not hold the role ${roleOf(electorate)} when they posted it. To reject, post it again`;
 const maybeApproverThen = (electorate: Electorate) =>

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { type Clause, combineNeeds, type Vocabulary } from "./clause.js";
-import { DAY, duration } from "./duration.js";
+import { DAY, describeDuration, duration } from "./duration.js";
 import {
   flag,
   flagOr,
@@ -30,6 +30,14 @@ export const THRESHOLD_KEYS = ["approvers", "supporters", "review_steps"] as con
 /** The votes and time that a protocol demands for its own amendment or retirement. */
 export type AmendmentThresholds = Partial<Record<(typeof THRESHOLD_KEYS)[number], number>>;
 
+/** Where a scope's protocols apply. The store adds when that last changed, and when its `repos` did. */
+export interface Bounds {
+  repos?: string[] | undefined;
+  paths?: string[] | undefined;
+  since?: number | undefined;
+  reposSince?: number | undefined;
+}
+
 /** A protocol, validated and compiled. */
 export interface Binding<Trigger extends Clause = Clause, Evidence extends Clause = Clause>
   extends Pick<Clause, "topics" | "roles" | "checks"> {
@@ -38,6 +46,9 @@ export interface Binding<Trigger extends Clause = Clause, Evidence extends Claus
   why: string | undefined;
   repos: string[] | undefined;
   coversName: Matcher;
+  scope?: string | undefined;
+  /** The bounds of that scope, once `inScope` has looked them up. */
+  within?: Bounds & { coversName: Matcher };
   /** Deployment environments, in lower case. A protocol that has them judges deployments, never pull requests. */
   environments: string[] | undefined;
   trigger: Trigger[];
@@ -46,6 +57,8 @@ export interface Binding<Trigger extends Clause = Clause, Evidence extends Claus
   evidence: Evidence[];
   consequence: Consequence;
   requestReview: boolean | "all";
+  /** How long a reviewer may be silent before another is asked. */
+  reassign?: number | undefined;
   /** The role that may waive it. */
   waiver: string | undefined;
   /** Whether an emergency passes it. */
@@ -84,6 +97,7 @@ export function bindingSchema<Trigger extends Clause, Evidence extends Clause>(
     id: protocolId.describe("Its name: up to 64 letters, digits and hyphens."),
     title: text(200).describe("One line, shown in the check."),
     why: text(2000).optional().describe("The reason for it, shown in the check."),
+    scope: identifier.optional().describe("One of the charter's `scopes`, which bounds it and decides on it."),
     repos: repositoryGlobs.optional().describe("Globs of the repositories that it covers. By default, all."),
     trigger: section(vocabulary.trigger).describe(
       "It applies when all these hold. By default, to every pull request into the default branch.",
@@ -99,6 +113,9 @@ export function bindingSchema<Trigger extends Clause, Evidence extends Clause>(
     request_review: flagOr("all")
       .default(false)
       .describe("`true` asks just enough reviewers for the missing approvals, and `all` asks everyone eligible."),
+    reassign: duration
+      .optional()
+      .describe("With `request_review`: how long one may be silent before another is asked."),
     waiver: roleReference
       .superRefine(refineWith(approverFault))
       .optional()
@@ -133,6 +150,7 @@ export function bindingSchema<Trigger extends Clause, Evidence extends Clause>(
     ]);
     const owners = needs.roles.some(({ role }) => role === CODEOWNER) ? (["files", "owners"] as const) : [];
     const hash = hashOf({
+      scope: protocol.scope,
       repos: repos?.toSorted(),
       trigger: clauseHashes(trigger),
       unless: unless.map(clauseHashes).sort(),
@@ -168,6 +186,7 @@ export function bindingSchema<Trigger extends Clause, Evidence extends Clause>(
         responsible,
         amendment,
         requestReview,
+        reassign: protocol.reassign,
         idle: protocol.retirement.idle,
         patterns,
       }),
@@ -177,6 +196,10 @@ export function bindingSchema<Trigger extends Clause, Evidence extends Clause>(
   const format = z.unknown().transform((source, context) => {
     const protocol = parseNested(written, source, context);
     if (context.issues.length > 0) return z.NEVER;
+    if (protocol.reassign !== undefined && !protocol.request_review) {
+      const message = "This asks a further reviewer, so it needs `request_review: true`. Add that, or remove this.";
+      context.addIssue({ code: "custom", path: ["reassign"], message, continue: false });
+    }
     for (const misfit of vocabulary.findProblems(protocol))
       context.addIssue({ code: "custom", ...misfit, continue: false });
     return context.issues.length > 0 ? z.NEVER : compile(protocol, source);
@@ -202,12 +225,16 @@ export function describeBinding(binding: Binding, place?: string): string[] {
       "and",
       50,
     );
-  const where = `in ${place ?? (binding.repos ? describeGlobs(binding.repos) : "every governed repository")}`;
+  const everywhere = binding.scope ? "every repository of its scope" : "every governed repository";
+  const where = `in ${place ?? (binding.repos ? describeGlobs(binding.repos) : everywhere)}`;
   const into = binding.trigger.some((clause) => clause.kind === "base") ? "" : " into the default branch";
   const when = binding.trigger.length > 0 ? `, when ${all(binding.trigger)}` : "";
   const deploys = binding.environments !== undefined;
   return [
     sentence(`it applies to ${deploys ? `${all(binding.trigger)} ${where}` : `a pull request${into} ${where}${when}`}`),
+    ...(binding.scope
+      ? [`It belongs to the scope ${code(binding.scope)}: it applies only there, and that scope's vote can change it.`]
+      : []),
     ...binding.unless.map((exemption) => sentence(`it does not apply when ${all(exemption)}`)),
     ...binding.evidence.map(({ words }, index) =>
       sentence(`it ${index > 0 ? "also " : ""}requires ${deploys ? rewordForDeployment(words) : words}`),
@@ -217,6 +244,9 @@ export function describeBinding(binding: Binding, place?: string): string[] {
       : CONSEQUENCES[binding.consequence],
     ...(binding.requestReview
       ? [`Relic asks ${binding.requestReview === "all" ? "all the" : "just enough"} eligible reviewers.`]
+      : []),
+    ...(binding.reassign
+      ? [`When one has been silent for ${describeDuration(binding.reassign)}, it asks another.`]
       : []),
     ...(binding.waiver
       ? [

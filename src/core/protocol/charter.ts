@@ -2,13 +2,15 @@ import { z } from "zod";
 import { type Binding, THRESHOLD_KEYS } from "./binding.js";
 import { duration } from "./duration.js";
 import { type EmergencyTerms, emergencySchema } from "./emergency.js";
-import { flag, fraction, identifier, integer, listOf, login, mapping, oneOf, refineWith, section } from "./fields.js";
+import { identifier, listOf, login, mapping, oneOf, section } from "./fields.js";
 import { freezeRole } from "./freeze.js";
 import { repositoryGlobs } from "./glob.js";
+import { type Governance, governance } from "./governance.js";
 import { bypasser, holder, isLogin, isTeam } from "./holders.js";
 import { type Inheritance, inherit } from "./inherit.js";
 import { code } from "./markdown.js";
-import { approverFault, BUILT_IN_ROLES, CODEOWNER, roleFault, roleReference } from "./roles.js";
+import { BUILT_IN_ROLES, roleFault } from "./roles.js";
+import { governanceOf, type RuleScope, scopeFaults, scopeFormat } from "./scopes.js";
 import type { Path } from "./yaml.js";
 
 export const CHARTER_PATH = ".github/relic.yml";
@@ -44,33 +46,15 @@ const agent = section(
   }),
 );
 
-const governance = mapping({
-  approver_role: roleReference
-    .superRefine(refineWith(approverFault))
-    .refine((role) => role !== CODEOWNER, "A proposal has no files to own. Write another role.")
-    .default("admin")
-    .describe("The role that approves proposals and changes to the charter."),
-  supporters: integer(1, 100).default(2).describe("How many members must support a proposal."),
-  approvers: integer(1, 100).default(2).describe("How many holders of `approver_role` must approve."),
-  review_steps: integer(0, 10_000).default(3).describe("How many steps a proposal must stay in review."),
-  step: duration.prefault("1h").describe("The length of one step, such as `30m` or `2d`."),
-  min_score: fraction.default(0.6).describe("The lowest score at which a proposal is adopted."),
-  stall_steps: integer(1, 10_000).default(24).describe("Steps with no vote before Relic uses `top_up`."),
-  top_up: integer(0, 100).default(1).describe("How many missing approvals Relic may supply for a stalled adoption."),
-  max_open: integer(1, 1000).default(5).describe("How many proposals one principal may have in review."),
-  independent: flag.default(true).describe("With `false`, a proposer may approve their own proposal."),
-});
-
 const claims = mapping({
   lease: duration.prefault("4h").describe("How long a claim lasts after `/relic claim`, with no open pull request."),
 });
-
-export type Governance = z.output<typeof governance>;
 
 export interface Charter<Protocol extends Binding = Binding> {
   roles: Map<string, string[]>;
   agents: Map<string, z.output<typeof agent>>;
   governance: Governance;
+  scopes: Map<string, RuleScope>;
   claims: z.output<typeof claims>;
   emergency?: EmergencyTerms | undefined;
   freeze?: string | undefined;
@@ -94,6 +78,7 @@ export function charterSchema<Protocol extends Binding>(binding: z.ZodType<Proto
     ),
     agents: namedMap(login, agent).describe("The apps and machine users that act as agents, by login."),
     governance: section(governance).describe("What it takes to adopt a proposal or change the charter."),
+    scopes: namedMap(identifier, scopeFormat).describe("The parts of the account whose protocols a team decides on."),
     claims: section(claims).describe("How claims on issues work."),
     emergency: emergencySchema.optional().describe("Who may merge in an emergency, and who reviews it afterwards."),
     freeze: freezeRole,
@@ -133,26 +118,27 @@ export interface Fault {
 export const prefixPaths = (faults: readonly Fault[], ...prefix: Path): Fault[] =>
   faults.map((fault) => ({ ...fault, path: [...prefix, ...fault.path] }));
 
-/** Finds undefined roles, and thresholds below the charter's. Paths are relative to the protocol. */
-export function faultsUnderCharter(charter: Charter, protocol: Binding): Fault[] {
+/** Finds undefined roles, thresholds below the charter's, and `scopeFaults`. Paths are relative to the protocol. */
+export function faultsUnderCharter(charter: Charter, protocol: Binding, defaultBranches?: string[]): Fault[] {
+  const least = governanceOf(charter, protocol.scope);
   const roles = [...new Set(protocol.roles.map(({ role }) => role))].flatMap((role) => {
     const message = roleFault(role, charter.roles);
     return message ? [{ path: pathToRole(role, protocol.source) ?? [], message }] : [];
   });
   const lowered = THRESHOLD_KEYS.filter(
-    (key) => (protocol.amendment[key] ?? Number.POSITIVE_INFINITY) < charter.governance[key],
+    (key) => (protocol.amendment[key] ?? Number.POSITIVE_INFINITY) < least[key],
   ).map((key) => ({
     path: ["amendment", key],
-    message: `A protocol may only raise the charter's numbers. Write ${charter.governance[key]} or more.`,
+    message: `A protocol may only raise the ${protocol.scope ? "scope" : "charter"}'s numbers. Write ${least[key]} or more.`,
   }));
-  return [...roles, ...lowered];
+  return [...roles, ...lowered, ...scopeFaults(charter, protocol, defaultBranches)];
 }
 
 export function pathToRole(role: string, source: unknown): Path | undefined {
   if (typeof source === "string") return identifier.safeParse(source).data === role ? [] : undefined;
   if (typeof source !== "object" || source === null) return undefined;
   for (const [key, value] of Object.entries(source)) {
-    const rest = ["id", "title"].includes(key) ? undefined : pathToRole(role, value);
+    const rest = ["id", "title", "scope"].includes(key) ? undefined : pathToRole(role, value);
     if (rest) return [Array.isArray(source) ? Number(key) : key, ...rest];
   }
   return undefined;
@@ -161,6 +147,10 @@ export function pathToRole(role: string, source: unknown): Path | undefined {
 function* consistencyFaults(charter: Charter): Generator<Fault> {
   const approvers = roleFault(charter.governance.approver_role, charter.roles);
   if (approvers) yield { path: ["governance", "approver_role"], message: approvers };
+  for (const [name, { governance }] of charter.scopes) {
+    const message = governance.approver_role && roleFault(governance.approver_role, charter.roles);
+    if (message) yield { path: ["scopes", name, "governance", "approver_role"], message };
+  }
   const freezers = charter.freeze && roleFault(charter.freeze, charter.roles);
   if (freezers) yield { path: ["freeze"], message: freezers };
 

@@ -3,6 +3,8 @@ import type { Verb } from "../../core/governance/commands.js";
 import type { Summary } from "../../core/governance/summary.js";
 import { isAtLeast } from "../../core/protocol/holders.js";
 import { code } from "../../core/protocol/markdown.js";
+import { approverRolesOf, governanceOf } from "../../core/protocol/scopes.js";
+import { names } from "../../core/protocol/words.js";
 import type { Repo } from "../../platform/accounts.js";
 import { readProposals, type StoredProposal } from "../../platform/store/proposals.js";
 import { isMemberIn, repositoryNamed, type Viewer } from "../member/viewer.js";
@@ -39,8 +41,9 @@ export function voteChoicesFor(
     return { verbs: [], acts: mayClose ? ["reopen"] : [], note };
   }
 
-  const { approver_role: role, independent } = scope.account.rulebook.charter.governance;
-  const isApprover = members.holds(actor, role) !== "no";
+  const { charter } = scope.account.rulebook;
+  const [roles, { independent }] = [approverRolesOf(charter, summary.scope), governanceOf(charter, summary.scope)];
+  const isApprover = roles.some((role) => members.holds(actor, role) !== "no");
   const isProposer =
     independent && summary.proposers.some((each) => members.principal(each) === members.principal(actor));
   const offered: Record<Verb, boolean> = {
@@ -53,7 +56,7 @@ export function voteChoicesFor(
   };
   const limit = isApprover
     ? isProposer && "You or your agent proposed it, so you cannot approve it."
-    : `Approving takes the role ${code(role)}.`;
+    : `Approving takes the role ${names(roles, "or")}.`;
   return {
     verbs: (Object.keys(offered) as Verb[]).filter((verb) => offered[verb]),
     acts: mayClose ? ["recheck", "close"] : ["recheck"],

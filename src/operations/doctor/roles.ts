@@ -2,9 +2,10 @@ import type { Protocol } from "../../core/gate/formats.js";
 import { isApp } from "../../core/gate/members.js";
 import { covers, isGoverned } from "../../core/gate/rulebook.js";
 import type { Actor } from "../../core/gate/snapshot.js";
-import { holdersIn, type RoleHolders, roleHolderFaults } from "../../core/governance/attachable.js";
+import { holdersIn, holdersOfAny, type RoleHolders, roleHolderFaults } from "../../core/governance/attachable.js";
 import { teamsOf } from "../../core/protocol/charter.js";
 import { code } from "../../core/protocol/markdown.js";
+import { approverRolesOf, governanceOf } from "../../core/protocol/scopes.js";
 import { count, names } from "../../core/protocol/words.js";
 import { type Account, presentRepositories, type Repo } from "../../platform/accounts.js";
 import { findTeamIds } from "../../platform/github/installations.js";
@@ -57,6 +58,21 @@ function diagnoseVotes(
         "Lower `governance.supporters`.",
       ),
   ];
+}
+
+function diagnoseScopes({ rulebook: { charter } }: Account, staff: RoleHolders, home: Repo): (Diagnosis | false)[] {
+  return [...charter.scopes.keys()].flatMap((scope) => {
+    const { approver_role: role, approvers } = governanceOf(charter, scope);
+    const roles = approverRolesOf(charter, scope);
+    const holders = holdersOfAny(staff, roles, home);
+    const mend = "Add to the role, or change the scope's `governance`.";
+    if (holders && countPrincipals(staff, holders) < approvers) {
+      const says = `A proposal for the scope ${code(scope)} needs ${count(approvers, "approval")} from the role ${names(roles, "or")}, and there are too few holders.`;
+      return [wrong("roles", says, mend)];
+    }
+    const says = `Nobody holds the role ${code(role)}, which approves for the scope ${code(scope)}.`;
+    return [holdersIn(staff, role, home)?.length === 0 && warning("roles", says, mend)];
+  });
 }
 
 function diagnoseProtocols(account: Account, staff: RoleHolders, governed: readonly Repo[]): Diagnosis[] {
@@ -124,7 +140,7 @@ export async function examineRoles(scope: Scope): Promise<Diagnosis[]> {
   const mend = "Check the spelling in the charter. A team goes by the slug in its URL.";
   const problems = [
     unknownNames.length > 0 && wrong("roles", `GitHub does not know ${names(unknownNames, "or", 30)}.`, mend),
-    ...(home ? diagnoseVotes(account, staff, home) : []),
+    ...(home ? [...diagnoseVotes(account, staff, home), ...diagnoseScopes(account, staff, home)] : []),
     ...diagnoseProtocols(account, staff, governed),
     diagnoseFreeze(account, staff, somewhere),
   ];

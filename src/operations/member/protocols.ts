@@ -9,6 +9,7 @@ import {
   type ProtocolOrigin,
   protocolsFor,
 } from "../../core/gate/rulebook.js";
+import { inScope, sourceWithoutScope } from "../../core/gate/scopes.js";
 import { emptyStats, type UsageStats } from "../../core/learning/health.js";
 import { SECOND } from "../../core/protocol/duration.js";
 import { originUrl, type Repo } from "../../platform/accounts.js";
@@ -31,12 +32,13 @@ const sourceOf = (protocol: Protocol) => z.record(z.string(), z.unknown()).parse
  * A protocol as this viewer may see it, with `repos` cut down to the repositories that they can read. Undefined if it
  * covers none of those.
  */
-function asSeenBy({ recorded: repositories }: Viewer, inForce: InForce): Protocol | undefined {
-  const { protocol, origin } = inForce;
+function asSeenBy({ recorded: repositories, scope }: Viewer, inForce: InForce): Protocol | undefined {
+  const bounds = new Map(scope.account.charterState?.scopes);
+  const [protocol, { origin }] = [inScope(inForce.protocol, bounds), inForce];
   if (repositories.some(({ id }) => id === origin.repositoryId)) return protocol;
-  const repos = repositories.filter((each) => covers(inForce, each)).map(({ name }) => name);
+  const repos = repositories.filter((each) => covers({ ...inForce, protocol }, each)).map(({ name }) => name);
   if (repos.length === 0) return undefined;
-  return protocol.repos ? protocolFormat.parse({ ...sourceOf(protocol), repos }) : protocol;
+  return protocol.repos ? inScope(protocolFormat.parse({ ...sourceOf(protocol), repos }), bounds) : protocol;
 }
 
 function urlOf({ scope, repositories }: Viewer, origin: ProtocolOrigin): string | null {
@@ -145,6 +147,6 @@ export const rules: Handler<"rules"> = async (viewer, { repo }) => {
     charter: guardsCharter(rulebook, repository) ? { text, packs: Object.fromEntries(packs) } : null,
     ...{ login: viewer.actor.login, default_branch: repository.defaultBranch, mode: rulebook.charter.mode },
     roles: rolesOf(viewer, [repository]),
-    protocols: protocolsFor(rulebook, repository).map((each) => ({ ...sourceOf(each), repos: undefined })),
+    protocols: protocolsFor(rulebook, repository).map((each) => ({ ...sourceWithoutScope(each), repos: undefined })),
   };
 };

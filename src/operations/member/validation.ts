@@ -1,6 +1,7 @@
 import type { Protocol } from "../../core/gate/formats.js";
 import { findBlock } from "../../core/governance/block.js";
 import { UNKNOWN_COVERAGE } from "../../core/governance/describe-coverage.js";
+import { governingScope } from "../../core/governance/governing-scope.js";
 import { type CheckedText, checkProposalText, checkProtocolText } from "../../core/governance/offline.js";
 import { describeLimit } from "../../core/governance/open-limit.js";
 import { describeProtocol } from "../../core/governance/status/changes.js";
@@ -46,10 +47,10 @@ export function testProposal(viewer: Viewer, repository: Repo, body: string): Pr
       writtenAt: scope.clock.now(),
     });
     if ("defects" in tested) return tested.defects.map(({ line, message }) => ({ line, message }));
-    if (await hasFreePlace(scope, proposer)) return [];
-    return [
-      { line: 1, message: `${describeLimit(proposer, scope.account.rulebook)} Close one, or wait for one to end.` },
-    ];
+    const { rulebook } = scope.account;
+    const governing = governingScope(tested.context.proposal, rulebook);
+    if (await hasFreePlace(scope, proposer, governing)) return [];
+    return [{ line: 1, message: `${describeLimit(proposer, rulebook, governing)} Close one, or wait for one to end.` }];
   });
 }
 

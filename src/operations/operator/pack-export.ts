@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type Export, type Exported, exportPack } from "../../core/gate/packs/export.js";
+import { type Export, type Exported, exportPack, reposOf } from "../../core/gate/packs/export.js";
 import { confinementOf, covers, type InForce } from "../../core/gate/rulebook.js";
 import { code } from "../../core/protocol/markdown.js";
 import { names } from "../../core/protocol/words.js";
@@ -20,7 +20,7 @@ function exportOf({ account, webUrl }: Scope, { protocol, version, since, origin
   const only = [...account.repositories.values()].find(({ id }) => id === confinementOf(origin));
   return {
     protocol,
-    repos: only ? [only.name] : protocol.repos,
+    repos: only ? [only.name] : reposOf(protocol),
     origin: {
       account: account.login,
       by: pack ? "pack" : origin.by,

@@ -4,6 +4,9 @@ import type { Repository } from "../../core/gate/repository.js";
 import { type ProtocolOrigin, protocolOriginSchema } from "../../core/gate/rulebook.js";
 import type { Db, RawDb } from "./database.js";
 
+const globs = z.array(z.string()).optional();
+const boundsSchema = z.object({ repos: globs, paths: globs, since: z.number(), reposSince: z.number() }).partial();
+
 const charterStateSchema = z.object({
   homeRepositoryId: z.number().nullable(),
   /** The last commit of the home repository that was read, even if its charter was refused. */
@@ -22,6 +25,8 @@ const charterStateSchema = z.object({
   reposSince: z.number(),
   /** Set while the charter has `freeze`. `since` is when it got that key. */
   freezes: z.object({ since: z.number(), inForce: z.array(freezeSchema) }).optional(),
+  /** The bounds of each scope that a charter in force has ever had. */
+  scopes: z.array(z.tuple([z.string(), boundsSchema])).optional(),
 });
 export type CharterState = z.infer<typeof charterStateSchema>;
 

@@ -1,10 +1,13 @@
 import { freezeProtocolFor, freezeRoleIn, freezesOn } from "../../core/gate/freeze.js";
+import type { Protocol } from "../../core/gate/formats.js";
 import { covers, guardedPaths, guardsCharter, isGoverned } from "../../core/gate/rulebook.js";
 import { hashOf } from "../../core/protocol/hash.js";
 import type { Account, Repo } from "../../platform/accounts.js";
 
 /** Raise this when a release changes how rules are judged, so that its first sweep judges every open pull request. */
 const JUDGING_VERSION = 2;
+
+const boundsOf = ({ within }: Protocol) => (within ? [within.repos ?? null, within.paths ?? null] : []);
 
 const digests = new WeakMap<Repo, string>();
 
@@ -20,7 +23,7 @@ export function rulesDigest({ rulebook, behind, charterState }: Account, reposit
     version: JUDGING_VERSION,
     emergency: rulebook.charter.emergency,
     people: [[...roles], [...agents], [...rulebook.pins]],
-    protocols: covering.map(({ protocol, origin }) => [protocol.textHash, origin]),
+    protocols: covering.map(({ protocol, origin }) => [protocol.textHash, origin, ...boundsOf(protocol)]),
     guard: guarded && [
       governance,
       [guardedPaths(rulebook), charterState?.charter?.commit, charterState?.unvouched],

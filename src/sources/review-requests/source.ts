@@ -9,7 +9,7 @@ const REQUESTS = graphql(`
   fragment PullReviewRequests on PullRequest {
     reviewRequests(first: 100) { nodes { requestedReviewer { ...Actor } } }
     asks: timelineItems(last: 100, itemTypes: [REVIEW_REQUESTED_EVENT]) {
-      nodes { ... on ReviewRequestedEvent { requestedReviewer { ...Actor } } }
+      nodes { ... on ReviewRequestedEvent { createdAt requestedReviewer { ...Actor } } }
     }
   }
 `);
@@ -25,9 +25,15 @@ export const reviewRequestsSource: Source = {
   supply({ pull }) {
     const fields = fieldsOf(REQUESTS, pull.answer);
     const requested = reviewersIn(nodesIn(fields?.reviewRequests));
+    const lastAsked = new Map(
+      nodesIn(fields?.asks).flatMap((event) =>
+        "createdAt" in event ? reviewersIn([event]).map(({ id }) => [id, Date.parse(event.createdAt)] as const) : [],
+      ),
+    );
     return {
       asked: distinctActors([...reviewersIn(nodesIn(fields?.asks)), ...requested]),
       requested: requested.map(({ id }) => id),
+      requestedAt: [...lastAsked].filter(([id]) => requested.some((actor) => actor.id === id)),
     };
   },
   routes: [

@@ -1,8 +1,9 @@
-import { protocolChanges, readCharterFiles, rolesDropped } from "../../core/gate/charter-change.js";
+import { protocolChanges, protocolsStaying, readCharterFiles, rolesDropped } from "../../core/gate/charter-change.js";
 import type { Charter } from "../../core/gate/formats.js";
 import { packOf } from "../../core/gate/packs/read.js";
 import { charterInForce, charterRefused, charterUnapproved, withGaps } from "../../core/gate/report/charter.js";
 import type { Report } from "../../core/gate/report/report.js";
+import { boundsAfter, scopeChanges, scopesBroken } from "../../core/gate/scope-changes.js";
 import type { Actor } from "../../core/gate/snapshot.js";
 import { CHARTER_PATH, CHARTER_PATHS, loginsOf, teamsOf } from "../../core/protocol/charter.js";
 import { SECOND } from "../../core/protocol/duration.js";
@@ -56,12 +57,20 @@ type CharterFile = { text: string; path: string; charter: Charter };
 
 const packTexts = ({ packs }: Charter) => packs.map(({ name, text }): [string, string] => [name, text]);
 
-/** The protocols that a charter adopts and retires, except those that a vote has changed since the push. */
+/**
+ * The protocols that a charter adopts and retires, except those that a vote has changed since the push. A scope's vote
+ * stands only over a protocol that the charter puts in that scope.
+ */
 function actsAt({ rulebook, acts }: Account, next: Charter, at: number) {
   const { adopted, retired } = protocolChanges(rulebook, next);
-  const isUnaffected = (id: string) =>
-    !acts.some((act) => act.protocolId === id && act.origin.by === "vote" && act.at >= at + SECOND);
-  return { adopted: adopted.filter(({ id }) => isUnaffected(id)), retired: retired.filter(isUnaffected) };
+  const votesOn = (id: string) =>
+    acts.flatMap(({ protocolId, origin, at: votedAt }) =>
+      protocolId === id && origin.by === "vote" && votedAt >= at + SECOND ? [origin] : [],
+    );
+  return {
+    adopted: adopted.filter(({ id, scope }) => !votesOn(id).some((vote) => (vote.scope ?? scope) === scope)),
+    retired: retired.filter((id) => votesOn(id).length === 0),
+  };
 }
 
 async function recordCharter(
@@ -102,7 +111,8 @@ async function recordCharter(
       const charter = { text: next.text, commit, packs: packTexts(next.charter) };
       const reposSince = sameRepos ? before.reposSince : now;
       const freezes = await freezesUnder(next.charter, change, by);
-      change.charterState = { ...change.charterState, charter, pins: [...next.pins], reposSince, freezes };
+      const scopes = boundsAfter(new Map(before.scopes), next.charter, { pushedAt: now, readAt: late ? readAt : now });
+      change.charterState = { ...change.charterState, charter, pins: [...next.pins], reposSince, freezes, scopes };
     }
     return acts;
   });
@@ -159,7 +169,15 @@ export async function applyCharter(scope: Scope, change: CharterChange, trusted:
   const teams = await findTeamIds(scope.github, teamsOf(charter));
   const { acts, pins } = await putInForce(scope, change, { text: file.text, path: charterPath, charter });
   const [unknown, dropped] = [unknownIn(charter, pins, teams), rolesDropped(rulebook, charter)];
-  const report = charterInForce(acts, unknown, outdatedPacks(charter), dropped, cutTextWarnings(files));
+  const staying = protocolsStaying(rulebook, charter);
+  const notes = [
+    ...scopeChanges(rulebook.charter, charter, staying).map((change) => `It ${change}.`),
+    ...scopesBroken(rulebook.charter, charter, staying).map(
+      ({ says }) => `${says} Each stays in force. Put the scope back as it was, or amend or retire them.`,
+    ),
+    ...cutTextWarnings(files),
+  ];
+  const report = charterInForce(acts, unknown, outdatedPacks(charter), dropped, notes);
   // A failure is only logged: the charter is already in force, and a retry would not come back to this commit.
   await writeCheck(report)
     .then(({ id }) => addGaps(scope, change, id, report))

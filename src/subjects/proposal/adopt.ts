@@ -61,7 +61,12 @@ export async function adopt(record: ProposalRecord, discussion: Discussion, revi
     const protocol = propose === "retire" ? null : review.proposal.protocol;
     const { source = null, hash = null } = protocol ?? {};
     const { votes, score, revision, toppedUp } = review;
-    const origin = { ...originAt(review.validation.location, number, inherited), ...(toppedUp > 0 && { toppedUp }) };
+    const { scope: governing } = review.electorate;
+    const origin = {
+      ...originAt(review.validation.location, number, inherited),
+      ...(toppedUp > 0 && { toppedUp }),
+      ...(governing !== undefined && { scope: governing }),
+    };
     const data = {
       revision,
       score,

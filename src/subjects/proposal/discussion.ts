@@ -1,6 +1,8 @@
 import type { Members } from "../../core/gate/members.js";
 import { type Actor, distinctActors } from "../../core/gate/snapshot.js";
 import { Electorate, isMemberOf } from "../../core/governance/electorate.js";
+import { governingScope } from "../../core/governance/governing-scope.js";
+import { parseProposal } from "../../core/governance/proposal.js";
 import { entitlementsOf } from "../../core/governance/rejection.js";
 import { roleSnapshotOf } from "../../core/governance/role-snapshot.js";
 import { tally } from "../../core/governance/votes.js";
@@ -26,7 +28,8 @@ export async function readDiscussion(
   newcomers: readonly Actor[] = [],
   openerRoles?: Members,
 ) {
-  const { charter } = scope.account.rulebook;
+  const { rulebook } = scope.account;
+  const { charter } = rulebook;
   const approvers = last.roll?.approvers ?? null;
   const read = await threadOf(scope, repository, issue, async (participants) => {
     const people = distinctActors([...participants, ...newcomers]);
@@ -39,10 +42,13 @@ export async function readDiscussion(
   if (!read) return undefined;
   const { thread, facts } = read;
   const { participants, members, canVote } = read.people;
-  const electorate = new Electorate(charter, members, thread);
-  const previous = { entitlements: last.entitlements, approvers };
+  const parsed = charter.scopes.size > 0 ? parseProposal(issue.body) : undefined;
+  const governing = governingScope(parsed?.ok ? parsed.value : undefined, rulebook);
+  const electorate = new Electorate(charter, members, thread, governing);
+  // Those who approved for another scope had no say in this one.
+  const previous = { entitlements: last.entitlements, approvers: last.roll?.scope === governing ? approvers : null };
   const entitlements = entitlementsOf(thread, electorate, previous, scope.clock.now());
-  const roles = roleSnapshotOf(members, charter, participants);
+  const roles = roleSnapshotOf(members, charter, participants, governing);
   /** The ids of those who took part and cannot vote. */
   const outsiders = participants.filter((actor) => !canVote(actor)).map(({ id }) => id);
   return { thread, facts, outsiders, electorate, roles, entitlements, votes: tally(thread, electorate, entitlements) };

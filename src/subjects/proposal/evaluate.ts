@@ -8,6 +8,7 @@ import {
 } from "../../core/governance/adoption.js";
 import { coverageOf, resolveProposal } from "../../core/governance/amendment.js";
 import { coveredBy, type ProposalLocation } from "../../core/governance/coverage.js";
+import { governingScope } from "../../core/governance/governing-scope.js";
 import { type Proposal, parseProposal } from "../../core/governance/proposal.js";
 import { type Ground, retirementScore, scoreOf } from "../../core/governance/score.js";
 import { stallOf, topUpOf } from "../../core/governance/stall.js";
@@ -16,6 +17,7 @@ import type { ProposalReview } from "../../core/governance/status/review.js";
 import { votingSince } from "../../core/governance/thread.js";
 import { type Failure, type ValidationContext, validate } from "../../core/governance/validation.js";
 import type { Tally } from "../../core/governance/votes.js";
+import { approverRolesOf } from "../../core/protocol/scopes.js";
 import { presentRepositories, type Repo } from "../../platform/accounts.js";
 import { readCollaborators } from "../../platform/github/issues/collaborators.js";
 import type { Scope } from "../../platform/scope.js";
@@ -39,8 +41,9 @@ async function readValidation(scope: Scope, context: ProposalContext, writtenAt:
   const { protocol } = proposal;
   const covered = [...context.covered];
   const attached = proposal.propose === "retire" ? [] : covered;
+  const approvers = approverRolesOf(location.rulebook.charter, governingScope(proposal, location.rulebook));
   const needCollaborators = [
-    ...(members.isByPermission(location.rulebook.charter.governance.approver_role) ? [location.repository] : []),
+    ...(approvers.some((role) => members.isByPermission(role)) ? [location.repository] : []),
     ...(protocol.roles.some(({ role, holders }) => holders > 0 && members.isByPermission(role)) ? attached : []),
   ];
   return {
@@ -102,7 +105,7 @@ export async function evaluateProposal(
   const scored = await scoreProposal(scope, context, validation.resolvedGrounds.grounds, votes);
 
   const now = scope.clock.now();
-  const { governance } = scope.account.rulebook.charter;
+  const { governance } = electorate;
   const thresholds = thresholdsOf(governance, before?.protocol.amendment);
   const invalidPeriod = nextInvalidPeriod(lapse, thread, true, now);
   const earliest = earliestAdoption(thread, invalidPeriod, thresholds);

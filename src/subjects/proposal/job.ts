@@ -157,7 +157,7 @@ async function syncMemberProposal(record: ProposalRecord, discussion: Discussion
   if ("defects" in found) return showInvalid(record, discussion, found);
 
   const { review, lapse } = found;
-  const overLimit = await enterReview(record, thread, {
+  const overLimit = await enterReview(record, discussion, {
     lapse,
     roll: withApprovers(roles, review.validation),
     ...record.summaryOf(discussion, { review }),
@@ -200,9 +200,7 @@ async function showInvalid(
   if (defects.every(({ test }) => test === "Grounded" || test === "Attachable"))
     await scheduleRecheck(record, discussion);
   const hasVotes = thread.ballots.some(({ commands }) => commands.length > 0);
-  await record.show(
-    invalidComment(defects, hasVotes ? votesSection(votes, electorate.charter.governance) : [], parsed),
-  );
+  await record.show(invalidComment(defects, hasVotes ? votesSection(votes, electorate.governance) : [], parsed));
   await record.replyTo(votes.outsiders);
 }
 

@@ -51,11 +51,11 @@ export class ProposalRecord {
     const { issue, scope } = this;
     const parsed = parseProposal(issue.body);
     const written = parsed.ok ? parsed.value : undefined;
-    const { charter, protocols } = scope.account.rulebook;
+    const { protocols } = scope.account.rulebook;
     const before = protocols.find(
       ({ protocol }) => written?.propose !== "adopt" && protocol.id === written?.protocol.id,
     );
-    const thresholds = thresholdsOf(charter.governance, before?.protocol.amendment);
+    const thresholds = thresholdsOf(discussion.electorate.governance, before?.protocol.amendment);
     const summary = summarize({ ...discussion, ...found, at: scope.clock.now(), issue, written, thresholds });
     // An ended proposal is not scored again, so it keeps the last score and backtest of its revision.
     const last = this.stored.summary;

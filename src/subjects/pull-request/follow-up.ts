@@ -1,7 +1,7 @@
 import { nextAgeAt } from "../../core/gate/conditions/age.js";
 import { nextExpiry } from "../../core/gate/evidence/tests-data.js";
 import { protocolsWithFreeze } from "../../core/gate/freeze.js";
-import { reviewNeedsOf } from "../../core/gate/review-requests.js";
+import { nextReassignment, reviewNeedsOf } from "../../core/gate/review-requests.js";
 import { isMet } from "../../core/gate/verdict.js";
 import { nextDeadline } from "../../core/gate/workflows.js";
 import { combineNeeds } from "../../core/protocol/clause.js";
@@ -58,7 +58,11 @@ export async function followUp(
     if (expiry) await scope.queue.schedule(jobFor(head), expiry);
     const comments = (await commentsOn(read))?.items ?? [];
     await answerCommands(scope, repository, { number, comments, facts }, { subject, applying });
-    if (rulebook.charter.mode === "enforce")
-      await askForReviews(scope, repository, subject, reviewNeedsOf(verdict, protocols));
+    const needs = rulebook.charter.mode === "enforce" ? reviewNeedsOf(verdict, protocols) : [];
+    // Taken first, so that a silence which ends while Relic is asking still gets its timer.
+    const now = scope.clock.now();
+    const justAsked = await askForReviews(scope, repository, subject, needs);
+    const reassignAt = nextReassignment(subject.pull, needs, now, justAsked);
+    if (reassignAt) await scope.queue.schedule(jobFor(head), reassignAt);
   }
 }

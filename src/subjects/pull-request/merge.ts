@@ -25,7 +25,8 @@ import { rosterAtMerge, stateBeforeMerge, withHolds } from "./before-merge.js";
 import { readPull, saveMerged } from "./history.js";
 import { afterMerge } from "./invalidate.js";
 
-const askedFrom = ({ origin, since }: InForce) => (origin.by === "charter" ? (origin.readAt ?? since) : since);
+const askedFrom = ({ origin, since, protocol }: InForce) =>
+  Math.max(origin.by === "charter" ? (origin.readAt ?? since) : since, protocol.within?.since ?? 0);
 
 /** When a read of this merge first failed in part, which is now unless one has before. */
 async function firstFailedAt(scope: Scope, repository: Repo, number: number): Promise<number> {

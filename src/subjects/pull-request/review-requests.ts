@@ -1,4 +1,4 @@
-import { chooseReviewers, type ReviewNeed } from "../../core/gate/review-requests.js";
+import { chooseReviewers, type ReviewNeed, silentOn } from "../../core/gate/review-requests.js";
 import { type Actor, distinctActors, NOBODY } from "../../core/gate/snapshot.js";
 import type { PullSubject } from "../../core/gate/subject.js";
 import type { MissingApprovals } from "../../core/gate/verdict.js";
@@ -17,16 +17,17 @@ import { withTeamLookups } from "../../sources/roles/members.js";
 /** GitHub takes no more on one pull request. */
 const MAX_REQUESTED = 15;
 
-/** Asks for the reviews that are lacking. GitHub's timeline is the record of who was asked. */
+/** Asks for the reviews that are lacking. GitHub's timeline is the record of who was asked. True if it asked anyone. */
 export async function askForReviews(
   scope: Scope,
   repository: Repo,
   subject: PullSubject,
   needs: readonly ReviewNeed[],
-) {
+): Promise<boolean> {
   const { github, database, account } = scope;
   const { pull, members } = subject;
-  if (needs.length === 0 || pull.draft) return;
+  if (needs.length === 0 || pull.draft) return false;
+  const now = scope.clock.now();
 
   const largeTeams = ({ role, owners }: MissingApprovals) => members.largeTeamsOf(role, owners);
   const named = (want: MissingApprovals, known = members) => [
@@ -38,10 +39,11 @@ export async function askForReviews(
   // People who were already asked are expected to review, so most calls end here with no request.
   const candidatesSoFar = (want: MissingApprovals) => (unlisted(want) ? pull.asked : named(want));
   const wants = needs.flatMap((call) => call.wants);
+  const expected = pull.asked.length - new Set(needs.flatMap((need) => silentOn(pull, need, now))).size;
   const covered = (want: MissingApprovals) =>
-    !unlisted(want) || pull.asked.length >= wants.reduce((sum, each) => sum + each.count + each.approved.length, 0);
+    !unlisted(want) || expected >= wants.reduce((sum, each) => sum + each.count + each.approved.length, 0);
   const soFar = { candidates: candidatesSoFar, load: () => 0 };
-  if (wants.every(covered) && chooseReviewers(subject, needs, soFar).length === 0) return;
+  if (wants.every(covered) && chooseReviewers(subject, needs, soFar, now).length === 0) return false;
 
   const known = await withTeamLookups(scope, members, pull.asked);
   const collaborators = wants.some(unlisted)
@@ -69,12 +71,14 @@ export async function askForReviews(
     isAtLeast(permissions.get(id) ?? "none", want.owners ? "write" : "read");
   const candidates = (want: MissingApprovals) => holdersOf(want).filter((actor) => canBeAsked(want, actor));
   const room = Math.max(0, MAX_REQUESTED - pull.requested.length);
-  const chosen = chooseReviewers(subject, needs, { candidates, load }).slice(0, room);
-  if (chosen.length === 0) return;
+  const chosen = chooseReviewers(subject, needs, { candidates, load }, now).slice(0, room);
+  if (chosen.length === 0) return false;
   try {
     await new IssueWriter(github, repository, pull.number).requestReviews(chosen.map(({ login }) => login));
+    return true;
   } catch (error) {
     if (!hasStatus(error, 403, 404, 422)) throw error;
     scope.log.warn({ reason: error.message }, "GitHub refused the request for reviews");
+    return false;
   }
 }

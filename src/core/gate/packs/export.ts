@@ -1,8 +1,10 @@
 import { Document, isScalar, visit } from "yaml";
+import { isGlobSubset } from "../../protocol/containment.js";
 import { contentHash, type PackOrigin, rolesNeeded } from "../../protocol/pack.js";
 import { count, names } from "../../protocol/words.js";
 import { AS_TEXT, describeProblem } from "../../protocol/yaml.js";
 import type { Charter, Protocol } from "../formats.js";
+import { sourceWithoutScope } from "../scopes.js";
 import { packOf, parsePack } from "./read.js";
 
 /** A protocol on its way into a pack. */
@@ -29,10 +31,15 @@ const MAX_NAMED = 50;
 
 const isConfined = ({ repos }: Export) => repos !== undefined && repos.join() !== "*";
 
+/** Its `repos`, or its scope's where those are surely no more. */
+export function reposOf({ repos, within }: Protocol): string[] | undefined {
+  return within?.repos && (!repos || isGlobSubset(within.repos, repos)) ? within.repos : repos;
+}
+
 export function exportsOf(charter: Charter): Export[] {
   return charter.protocols.map((protocol) => {
     const pack = packOf(charter, protocol.id);
-    return { protocol, repos: protocol.repos, origin: pack ? { by: "pack", pack } : { by: "charter" } };
+    return { protocol, repos: reposOf(protocol), origin: pack ? { by: "pack", pack } : { by: "charter" } };
   });
 }
 
@@ -40,7 +47,7 @@ export function exportPack(given: readonly Export[], { name, keepRepos = false }
   if (given.length === 0) return { fault: "There is no protocol to export." };
   const all = given.toSorted((a, b) => (a.protocol.id < b.protocol.id ? -1 : 1));
   const protocols = all.map((each) => {
-    const { repos: _, id, title, ...rest } = Object(each.protocol.source);
+    const { repos: _, id, title, ...rest } = sourceWithoutScope(each.protocol);
     return { id, title, ...(keepRepos && isConfined(each) && { repos: each.repos }), ...rest };
   });
   const origins = all.map((each) => [
@@ -99,6 +106,10 @@ function notesOn(all: readonly Export[], roles: readonly string[], keepRepos: bo
       keepRepos
         ? `Repository names were kept in ${listed}. Where no repository has those names, \`repos\` under \`inherit\` must replace them.`
         : `Repository names were left out of ${listed}, which will cover every repository. Write \`repos\` under \`inherit\`, or export with \`--keep-repos\`.`,
+    ),
+    ...note(
+      ids(all.filter(({ protocol }) => protocol.within)),
+      (listed) => `A pack has no scopes, so \`scope\` was left out of ${listed}, and its paths put in the trigger.`,
     ),
     ...note(roles, (listed) => `The pack names no members. A charter that inherits it must define ${listed}.`),
     ...note(checks, (listed) => `It asks for checks by name: ${listed}. One that never reports can hold the gate.`),

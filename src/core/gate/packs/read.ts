@@ -3,9 +3,11 @@ import { type Inheritance, isBuiltIn } from "../../protocol/inherit.js";
 import { code } from "../../protocol/markdown.js";
 import { type Pack as PackOf, packSchema } from "../../protocol/pack.js";
 import { roleFault } from "../../protocol/roles.js";
+import { scopeFaults } from "../../protocol/scopes.js";
 import { names } from "../../protocol/words.js";
 import { type Parsed, type Problem, parseYaml } from "../../protocol/yaml.js";
 import { type Charter, type Protocol, parseCharter, protocolFormat } from "../formats.js";
+import { inScope } from "../scopes.js";
 import type { RuleFile } from "../snapshot.js";
 
 export type Pack = PackOf<Protocol>;
@@ -72,7 +74,7 @@ export function readCharter(
     for (const message of inheritanceProblems(entry, pack.value, charter, givenIn)) refuse(message);
     for (const id of ids) givenIn.set(id, code(name));
     packs.push({ name, text: file.text, hash: pack.value.hash, ids });
-    inherited.push(...pack.value.protocols.map((protocol) => withOverrides(entry, protocol)));
+    inherited.push(...pack.value.protocols.map((protocol) => inScope(withOverrides(entry, protocol), charter.scopes)));
   }
 
   const protocols = [...inherited, ...charter.protocols];
@@ -102,6 +104,9 @@ function* inheritanceProblems(entry: Inheritance, pack: Pack, charter: Charter, 
   }
   const lacking = undefinedRoles(pack, charter);
   if (lacking) yield lacking;
+  for (const protocol of pack.protocols) {
+    for (const { message } of scopeFaults(charter, protocol)) yield `Its protocol ${code(protocol.id)}: ${message}`;
+  }
   for (const { id } of pack.protocols.filter((each) => givenIn.has(each.id))) {
     yield `Its protocol ${code(id)} is also in ${givenIn.get(id)}. Rename or remove one.`;
   }

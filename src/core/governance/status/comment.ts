@@ -28,11 +28,25 @@ const HOW_TO_VOTE =
 
 const status = (...blocks: string[]) => `${STATUS_MARKER}\n${blocks.join("\n\n")}`;
 
-function describeRaisedThresholds({ thresholds, electorate: { charter }, proposal }: ProposalReview): string[] {
-  const keys = THRESHOLD_KEYS.filter((key) => thresholds[key] > charter.governance[key]).map(
+function describeRaisedThresholds({
+  thresholds,
+  electorate: { governance, scope },
+  proposal,
+}: ProposalReview): string[] {
+  const keys = THRESHOLD_KEYS.filter((key) => thresholds[key] > governance[key]).map(
     (key) => `amendment.${key}: ${thresholds[key]}`,
   );
-  return keys.length > 0 ? [`${code(proposal.protocol.id)} asks more than the charter does: ${names(keys)}.`] : [];
+  return keys.length > 0
+    ? [`${code(proposal.protocol.id)} asks more than ${scope ? "its scope" : "the charter"} does: ${names(keys)}.`]
+    : [];
+}
+
+function describeGovernance({ electorate: { scope }, proposal: { protocol, before } }: ProposalReview): string[] {
+  if (scope !== undefined) return [`It is counted under the \`governance\` of the scope ${code(scope)}.`];
+  if ((protocol.scope ?? before?.protocol.scope) === undefined) return [];
+  return [
+    `It changes which scope ${code(protocol.id)} belongs to, so it is counted under the charter's \`governance\`.`,
+  ];
 }
 
 export function reviewComment(review: ProposalReview): string {
@@ -41,6 +55,7 @@ export function reviewComment(review: ProposalReview): string {
     "### In review",
     "It still needs:",
     needs.map((need) => `- ${describeNeed(need, review)}`).join("\n"),
+    ...describeGovernance(review),
     ...describeRaisedThresholds(review),
     [`The earliest time of adoption is ${describeTime(earliest)}.`, ...describeTopUp(review.stall)].join(" "),
     ...protocolSection(proposal, validation.location),
@@ -87,6 +102,7 @@ export function adoptedComment(review: ProposalReview, record: AdoptionRecord): 
       `Head of the ledger: entry ${record.ledger.seq}, ${code(record.ledger.hash)}`,
       `Revision: ${code(shortRevision(revision))}`,
     ]),
+    ...describeGovernance(review),
     ...protocolSection(proposal, validation.location),
     ...votesSection(votes, thresholds),
     ...scoreSection(review),

@@ -1,8 +1,7 @@
 import { describeDuration, describeTime } from "../../protocol/duration.js";
-import { code } from "../../protocol/markdown.js";
 import { count, names } from "../../protocol/words.js";
 import type { Need } from "../adoption.js";
-import { holdersIn } from "../attachable.js";
+import { holdersOfAny } from "../attachable.js";
 import { shortRevision } from "../proposal.js";
 import { formatScore } from "../score.js";
 import type { Stall } from "../stall.js";
@@ -50,10 +49,11 @@ function describeApprovals(
   lacking: number,
   { electorate, validation, votes, thresholds, revision }: ProposalReview,
 ): string {
-  const { approver_role: role, approvers, independent } = electorate.charter.governance;
+  const { approverRoles: roles, governance, scope } = electorate;
+  const { approvers, independent } = governance;
   const { repository } = validation.location;
-  const asked = `**${count(lacking, votes.approvals.length > 0 ? "more approval" : "approval")}** from the role ${code(role)}, with \`/relic approve ${shortRevision(revision)}\`.`;
-  const holders = holdersIn(validation.roleHolders, role, repository);
+  const asked = `**${count(lacking, votes.approvals.length > 0 ? "more approval" : "approval")}** from the role ${names(roles, "or")}, with \`/relic approve ${shortRevision(revision)}\`.`;
+  const holders = holdersOfAny(validation.roleHolders, roles, repository);
   if (!holders) return asked;
 
   const eligible = holders.filter((actor) => !electorate.relatedProposer(actor));
@@ -64,7 +64,7 @@ function describeApprovals(
       return `${short} the protocol's own \`amendment.approvers\` asks for ${thresholds.approvers}. Relic never lowers that. Add to the role.`;
     }
     const lone = independent ? " For a lone maintainer, there is also `governance.independent: false`." : "";
-    return `${short} the charter's \`governance.approvers\` asks for ${thresholds.approvers}. Relic never lowers that. Add to the role, or change that setting or \`governance.approver_role\`.${lone}`;
+    return `${short} the ${scope ? "scope" : "charter"}'s \`governance.approvers\` asks for ${thresholds.approvers}. Relic never lowers that. Add to the role, or change that setting or \`governance.approver_role\`.${lone}`;
   }
   const given = new Set(votes.approvals.map(({ by }) => electorate.members.principal(by)));
   const waiting = eligible.filter((actor) => !given.has(electorate.members.principal(actor))).map(({ login }) => login);

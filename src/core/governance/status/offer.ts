@@ -10,7 +10,7 @@ import type { ProposalReview } from "./review.js";
 
 const MAX_LENGTH = 12_000;
 /** An amendment replaces every key, so it repeats those of these that the adoption does not give. */
-const KEPT_KEYS = ["responsible", "request_review", "amendment", "retirement"];
+const KEPT_KEYS = ["responsible", "request_review", "reassign", "amendment", "retirement"];
 
 const keysOf = ({ source }: Protocol): Record<string, unknown> => ({ ...Object(source) });
 

@@ -1,8 +1,8 @@
 import { isApp } from "../../gate/members.js";
 import type { Actor } from "../../gate/snapshot.js";
 import { code } from "../../protocol/markdown.js";
-import { count, series } from "../../protocol/words.js";
-import { holdersIn } from "../attachable.js";
+import { count, names, series } from "../../protocol/words.js";
+import { holdersOfAny } from "../attachable.js";
 import { shortRevision } from "../proposal.js";
 import { describeTopUp } from "./needs.js";
 import type { ProposalReview } from "./review.js";
@@ -11,11 +11,11 @@ const MAX_MENTIONS = 20;
 
 /** The people whose approval would count, and who have not voted. Undefined if GitHub does not list them all. */
 function silentApprovers({ electorate, validation, votes }: ProposalReview): Actor[] | undefined {
-  const { members, charter } = electorate;
+  const { members, approverRoles } = electorate;
   const given = new Set(votes.approvals.map(({ by }) => members.principal(by)));
   const isEligible = (actor: Actor) => !electorate.relatedProposer(actor) && !given.has(members.principal(actor));
   // To GitHub, `@name[bot]` mentions whoever has the login `name`.
-  return holdersIn(validation.roleHolders, charter.governance.approver_role, validation.location.repository)?.filter(
+  return holdersOfAny(validation.roleHolders, approverRoles, validation.location.repository)?.filter(
     (actor) => isEligible(actor) && !isApp(actor) && !votes.voterIds.includes(actor.id),
   );
 }
@@ -31,7 +31,7 @@ export function reminderComment(review: ProposalReview): string | undefined {
   const who =
     silent && validation.location.repository.private
       ? series(silent.map(({ login }) => `@${login}`).sort(), "and", MAX_MENTIONS)
-      : `Holders of the role ${code(electorate.charter.governance.approver_role)}`;
+      : `Holders of the role ${names(electorate.approverRoles, "or")}`;
   return [
     `${who}: the proposal to adopt ${code(proposal.protocol.id)} has had no recent votes, and lacks only ${count(stall.lacking, "approval")}.`,
     `Comment \`/relic approve ${shortRevision(revision)}\`, or \`/relic request-changes\` with your reason.`,

@@ -1,7 +1,7 @@
 import type { Actor } from "../../gate/snapshot.js";
 import { isMemberOf } from "../../governance/electorate.js";
 import { onlyWaits } from "../../governance/open-limit.js";
-import { code } from "../../protocol/markdown.js";
+import { approverRolesOf, governanceOf } from "../../protocol/scopes.js";
 import { names } from "../../protocol/words.js";
 import { type Option, refusing } from "../candidate.js";
 import * as commands from "../commands.js";
@@ -17,26 +17,28 @@ export const lacks = ({ summary }: OpenProposal, ...kinds: string[]) =>
 function approvalOptions(view: View, proposal: OpenProposal): Option[] {
   const { actor, members, rulebook } = view;
   const { number, summary } = proposal;
-  const { approver_role: role, independent } = rulebook.charter.governance;
+  const { independent } = governanceOf(rulebook.charter, summary.scope);
+  const roles = approverRolesOf(rulebook.charter, summary.scope);
+  const role = names(roles, "or");
   const among = (actors: readonly Actor[], one: Actor) =>
     actors.some((other) => members.principal(other) === members.principal(one));
   const voted = [...summary.approvers, ...summary.changeRequesters];
   if (!lacks(proposal, "approvals") || among(voted, actor)) return [];
 
   const about = { kind: "review_proposal", view, proposal } as const;
-  if (members.holds(actor, role) !== "yes") {
-    const why = `Only the role ${code(role)} can approve proposals.`;
-    return [{ ...about, refusal: refusing(why, `Holding the role ${code(role)} would allow it.`) }];
+  if (!roles.some((each) => members.holds(actor, each) === "yes")) {
+    const why = `Only the role ${role} can approve ${summary.scope ? "it" : "proposals"}.`;
+    return [{ ...about, refusal: refusing(why, `Holding the role ${role} would allow it.`) }];
   }
   const isProposer = (one: Actor) => independent && among(summary.proposers, one);
   if (isProposer(actor)) {
     const why = "You, or someone who answers for you, proposed it.";
-    return [{ ...about, refusal: refusing(why, `Another holder of ${code(role)} has to do it.`) }];
+    return [{ ...about, refusal: refusing(why, `Another holder of ${role} has to do it.`) }];
   }
-  const others = members.holders(role).filter((one) => !isProposer(one) && !among(voted, one));
-  const isListed = !members.isByPermission(role) && members.largeTeamsOf(role).length === 0;
+  const others = roles.flatMap((each) => members.holders(each)).filter((one) => !isProposer(one) && !among(voted, one));
+  const isListed = roles.every((each) => !members.isByPermission(each) && members.largeTeamsOf(each).length === 0);
   const eligibleCount = isListed ? new Set(others.map((one) => members.principal(one))).size : undefined;
-  const says = () => `Read it and review it, as a holder of the role ${code(role)}. How to vote is up to you.`;
+  const says = () => `Read it and review it, as a holder of the role ${role}. How to vote is up to you.`;
   return [
     { ...about, eligibleCount, says, invocation: () => commands.vote(view, number, APPROVER_VERBS, summary.revision) },
   ];

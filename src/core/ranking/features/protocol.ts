@@ -1,3 +1,4 @@
+import { governanceOf } from "../../protocol/scopes.js";
 import { count, names } from "../../protocol/words.js";
 import { type Candidate, isOneOf } from "../candidate.js";
 import { lacks } from "../candidates/proposals.js";
@@ -17,9 +18,12 @@ const pushes = (candidate: Candidate) =>
   isOneOf(candidate, "update_branch", "answer_feedback") ||
   (candidate.kind === "fix_check" && (candidate.supplies ?? []).every(({ need }) => need.runs.length > 0));
 
-function quietSteps({ proposal, view }: Candidate): number {
+const governanceFor = ({ view, proposal }: Candidate) => governanceOf(view.rulebook.charter, proposal?.summary.scope);
+
+function quietSteps(candidate: Candidate): number {
+  const { proposal, view } = candidate;
   const since = proposal ? (proposal.summary.lastVoteAt ?? proposal.summary.openedAt) : view.now;
-  return Math.floor((view.now - since) / view.rulebook.charter.governance.step);
+  return Math.floor((view.now - since) / governanceFor(candidate).step);
 }
 
 const episodes = ({ draft, proposal }: Candidate) => (draft ?? proposal)?.episodes ?? 0;
@@ -50,7 +54,7 @@ export const PROTOCOL = {
     says: () => "It cannot be decided until more members vote.",
   },
   stalled: {
-    measure: (candidate) => upTo(quietSteps(candidate), candidate.view.rulebook.charter.governance.stall_steps),
+    measure: (candidate) => upTo(quietSteps(candidate), governanceFor(candidate).stall_steps),
     says: (candidate) => `Nobody has voted on it for ${count(quietSteps(candidate), "step")}.`,
   },
   answers_friction: {

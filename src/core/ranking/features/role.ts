@@ -1,5 +1,5 @@
-import { code } from "../../protocol/markdown.js";
 import { CODEOWNER } from "../../protocol/roles.js";
+import { approverRolesOf } from "../../protocol/scopes.js";
 import { count, names } from "../../protocol/words.js";
 import { type Candidate, isOneOf } from "../candidate.js";
 import { folderOf, isOwn } from "../view.js";
@@ -10,7 +10,8 @@ function responsibleFor(candidate: Candidate) {
   return blockers ? supplied(candidate, ({ protocol }) => view.holds(protocol.responsible, blockers) === "yes") : [];
 }
 
-const approverRole = ({ view }: Candidate) => view.rulebook.charter.governance.approver_role;
+const approverRolesHeld = ({ view: { rulebook, members, actor }, proposal }: Candidate) =>
+  approverRolesOf(rulebook.charter, proposal?.summary.scope).filter((role) => members.holds(actor, role) === "yes");
 const ownsCode = ({ view, blockers }: Candidate) => blockers !== undefined && view.holds(CODEOWNER, blockers) === "yes";
 const isJudging = (candidate: Candidate) => isReview(candidate) || candidate.kind === "attest";
 
@@ -18,12 +19,12 @@ export const ROLE = {
   responsible: {
     measure: (candidate) =>
       isOneOf(candidate, "review_proposal", "amend")
-        ? candidate.view.members.holds(candidate.view.actor, approverRole(candidate)) === "yes"
+        ? approverRolesHeld(candidate).length > 0
         : responsibleFor(candidate).length > 0,
     says: (candidate) =>
       candidate.blockers
         ? `You hold the role that is responsible for ${names(protocolsOf(responsibleFor(candidate)))}.`
-        : `You hold the role ${code(approverRole(candidate))}, which decides on proposals.`,
+        : `You hold the role ${names(approverRolesHeld(candidate).slice(0, 1))}, which decides on proposals.`,
   },
   asked: {
     measure: (candidate) =>
