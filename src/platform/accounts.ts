@@ -50,7 +50,7 @@ export function inForce(acts: readonly Act[]): InForce[] {
 
 const scoped = z.object({ scope: identifier.optional() });
 
-export function retiredIn(acts: readonly Act[]): NonNullable<Rulebook["retired"]> {
+function retiredIn(acts: readonly Act[]): NonNullable<Rulebook["retired"]> {
   const lastTexts = new Map(acts.flatMap(({ protocolId, protocol }) => (protocol ? [[protocolId, protocol]] : [])));
   const latest = [...new Map(acts.map((act) => [act.protocolId, act])).values()];
   return new Map(

@@ -7,9 +7,6 @@ import type { Evidence } from "./evidence/evidence.js";
 
 type Protocol = Binding<Condition, Evidence>;
 
-/** In a group, so that it does not replace the `paths` that the protocol's other keys look at. */
-const changesOneOf = (paths: readonly string[]) => ({ paths });
-
 /**
  * Limits a protocol to the repositories and the files of its scope. The files become a key of its trigger, so whatever
  * reads a trigger keeps to them. Its text and hashes stay as written.
@@ -22,7 +19,8 @@ export function inScope(protocol: Protocol, scopes: ReadonlyMap<string, Bounds>)
   if (!paths || protocol.environments) return { ...protocol, within };
   return {
     ...{ ...protocol, within },
-    trigger: [...trigger.parse({ all_of: [changesOneOf(paths)] }), ...protocol.trigger],
+    // In a group, so that it does not replace the `paths` that the protocol's other keys look at.
+    trigger: [...trigger.parse({ all_of: [{ paths }] }), ...protocol.trigger],
     topics: [...new Set([...protocol.topics, "files" as const])],
   };
 }
@@ -36,5 +34,5 @@ export function sourceWithoutScope({ source, within, environments }: Protocol): 
   const { scope: _, ...rest } = written;
   if (!within.paths || environments) return rest;
   const own = keys.parse(rest.trigger ?? {});
-  return { ...rest, trigger: { ...own, all_of: [changesOneOf(within.paths), ...[own.all_of ?? []].flat()] } };
+  return { ...rest, trigger: { ...own, all_of: [{ paths: within.paths }, ...[own.all_of ?? []].flat()] } };
 }

@@ -1,0 +1,92 @@
+import { expect, test } from "vitest";
+import { parse } from "yaml";
+import { rulesInAnswer } from "../../src/cli/check/server-rules.js";
+import { forecast } from "../../src/core/gate/forecast.js";
+import { charterFormat, parseCharter, protocolFormat } from "../../src/core/gate/formats.js";
+import { judge } from "../../src/core/gate/judge.js";
+import { exportPack, exportsOf } from "../../src/core/gate/packs/export.js";
+import { sureBreaches } from "../../src/core/gate/sure-breaches.js";
+import { connect } from "../../src/operations/api/client.js";
+import { aPull, repository, rulebookOf } from "../core/gate/builders.js";
+import { useStage } from "../support/story.js";
+
+const { begin } = useStage();
+
+const LOCKED = { id: "locked", title: "Locked", scope: "payments", evidence: [{ unchanged: ["**/*.lock"] }] };
+const scopes = {
+  payments: { repos: ["app"], paths: ["payments/**"], governance: { approver_role: "security", approvers: 1 } },
+};
+const CHARTER = { version: 1, roles: { security: ["pia", "pat"] }, scopes, protocols: [LOCKED] };
+const NOBODY_KNOWN = { teams: new Map(), permissions: new Map() };
+
+test("a scoped protocol applies where the list of files is cut short", () => {
+  const rulebook = rulebookOf([LOCKED], { scopes });
+  const applying = ({ snapshot }) => judge(rulebook, repository, snapshot, NOBODY_KNOWN).protocols;
+  expect(applying(aPull())).toEqual([]);
+  expect(applying(aPull().cutShort("files"))).toMatchObject([{ id: "locked", presumed: true }]);
+});
+
+test.each([
+  [{ scopes: { payments: { governance: { approver_role: "nobody" } } } }, "`nobody` is not defined"],
+  [{ scopes: {} }, "The scope `payments` is not defined"],
+  [{ protocols: [{ ...LOCKED, trigger: { base: "develop" } }] }, "a branch other than the default"],
+  [{ protocols: [{ ...LOCKED, reassign: "1d" }] }, "needs `request_review: true`"],
+])("a charter with %j is refused", (keys, message) => {
+  expect(parseCharter(JSON.stringify({ ...CHARTER, ...keys })).problems[0].message).toContain(message);
+});
+
+test("`reassign` is part of a protocol's text, and not of its binding", () => {
+  const [plain, timed] = [{}, { reassign: "1d" }].map((keys) =>
+    protocolFormat.parse({ ...LOCKED, request_review: true, ...keys }),
+  );
+  expect(timed.hash).toBe(plain.hash);
+  expect(timed.textHash).not.toBe(plain.textHash);
+});
+
+test("a pack has the scope's bounds in place of its name", () => {
+  const { text } = exportPack(exportsOf(charterFormat.parse(CHARTER)), { name: "ours", keepRepos: true });
+  const { scope: _, ...rest } = LOCKED;
+  expect(parse(text).protocols).toEqual([
+    { ...rest, repos: ["app"], trigger: { all_of: [{ paths: ["payments/**"] }] } },
+  ]);
+});
+
+test("`relic check`, hooks, the brief, the backtest, `next` and votes by the API keep to the scope", async () => {
+  const { stage, github, play } = await begin({ charter: { ...CHARTER, mode: "observe" } });
+  const call = (login, operation, input) =>
+    connect(stage.url, github.tokenFor(login))(operation, { account: "acme", ...input });
+
+  const answer = await call("ana", "rules", { repo: "app" });
+  const rules = rulesInAnswer({ account: "acme", repo: "app", answer });
+  for (const [path, ids] of [
+    ["payments/a.lock", ["locked"]],
+    ["web/a.lock", []],
+  ]) {
+    const { protocols } = forecast(rules.rulebook, rules.repository, aPull().changing(path).snapshot, rules.roster);
+    expect(protocols.map(({ id }) => id)).toEqual(ids);
+    expect(sureBreaches(rules, { paths: [path] }).map(({ id }) => id)).toEqual(ids);
+    await play({ open: { pr: path, by: "ana", files: { [path]: "one" } } }, { merge: { pr: path, by: "ana" } });
+  }
+  expect((await call("ana", "rules", { repo: ".github" })).protocols).toEqual([]);
+  expect((await call("ana", "brief", { repo: "app" })).protocols[0].words[0]).toContain("`payments/**`");
+  expect((await call("ana", "backtest", { text: JSON.stringify(LOCKED) })).counts).toMatchObject({
+    held: 1,
+    exempt: 1,
+  });
+
+  await play(
+    { issue: { issue: "p", by: "pia", repo: ".github", proposal: { propose: "retire", protocol: "locked" } } },
+    { wait: "2s" },
+  );
+  const offers = async (login) => (await call(login, "next", { per_page: 100 })).actions.map(({ action }) => action);
+  expect(await offers("pat")).toContain("review_proposal");
+  expect(await offers("ana")).not.toContain("review_proposal");
+  const approve = (login) => call(login, "vote", { repo: ".github", number: 1, vote: "approve" });
+  await expect(approve("ana")).rejects.toThrow("`security` or `admin`");
+  await approve("pat");
+  await play(
+    { comment: { issue: "p", by: "ana", body: "/relic support" } },
+    { wait: "3h" },
+    { expect: { protocols: [] } },
+  );
+});
