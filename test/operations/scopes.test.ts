@@ -30,6 +30,7 @@ test.each([
   [{ scopes: { payments: { governance: { approver_role: "nobody" } } } }, "`nobody` is not defined"],
   [{ scopes: {} }, "The scope `payments` is not defined"],
   [{ protocols: [{ ...LOCKED, trigger: { base: "develop" } }] }, "a branch other than the default"],
+  [{ protocols: [{ ...LOCKED, id: "freeze" }] }, "built-in protocol"],
   [{ protocols: [{ ...LOCKED, reassign: "1d" }] }, "needs `request_review: true`"],
 ])("a charter with %j is refused", (keys, message) => {
   expect(parseCharter(JSON.stringify({ ...CHARTER, ...keys })).problems[0].message).toContain(message);

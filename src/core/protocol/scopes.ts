@@ -3,6 +3,7 @@ import { DEFAULT_BRANCH, splitBases } from "./bases.js";
 import type { Binding } from "./binding.js";
 import type { KeyProblem } from "./clause.js";
 import { mapping, section, suggest } from "./fields.js";
+import { FREEZE_PROTOCOL } from "./freeze.js";
 import { pathGlobs, repositoryGlobs } from "./glob.js";
 import { type Governance, governanceOverrides } from "./governance.js";
 import { code } from "./markdown.js";
@@ -50,6 +51,9 @@ export function scopeFaults({ scopes }: Scoped, protocol: Binding, defaults = US
     const message = `The scope ${code(name)} is not defined under the charter's \`scopes\`. ${suggest(name, [...scopes.keys()])}`;
     return [{ path: ["scope"], message }];
   }
+  // The built-in protocol would get another id in every repository, which voids its waivers.
+  if (protocol.id === FREEZE_PROTOCOL)
+    return [{ path: ["id"], message: `${code(FREEZE_PROTOCOL)} is a built-in protocol. Choose another id.` }];
   if (!scope.paths) return [];
   const refuse = (key: string, what: string) => ({
     path: ["trigger", key],

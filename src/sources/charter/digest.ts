@@ -1,5 +1,5 @@
-import { freezeProtocolFor, freezeRoleIn, freezesOn } from "../../core/gate/freeze.js";
 import type { Protocol } from "../../core/gate/formats.js";
+import { freezeProtocolFor, freezeRoleIn, freezesOn } from "../../core/gate/freeze.js";
 import { covers, guardedPaths, guardsCharter, isGoverned } from "../../core/gate/rulebook.js";
 import { hashOf } from "../../core/protocol/hash.js";
 import type { Account, Repo } from "../../platform/accounts.js";

@@ -606,3 +606,17 @@ scenarios:
       - expect: { issue: p, state: review }
       - comment: { issue: p, by: wes, body: "/relic approve" }
       - expect: { issue: p, state: adopted }
+  - name: A scope's protocol can hold against an emergency, but only in the scope
+    charter:
+      version: 1
+      roles: *roles
+      emergency: { by: maintainer, review: maintainer, within: 24h }
+      scopes: *scopes
+      protocols: [*docs, { id: pay, title: A rule, scope: payments, emergency: false, evidence: [{ review: payments }] }]
+    steps:
+      - open: { pr: a, by: ana, files: { docs/a.md: one, payments/a.ts: one } }
+      - open: { pr: b, by: ana, files: { docs/b.md: one } }
+      - comment: { pr: a, by: dee, body: "/relic emergency {head} The site is down" }
+      - comment: { pr: b, by: dee, body: "/relic emergency {head} The site is down" }
+      - expect: { pr: a, gate: hold, unmet: [pay] }
+      - expect: { pr: b, gate: pass }

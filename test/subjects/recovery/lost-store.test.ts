@@ -204,3 +204,22 @@ test.each(["stopped", "running"])("a database that is rolled back while Relic is
   const runs = github.checkRuns("acme/app", gate("a").headSha);
   expect([gate("a2").title, ...runs.map(({ title }) => title)]).toEqual([HELD, HELD]);
 });
+
+test("recovery puts a scope's protocol back within its bounds", async () => {
+  const governance = { approver_role: "writer", approvers: 1, review_steps: 0 };
+  const charter = { ...governed(), scopes: { team: { paths: ["team/**"], governance } } };
+  const { play, loseStore, recover, acts } = await begun({ ...charter, protocols: [{ ...rule("a"), scope: "team" }] });
+  const protocol = { ...PEER_REVIEW, id: "a", scope: "team" };
+  await play(
+    { wait: "2s" },
+    { issue: { issue: "p", by: "ana", repo: ".github", proposal: { propose: "amend", protocol } } },
+    { comment: { issue: "p", by: "bo", body: "/relic support\n/relic approve" } },
+    { expect: { issue: "p", state: "adopted" } },
+    ...["team", "other"].map((pr) => ({ open: { pr, by: "ana", files: { [`${pr}/a.ts`]: "one" } } })),
+  );
+  const before = await acts();
+  await loseStore();
+  expect(await recover()).toMatchObject({ outcome: "recovered", losses: [] });
+  expect(await acts()).toEqual(before);
+  await play({ expect: { pr: "team", unmet: ["a"] } }, { expect: { pr: "other", gate: "pass" } });
+});
