@@ -14,6 +14,9 @@ import { afterChecksChanged, findDeployments } from "../subjects/deployment/disc
 import { syncEnvironments } from "../subjects/deployment/environments.js";
 import { reconcileRun } from "../subjects/deployment/gate.js";
 import { afterFreezeChanged, endLapsedFreezes, syncFreezes } from "../subjects/freeze/job.js";
+import { afterFreezeChanged, syncFreezes } from "../subjects/freeze/job.js";
+import { syncFollowUp } from "../subjects/emergency/job.js";
+import { compareOverdue } from "../subjects/emergency/overdue.js";
 import { rereadInstallation, syncInstallation } from "../subjects/installation/job.js";
 import { analyzeFailure, analyzeMerge } from "../subjects/learning/analyze.js";
 import { runCheckup } from "../subjects/learning/checkup.js";
@@ -81,6 +84,7 @@ const IN_REPOSITORY: { [K in Kind]: Handler<RepositorySubjects[K]> } = {
   issue: (scope, repository, { number }) => syncProposal(scope, repository, number),
   deployment: (scope, repository, { run }, { attempt }) => reconcileRun(scope, repository, run, attempt),
   claim: (scope, repository, { number }) => syncClaim(scope, repository, number),
+  emergency: (scope, repository, { number }) => syncFollowUp(scope, repository, number),
   openings: compareOpenings,
   freezes: syncFreezes,
   deployments: findDeployments,
@@ -116,6 +120,8 @@ async function runInAccount(scope: Scope, subject: Extract<JobSubject, { account
       return readHistory(scope, job.attempt);
     case "checkup":
       return runCheckup(scope);
+    case "overdue":
+      return compareOverdue(scope);
     case "backlog":
       return releaseBacklog(scope);
     default:

@@ -19,6 +19,8 @@ const SUBJECTS = {
   backlog: inAccount,
   history: inAccount,
   checkup: inAccount,
+  /** The review of an emergency has fallen due, or was given. */
+  overdue: inAccount,
   /** The account's rules, teams or repositories changed. */
   rules: inAccount,
   member: inAccount.extend({ person: id }),
@@ -60,6 +62,8 @@ const SUBJECTS = {
   /** Relic's comment on a pull request. */
   comment: inRepository.extend({ number: id }),
   issue: inRepository.extend({ number: id }),
+  /** The follow-up of a pull request that merged in an emergency. */
+  emergency: inRepository.extend({ number: id }),
   /** Who holds an issue. */
   claim: inRepository.extend({ number: id }),
   /** For `max_open`: a pull request was closed or reopened, or its draft state changed. */

@@ -8,6 +8,7 @@ import { sweep } from "../reconciler/sweep.js";
 import { claimsToSweep } from "./claims/discover.js";
 import { deploymentWork } from "./deployment/discover.js";
 import { freezesToSweep } from "./freeze/discover.js";
+import { followUpsToSweep } from "./emergency/start.js";
 import { scheduleLearning } from "./learning/schedule.js";
 import { saveTeams } from "./learning/stored-roles.js";
 import { queuesToSweep } from "./merge-queue/invalidate.js";
@@ -39,6 +40,7 @@ export async function sweepAccount(scope: Scope, from: number): Promise<void> {
       work.push(...(await basesToSweep(scope, tx, repositories)));
       work.push(...(await claimsToSweep(scope, tx, found)));
       work.push(...(await freezesToSweep(scope, tx, found)));
+      work.push(...(await followUpsToSweep(scope, tx, found)));
       work.push(...(await deploymentWork(scope, tx, repositories)));
       if (from === 0) await scheduleLearning(scope, tx, teamsOf(account.rulebook.charter), listedTeams);
       else await saveTeams(tx, account.id, [], listedTeams);

@@ -48,7 +48,7 @@ export type Action =
   | Push
   | Edit;
 
-export const PERSONAL_VERBS = ["attest", "waive", "emergency"];
+export const PERSONAL_VERBS = ["attest", "waive", "emergency", "reviewed"];
 
 const PERSONAL_COMMAND = new RegExp(`/relic\\s+(${PERSONAL_VERBS.join("|")})`, "i");
 

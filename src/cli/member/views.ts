@@ -122,7 +122,7 @@ export const status = ({ repo, number, title, head, state, next, protocols, loca
   ...overlapLines(rest).map(plain),
   ...statusOnce({ protocols }).protocols.flatMap((each) => [
     "",
-    `[${each.state}] ${heading(each)}`,
+    `[${rest.emergency?.protocols.includes(each.id) ? "emergency" : each.state}] ${heading(each)}`,
     ...indent([...each.evidence.flatMap(item), ...each.notes.map(plain)]),
   ]),
 ];

@@ -41,11 +41,13 @@ export function verdictRecordOf(
       .sort()
       .slice(0, MAX_CHECKS);
   const versionOf = (id: string) => rulebook.protocols.find(({ protocol }) => protocol.id === id)?.version ?? 0;
+  // An emergency passes good and bad protocols alike, so it is no use, waiver or bypass of one.
+  const judged = verdict.protocols.filter(({ waiver }) => !waiver?.emergency);
   return {
     ...moment,
     head: snapshot.head,
     binding: rulebook.charter.mode === "enforce" && !snapshot.draft,
-    protocols: verdict.protocols.map(({ id, consequence, state }) => ({
+    protocols: judged.map(({ id, consequence, state }) => ({
       id,
       version: versionOf(id),
       consequence,

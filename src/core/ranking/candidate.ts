@@ -9,6 +9,7 @@ export const KINDS = [
   "re_review",
   "review",
   "attest",
+  "review_emergency",
   "answer_feedback",
   "fix_check",
   "update_branch",

@@ -125,6 +125,12 @@ export function take(view: View, number: number): Invocation {
   return viaGitHub(command, "POST", pathIn(view, `issues/${number}/assignees`), { body });
 }
 
+export function reviewEmergency(view: View, number: number): Invocation {
+  const path = pathIn(view, `issues/${number}/comments`);
+  const command = `${api(view, "POST", path)} -f 'body=/relic reviewed '${shellVariable("NOTE", "what you found")}`;
+  return viaGitHub(command, "POST", path, { blanks: { body: [] } });
+}
+
 export const claim = (view: View, number: number) => viaRelic(view, "claim", String(number), { number });
 
 export function vote(view: View, number: number, verbs: string[], revision: string): Invocation {

@@ -1,4 +1,5 @@
 import type { z } from "zod";
+import type { FollowUp } from "../gate/emergency/follow-up.js";
 import type { Members, Roster } from "../gate/members.js";
 import type { Repository } from "../gate/repository.js";
 import type { Rulebook } from "../gate/rulebook.js";
@@ -73,6 +74,8 @@ export interface RepositoryState extends RepositoryInfo {
   episodes: { at: number; paths: string[] }[];
   proposals: OpenProposal[];
   drafts: OpenDraft[];
+  /** The merges in an emergency that await a review. */
+  followUps?: FollowUp[];
 }
 
 /** Where the account's GitHub has its pages and its REST API. */

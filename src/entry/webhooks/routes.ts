@@ -4,6 +4,7 @@ import { FREEZE_ROUTES } from "../../sources/freezes/webhooks.js";
 import { SOURCES } from "../../sources/index.js";
 import { ROLE_ROUTES } from "../../sources/roles/webhooks.js";
 import { DEPLOYMENT_ROUTES } from "../../subjects/deployment/webhooks.js";
+import { EMERGENCY_ROUTES } from "../../subjects/emergency/webhooks.js";
 import { INSTALLATION_ROUTES } from "../../subjects/installation/webhooks.js";
 import { FRICTION_ROUTES } from "../../subjects/learning/webhooks.js";
 import { QUEUE_ROUTES } from "../../subjects/merge-queue/webhooks.js";
@@ -20,6 +21,7 @@ const ROUTES: readonly WebhookRoute[] = [
   ...PULL_REQUEST_ROUTES,
   ...QUEUE_ROUTES,
   ...DEPLOYMENT_ROUTES,
+  ...EMERGENCY_ROUTES,
   ...PROPOSAL_ROUTES,
   ...FREEZE_ROUTES,
   ...FRICTION_ROUTES,

@@ -15,6 +15,7 @@ import { listProposals } from "../../platform/store/proposals.js";
 import { REPOSITORY_INFO_PREFIX } from "../../sources/cards/cards.js";
 import { MAX_PATHS } from "../../sources/cards/read.js";
 import { loadClaims } from "../../sources/claims/stored.js";
+import { unreviewedFollowUps } from "../../sources/emergencies/follow-ups.js";
 import { hasFreePlace } from "../../subjects/proposal/places.js";
 import { isMemberIn, type Viewer } from "../member/viewer.js";
 import { draftsIn } from "./drafts.js";
@@ -71,13 +72,14 @@ export async function stateOf(viewer: Viewer, repositories: readonly Repo[]): Pr
   caches.set(scope.accounts, cache);
   const ids = repositories.map(({ id }) => id);
 
-  const [work, landed, grounds, open, episodeCount, claims] = await Promise.all([
+  const [work, landed, grounds, open, episodeCount, claims, unreviewed] = await Promise.all([
     workIn(scope, cache.work, ids),
     landedIn(scope, cache.landed, ids),
     readMemos(db, account.id, REPOSITORY_INFO_PREFIX, repositoryInfoSchema),
     listProposals(db, account.id, { states: ["review", "invalid"] }),
     countEpisodes(db, account.id, ids),
     loadClaims(db, account.id),
+    unreviewedFollowUps(scope),
   ]);
   const minute = Math.floor(clock.now() / HEALTH_MS);
   const key = [
@@ -96,7 +98,8 @@ export async function stateOf(viewer: Viewer, repositories: readonly Repo[]): Pr
     repositories.map((repository): [number, RepositoryState] => {
       const ground = grounds.get(String(repository.id)) ?? repositoryInfoSchema.parse({});
       const empty = { pulls: [], issues: [], claimed: [], landed: [], episodes: [], proposals: [], drafts: [] };
-      return [repository.id, { repository, ...ground, ...empty }];
+      const followUps = unreviewed.filter((each) => each.repository === repository.id);
+      return [repository.id, { repository, ...ground, ...empty, followUps }];
     }),
   );
   for (const { repositoryId, item } of work) {

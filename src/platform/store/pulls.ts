@@ -72,22 +72,27 @@ export interface OpenPull extends Omit<PullRow, "snapshot" | "verdict" | "state"
 
 /**
  * `person`, `issue` and `commits` narrow them to those whose last snapshot names that id, or one of those commits.
- * Prisma has no regular expressions.
+ * `verb` narrows them to those with such a command. Prisma has no regular expressions.
  */
 export async function openPulls(
   db: Db,
   repositoryIds: readonly number[],
-  { person, issue, commits }: { person?: number; issue?: number; commits?: readonly string[] } = {},
+  {
+    person,
+    issue,
+    commits,
+    verb,
+  }: { person?: number; issue?: number; commits?: readonly string[]; verb?: string } = {},
 ): Promise<OpenPull[]> {
   const mention = person ? `%{"id":${person},"login"%` : issue ? `%{"issueId":${issue},%` : null;
-  const shas = commits?.join("|") ?? null;
+  const pattern = verb ? `"verb":"${verb}"` : (commits?.join("|") ?? null);
   const rows = await db.$queryRaw<OpenPull[]>`
     SELECT "repositoryId", number, head, base, branch, "autoMerge", fingerprint, people, EXISTS (
       SELECT FROM "Gate" gate
       WHERE gate."repositoryId" = pull."repositoryId" AND gate.head = pull.head AND gate.state = 'success') AS passing
     FROM "Pull" pull WHERE "repositoryId" = ANY(${repositoryIds}::bigint[]) AND state = 'open'
       AND (${mention}::text IS NULL OR snapshot IS NULL OR snapshot LIKE ${mention}::text)
-      AND (${shas}::text IS NULL OR snapshot ~ ${shas}::text)`;
+      AND (${pattern}::text IS NULL OR snapshot ~ ${pattern}::text)`;
   return rows.map((row) => ({ ...row, repositoryId: Number(row.repositoryId) }));
 }
 

@@ -2,8 +2,8 @@ import { z } from "zod";
 import { checksFor } from "../../core/gate/branches.js";
 import { isFreeze } from "../../core/gate/freeze.js";
 import type { Roster } from "../../core/gate/members.js";
-import type { Actor } from "../../core/gate/snapshot.js";
-import { type ProtocolVerdict, resultsOf, unmetBlockers, type Verdict } from "../../core/gate/verdict.js";
+import type { Actor, Snapshot } from "../../core/gate/snapshot.js";
+import { isMet, type ProtocolVerdict, resultsOf, unmetBlockers, type Verdict } from "../../core/gate/verdict.js";
 import { CHARTER_PROTOCOL } from "../../core/protocol/binding.js";
 import { SECOND } from "../../core/protocol/duration.js";
 import type { Repo } from "../../platform/accounts.js";
@@ -44,6 +44,8 @@ export interface StateBeforeMerge {
   held: ProtocolVerdict[];
   /** The verdict that opened its gate, if one did. */
   passed?: Verdict;
+  /** The snapshot that `passed` was given on. */
+  snapshot?: Snapshot;
 }
 
 const NOTHING_STORED: StateBeforeMerge = { roster: rosterIn(null), held: [] };
@@ -67,7 +69,7 @@ export async function stateBeforeMerge(
   const recorded = row.state === "merged";
   const same = stored.snapshot.head === pull.headRefOid && stored.snapshot.base === pull.target;
   const observing = account.rulebook.charter.mode === "observe";
-  if (verdict.state === "met" && same) return { roster, held: [], passed: verdict };
+  if (verdict.state === "met" && same) return { roster, held: [], passed: verdict, snapshot: stored.snapshot };
   if (observing || !same || !(recorded || inTime(stored.readAt))) return { roster, held: [] };
 
   const gates = await readGates(database.direct, repository.id, pull.headRefOid);
@@ -105,4 +107,10 @@ export function withHolds(verdict: Verdict, { held }: StateBeforeMerge): Verdict
   if (held.length === 0) return verdict;
   const byId = new Map([...verdict.protocols, ...held].map((each) => [each.id, each]));
   return { ...verdict, ...resultsOf([...byId.values()]) };
+}
+
+/** An emergency that held the gate open stands, even if the charter has since dropped it or the caller's role. */
+export function withEmergency(verdict: Verdict, { passed }: StateBeforeMerge): Verdict {
+  const stood = ({ id }: ProtocolVerdict) => passed?.protocols.find((each) => each.id === id && each.waiver?.emergency);
+  return { ...verdict, ...resultsOf(verdict.protocols.map((each) => (isMet(each) ? each : (stood(each) ?? each)))) };
 }

@@ -14,6 +14,7 @@ import { ROUND_MS } from "../../reconciler/rounds.js";
 import { commentsOn } from "../../sources/comments/source.js";
 import { mayWorkLater } from "../../sources/read-failures.js";
 import { findClaimsOf } from "../claims/discover.js";
+import { confirmOverdue } from "../emergency/overdue.js";
 import { queueComment } from "./comment.js";
 import type { Evaluation, HeadReading } from "./evaluate.js";
 import { headSubject, priorityOfPass } from "./jobs.js";
@@ -56,6 +57,7 @@ export async function followUp(
       await scope.queue.schedule(jobFor(head, isMet(verdict) ? priorityOfPass([read.pull.hint]) : "live"), dueAt);
     const expiry = nextExpiry(subject.pull, combineNeeds(applying).topics, scope.clock.now());
     if (expiry) await scope.queue.schedule(jobFor(head), expiry);
+    await confirmOverdue(scope, repository, subject.pull);
     const comments = (await commentsOn(read))?.items ?? [];
     await answerCommands(scope, repository, { number, comments, facts }, { subject, applying });
     const needs = rulebook.charter.mode === "enforce" ? reviewNeedsOf(verdict, protocols) : [];

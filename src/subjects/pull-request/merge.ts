@@ -1,5 +1,5 @@
 import { checksFor } from "../../core/gate/branches.js";
-import { judge } from "../../core/gate/judge.js";
+import { judge, pullSubjectOf } from "../../core/gate/judge.js";
 import { needsIn, peopleForTeams, peopleNeeded, teamsNeeded } from "../../core/gate/needs.js";
 import type { InForce } from "../../core/gate/rulebook.js";
 import type { Snapshot } from "../../core/gate/snapshot.js";
@@ -21,7 +21,8 @@ import { asMerged } from "../../sources/merge-groups/merged.js";
 import { collectingFailures, failuresIn } from "../../sources/read-failures.js";
 import { historyTopics, snapshotOf } from "../../sources/snapshot.js";
 import { freezesAtMerge } from "../freeze/at-merge.js";
-import { rosterAtMerge, stateBeforeMerge, withHolds } from "./before-merge.js";
+import { startFollowUp } from "../emergency/start.js";
+import { rosterAtMerge, stateBeforeMerge, withEmergency, withHolds } from "./before-merge.js";
 import { readPull, saveMerged } from "./history.js";
 import { afterMerge } from "./invalidate.js";
 
@@ -71,7 +72,7 @@ export async function recordMerge(
   const beforeBatch = { ...rulebook, protocols: protocols.filter((each) => everyRule || askedFrom(each) < at) };
   const decide = (snapshot: Snapshot) => judge(snapshot.group ? beforeBatch : rulebook, repository, snapshot, roster);
   const snapshot = await asMerged(scope, repository, read.pull, own, decide);
-  const judged = decide(snapshot);
+  const judged = withEmergency(decide(snapshot), before);
   // A queue goes by the check on its group, and not by the one on the head.
   let verdict = snapshot.group ? judged : withHolds(judged, before);
   // The ledger is never corrected, so a read that partly failed must not make a bypass.
@@ -94,14 +95,11 @@ export async function recordMerge(
       const data = { ...commits, mode: rulebook.charter.mode, verdict };
       const { appended } = await appendToLedger(tx, account.id, { ...entry, key: `merge:${key}`, kind: "merge", data });
       const pull = { number, authorId: snapshot.opener.id };
-      if (appended)
-        await addToVerdictHistory(
-          tx,
-          place,
-          pull,
-          verdictRecordOf(rulebook, snapshot, verdict, { at, pull: "merged" }),
-        );
-      if (!appended || unmet.length === 0) return;
+      if (!appended) return;
+      await addToVerdictHistory(tx, place, pull, verdictRecordOf(rulebook, snapshot, verdict, { at, pull: "merged" }));
+      const subject = pullSubjectOf(rulebook, repository, snapshot, roster);
+      await startFollowUp(scope, tx, { subject, verdict, at, before: before.snapshot });
+      if (unmet.length === 0) return;
       const bypass = { key: `bypass:${key}`, kind: "bypass", data: { how: "merge", ...commits, unmet } };
       await appendToLedger(tx, account.id, { ...entry, ...bypass });
     });

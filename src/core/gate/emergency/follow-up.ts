@@ -28,3 +28,8 @@ export const threadOf = ({ pull, issue, onPull }: FollowUp) => (issue && !onPull
 
 /** The first line of the issue, or of the comment that takes its place. */
 export const followUpMarker = (pull: number) => `<!-- relic:emergency ${pull} -->`;
+
+export function pullMarkedIn(body: string): number | undefined {
+  const found = /^<!-- relic:emergency (\d{1,9}) -->/.exec(body);
+  return found ? Number(found[1]) : undefined;
+}

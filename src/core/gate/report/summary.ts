@@ -29,6 +29,7 @@ const LABELS = {
   missing: ["⏳", "Missing"],
   contrary: ["❌", "Failed"],
   waived: ["🕊️", "Waived"],
+  emergency: ["🚨", "Unmet"],
   advised: ["💡", "Advised"],
 };
 const MAX_DISCOUNTED = 10;
@@ -37,7 +38,8 @@ const MAX_DISCOUNTED = 10;
 type Numbered = Results & { number?: number };
 
 /** What is unmet in a waived or advisory protocol holds nothing, so it must not look as if the check waits for it. */
-function labelOf(part: { state: VerdictState }, { state, consequence }: ProtocolVerdict): string[] {
+function labelOf(part: { state: VerdictState }, { state, consequence, waiver }: ProtocolVerdict): string[] {
+  if (waiver?.emergency && part.state !== "met") return LABELS.emergency;
   if (isMet(part)) return LABELS[part.state];
   if (state === "waived") return LABELS.waived;
   return consequence === "advise" ? LABELS.advised : LABELS[part.state];

@@ -7,6 +7,7 @@ import type { Option } from "../candidate.js";
 import * as commands from "../commands.js";
 import type { View } from "../view.js";
 import { authorActionsOf } from "./author-actions.js";
+import { emergenciesIn } from "./emergencies.js";
 import { mergeOf } from "./merge.js";
 import { proposalsIn } from "./proposals.js";
 import { attestationsOf, reviewsOf } from "./reviews.js";
@@ -41,7 +42,7 @@ export function optionsIn(view: View): Option[] {
   const allBlockers = repoState.pulls.flatMap((pull) =>
     pull.snapshot.queued ? [] : blockersOf(rulebook, repoState.repository, pull),
   );
-  const options = [...issuesIn(view), ...proposalsIn(view)];
+  const options = [...issuesIn(view), ...proposalsIn(view), ...emergenciesIn(view)];
   for (const of of [mergeOf, reviewsOf, attestationsOf, authorActionsOf]) {
     for (const blockers of allBlockers) for (const option of of(view, blockers)) options.push(option);
   }

@@ -80,7 +80,7 @@ export const PROGRESS = {
     measure: (candidate) => upTo(candidate.view.now + DEADLINE_WINDOW_MS - dueAt(candidate), DEADLINE_WINDOW_MS),
     says: (candidate) => {
       const left = dueAt(candidate) - candidate.view.now;
-      return `Its milestone is ${left > 0 ? `due in ${count(Math.ceil(left / DAY), "day")}` : "overdue"}.`;
+      return `${candidate.kind === "review_emergency" ? "The review" : "Its milestone"} is ${left > 0 ? `due in ${count(Math.ceil(left / DAY), "day")}` : "overdue"}.`;
     },
   },
   waited: {

@@ -48,6 +48,7 @@ export function issueActions(world: World) {
   return {
     openIssue({ title = "An issue", body = "", labels = [], assignees = [], ...input }: RepoInput & ThreadFields) {
       const [repo, by] = repoAndActor(world, input, "read");
+      if (repo.issuesOff) throw new Refusal(410, "Issues are disabled for this repo");
       // GitHub silently drops the labels and assignees of someone who cannot push.
       const mayTriage = can(repo, by, "write");
       const issue = world.register<Issue>({
@@ -130,6 +131,20 @@ export function issueActions(world: World) {
       thread.closedAt = null;
       addTimelineEvent(world, thread, "ReopenedEvent", by);
       announceThread(world, thread, by, "reopened");
+    },
+
+    deleteIssue(input: IssueInput) {
+      const [issue, by] = [world.issue(input.issue), world.account(input.by)];
+      requireAccess(issue.repo, by, "admin");
+      announceThread(world, issue, by, "deleted");
+      issue.repo.issues.delete(issue.number);
+      issue.repo.deletedIssues = (issue.repo.deletedIssues ?? 0) + 1;
+      world.nodes.delete(issue.id);
+    },
+
+    setIssuesEnabled({ enabled, ...input }: RepoInput & { enabled: boolean }) {
+      const [repo] = repoAndActor(world, input, "admin");
+      repo.issuesOff = !enabled;
     },
 
     /** Locks or unlocks its conversation. */

@@ -44,7 +44,7 @@ export const repositoryFields: Fields<Repo> = {
   isFork: (repo) => repo.parent !== undefined,
   isArchived: (repo) => repo.archived,
   pushedAt: (repo) => iso(repo.pushedAt),
-  hasIssuesEnabled: () => true,
+  hasIssuesEnabled: (repo) => !repo.issuesOff,
   hasWikiEnabled: () => false,
   isPrivate: (repo) => repo.private,
   visibility: (repo) => (repo.private ? "PRIVATE" : "PUBLIC"),

@@ -76,7 +76,7 @@ export function repoJson(world: World, repo: Repo) {
     forks: repo.forks.size,
     open_issues_count: open,
     open_issues: open,
-    has_issues: true,
+    has_issues: !repo.issuesOff,
     has_projects: false,
     has_downloads: true,
     has_wiki: false,

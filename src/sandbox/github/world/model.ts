@@ -69,6 +69,9 @@ export interface Repo {
   name: string;
   private: boolean;
   archived: boolean;
+  issuesOff?: boolean;
+  /** How many. Their numbers are not used again. */
+  deletedIssues?: number;
   createdAt: number;
   pushedAt: number;
   defaultBranch: string;

@@ -8,7 +8,7 @@ export function newThread(world: World, repo: Repo, author: Account, title: stri
   return {
     ...newText(world, repo, author, body),
     id: world.nextId(),
-    number: repo.issues.size + 1,
+    number: repo.issues.size + (repo.deletedIssues ?? 0) + 1,
     title,
     state: "open",
     stateReason: null,

@@ -1,5 +1,6 @@
 import { needsAttention } from "../../../../core/learning/health.js";
 import { count } from "../../../../core/protocol/words.js";
+import { openFollowUpsOf } from "../../../../operations/dashboard/emergencies.js";
 import { openPullsOf } from "../../../../operations/dashboard/pulls.js";
 import { freezesIn } from "../../../../operations/member/freezes.js";
 import { perform } from "../../../../operations/member/index.js";
@@ -10,6 +11,7 @@ import type { Page } from "../page.js";
 import { ActionList } from "../parts/actions.js";
 import { Card, Empty, Figures, Heading, Row, Rows } from "../parts/blocks.js";
 import { Freezes } from "../parts/freezes.js";
+import { OpenFollowUps } from "../parts/emergencies.js";
 import { ProposalRow, PullRow } from "../parts/rows.js";
 import { Badge, Banner, Notice } from "../parts/states.js";
 import { Markdown, Paragraph } from "../parts/text.js";
@@ -91,6 +93,7 @@ export const overview: Page = async ({ viewer, account, links }) => {
           }}
         />
       </Card>
+      <OpenFollowUps of={await openFollowUpsOf(viewer)} />
       <div class="columns">
         <div class="stack">
           <Card title="Waits on you" aside={all("next", waiting.total)}>

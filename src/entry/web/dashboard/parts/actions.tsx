@@ -13,6 +13,7 @@ const ACTIONS: Record<Kind, [name: string, on: "pull" | "proposal" | "draft" | "
   re_review: ["review again", "pull"],
   review: ["review", "pull"],
   attest: ["attest", "pull"],
+  review_emergency: ["review", "issue"],
   answer_feedback: ["answer", "pull"],
   fix_check: ["fix", "pull"],
   update_branch: ["update", "pull"],

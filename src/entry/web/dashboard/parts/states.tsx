@@ -5,8 +5,8 @@ export type Tone = "good" | "wait" | "bad" | "info" | "calm";
 
 const TONES: Record<Tone, string[]> = {
   good: ["met", "ready", "adopted", "adoption", "sustained", "evidenced"],
-  wait: ["missing", "hold", "held", "idle", "conflicting"],
-  bad: ["contrary", "failing", "invalid", "rejected", "rejection", "harmful", "unfillable", "bypass"],
+  wait: ["missing", "hold", "held", "idle", "conflicting", "emergency", "due"],
+  bad: ["contrary", "failing", "invalid", "rejected", "rejection", "harmful", "unfillable", "bypass", "overdue"],
   info: ["waived", "waiver", "checking", "review", "merged", "proposal", "vote", "amendment", "revision"],
   calm: [],
 };
@@ -17,6 +17,7 @@ const NAMES: Record<string, string> = {
   advise: "advises",
   gone: "no longer applies",
   contrary: "failed",
+  emergency_review: "emergency review",
 };
 
 const ICONS: Record<Tone, string> = {
