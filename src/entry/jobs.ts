@@ -14,7 +14,6 @@ import { afterChecksChanged, findDeployments } from "../subjects/deployment/disc
 import { syncEnvironments } from "../subjects/deployment/environments.js";
 import { reconcileRun } from "../subjects/deployment/gate.js";
 import { afterFreezeChanged, endLapsedFreezes, syncFreezes } from "../subjects/freeze/job.js";
-import { afterFreezeChanged, syncFreezes } from "../subjects/freeze/job.js";
 import { syncFollowUp } from "../subjects/emergency/job.js";
 import { compareOverdue } from "../subjects/emergency/overdue.js";
 import { rereadInstallation, syncInstallation } from "../subjects/installation/job.js";

@@ -75,6 +75,30 @@ function diagnoseScopes({ rulebook: { charter } }: Account, staff: RoleHolders, 
   });
 }
 
+function diagnoseEmergency({ rulebook }: Account, staff: RoleHolders, governed: readonly Repo[]): Diagnosis[] {
+  const { emergency } = rulebook.charter;
+  if (!emergency) return [];
+  const { by, review } = emergency;
+  const people = (role: string, repository: Repo) =>
+    holdersIn(staff, role, repository)?.filter((holder) => !staff.members.isAgent(holder));
+  const lacksCallers = (repository: Repo) =>
+    countHolders(staff, by, repository) === 0 || people(by, repository)?.length === 0;
+  const lacksReviewers = (repository: Repo) => {
+    const callsToo = people(review, repository)?.some((holder) => staff.members.holds(holder, by) !== "no");
+    return countHolders(staff, review, repository) < (callsToo ? 2 : 1);
+  };
+  const findings = [
+    [lacksCallers, `No person who holds the role ${code(by)} can call an emergency`],
+    [lacksReviewers, `Too few hold the role ${code(review)} for every emergency to get an independent review`],
+  ] as const;
+  return findings.flatMap(([lacks, says]) => {
+    const where = governed.filter(lacks).map(({ name }) => name);
+    return where.length > 0
+      ? [warning("roles", `${says} in ${names(where)}.`, "Add to the role, or give its holders access.")]
+      : [];
+  });
+}
+
 function diagnoseProtocols(account: Account, staff: RoleHolders, governed: readonly Repo[]): Diagnosis[] {
   const { rulebook } = account;
   return rulebook.protocols.flatMap((inForce) => {
@@ -143,6 +167,7 @@ export async function examineRoles(scope: Scope): Promise<Diagnosis[]> {
     ...(home ? [...diagnoseVotes(account, staff, home), ...diagnoseScopes(account, staff, home)] : []),
     ...diagnoseProtocols(account, staff, governed),
     diagnoseFreeze(account, staff, somewhere),
+    ...diagnoseEmergency(account, staff, governed),
   ];
   return problemsOrOk(problems, "roles", "There are enough holders for every vote and protocol.");
 }

@@ -20,8 +20,8 @@ import { aboutCommit, aboutPull, LAG_MS, loadFacts, storeFacts } from "../../sou
 import { asMerged } from "../../sources/merge-groups/merged.js";
 import { collectingFailures, failuresIn } from "../../sources/read-failures.js";
 import { historyTopics, snapshotOf } from "../../sources/snapshot.js";
-import { freezesAtMerge } from "../freeze/at-merge.js";
 import { startFollowUp } from "../emergency/start.js";
+import { freezesAtMerge } from "../freeze/at-merge.js";
 import { rosterAtMerge, stateBeforeMerge, withEmergency, withHolds } from "./before-merge.js";
 import { readPull, saveMerged } from "./history.js";
 import { afterMerge } from "./invalidate.js";

@@ -1,6 +1,6 @@
 import type { openFollowUpsOf } from "../../../../operations/dashboard/emergencies.js";
-import { useAccount } from "./layout.js";
 import { Card, Row, Rows } from "./blocks.js";
+import { useAccount } from "./layout.js";
 import { Badge } from "./states.js";
 import { RelativeTime } from "./text.js";
 
