@@ -32,6 +32,8 @@ export interface Scope extends Runtime {
   github: Installation;
   /** Collects the parts of a read that GitHub refused. See `collectingFailures`. */
   readFailures?: ReadFailure[];
+  /** An emergency was called on what is being read, so a comparison that fails must not end the read. */
+  inEmergency?: boolean;
 }
 
 /** Undefined for an account that Relic cannot act on: unknown, suspended or uninstalled. */

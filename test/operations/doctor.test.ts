@@ -231,6 +231,8 @@ test("roles that cannot be filled", async () => {
   expect(await ailing()).toEqual(lines(/^wrong roles.*4 approvals.*3 holders/, /^wrong roles.*9 supporters/));
   await push({ agents: { cy: { operator: "bo" } } });
   expect(await ailing()).toEqual(lines(/^warning roles.*2 holders, so a holder's own can never pass/));
+  await push({ roles: { approver: "@acme/core", lone: "bo" }, emergency: { by: "lone", review: "lone" } });
+  expect(await ailing()).toEqual(lines(/^warning roles: Too few hold the role `lone` for every emergency/));
   await push(asking(4));
   expect(await ailing()).toEqual(lines(/^wrong roles: `peer-review`.*cannot be filled/));
   await push(asking(3));

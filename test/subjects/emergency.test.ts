@@ -39,7 +39,7 @@ test("the ledger, the API, the overview and `next` show an emergency, and it is 
   expect([await offers("dee"), await offers("ana"), await offers("bo")]).toEqual([["review_emergency 2"], [], []]);
   const visitor = await new Visitor(stage.url).signIn("bo");
   expect(await visitor.text("/accounts/acme")).toMatch(/Emergencies to review.*&lt;b&gt;all.*>overdue</s);
-  const { health } = await as("bo")("protocol", { account: "acme", id: "peer-review" });
+  const [{ health }] = (await as("bo")("protocols", place)).protocols;
   expect(health).toMatchObject({ uses: 0, waivers: 0, bypasses: 0 });
 
   await play(reviewed({ issue: "a" }));
@@ -60,9 +60,13 @@ test("in observe mode nothing is recorded or opened", async () => {
 });
 
 test.each([404, 500])("it merges by itself while GitHub answers %i to every comparison", async (status) => {
-  const clean = { id: "clean", title: "Clean", evidence: [{ not: { adds: "TODO" } }] };
+  const clean = {
+    id: "clean",
+    title: "Clean",
+    evidence: [{ not: { adds: "TODO" } }, { check: "test", fresh: "base" }],
+  };
   const { github, play, story, ledger } = await begin(worldWith({}, clean));
-  github.faults.comparisonStatus = status;
+  github.setFaults({ comparisonStatus: status });
   await play(open("a"), { expect: { pr: "a", gate: "hold" } });
   github.setAutoMerge({ by: "ana", pull: story.pull("a"), enabled: true });
   await play(call("a"), { wait: "3m" });
@@ -74,10 +78,10 @@ test.each([404, 500])("it merges by itself while GitHub answers %i to every comp
 test("an issue whose answer was lost is not opened twice", async () => {
   const { stage, github, play } = await begin(worldWith());
   await play(open("a"), call("a"));
-  github.faults.lostAnswerRate = 1;
+  github.setFaults({ lostAnswerRate: 1 });
   await play(merge("a"));
   expect(github.issues(repo)).toHaveLength(1);
-  github.faults.lostAnswerRate = 0;
+  github.setFaults({ lostAnswerRate: 0 });
   await stage.restart();
   await play({ wait: "10m" }, reviewed({ issue: "a" }), tracked("closed"));
 });

@@ -8,6 +8,7 @@ import { cutTextWarnings } from "../protocol/truncated-text.js";
 import { names, series } from "../protocol/words.js";
 import { describeProblem, type Parsed } from "../protocol/yaml.js";
 import { protocolsAffectedBy } from "./charter-settings.js";
+import { describeEmergencyChange } from "./emergency/change.js";
 import type { ReviewItem } from "./evidence/approvals.js";
 import { contrary, met, missing } from "./evidence/evidence.js";
 import { combineItems } from "./evidence/groups.js";
@@ -107,6 +108,7 @@ function judgeValidity(
   acts.push(...scopeChanges(rulebook.charter, parsed.value, staying));
   const says = [
     `It is valid, and ${series(acts) || "changes no protocol"}.`,
+    ...describeEmergencyChange(rulebook.charter, parsed.value),
     ...describeFreezeChange(rulebook, parsed.value),
     ...cutTextWarnings(pull),
   ];

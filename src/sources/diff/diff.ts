@@ -14,7 +14,7 @@ import {
   MAX_FILES,
   patchOf,
 } from "../../platform/github/diffs.js";
-import { Lagging } from "../../platform/github/errors.js";
+import { ComparisonFailed, Lagging } from "../../platform/github/errors.js";
 import type { Scope } from "../../platform/scope.js";
 import { dialectOf } from "../../platform/syntax/languages.js";
 import { cached } from "../cache.js";
@@ -42,7 +42,7 @@ export async function orDeclined<T>(scope: Scope, request: Promise<T>): Promise<
   try {
     return await request;
   } catch (error) {
-    if (!isDeclined(error)) throw error;
+    if (!(isDeclined(error) || (scope.inEmergency && error instanceof ComparisonFailed))) throw error;
     noteFailedComparison(scope, error.status);
     return null;
   }

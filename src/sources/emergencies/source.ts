@@ -1,7 +1,10 @@
 import { type FollowUp, threadOf } from "../../core/gate/emergency/follow-up.js";
 import { callersOn, emergencyData, type Overdue } from "../../core/gate/emergency/overdue.js";
 import type { Account, Repo } from "../../platform/accounts.js";
+import type { Scope } from "../../platform/scope.js";
+import { commandsFact } from "../comments/commands.js";
 import { commandsIn } from "../comments/source.js";
+import { aboutPull, type Facts } from "../facts.js";
 import { cutoffOf, type Source } from "../source.js";
 import { unreviewedFollowUps } from "./follow-ups.js";
 
@@ -20,6 +23,13 @@ export function overdueAmong(
       const issue = prefix === null ? null : `${prefix}#${threadOf(followUp)}`;
       return { caller: followUp.by.id, dueAt: followUp.dueAt, issue };
     });
+}
+
+/** The scope for a read of these pull requests, by the commands that are stored. */
+export function mindingEmergencies(scope: Scope, pulls: readonly { number: number }[], facts: Facts): Scope {
+  if (!scope.account.rulebook.charter.emergency) return scope;
+  const commands = commandsFact.in(facts, ...pulls.map(({ number }) => aboutPull(number))).flat();
+  return { ...scope, inEmergency: commands.some(({ verb }) => verb === "emergency") };
 }
 
 /** Whether those who called an emergency may. It reads only the store. */

@@ -16,6 +16,7 @@ import { rulesDigest } from "../../sources/charter/digest.js";
 import { UNREAD_CHECKS } from "../../sources/checks/read.js";
 import { answeredFact, commandsFact } from "../../sources/comments/commands.js";
 import { topicsToQuery } from "../../sources/comments/source.js";
+import { mindingEmergencies } from "../../sources/emergencies/source.js";
 import { eventsAbout } from "../../sources/events.js";
 import { aboutPull, type Facts, LAG_MS } from "../../sources/facts.js";
 import type { PullRead } from "../../sources/pull/read.js";
@@ -72,7 +73,7 @@ export async function readHead(
   known: readonly KnownPull[],
   knownFacts: Facts,
 ): Promise<HeadReading> {
-  const scope = collectingFailures(outer);
+  const scope = collectingFailures(mindingEmergencies(outer, known, knownFacts));
   const { rulebook, installationId } = scope.account;
   const needs = needsIn(rulebook, repository);
   const readAt = scope.clock.now();

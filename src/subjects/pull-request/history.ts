@@ -12,6 +12,7 @@ import { placeOf, type Scope } from "../../platform/scope.js";
 import { parseJson } from "../../platform/store/accounts.js";
 import { readPulls, savePull } from "../../platform/store/pulls.js";
 import { UNREAD_CHECKS } from "../../sources/checks/read.js";
+import { mindingEmergencies } from "../../sources/emergencies/source.js";
 import { aboutBranch, aboutPull, loadFacts } from "../../sources/facts.js";
 import { withReports } from "../../sources/merge-groups/merged.js";
 import { locatePull, type PullRead } from "../../sources/pull/read.js";
@@ -44,7 +45,15 @@ export async function readPull(
   if (pull.headRefOid !== sha) return readPull(scope, repository, { number, head: pull.headRefOid }, topics);
   const branches = pull.mergedAt ? [pull.headRefName, pull.baseRefName] : [pull.headRefName];
   const facts = await loadFacts(scope, repository, aboutPull(number), ...branches.map(aboutBranch));
-  return { scope, repository, pull, checks, facts, topics, parses: () => true };
+  return {
+    scope: mindingEmergencies(scope, [pull], facts),
+    repository,
+    pull,
+    checks,
+    facts,
+    topics,
+    parses: () => true,
+  };
 }
 
 /** A merged pull request is stored forever, so each team is reduced to the members who took part in it. */
