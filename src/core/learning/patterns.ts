@@ -90,7 +90,7 @@ export function describePattern({ kind, place, about, episodes, cause }: Pattern
 }
 
 /** Such as "1 revert and 4 quick fixes". */
-export function describeKinds(episodes: readonly Episode[]): string {
+function describeKinds(episodes: readonly Episode[]): string {
   const byKind = KINDS.map((kind) => [kind, episodes.filter((each) => each.kind === kind).length] as const);
   return series(byKind.flatMap(([kind, amount]) => (amount > 0 ? count(amount, ...NOUNS[kind]) : [])));
 }

@@ -27,7 +27,7 @@ export interface PastChange {
 }
 
 /** A candidate that separates the changes that caused friction from the rest. */
-export interface Separating<Change extends PastChange = PastChange> extends Candidate {
+interface Separating<Change extends PastChange = PastChange> extends Candidate {
   /** Without updaters' changes, and without those that the replay cannot judge. */
   counts: Counts;
   held: Change[];
