@@ -236,6 +236,9 @@ const anyScene = fc
         }),
       ),
       drafts: ["friction", "harm"].map((cause) => ({ id: cause, cause, title: HOSTILE, says: "", episodes: 2 })),
+      followUps: [
+        { pull: 40, by: person(pulls[0].opener), contributors: [], role: "reviewer", mergedAt: NOW, dueAt: NOW },
+      ],
     });
     const hidden = { ...repoState, repository: { ...repository, id: 7, name: "hidden" } };
     return {
@@ -263,7 +266,9 @@ test("no forbidden action is ever offered: the gate itself is asked what would c
       const { call, command, contributions } = explain();
       const pull = repoState.pulls.find((each) => each.number === number);
       const head = pull?.snapshot;
-      expect(command.replace(/"\$\{[A-Z_]+:\?[\w -]+\}"|'labels\[\]='/g, "")).toMatch(/^(gh|relic) [\w ./=@-]+$/);
+      expect(command.replace(/"\$\{[A-Z_]+:\?[\w -]+\}"|'labels\[\]='|'body=\/relic reviewed '/g, "")).toMatch(
+        /^(gh|relic) [\w ./=@-]+$/,
+      );
       if (["merge", "rerun_check", "take_issue"].includes(kind)) expect(writes).toBe(true);
       if (kind === "merge") {
         expect([verdictOn(head).state, head.draft, pull.conflicts]).toEqual(["met", false, false]);
@@ -291,6 +296,10 @@ test("no forbidden action is ever offered: the gate itself is asked what would c
           verdictOn({ ...head, commands: whole([given]) }).protocols.flatMap(({ evidence }) => evidence),
         );
         expect(items.some(({ kind, state }) => kind === "attest" && state === "met")).toBe(true);
+      }
+      if (kind === "review_emergency") {
+        expect(members.holds(actor, "reviewer")).toBe("yes");
+        expect(members.principal(actor)).not.toBe(members.principal(repoState.followUps[0].by));
       }
       if (kind === "review_proposal") {
         const { valid, summary } = repoState.proposals.find((each) => each.number === number);
