@@ -39,7 +39,8 @@ import {
   afterRulesChanged,
 } from "../subjects/pull-request/invalidate.js";
 import { guardForkHead, recheckKnownPull, recheckPull } from "../subjects/pull-request/jobs.js";
-import { recordPush } from "../subjects/pull-request/merge.js";
+import { catchUp } from "../subjects/push/catch-up.js";
+import { recordPush } from "../subjects/push/record.js";
 import { compareOverlaps } from "../subjects/pull-request/overlaps.js";
 import { predictHead } from "../subjects/pull-request/prediction.js";
 import { syncRules, waitForRules } from "../subjects/recovery/compare.js";
@@ -79,6 +80,7 @@ const IN_REPOSITORY: { [K in Kind]: Handler<RepositorySubjects[K]> } = {
   tested: (scope, repository, { sha }) => afterBaseTested(scope, repository, sha),
   overlaps: (scope, repository, { number }) => compareOverlaps(scope, repository, number),
   push: recordPush,
+  arrivals: catchUp,
   rulesets: (scope, repository) => syncRulesets(scope, repository),
   issue: (scope, repository, { number }) => syncProposal(scope, repository, number),
   deployment: (scope, repository, { run }, { attempt }) => reconcileRun(scope, repository, run, attempt),
@@ -94,7 +96,8 @@ const IN_REPOSITORY: { [K in Kind]: Handler<RepositorySubjects[K]> } = {
 
 function runInRepository<K extends Kind>(scope: Scope, kind: K, subject: RepositorySubjects[K], job: RunningJob) {
   const repository = scope.account.repositories.get(subject.repository);
-  return repository?.present ? IN_REPOSITORY[kind](scope, repository, subject, job) : undefined;
+  // A push goes on the ledger even if its repository was archived or removed right after it.
+  return repository && (repository.present || kind === "push") ? IN_REPOSITORY[kind](scope, repository, subject, job) : undefined;
 }
 
 async function runInAccount(scope: Scope, subject: Extract<JobSubject, { account: number }>, job: RunningJob) {

@@ -1,3 +1,4 @@
+import { addToEveryCoverage } from "../platform/store/coverage.js";
 import { setTimeout } from "node:timers/promises";
 import type { Logger } from "pino";
 import type { Exported } from "../core/gate/packs/export.js";
@@ -150,6 +151,7 @@ export async function startRelic(options: RelicOptions): Promise<Relic> {
     backUp: (path) => backUp(database, path, clock.now()),
     async restore(path) {
       const contents = await restore(database, path);
+      await addToEveryCoverage(database.prisma, { kind: "restored", from: Date.parse(contents.madeAt), at: clock.now() });
       await queue.enqueue([jobFor({ kind: "round" })]);
       return contents;
     },

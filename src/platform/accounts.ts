@@ -63,7 +63,7 @@ function retiredIn(acts: readonly Act[]): NonNullable<Rulebook["retired"]> {
 export const placedIn = (repositories: Account["repositories"], freezes: readonly Freeze[]): FreezeInForce[] =>
   freezes.map((freeze) => ({ ...freeze, inPublic: repositories.get(freeze.repositoryId)?.private === false }));
 
-function rulebookOf(
+export function rulebookOf(
   { login, personal, charterState }: AccountRecord,
   acts: readonly Act[],
   repositories: Account["repositories"],

@@ -42,6 +42,8 @@ const SUBJECTS = {
   results: inRepository.extend({ branch: z.string() }),
   queue: inRepository.extend({ branch: z.string() }),
   push: atCommit.extend({ branch: z.string() }),
+  /** The default branch has come to this tip, or another governed branch may have moved. */
+  arrivals: atCommit,
   head: atCommit,
   started: atCommit,
   /** A check whose failures are counted failed on this commit, and so on every commit with its tree. */

@@ -41,6 +41,8 @@ export interface SweptRepository {
   /** By branch. */
   ownerErrors: Map<string, string>;
   defaultTip: string | undefined;
+  /** When any branch was last pushed to. */
+  pushedAt: number;
   /** When an issue last changed. */
   issuesUpdatedAt: string | undefined;
   pullsUpdatedAt: string | undefined;
@@ -49,7 +51,7 @@ export interface SweptRepository {
 const PULL = graphql(`fragment SweepPull on PullRequest { ...CardFace changedFiles isInMergeQueue lastEditedAt }`);
 const PAGE = graphql(`fragment SweepPage on PullRequestConnection { pageInfo { ...Page } nodes { number } }`);
 const REPOSITORY = graphql(
-  `fragment SweepRepository on Repository { defaultBranchRef { target { oid } } ...CardRepository }`,
+  `fragment SweepRepository on Repository { pushedAt defaultBranchRef { target { oid } } ...CardRepository }`,
 );
 const LAST_ISSUE = graphql(`
   fragment SweepLastIssue on Repository { issues(first: 1, orderBy: { field: UPDATED_AT, direction: DESC }) { nodes { updatedAt } } }
@@ -129,6 +131,7 @@ export async function readFingerprints(
       permissions: await parsePermissions(github, wanted.place, found, wanted.people),
       ownerErrors: parseOwnerErrors(found, wanted.owned),
       defaultTip: repository.defaultBranchRef?.target?.oid,
+      pushedAt: timeOf(repository.pushedAt) ?? 0,
       issuesUpdatedAt: nodesIn(fieldsOf(LAST_ISSUE, found)?.issues)[0]?.updatedAt,
       pullsUpdatedAt: nodesIn(fieldsOf(LAST_PULL, found)?.lastPull)[0]?.updatedAt,
     });

@@ -1,3 +1,4 @@
+import { pushesToSweep } from "./push/catch-up.js";
 import { teamsOf } from "../core/protocol/charter.js";
 import { SECOND } from "../core/protocol/duration.js";
 import { type BulkJob, RANK } from "../platform/backlog.js";
@@ -41,6 +42,7 @@ export async function sweepAccount(scope: Scope, from: number): Promise<void> {
       work.push(...(await claimsToSweep(scope, tx, found)));
       work.push(...(await freezesToSweep(scope, tx, found)));
       work.push(...(await followUpsToSweep(scope, tx, found)));
+      work.push(...(await pushesToSweep(scope, tx, found, startedAt)));
       work.push(...(await deploymentWork(scope, tx, repositories)));
       if (from === 0) await scheduleLearning(scope, tx, teamsOf(account.rulebook.charter), listedTeams);
       else await saveTeams(tx, account.id, [], listedTeams);

@@ -117,6 +117,11 @@ export class Members {
     return String(operator === undefined ? actor.id : (this.pins.get(operator) ?? operator));
   }
 
+  /** The login of the person whom the charter makes answer for an agent. */
+  operatorOf(actor: Actor): string | undefined {
+    return this.declared(actor)?.operator;
+  }
+
   isAgent(actor: Actor): boolean {
     return isApp(actor) || toolWithLogin(actor.login) !== undefined || this.declared(actor) !== undefined;
   }

@@ -55,6 +55,8 @@ export interface Finding {
   /** `who` is not all of them. */
   othersCould?: boolean;
   discounted?: Discounted[];
+  /** The logins whose approval or attestation counts, even if more are needed. */
+  approvers?: string[];
   /** The alternative sets of approvers that meet it. Absent where it needs no reviewer. */
   ways?: ApproverSlots[][];
   wants?: MissingApprovals[];

@@ -1,3 +1,4 @@
+import { PUSH_ROUTES } from "../../subjects/push/webhooks.js";
 import type { WebhookRoute } from "../../platform/webhooks/route.js";
 import { CARD_ROUTES } from "../../sources/cards/webhooks.js";
 import { FREEZE_ROUTES } from "../../sources/freezes/webhooks.js";
@@ -19,6 +20,7 @@ const ROUTES: readonly WebhookRoute[] = [
   ...INSTALLATION_ROUTES,
   ...RULESET_ROUTES,
   ...PULL_REQUEST_ROUTES,
+  ...PUSH_ROUTES,
   ...QUEUE_ROUTES,
   ...DEPLOYMENT_ROUTES,
   ...EMERGENCY_ROUTES,

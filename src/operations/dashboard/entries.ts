@@ -57,6 +57,7 @@ const DESCRIPTIONS: Record<string, (details: Details) => string> = {
     `Froze ${everywhere ? "the account" : "the repository"}${typeof until === "number" ? ` until ${describeTime(until)}` : ""}${because(reason)}`,
   thaw: ({ everywhere }) => `Thawed ${everywhere ? "the account" : "the repository"}`,
   merge: ({ base }) => `Merged into ${base}`,
+  push: ({ base, forced }) => `${forced ? "Force-pushed" : "Pushed"} to ${base}`,
   bypass: ({ how, base, environment, forced, unmet }) =>
     how === "push"
       ? `${forced ? "Force-pushed" : "Pushed"} to ${base} with no pull request`

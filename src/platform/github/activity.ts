@@ -23,17 +23,17 @@ export async function* activityPages(github: Installation, place: RepoRef, branc
   }
 }
 
-/** The pushes and merges to a branch, newest first, as far back as the first for which `isEnough` holds. */
+/** The pushes and merges to a branch, or to all, newest first, as far back as the first for which `isEnough` holds. */
 export async function listArrivals(
   github: Installation,
   place: RepoRef,
-  branch: string,
+  only: string | undefined,
   isEnough: (push: Push) => boolean,
 ): Promise<Listing<BranchUpdate>> {
   const items: BranchUpdate[] = [];
   let pages = 0;
-  for await (const { updates, more } of activityPages(github, place, branch)) {
-    for (const { push, type } of updates) {
+  for await (const { updates, more } of activityPages(github, place, only)) {
+    for (const { push, branch, type } of updates) {
       items.push({ ...push, branch, merged: ["pr_merge", "merge_queue_merge"].includes(type) });
       if (isEnough(push)) return { items, complete: true };
     }

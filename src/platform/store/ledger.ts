@@ -72,6 +72,11 @@ export async function readEntry(db: Db, accountId: number, key: string): Promise
   return row ? { data: JSON.parse(row.data) } : undefined;
 }
 
+export async function hasEntrySince(db: Db, accountId: number, kind: string, since: number): Promise<boolean> {
+  const where = { accountId, kind, at: { gte: new Date(since) } };
+  return (await db.ledgerEntry.findFirst({ where, select: { seq: true } })) !== null;
+}
+
 /** Oldest first. `after` is a `seq`. With no `limit`, all of them. */
 export async function readLedger(
   db: Db,

@@ -131,10 +131,6 @@ export async function clearFingerprints(db: Db, repositoryIds: readonly number[]
   });
 }
 
-export async function isMergeCommit(db: Db, repositoryId: number, commit: string): Promise<boolean> {
-  return (await db.pull.count({ where: { repositoryId, mergeCommit: commit } })) > 0;
-}
-
 /** How many of an account's open pull requests await each person's review, by id. Prisma cannot group by part of a text. */
 export async function reviewLoads(db: Db, accountId: number): Promise<Map<number, number>> {
   const rows = await db.$queryRaw<{ id: string; load: bigint }[]>`

@@ -122,7 +122,8 @@ async function recordCharter(
 async function putInForce(scope: Scope, change: CharterChange, file: CharterFile, more = {}) {
   const { text, charter } = file;
   const pins = await pinsFor(scope, charter);
-  const data = { inForce: true, text, ...(charter.packs.length > 0 && { packs: packTexts(charter) }), ...more };
+  const packs = charter.packs.length > 0 && { packs: packTexts(charter) };
+  const data = { inForce: true, text, pins: [...pins], ...packs, ...more };
   return { pins, acts: await recordCharter(scope, change, data, { awaited: [], unvouched: [] }, { ...file, pins }) };
 }
 

@@ -1,3 +1,5 @@
+import { auditEvidenceOf } from "../../core/audit/evidence.js";
+import { completeList } from "../../core/gate/snapshot.js";
 import {
   type DeploymentVerdict,
   deploymentSubjectFor,
@@ -124,7 +126,7 @@ class RunGate implements Gate<WaitingReading, DeploymentJudgement> {
   }
 
   async publish(judgement: DeploymentJudgement, confirm: Confirm): Promise<void> {
-    const { result, writer, ids, recent } = judgement;
+    const { result, writer, ids, recent, deployment: commit, members, applying } = judgement;
     await this.followUp(judgement);
     const held = result.decision === "held" && this.scope.account.rulebook.charter.mode === "enforce";
     const untraced = unmetBlockers(result.verdict).some(({ evidence }) =>
@@ -132,7 +134,9 @@ class RunGate implements Gate<WaitingReading, DeploymentJudgement> {
     );
     await confirm();
     if (held && untraced && recent) throw new Lagging("GitHub does not show how the commit arrived yet.");
-    if (await (held ? writer.hold(result) : writer.answer(result, ids))) return;
+    const contributors = completeList(commit.starters);
+    const evidence = auditEvidenceOf({ commit, members, contributors }, result.verdict, applying);
+    if (await (held ? writer.hold(result, evidence) : writer.answer(result, evidence, ids))) return;
     if (recent) throw new Lagging("GitHub does not take an answer on the deployment yet.");
     await writer.abandon(false);
   }

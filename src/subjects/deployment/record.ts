@@ -10,7 +10,7 @@ const answer = z.object({
   deployments: z.array(z.number()),
   decision: z.enum(["approved", "rejected"]),
   body: z.string(),
-  /** The ledger's. Null where no protocol applies. */
+  /** The ledger's. An earlier release left it null where no protocol applied. */
   data: z.unknown(),
 });
 export type DeploymentAnswer = z.infer<typeof answer>;

@@ -1,3 +1,4 @@
+import type { AuditEvidence } from "../../core/audit/evidence.js";
 import type { DeploymentVerdict } from "../../core/gate/deployment/judge.js";
 import {
   type DeploymentStatus,
@@ -7,7 +8,7 @@ import {
   runComment,
 } from "../../core/gate/deployment/report.js";
 import { LOCKED_NOTE } from "../../core/gate/report/report.js";
-import { type Results, unmetBlockers } from "../../core/gate/verdict.js";
+import { type Results, resultsOf, unmetBlockers } from "../../core/gate/verdict.js";
 import { hashOf } from "../../core/protocol/hash.js";
 import type { Repo } from "../../platform/accounts.js";
 import { findMarkedIssue, openIssue, rewriteIssue } from "../../platform/github/issues/own.js";
@@ -39,7 +40,7 @@ export class DeploymentWriter {
   }
 
   /** Opens or updates the issue, and links to it from the run. False if GitHub is not waiting for Relic's answer. */
-  async hold({ verdict }: DeploymentVerdict): Promise<boolean> {
+  async hold({ verdict }: DeploymentVerdict, evidence: AuditEvidence): Promise<boolean> {
     const { scope, repository, record } = this;
     await this.save({ unmet: unmetBlockers(verdict).map(({ id }) => id) });
     const body = this.body("held", verdict);
@@ -48,7 +49,7 @@ export class DeploymentWriter {
       await this.save({ issue, digest: hashOf(body) });
     }
     await this.show(body);
-    await this.addToLedger("deployment", "held", this.entryData("held", verdict));
+    await this.addToLedger("deployment", "held", this.entryData("held", verdict, evidence));
     if (record.report === "sent") return true;
 
     // GitHub accepts only ten reports on a deployment, so updates go in the issue and a single report links to it.
@@ -65,11 +66,11 @@ export class DeploymentWriter {
   }
 
   /** Resolves to whether GitHub took the answer. */
-  async answer(result: DeploymentVerdict, deployments: number[]): Promise<boolean> {
+  async answer(result: DeploymentVerdict, evidence: AuditEvidence, deployments: number[]): Promise<boolean> {
     const { verdict } = result;
     const decision = result.decision === "rejected" && !this.observing ? "rejected" : "approved";
     const earlier = this.record.sending;
-    const data = verdict.protocols.length > 0 ? this.entryData(decision, verdict) : null;
+    const data = this.entryData(decision, verdict, evidence);
     const sending: DeploymentAnswer = { deployments, decision, data, body: this.body(decision, verdict) };
     await this.save({ sending: earlier?.decision === decision ? earlier : sending });
     const taken = await this.review({ state: decision, comment: decisionComment(result, this.observing) });
@@ -93,6 +94,8 @@ export class DeploymentWriter {
     const { name: environment, sha: commit, run, unmet, deployments } = this.record;
     if (ran && unmet.length > 0)
       await this.addToLedger("bypass", "bypass", { how: "deployment", environment, commit, run, unmet });
+    else if (ran)
+      await this.addToLedger("deployment", `unjudged:${Math.max(...deployments)}`, this.entryData("unjudged", resultsOf([])));
     if (unmet.length > 0) await this.show(this.body("ended", undefined), "not_planned");
     await this.close(deployments);
   }
@@ -133,10 +136,10 @@ export class DeploymentWriter {
     return reviewDeployment(this.scope.github, this.repository, { run, environment, ...review });
   }
 
-  private entryData(decision: DeploymentVerdict["decision"], { state, protocols }: Results) {
+  private entryData(decision: DeploymentVerdict["decision"] | "unjudged", { state, protocols }: Results, evidence?: AuditEvidence) {
     const { name: environment, sha: commit, run, attempt, issue = null } = this.record;
     const { mode } = this.scope.account.rulebook.charter;
-    return { decision, environment, commit, run, attempt, issue, mode, verdict: { state, protocols } };
+    return { decision, environment, commit, run, attempt, issue, mode, verdict: { state, protocols }, evidence };
   }
 
   private async addToLedger(kind: string, event: string, data: unknown): Promise<void> {

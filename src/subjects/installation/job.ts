@@ -1,3 +1,4 @@
+import { recordCoverage } from "./coverage.js";
 import { isDeepStrictEqual } from "node:util";
 import { MINUTE } from "../../core/protocol/duration.js";
 import type { Lane } from "../../platform/github/budget.js";
@@ -42,8 +43,7 @@ function changedRepositories(known: readonly RepositoryRecord[], listed: readonl
   ];
 }
 
-async function syncRepositories(tx: Db, accountId: number, listed: readonly Listed[], now: number): Promise<boolean> {
-  const known = await readRepositories(tx, accountId);
+async function syncRepositories(tx: Db, accountId: number, known: readonly RepositoryRecord[], listed: readonly Listed[], now: number): Promise<boolean> {
   const changed = changedRepositories(known, listed, now);
   if (changed.length === 0) return false;
   await saveRepositories(tx, accountId, changed);
@@ -69,9 +69,14 @@ export async function syncInstallation(runtime: Runtime, installationId: number,
   const { database, app, queue } = runtime;
   const installation = await readInstallation(app.client, installationId);
   if (!installation?.account) {
-    for (const { id, login, personal, status } of await readAccounts(database.prisma, { installationId })) {
-      if (status !== "uninstalled")
-        await saveInstallation(database.prisma, { id, login, personal, installationId, status: "uninstalled" });
+    for (const before of await readAccounts(database.prisma, { installationId })) {
+      const { id, login, personal, status } = before;
+      if (status === "uninstalled") continue;
+      const after = { id, login, personal, installationId, status: "uninstalled" } as const;
+      await database.transaction(async (tx) => {
+        await saveInstallation(tx, after);
+        await recordCoverage(tx, { before, after }, runtime.clock.now());
+      });
     }
     return;
   }
@@ -90,8 +95,10 @@ export async function syncInstallation(runtime: Runtime, installationId: number,
     const moved = !before || !isDeepStrictEqual({ ...before, ...found }, before);
     if (moved) await saveInstallation(tx, found);
     if (before && before.login !== found.login) await addFormerLogin(tx, found.id, before.login, runtime.clock.now());
+    const known = await readRepositories(tx, found.id);
+    await recordCoverage(tx, { before, after: found, known, listed }, runtime.clock.now());
     if (!listed) return;
-    const changed = await syncRepositories(tx, found.id, listed, runtime.clock.now());
+    const changed = await syncRepositories(tx, found.id, known, listed, runtime.clock.now());
     // Jobs are dropped while an account is suspended or uninstalled, so everything is read again on its return.
     if (moved || permissionsChanged) {
       await clearFingerprints(tx, idsOf(listed));

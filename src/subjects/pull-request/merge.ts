@@ -1,3 +1,5 @@
+import { auditEvidenceOf } from "../../core/audit/evidence.js";
+import { readAccountBefore } from "../../platform/past-rules.js";
 import { checksFor } from "../../core/gate/branches.js";
 import { judge, pullSubjectOf } from "../../core/gate/judge.js";
 import { needsIn, peopleForTeams, peopleNeeded, teamsNeeded } from "../../core/gate/needs.js";
@@ -5,18 +7,16 @@ import type { InForce } from "../../core/gate/rulebook.js";
 import type { Snapshot } from "../../core/gate/snapshot.js";
 import { isMet, unmetBlockers, type Verdict } from "../../core/gate/verdict.js";
 import { verdictRecordOf } from "../../core/learning/verdict-history.js";
-import { DAY, MINUTE, SECOND } from "../../core/protocol/duration.js";
+import { DAY, SECOND } from "../../core/protocol/duration.js";
 import type { Repo } from "../../platform/accounts.js";
 import { Lagging } from "../../platform/github/errors.js";
 import { pullMergedAs } from "../../platform/github/merges.js";
 import { jobFor } from "../../platform/jobs.js";
-import { addToLedger, placeOf, type Scope } from "../../platform/scope.js";
+import { placeOf, type Scope } from "../../platform/scope.js";
 import { appendToLedger } from "../../platform/store/ledger.js";
-import { isMergeCommit } from "../../platform/store/pulls.js";
 import { addToVerdictHistory } from "../../platform/store/verdict-history.js";
 import { recordWaivers, waivedPull } from "../../reconciler/waivers.js";
-import { pushFact } from "../../sources/commits/pushes.js";
-import { aboutCommit, aboutPull, LAG_MS, loadFacts, storeFacts } from "../../sources/facts.js";
+import { aboutPull, LAG_MS, loadFacts, storeFacts } from "../../sources/facts.js";
 import { asMerged } from "../../sources/merge-groups/merged.js";
 import { collectingFailures, failuresIn } from "../../sources/read-failures.js";
 import { historyTopics, snapshotOf } from "../../sources/snapshot.js";
@@ -44,13 +44,18 @@ export async function recordMerge(
   outer: Scope,
   repository: Repo,
   pull: { number: number; head: string },
-  { everyRule = false } = {},
+  { everyRule = false, asItStood = false } = {},
 ): Promise<Verdict | undefined> {
   const scope = collectingFailures(outer);
   const topics = historyTopics(needsIn(scope.account.rulebook, repository).topics);
   const read = await readPull(scope, repository, pull, topics);
   if (!read) return undefined;
   if (read.pull.mergedAt === null) throw new Lagging("GitHub does not show the merge yet.");
+  if (!everyRule && !asItStood) {
+    // The rules may have changed since, and those of the time may need other topics.
+    const account = await readAccountBefore(scope.database.prisma, scope.account, read.pull.mergedAt + SECOND);
+    if (account !== scope.account) return recordMerge({ ...outer, account }, repository, pull, { asItStood: true });
+  }
   await afterMerge(scope, repository, read.pull);
   const { account } = scope;
   const { number, headRefOid: head, target: base, mergedBy, mergeCommit } = read.pull;
@@ -90,9 +95,12 @@ export async function recordMerge(
     const commits = { base, head, commit: mergeCommit?.oid ?? null, ...group };
     const place = placeOf(scope, repository.id);
     const unmet = rulebook.charter.mode === "enforce" ? unmetBlockers(verdict).map(({ id }) => id) : [];
+    const [parent, second] = mergeCommit?.parents ?? [];
+    const subject = pullSubjectOf(rulebook, repository, snapshot, roster);
+    const evidence = auditEvidenceOf(subject, verdict, protocols.map(({ protocol }) => protocol));
     await scope.database.transaction(async (tx) => {
       const key = `${repository.id}:${number}`;
-      const data = { ...commits, mode: rulebook.charter.mode, verdict };
+      const data = { ...commits, ...(second && mergeCommit?.oid !== head && { parent }), mode: rulebook.charter.mode, verdict, evidence };
       const { appended } = await appendToLedger(tx, account.id, { ...entry, key: `merge:${key}`, kind: "merge", data });
       const pull = { number, authorId: snapshot.opener.id };
       if (!appended) return;
@@ -119,25 +127,4 @@ export async function recordMergeAt(
 ) {
   const found = await pullMergedAs(scope.github, repository, at.branch, at.sha);
   return found && recordMerge(scope, repository, found, options);
-}
-
-/** Records a direct push to a guarded branch as a bypass. It waits a minute first, in case the push was a merge. */
-export async function recordPush(scope: Scope, repository: Repo, { branch, sha }: { branch: string; sha: string }) {
-  const { database, account } = scope;
-  if (await isMergeCommit(database.prisma, repository.id, sha)) return;
-  const facts = await loadFacts(scope, repository, aboutCommit(sha));
-  const push = pushFact.in(facts, aboutCommit(sha)).at(-1);
-  if (!push) return;
-  const dueAt = Math.max(...facts.filter(({ key }) => key.startsWith("push:")).map(({ at }) => at)) + MINUTE;
-  const again = jobFor({ kind: "push", account: account.id, repository: repository.id, sha, branch }, "bulk");
-  if (scope.clock.now() < dueAt) return scope.queue.schedule(again, dueAt);
-  if (await recordMergeAt(scope, repository, { branch, sha })) return;
-  await addToLedger(scope, repository.id, {
-    key: `bypass:${repository.id}:${branch}:${sha}`,
-    kind: "bypass",
-    at: push.at,
-    actor: push.by,
-    subject: `${repository.name}@${sha}`,
-    data: { how: "push", base: branch, before: push.before, commit: sha, forced: push.forced },
-  });
 }

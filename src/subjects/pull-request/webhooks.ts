@@ -1,8 +1,6 @@
-import { checksFor, governedBranches } from "../../core/gate/branches.js";
 import { isApp } from "../../core/gate/members.js";
 import { userOf } from "../../platform/github/answers.js";
 import { defineRoute, inRepository } from "../../platform/webhooks/route.js";
-import { branchPushIn } from "../../sources/commits/pushes.js";
 import { aboutPull, shortDigest } from "../../sources/facts.js";
 import { foreignEditFact } from "./comment.js";
 
@@ -18,19 +16,4 @@ const commentEditRoute = defineRoute(["issue_comment.edited"], ({ sender, issue,
   };
 });
 
-/** A push to a branch that a protocol guards is either a merge or a bypass. */
-const pushRoute = defineRoute(["push"], (event, context) => {
-  const { account, repository } = context;
-  const found = branchPushIn(event, context.now);
-  if (!found?.push.before || !repository || account?.rulebook.charter.mode !== "enforce") return {};
-  const { branch, push } = found;
-  const checks = checksFor(account.rulebook, repository, branch);
-  const guarded = governedBranches(account.rulebook, repository).some(
-    ({ check, blocking }) => blocking && checks.includes(check),
-  );
-  return guarded
-    ? { jobs: [{ subject: { kind: "push", ...inRepository(context), branch, sha: push.after }, priority: "bulk" }] }
-    : {};
-});
-
-export const PULL_REQUEST_ROUTES = [commentEditRoute, pushRoute];
+export const PULL_REQUEST_ROUTES = [commentEditRoute];

@@ -1,3 +1,5 @@
+import { addToEveryCoverage } from "../../platform/store/coverage.js";
+import { REDELIVERY_MS, ROUND_MS } from "../../reconciler/rounds.js";
 import { MINUTE, SECOND } from "../../core/protocol/duration.js";
 import { type Account, presentRepositories } from "../../platform/accounts.js";
 import { hasStatus, Throttled } from "../../platform/github/errors.js";
@@ -29,8 +31,10 @@ const RULESETS_SAMPLED = 10;
 /** After a long downtime the store may be an old backup that was restored, so it is compared with GitHub again. */
 export async function compareAfterDowntime({ database, clock }: Runtime): Promise<void> {
   const roundDueAt = await timerOf(database.prisma, jobKeyOf({ kind: "round" }));
-  if (roundDueAt !== undefined && clock.now() - roundDueAt > MAX_DOWNTIME_MS)
-    await markAccountsUncompared(database.prisma);
+  if (roundDueAt === undefined || clock.now() - roundDueAt <= MAX_DOWNTIME_MS) return;
+  await markAccountsUncompared(database.prisma);
+  const outage = { kind: "outage", from: roundDueAt - ROUND_MS, at: clock.now() - REDELIVERY_MS } as const;
+  if (outage.from < outage.at) await addToEveryCoverage(database.prisma, outage);
 }
 
 /** Throws, and so puts the job off, while the store may lack rules that the job depends on. */

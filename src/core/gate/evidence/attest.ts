@@ -43,6 +43,7 @@ export const attest = defineCommitEvidence({
     if (counted) {
       return met(
         `${code(counted.by.login)} attested ${shortSha(head)}${counted.note ? `: ${escapeText(counted.note)}` : "."}`,
+        { approvers: [counted.by.login] },
       );
     }
     const standIn = standInRole(subject, demand(item));

@@ -28,12 +28,13 @@ export function judgeEachCommit({ commitGroups }: PullSubject, judge: (independe
     ({ group, finding }) => `${describeGroup(group)}: ${finding.says}`,
   );
   const says = firstLines(lines, 5, "such group").join(" ");
+  const approvers = [...new Set(findings.flatMap((finding) => finding.approvers ?? []))];
   if (short.length === 0) {
     const everyone = findings.flatMap(({ ways = [] }) => ways.flat().flatMap(({ principals }) => principals));
     const ways = minimalApproverSets([...new Set(everyone)], (some) =>
       findings.every(({ ways = [] }) => ways.some((way) => way.every(isFilledBy(some)))),
     );
-    return met(says, { ways });
+    return met(says, { ways, approvers });
   }
   const unmet = short.map(({ finding }) => finding);
   return missing(says, unmet[0]?.next ?? "", {
@@ -42,6 +43,7 @@ export function judgeEachCommit({ commitGroups }: PullSubject, judge: (independe
     discounted: [
       ...new Map(unmet.flatMap(({ discounted = [] }) => discounted).map((each) => [each.login, each])).values(),
     ],
+    approvers,
     doubt: unmet.every(({ doubt }) => doubt),
     wants: unmet.flatMap(({ wants = [] }) => wants),
   });

@@ -114,6 +114,7 @@ export function judgeOwners(subject: PullSubject, item: ReviewItem): Finding {
         countGroupApprovals(subject, item, files, standInFor(subject, files.owners, item)),
       );
   const short = groups.filter((group) => approvalsOf(group) < item.count);
+  const logins = [...new Set(groups.flatMap(approversOf).map(([, { login }]) => login))];
 
   if (short.length === 0) {
     if (!owners.groups.complete && !repair) {
@@ -122,7 +123,6 @@ export function judgeOwners(subject: PullSubject, item: ReviewItem): Finding {
         ? missing(`${owners.fault} ${advice}`, "Fix CODEOWNERS on the base", { doubt: true })
         : FILES_UNLISTED;
     }
-    const logins = [...new Set(groups.flatMap(approversOf).map(([, { login }]) => login))];
     const says = groups.length === 0 ? "No changed file has an owner." : `${names(logins)} approved ${shortSha(head)}.`;
     const standInNotes = groups.flatMap((group) =>
       group.standIn && group.byOwners.size < item.count
@@ -133,7 +133,7 @@ export function judgeOwners(subject: PullSubject, item: ReviewItem): Finding {
     const ways = minimalApproverSets([...new Map(groups.flatMap(approversOf)).keys()], (some) =>
       groups.every((group) => approvalsOf(group, some) >= item.count),
     );
-    return met(`${sentences.join(" ")}${note}`, { ways });
+    return met(`${sentences.join(" ")}${note}`, { ways, approvers: logins });
   }
 
   const lacks = short.map((group) => describeMissing(group, item));
@@ -151,6 +151,7 @@ export function judgeOwners(subject: PullSubject, item: ReviewItem): Finding {
   return missing(`${lines.join(" ")}${ask}${note}`, `Get the approval of ${from} ${short[0]?.paths[0]}`, {
     ...suppliers,
     discounted: [...discounted.values()],
+    approvers: logins,
     doubt: short.every((group) => approvalsOf(group) + group.doubtful >= item.count),
     wants,
   });

@@ -23,16 +23,16 @@ export function judgeReview(subject: PullSubject, item: ReviewItem, preapproved:
   const holds = (actor: Actor) => subject.holds(actor, role);
   const { approvers, discounted, doubtful } = countApprovals(subject, item, holds, preapproved);
   const objection = item.veto === false ? unlistedReviews(subject) : objectionTo(subject, role, item);
-  if (objection) return { ...objection, discounted };
+  const logins = [...approvers.values()].map(({ login }) => login);
+  if (objection) return { ...objection, discounted, approvers: logins };
   if (role === CODEOWNER) return judgeOwners(subject, item);
 
-  const logins = [...approvers.values()].map(({ login }) => login);
   const approved = [...approvers.keys()];
   const lacking = item.count - approvers.size;
   if (lacking <= 0) {
     const what = { head: shortSha(pull.head), diff: "this diff", any: "it", always: "it" }[item.fresh];
     const ways = [[{ count: item.count, principals: approved }]];
-    return met(`${names(logins)} approved ${what}.`, { ways, discounted });
+    return met(`${names(logins)} approved ${what}.`, { ways, discounted, approvers: logins });
   }
 
   // GitHub takes no review from the opener.
@@ -61,10 +61,14 @@ export function judgeReview(subject: PullSubject, item: ReviewItem, preapproved:
   return missing(says.filter(Boolean).join(" "), `Get ${needed} from the role ${role}`, {
     ...suppliers,
     discounted,
+    approvers: logins,
     doubt: doubtful >= lacking,
     wants,
   });
 }
+
+/** In the description of each item that takes a comment as an approval. */
+export const OR_A_COMMENT = ", by a review or ";
 
 export function describeReview(item: ReviewItem): string {
   const independent = item.independent === true || item.independent === "strict";
@@ -80,7 +84,7 @@ export function describeReview(item: ReviewItem): string {
   const apart = item.independent === "commit" ? ", for each commit from holders who had no part in it" : "";
   const strict = item.independent === "strict" ? ", none of whom rebased it or merged the base in by hand" : "";
   const comment = item.revocable ? "an unedited comment" : "a comment";
-  const means = item.comment === undefined ? "" : `, by a review or ${comment} that matches ${code(item.comment)}`;
+  const means = item.comment === undefined ? "" : `${OR_A_COMMENT}${comment} that matches ${code(item.comment)}`;
   const despite = item.veto === false ? ", even if others request changes" : "";
   return `${approvals} of ${what} from ${from}${aside}${apart}${strict}${means}${despite}`;
 }

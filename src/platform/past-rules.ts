@@ -1,0 +1,43 @@
+import { z } from "zod";
+import { type Account, rulebookOf } from "./accounts.js";
+import type { Db } from "./store/database.js";
+import { hasEntrySince, readLedger } from "./store/ledger.js";
+
+const charterEntry = z.object({
+  inForce: z.literal(true),
+  text: z.string(),
+  packs: z.array(z.tuple([z.string(), z.string()])).optional(),
+  /** Not in the entries of release 0.2.0 or earlier. */
+  pins: z.array(z.tuple([z.string(), z.number()])).optional(),
+});
+
+export type PastCharter = z.infer<typeof charterEntry> & { at: number };
+
+/** Each charter that took effect, oldest first. */
+export async function readCharters(db: Db, accountId: number): Promise<PastCharter[]> {
+  return (await readLedger(db, accountId, { kind: "charter" })).flatMap(({ at, data }) => {
+    const { data: charter } = charterEntry.safeParse(data);
+    return charter ? [{ ...charter, at }] : [];
+  });
+}
+
+/** The account with the rules that it had just before a time. If they have not changed since, the same object. */
+export function accountBefore(account: Account, charters: readonly PastCharter[], time: number): Account {
+  const { charterState } = account;
+  const acts = account.acts.filter(({ at }) => at < time);
+  const charter = charters.findLast(({ at }) => at < time);
+  if (!charterState || (acts.length === account.acts.length && charter === charters.at(-1))) return account;
+  const then = {
+    ...charterState,
+    charter: charter ? { text: charter.text, commit: "", packs: charter.packs } : null,
+    pins: charter?.pins ?? charterState.pins,
+    reposSince: Math.min(charterState.reposSince, charter?.at ?? 0),
+  };
+  return { ...account, acts, rulebook: rulebookOf({ ...account, charterState: then }, acts, account.repositories) };
+}
+
+/** The same, from the store. It reads the charters only if one has taken effect since. */
+export async function readAccountBefore(db: Db, account: Account, time: number): Promise<Account> {
+  const changed = account.acts.some(({ at }) => at >= time) || (await hasEntrySince(db, account.id, "charter", time));
+  return changed ? accountBefore(account, await readCharters(db, account.id), time) : account;
+}

@@ -1,0 +1,73 @@
+import type { Db } from "./database.js";
+import { Prisma } from "./generated/client.js";
+
+export interface AuditEntry {
+  seq: number;
+  at: number;
+  kind: string;
+  key: string;
+  repositoryId: number;
+  subject: string;
+  /** These two are JSON. */
+  actor: string;
+  data: string;
+}
+
+/** Entries are ordered by their time, and then by `seq`. */
+export type Position = Pick<AuditEntry, "at" | "seq">;
+
+export interface EntryFilter {
+  repositoryIds: readonly number[] | "all";
+  /** `from` is included, and `until` is not. */
+  from: number;
+  until: number;
+  /** The last `seq` to consider. */
+  upTo: number;
+}
+
+const COLUMNS = Prisma.sql`seq, round(date_part('epoch', at) * 1000) AS at, kind, key, "repositoryId"::float8, subject, actor, data`;
+const time = (ms: number) => Prisma.sql`${new Date(ms).toISOString()}::text::timestamptz`;
+
+// `data` is canonical JSON, where a quote in someone's words is escaped. PostgreSQL's JSON types refuse some of it.
+const has = (text: string) => Prisma.sql`strpos(data, ${text}) > 0`;
+
+/** A bypass by a merge has a `merge` entry too, and a deployment that was held gets another entry if it goes on. */
+const IS_CHANGE = Prisma.sql`(kind IN ('merge', 'push') OR kind = 'bypass' AND NOT ${has('"how":"merge"')}
+  OR kind = 'deployment' AND NOT ${has('"decision":"held"')})`;
+
+const SIGNS = ['"state":"missing"', '"state":"contrary"', '"state":"waived"', '"decision":"unjudged"'];
+const MAY_BE_EXCEPTION = Prisma.sql`(kind IN ('bypass', 'push') OR ${Prisma.join(SIGNS.map(has), " OR ")})`;
+
+/** The entries that stand for a merge, a push or a deployment, oldest first. `exceptional` may leave some that are not. */
+export function readChanges(
+  db: Db,
+  accountId: number,
+  { repositoryIds, from, until, upTo }: EntryFilter,
+  { after, exceptional, limit }: { after: Position | undefined; exceptional: boolean; limit: number },
+): Promise<AuditEntry[]> {
+  const conditions = [
+    Prisma.sql`at >= ${time(Math.max(from, after?.at ?? from))} AND at < ${time(until)} AND seq <= ${upTo}::int`,
+    after !== undefined && Prisma.sql`(at, seq) > (${time(after.at)}, ${after.seq}::int)`,
+    repositoryIds !== "all" && Prisma.sql`"repositoryId" = ANY(${repositoryIds}::bigint[])`,
+    IS_CHANGE,
+    exceptional && MAY_BE_EXCEPTION,
+  ].filter((condition) => condition !== false);
+  return db.$queryRaw<AuditEntry[]>`
+    SELECT ${COLUMNS} FROM "LedgerEntry" entry WHERE "accountId" = ${accountId}::bigint AND ${Prisma.join(conditions, " AND ")}
+    ORDER BY entry.at, seq LIMIT ${limit}`;
+}
+
+/** Every entry of some rare kinds, oldest first. `about` is one pull request, under any name of its repository. */
+export function readEntriesOfKinds(
+  db: Db,
+  accountId: number,
+  kinds: readonly string[],
+  about?: { repositoryId: number; number: number },
+): Promise<AuditEntry[]> {
+  const pull = about
+    ? Prisma.sql`"repositoryId" = ${about.repositoryId}::bigint AND subject LIKE ${`%#${about.number}`}`
+    : Prisma.sql`true`;
+  return db.$queryRaw<AuditEntry[]>`
+    SELECT ${COLUMNS} FROM "LedgerEntry" entry
+    WHERE "accountId" = ${accountId}::bigint AND kind IN (${Prisma.join(kinds)}) AND ${pull} ORDER BY entry.at, seq`;
+}

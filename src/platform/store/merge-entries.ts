@@ -1,0 +1,33 @@
+import { z } from "zod";
+import { MINUTE } from "../../core/protocol/duration.js";
+import type { Db } from "./database.js";
+
+/** How far apart GitHub's times of a merge and of its push can be. */
+const APART_MS = 10 * MINUTE;
+
+const mergeData = z.object({
+  base: z.string(),
+  commit: z.string().nullable(),
+  parent: z.string().optional(),
+  group: z.string().optional(),
+});
+
+interface Update {
+  repositoryId: number;
+  branch: string;
+  commit: string;
+  at: number;
+}
+
+/** The merge on the ledger that put this commit at the tip of this branch at about this time. */
+export async function readMergeAs(db: Db, accountId: number, { repositoryId, branch, commit, at }: Update) {
+  const rows = await db.ledgerEntry.findMany({
+    where: {
+      ...{ accountId, repositoryId, kind: "merge", data: { contains: `"commit":"${commit}"` } },
+      at: { gte: new Date(at - APART_MS), lte: new Date(at + APART_MS) },
+    },
+    select: { data: true },
+  });
+  const merges = rows.map(({ data }) => mergeData.safeParse(JSON.parse(data)).data);
+  return merges.find((merge) => merge?.commit === commit && merge.base === branch);
+}
