@@ -39,10 +39,10 @@ import {
   afterRulesChanged,
 } from "../subjects/pull-request/invalidate.js";
 import { guardForkHead, recheckKnownPull, recheckPull } from "../subjects/pull-request/jobs.js";
-import { catchUp } from "../subjects/push/catch-up.js";
-import { recordPush } from "../subjects/push/record.js";
 import { compareOverlaps } from "../subjects/pull-request/overlaps.js";
 import { predictHead } from "../subjects/pull-request/prediction.js";
+import { catchUp } from "../subjects/push/catch-up.js";
+import { recordPush } from "../subjects/push/record.js";
 import { syncRules, waitForRules } from "../subjects/recovery/compare.js";
 import { syncRulesets } from "../subjects/ruleset/job.js";
 import { sweepAccount } from "../subjects/sweep.js";
@@ -97,7 +97,9 @@ const IN_REPOSITORY: { [K in Kind]: Handler<RepositorySubjects[K]> } = {
 function runInRepository<K extends Kind>(scope: Scope, kind: K, subject: RepositorySubjects[K], job: RunningJob) {
   const repository = scope.account.repositories.get(subject.repository);
   // A push goes on the ledger even if its repository was archived or removed right after it.
-  return repository && (repository.present || kind === "push") ? IN_REPOSITORY[kind](scope, repository, subject, job) : undefined;
+  return repository && (repository.present || kind === "push")
+    ? IN_REPOSITORY[kind](scope, repository, subject, job)
+    : undefined;
 }
 
 async function runInAccount(scope: Scope, subject: Extract<JobSubject, { account: number }>, job: RunningJob) {

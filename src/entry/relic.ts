@@ -1,4 +1,3 @@
-import { addToEveryCoverage } from "../platform/store/coverage.js";
 import { setTimeout } from "node:timers/promises";
 import type { Logger } from "pino";
 import type { Exported } from "../core/gate/packs/export.js";
@@ -24,6 +23,7 @@ import { restore } from "../platform/store/backup/restore.js";
 import type { Contents } from "../platform/store/backup/tables.js";
 import { bucketsIn } from "../platform/store/buckets.js";
 import type { Clock } from "../platform/store/clock.js";
+import { addToEveryCoverage } from "../platform/store/coverage.js";
 import type { Database } from "../platform/store/database.js";
 import { openQueue } from "../platform/store/queue.js";
 import { loadClaim } from "../sources/claims/stored.js";
@@ -151,7 +151,11 @@ export async function startRelic(options: RelicOptions): Promise<Relic> {
     backUp: (path) => backUp(database, path, clock.now()),
     async restore(path) {
       const contents = await restore(database, path);
-      await addToEveryCoverage(database.prisma, { kind: "restored", from: Date.parse(contents.madeAt), at: clock.now() });
+      await addToEveryCoverage(database.prisma, {
+        kind: "restored",
+        from: Date.parse(contents.madeAt),
+        at: clock.now(),
+      });
       await queue.enqueue([jobFor({ kind: "round" })]);
       return contents;
     },

@@ -1,4 +1,3 @@
-import { pushesToSweep } from "./push/catch-up.js";
 import { teamsOf } from "../core/protocol/charter.js";
 import { SECOND } from "../core/protocol/duration.js";
 import { type BulkJob, RANK } from "../platform/backlog.js";
@@ -15,6 +14,7 @@ import { saveTeams } from "./learning/stored-roles.js";
 import { queuesToSweep } from "./merge-queue/invalidate.js";
 import { peopleToWatch, proposalsToRecount } from "./proposal/watch.js";
 import { basesToSweep } from "./pull-request/base-results.js";
+import { pushesToSweep } from "./push/catch-up.js";
 import { rulesetsAreDue } from "./ruleset/job.js";
 
 /** Runs the sweep, with what each subject other than pull requests takes from it. */

@@ -48,7 +48,9 @@ function contributorsOf({ contributors, members, pull }: Witnessed): Contributor
   const opener = pull && !members.isAgent(pull.opener) ? [pull.opener.login] : [];
   return [
     ...actors.map((actor) => contributorOf(actor, members, pull)),
-    ...(pull?.marks ?? []).filter((mark) => !named.includes(mark)).map((login) => ({ login, agent: true, actsFor: opener })),
+    ...(pull?.marks ?? [])
+      .filter((mark) => !named.includes(mark))
+      .map((login) => ({ login, agent: true, actsFor: opener })),
   ];
 }
 

@@ -1,4 +1,3 @@
-import { PUSH_ROUTES } from "../../subjects/push/webhooks.js";
 import type { WebhookRoute } from "../../platform/webhooks/route.js";
 import { CARD_ROUTES } from "../../sources/cards/webhooks.js";
 import { FREEZE_ROUTES } from "../../sources/freezes/webhooks.js";
@@ -11,6 +10,7 @@ import { FRICTION_ROUTES } from "../../subjects/learning/webhooks.js";
 import { QUEUE_ROUTES } from "../../subjects/merge-queue/webhooks.js";
 import { PROPOSAL_ROUTES } from "../../subjects/proposal/webhooks.js";
 import { PULL_REQUEST_ROUTES } from "../../subjects/pull-request/webhooks.js";
+import { PUSH_ROUTES } from "../../subjects/push/webhooks.js";
 import { RULESET_ROUTES } from "../../subjects/ruleset/webhooks.js";
 
 const ROUTES: readonly WebhookRoute[] = [

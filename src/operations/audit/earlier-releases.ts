@@ -3,7 +3,7 @@ import { pullSubjectOf } from "../../core/gate/judge.js";
 import type { Rulebook } from "../../core/gate/rulebook.js";
 import type { Results } from "../../core/gate/verdict.js";
 import { HOUR } from "../../core/protocol/duration.js";
-import { type Account, type Repo } from "../../platform/accounts.js";
+import type { Account, Repo } from "../../platform/accounts.js";
 import { accountBefore, type PastCharter } from "../../platform/past-rules.js";
 import type { Db } from "../../platform/store/database.js";
 import { readPulls } from "../../platform/store/pulls.js";
@@ -21,7 +21,8 @@ export function rulebooksOf(account: Account, charters: readonly PastCharter[]):
   };
 }
 
-const NO_SNAPSHOT = "An earlier release recorded it, and its snapshot is gone: its contributors, approvals and checks are not known.";
+const NO_SNAPSHOT =
+  "An earlier release recorded it, and its snapshot is gone: its contributors, approvals and checks are not known.";
 const FROM_SNAPSHOT =
   "An earlier release recorded it. Its contributors, approvals and checks come from a stored snapshot, which the ledger's hashes do not cover.";
 const REREAD = "That snapshot was read more than an hour after the merge.";

@@ -19,7 +19,9 @@ export function exceptionsOf(change: Change, { kind, at, by, mode, deployment }:
     });
   }
 
-  const blocking = protocols.filter(({ consequence, state }) => consequence === "block" && !["met", "waived"].includes(state));
+  const blocking = protocols.filter(
+    ({ consequence, state }) => consequence === "block" && !["met", "waived"].includes(state),
+  );
   const unmet = change.unmet ?? blocking.map(({ id }) => id);
   const gotPast =
     kind === "push"

@@ -6,7 +6,13 @@ import type { Results } from "../../core/gate/verdict.js";
 import { SECOND } from "../../core/protocol/duration.js";
 import type { Account } from "../../platform/accounts.js";
 import { readCharters } from "../../platform/past-rules.js";
-import { type AuditEntry, type EntryFilter, type Position, readChanges, readEntriesOfKinds } from "../../platform/store/audit.js";
+import {
+  type AuditEntry,
+  type EntryFilter,
+  type Position,
+  readChanges,
+  readEntriesOfKinds,
+} from "../../platform/store/audit.js";
 import type { Db } from "../../platform/store/database.js";
 import { readEntry } from "../../platform/store/ledger.js";
 import { readMergeAs } from "../../platform/store/merge-entries.js";
@@ -57,7 +63,11 @@ async function evidenceOf(reading: Reading, entry: AuditEntry, change: Change, k
 
 const reviewData = z.object({ note: z.string().nullish() });
 
-async function reviewOf({ db, account, upTo }: Reading, repositoryId: number, number: number): Promise<AuditException["review"]> {
+async function reviewOf(
+  { db, account, upTo }: Reading,
+  repositoryId: number,
+  number: number,
+): Promise<AuditException["review"]> {
   const [entry] = await readEntriesOfKinds(db, account.id, ["emergency_review"], { repositoryId, number });
   if (!entry || entry.seq > upTo) return null;
   return { by: actorIn(entry), at: iso(entry.at), note: parseStored(reviewData, entry.data)?.note ?? "" };
@@ -70,7 +80,12 @@ function versionOf({ acts }: Account, { id, hash }: { id: string; hash: string }
 }
 
 function deploymentOf({ environment = "", run = 0, attempt = 1, decision }: Change): AuditRow["deployment"] {
-  return { environment, run, attempt, outcome: decision === "approved" || decision === "rejected" ? decision : "bypassed" };
+  return {
+    environment,
+    run,
+    attempt,
+    outcome: decision === "approved" || decision === "rejected" ? decision : "bypassed",
+  };
 }
 
 /** Undefined for a push that GitHub only later showed to be a merge, since the merge has a row. */
@@ -109,7 +124,8 @@ async function rowOf(reading: Reading, entry: AuditEntry): Promise<AuditRow | un
   };
   row.exceptions = exceptionsOf({ ...change, evidence }, row);
   for (const exception of row.exceptions)
-    if (exception.kind === "emergency" && number !== null) exception.review = await reviewOf(reading, repositoryId, number);
+    if (exception.kind === "emergency" && number !== null)
+      exception.review = await reviewOf(reading, repositoryId, number);
   return row;
 }
 

@@ -9,8 +9,10 @@ const mergeData = z.object({
   base: z.string(),
   commit: z.string().nullable(),
   parent: z.string().optional(),
+  commits: z.number().optional(),
   group: z.string().optional(),
 });
+export type MergeEntry = z.infer<typeof mergeData>;
 
 interface Update {
   repositoryId: number;

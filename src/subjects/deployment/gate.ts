@@ -1,5 +1,4 @@
 import { auditEvidenceOf } from "../../core/audit/evidence.js";
-import { completeList } from "../../core/gate/snapshot.js";
 import {
   type DeploymentVerdict,
   deploymentSubjectFor,
@@ -7,6 +6,7 @@ import {
   requiresGatedHistory,
 } from "../../core/gate/deployment/judge.js";
 import type { Report } from "../../core/gate/report/report.js";
+import { completeList } from "../../core/gate/snapshot.js";
 import { unmetBlockers } from "../../core/gate/verdict.js";
 import { nextDeadline } from "../../core/gate/workflows.js";
 import { combineNeeds } from "../../core/protocol/clause.js";

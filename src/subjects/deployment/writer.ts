@@ -95,7 +95,11 @@ export class DeploymentWriter {
     if (ran && unmet.length > 0)
       await this.addToLedger("bypass", "bypass", { how: "deployment", environment, commit, run, unmet });
     else if (ran)
-      await this.addToLedger("deployment", `unjudged:${Math.max(...deployments)}`, this.entryData("unjudged", resultsOf([])));
+      await this.addToLedger(
+        "deployment",
+        `unjudged:${Math.max(...deployments)}`,
+        this.entryData("unjudged", resultsOf([])),
+      );
     if (unmet.length > 0) await this.show(this.body("ended", undefined), "not_planned");
     await this.close(deployments);
   }
@@ -136,7 +140,11 @@ export class DeploymentWriter {
     return reviewDeployment(this.scope.github, this.repository, { run, environment, ...review });
   }
 
-  private entryData(decision: DeploymentVerdict["decision"] | "unjudged", { state, protocols }: Results, evidence?: AuditEvidence) {
+  private entryData(
+    decision: DeploymentVerdict["decision"] | "unjudged",
+    { state, protocols }: Results,
+    evidence?: AuditEvidence,
+  ) {
     const { name: environment, sha: commit, run, attempt, issue = null } = this.record;
     const { mode } = this.scope.account.rulebook.charter;
     return { decision, environment, commit, run, attempt, issue, mode, verdict: { state, protocols }, evidence };

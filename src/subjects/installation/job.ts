@@ -1,4 +1,3 @@
-import { recordCoverage } from "./coverage.js";
 import { isDeepStrictEqual } from "node:util";
 import { MINUTE } from "../../core/protocol/duration.js";
 import type { Lane } from "../../platform/github/budget.js";
@@ -20,6 +19,7 @@ import type { Db } from "../../platform/store/database.js";
 import { addFormerLogin } from "../../platform/store/former-logins.js";
 import { readCursor } from "../../platform/store/inbox.js";
 import { clearFingerprints } from "../../platform/store/pulls.js";
+import { recordCoverage } from "./coverage.js";
 
 /** Set by `relic rulesets remove` for a whole account, so that a repository added later gets none either. */
 export const rulesetsRemovedKey = (accountId: number) => `rulesets-removed:${accountId}`;
@@ -43,7 +43,13 @@ function changedRepositories(known: readonly RepositoryRecord[], listed: readonl
   ];
 }
 
-async function syncRepositories(tx: Db, accountId: number, known: readonly RepositoryRecord[], listed: readonly Listed[], now: number): Promise<boolean> {
+async function syncRepositories(
+  tx: Db,
+  accountId: number,
+  known: readonly RepositoryRecord[],
+  listed: readonly Listed[],
+  now: number,
+): Promise<boolean> {
   const changed = changedRepositories(known, listed, now);
   if (changed.length === 0) return false;
   await saveRepositories(tx, accountId, changed);

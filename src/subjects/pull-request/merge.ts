@@ -1,5 +1,4 @@
 import { auditEvidenceOf } from "../../core/audit/evidence.js";
-import { readAccountBefore } from "../../platform/past-rules.js";
 import { checksFor } from "../../core/gate/branches.js";
 import { judge, pullSubjectOf } from "../../core/gate/judge.js";
 import { needsIn, peopleForTeams, peopleNeeded, teamsNeeded } from "../../core/gate/needs.js";
@@ -12,12 +11,14 @@ import type { Repo } from "../../platform/accounts.js";
 import { Lagging } from "../../platform/github/errors.js";
 import { pullMergedAs } from "../../platform/github/merges.js";
 import { jobFor } from "../../platform/jobs.js";
+import { readAccountBefore } from "../../platform/past-rules.js";
 import { placeOf, type Scope } from "../../platform/scope.js";
 import { appendToLedger } from "../../platform/store/ledger.js";
 import { addToVerdictHistory } from "../../platform/store/verdict-history.js";
 import { recordWaivers, waivedPull } from "../../reconciler/waivers.js";
 import { aboutPull, LAG_MS, loadFacts, storeFacts } from "../../sources/facts.js";
 import { asMerged } from "../../sources/merge-groups/merged.js";
+import type { PullRead } from "../../sources/pull/read.js";
 import { collectingFailures, failuresIn } from "../../sources/read-failures.js";
 import { historyTopics, snapshotOf } from "../../sources/snapshot.js";
 import { startFollowUp } from "../emergency/start.js";
@@ -28,6 +29,13 @@ import { afterMerge } from "./invalidate.js";
 
 const askedFrom = ({ origin, since, protocol }: InForce) =>
   Math.max(origin.by === "charter" ? (origin.readAt ?? since) : since, protocol.within?.since ?? 0);
+
+/** What tells the merge's own push from one that brought more. If the head itself landed, nothing more can have. */
+function landingOf({ mergeCommit, headRefOid, commitCount }: PullRead) {
+  if (!mergeCommit || mergeCommit.oid === headRefOid) return {};
+  const [parent, second] = mergeCommit.parents;
+  return { parent, commits: commitCount + (second ? 1 : 0) };
+}
 
 /** When a read of this merge first failed in part, which is now unless one has before. */
 async function firstFailedAt(scope: Scope, repository: Repo, number: number): Promise<number> {
@@ -95,12 +103,21 @@ export async function recordMerge(
     const commits = { base, head, commit: mergeCommit?.oid ?? null, ...group };
     const place = placeOf(scope, repository.id);
     const unmet = rulebook.charter.mode === "enforce" ? unmetBlockers(verdict).map(({ id }) => id) : [];
-    const [parent, second] = mergeCommit?.parents ?? [];
     const subject = pullSubjectOf(rulebook, repository, snapshot, roster);
-    const evidence = auditEvidenceOf(subject, verdict, protocols.map(({ protocol }) => protocol));
+    const evidence = auditEvidenceOf(
+      subject,
+      verdict,
+      protocols.map(({ protocol }) => protocol),
+    );
     await scope.database.transaction(async (tx) => {
       const key = `${repository.id}:${number}`;
-      const data = { ...commits, ...(second && mergeCommit?.oid !== head && { parent }), mode: rulebook.charter.mode, verdict, evidence };
+      const data = {
+        ...commits,
+        ...landingOf(read.pull),
+        mode: rulebook.charter.mode,
+        verdict,
+        evidence,
+      };
       const { appended } = await appendToLedger(tx, account.id, { ...entry, key: `merge:${key}`, kind: "merge", data });
       const pull = { number, authorId: snapshot.opener.id };
       if (!appended) return;

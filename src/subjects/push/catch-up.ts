@@ -32,10 +32,12 @@ export async function pushesToSweep(
     const pushed = pushedAt > (watch?.at ?? now);
     const moved = watch?.tip === undefined ? pushed : watch.tip !== tip;
     const isGoverned = rulesOn(account.rulebook, repository, branch) !== undefined;
-    const isDue = isGoverned && (watch?.branch ?? branch) === branch && (moved || (pushed && hasOtherBranches(scope, repository)));
+    const isDue =
+      isGoverned && (watch?.branch ?? branch) === branch && (moved || (pushed && hasOtherBranches(scope, repository)));
     if (watch && tip && isDue)
       work.push({ subject: { kind: "arrivals", account: account.id, repository: id, sha: tip }, rank: RANK.proposals });
-    else if (!watch || watch.tip !== tip || watch.branch !== branch) started.set(id, { since: now, at: now, branch, tip });
+    else if (!watch || watch.tip !== tip || watch.branch !== branch)
+      started.set(id, { since: now, at: now, branch, tip });
   }
   await saveWatches(tx, account.id, started);
   if ([...started.keys()].some((id) => !watches.has(id)))
@@ -65,7 +67,9 @@ async function listedUpdates(scope: Scope, repository: Repo, watch: Watch, tip: 
   const from = Math.max(watch.at - LAG_MS, watch.since - SECOND + 1);
   const only = hasOtherBranches(scope, repository) ? undefined : defaultBranch;
   const { items, complete } = await listArrivals(scope.github, repository, only, ({ at }) => at < from);
-  const seen = items.findIndex(({ branch, after, at }) => branch === defaultBranch && after === watch.tip && at <= watch.at);
+  const seen = items.findIndex(
+    ({ branch, after, at }) => branch === defaultBranch && after === watch.tip && at <= watch.at,
+  );
   const updates = items.filter(
     ({ branch, before, at }, index) =>
       before !== null &&
@@ -99,6 +103,8 @@ export async function catchUp(scope: Scope, repository: Repo, { sha: tip }: { sh
       const gap = { kind: "unlisted", from: watch.at, at: listed.unlistedUntil, repository: repository.id } as const;
       await addCoverageEvents(tx, account.id, [gap]);
     }
-    await saveWatches(tx, account.id, [[repository.id, { ...watch, at: reached, branch: repository.defaultBranch, tip }]]);
+    await saveWatches(tx, account.id, [
+      [repository.id, { ...watch, at: reached, branch: repository.defaultBranch, tip }],
+    ]);
   });
 }

@@ -24,6 +24,8 @@ const arrivalSchema = pushSchema.extend({
   branch: z.string(),
   /** Only where its webhook came at once. The push itself may change the charter. */
   rules: rulesSchema.optional(),
+  /** How many commits its webhook listed. */
+  commits: z.number().optional(),
   /** Whether GitHub made it, for a merge. Only the activity API tells, so this is absent where a webhook told of it. */
   merged: z.boolean().optional(),
 });

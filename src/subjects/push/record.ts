@@ -8,7 +8,7 @@ import { jobFor } from "../../platform/jobs.js";
 import { readAccountBefore } from "../../platform/past-rules.js";
 import { addToLedger, type Scope } from "../../platform/scope.js";
 import { readEntry } from "../../platform/store/ledger.js";
-import { readMergeAs } from "../../platform/store/merge-entries.js";
+import { type MergeEntry, readMergeAs } from "../../platform/store/merge-entries.js";
 import { aboutCommit, loadFacts } from "../../sources/facts.js";
 import { rosterIn } from "../../sources/stored.js";
 import { recordMerge, recordMergeAt } from "../pull-request/merge.js";
@@ -35,6 +35,12 @@ async function isListedAsMerge({ github }: Scope, repository: Repo, arrival: Arr
   return items.some((each) => each.merged && isSameUpdate(each, arrival));
 }
 
+/** GitHub marks a pull request as merged when a push contains its head, whatever else the push holds. */
+function accountsFor({ group, parent, commits = 0 }: MergeEntry, arrival: Arrival): boolean {
+  if (group !== undefined || parent === undefined || parent === arrival.before) return true;
+  return arrival.commits !== undefined && arrival.commits <= commits;
+}
+
 /** `first` is false where the branch has been at this commit before, as after a force push back to an earlier merge. */
 async function recordArrival(scope: Scope, repository: Repo, arrival: Arrival, first: boolean): Promise<void> {
   const { branch, before, after: commit, by, at, forced } = arrival;
@@ -54,8 +60,7 @@ async function recordArrival(scope: Scope, repository: Repo, arrival: Arrival, f
     merge = await readMerge();
   }
   const ownMerge = first && !forced ? merge : undefined;
-  // GitHub marks a pull request as merged when a push contains its head, whatever else the push holds.
-  const fits = ownMerge !== undefined && (ownMerge.group !== undefined || (ownMerge.parent ?? before) === before);
+  const fits = ownMerge !== undefined && accountsFor(ownMerge, arrival);
   const isMerge =
     arrival.merged ?? (ownMerge && !fits && repository.present && (await isListedAsMerge(scope, repository, arrival)));
   if (isMerge && repository.present && merge?.parent !== before) await recordBatch(scope, repository, arrival);

@@ -14,7 +14,7 @@ const pushRoute = defineRoute(["push"], (event, context) => {
   // The branch may have been governed when a late webhook's push was made.
   if (!rules && !(late && branch === repository.defaultBranch)) return {};
   return {
-    facts: [factOf({ ...push, branch, ...(!late && { rules }) })],
+    facts: [factOf({ ...push, branch, commits: event.commits.length, ...(!late && { rules }) })],
     jobs: [{ subject: { kind: "push", ...inRepository(context), branch, sha: push.after }, priority: "bulk" }],
   };
 });

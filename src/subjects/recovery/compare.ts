@@ -1,5 +1,3 @@
-import { addToEveryCoverage } from "../../platform/store/coverage.js";
-import { REDELIVERY_MS, ROUND_MS } from "../../reconciler/rounds.js";
 import { MINUTE, SECOND } from "../../core/protocol/duration.js";
 import { type Account, presentRepositories } from "../../platform/accounts.js";
 import { hasStatus, Throttled } from "../../platform/github/errors.js";
@@ -7,7 +5,9 @@ import { isRelicRulesetName, listRulesets } from "../../platform/github/rulesets
 import { type JobSubject, jobFor, jobKeyOf } from "../../platform/jobs.js";
 import type { Runtime, Scope } from "../../platform/scope.js";
 import { markAccountChanged, markAccountsUncompared } from "../../platform/store/accounts.js";
+import { addToEveryCoverage } from "../../platform/store/coverage.js";
 import { timerOf } from "../../platform/store/timers.js";
+import { REDELIVERY_MS, ROUND_MS } from "../../reconciler/rounds.js";
 import { homeOf } from "../../sources/charter/changes.js";
 import { EMPTY_CHARTER_STATE } from "../charter/apply.js";
 import { changeRules, reloadAccount } from "../charter/change-rules.js";

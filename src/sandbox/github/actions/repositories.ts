@@ -113,6 +113,12 @@ export function repositoryActions(world: World) {
       moveBranch(world, { repo, branch, to, by });
     },
 
+    /** Pushes a commit that exists, by force if need be. It bypasses every rule. */
+    pushCommit({ sha, ...input }: RepoInput & { branch?: string; sha: string }) {
+      const [repo, by] = repoAndActor(world, input, "write");
+      moveBranch(world, { repo, branch: input.branch ?? repo.defaultBranch, to: commitAt(repo, sha), by });
+    },
+
     deleteBranch(input: RepoInput & { branch: string }) {
       const [repo, by] = repoAndActor(world, input, "write");
       enforceRules(world, repo, input.branch, by, { kind: "delete" });

@@ -57,7 +57,6 @@ export const repositoryFields: Fields<Repo> = {
   squashMergeAllowed: () => true,
   rebaseMergeAllowed: () => true,
   createdAt: (repo) => iso(repo.createdAt),
-  pushedAt: (repo) => iso(repo.pushedAt),
   owner: (repo) => repo.owner,
   defaultBranchRef: (repo, _, scope) => refAt(scope, repo, repo.defaultBranch),
   ref: (repo, { qualifiedName }: { qualifiedName: string }, scope) =>
