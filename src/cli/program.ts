@@ -1,3 +1,4 @@
+import { auditCommand } from "./audit/command.js";
 import { readFileSync } from "node:fs";
 import { Argument, Command, Option } from "commander";
 import { hookCommand } from "./hook/command.js";
@@ -124,6 +125,8 @@ program
   .action(async (action, options) => (await import("./rulesets.js")).rulesets(action, options));
 
 for (const command of storeCommands()) program.addCommand(command.exitOverride());
+
+program.addCommand(auditCommand().exitOverride());
 
 program.addCommand(packCommand());
 

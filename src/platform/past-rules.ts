@@ -1,7 +1,8 @@
+import { parseStored, readEntriesOfKinds } from "./store/audit.js";
 import { z } from "zod";
 import { type Account, rulebookOf } from "./accounts.js";
 import type { Db } from "./store/database.js";
-import { hasEntrySince, readLedger } from "./store/ledger.js";
+import { hasEntrySince } from "./store/ledger.js";
 
 const charterEntry = z.object({
   inForce: z.literal(true),
@@ -15,8 +16,8 @@ export type PastCharter = z.infer<typeof charterEntry> & { at: number };
 
 /** Each charter that took effect, oldest first. */
 export async function readCharters(db: Db, accountId: number): Promise<PastCharter[]> {
-  return (await readLedger(db, accountId, { kind: "charter" })).flatMap(({ at, data }) => {
-    const { data: charter } = charterEntry.safeParse(data);
+  return (await readEntriesOfKinds(db, accountId, ["charter"])).flatMap(({ at, data }) => {
+    const charter = parseStored(charterEntry, data);
     return charter ? [{ ...charter, at }] : [];
   });
 }
@@ -33,7 +34,12 @@ export function accountBefore(account: Account, charters: readonly PastCharter[]
     pins: charter?.pins ?? charterState.pins,
     reposSince: Math.min(charterState.reposSince, charter?.at ?? 0),
   };
-  return { ...account, acts, rulebook: rulebookOf({ ...account, charterState: then }, acts, account.repositories) };
+  try {
+    return { ...account, acts, rulebook: rulebookOf({ ...account, charterState: then }, acts, account.repositories) };
+  } catch {
+    // A charter that this release cannot read must not keep a merge off the ledger.
+    return account;
+  }
 }
 
 /** The same, from the store. It reads the charters only if one has taken effect since. */

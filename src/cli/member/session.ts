@@ -36,7 +36,7 @@ export async function findRepository(named?: string): Promise<{ account: string;
 }
 
 /** The server, or what is missing to reach it. */
-export function findServer(): { call: Call } | { missing: string[] } {
+export function findServer(): { call: Call; url: string; token: string } | { missing: string[] } {
   const { RELIC_URL: url = "", GH_TOKEN, GITHUB_TOKEN } = process.env;
   const token = (GH_TOKEN || GITHUB_TOKEN || "").trim();
   const missing = [
@@ -45,13 +45,13 @@ export function findServer(): { call: Call } | { missing: string[] } {
     !/^[\x21-\x7e]+$/.test(token) &&
       "No token: set GH_TOKEN or GITHUB_TOKEN to your GitHub token. `gh auth token` prints it, with `--hostname HOST` on GitHub Enterprise.",
   ].filter((line) => line !== false);
-  return missing.length > 0 ? { missing } : { call: connect(url.trim(), token) };
+  return missing.length > 0 ? { missing } : { call: connect(url.trim(), token), url: url.trim(), token };
 }
 
 export const NO_REMOTE = "No remote: run this in a clone of a GitHub repository, or give --repo OWNER/NAME.";
 
 export async function openSession({ repo }: Options): Promise<Session> {
   const [server, repository] = [findServer(), await findRepository(repo)];
-  if ("call" in server && repository) return { ...server, ...repository };
+  if ("call" in server && repository) return { call: server.call, ...repository };
   throw new Error([...("missing" in server ? server.missing : []), ...(repository ? [] : [NO_REMOTE])].join("\n"));
 }

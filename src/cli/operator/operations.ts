@@ -1,3 +1,4 @@
+import { storedAuditRequest, writeAudit } from "../../operations/operator/audit.js";
 import { z } from "zod";
 import type { Relic } from "../../entry/relic.js";
 import { rulesetRequest } from "../../operations/operator/operator.js";
@@ -23,6 +24,7 @@ const OPERATIONS = {
   backup: operation(z.object({ path: z.string() }), (relic, { path }) => relic.backUp(path)),
   restore: operation(z.object({ path: z.string() }), (relic, { path }) => relic.restore(path)),
   recover: operation(recoveryRequest, (relic, input) => relic.recover(input)),
+  audit: operation(storedAuditRequest, (relic, input) => writeAudit(relic.runtime, input)),
   verifyLedger: operation(verifyRequest, (relic, input) => relic.verifyLedgers(input)),
 };
 

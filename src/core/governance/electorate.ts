@@ -1,3 +1,4 @@
+import { memberRoles } from "../protocol/charter.js";
 import type { Charter } from "../gate/formats.js";
 import type { Members } from "../gate/members.js";
 import { type Actor, distinctActors, NOBODY } from "../gate/snapshot.js";
@@ -15,7 +16,7 @@ export const HOW_TO_JOIN =
 
 export function isMemberOf(charter: Charter, members: Members, actor: Actor): boolean {
   if (actor.id === NOBODY.id) return false;
-  const roles = ["writer", ...charter.roles.keys()];
+  const roles = ["writer", ...memberRoles(charter)];
   return members.isDeclaredAgent(actor) || roles.some((role) => members.holds(actor, role) === "yes");
 }
 

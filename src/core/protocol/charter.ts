@@ -1,3 +1,4 @@
+import { auditorsRole } from "./auditors.js";
 import { z } from "zod";
 import { type Binding, THRESHOLD_KEYS } from "./binding.js";
 import { duration } from "./duration.js";
@@ -58,6 +59,7 @@ export interface Charter<Protocol extends Binding = Binding> {
   claims: z.output<typeof claims>;
   emergency?: EmergencyTerms | undefined;
   freeze?: string | undefined;
+  auditors?: string | undefined;
   repos: string[];
   mode: "enforce" | "observe";
   rulesets: "managed" | "manual";
@@ -82,6 +84,7 @@ export function charterSchema<Protocol extends Binding>(binding: z.ZodType<Proto
     claims: section(claims).describe("How claims on issues work."),
     emergency: emergencySchema.optional().describe("Who may merge in an emergency, and who reviews it afterwards."),
     freeze: freezeRole,
+    auditors: auditorsRole,
     repos: repositoryGlobs.default(["*"]).describe("Globs of the repositories that Relic governs."),
     mode: oneOf(["enforce", "observe"])
       .default("enforce")
@@ -159,6 +162,9 @@ function* consistencyFaults(charter: Charter): Generator<Fault> {
     if (message) yield { path: ["emergency", key], message };
   }
 
+  const auditors = charter.auditors && roleFault(charter.auditors, charter.roles);
+  if (auditors) yield { path: ["auditors"], message: auditors };
+
   for (const [name, { operator }] of charter.agents) {
     if (operator === undefined || !charter.agents.has(operator)) continue;
     const message = `${code(operator)} is an agent too. Name the person who operates both.`;
@@ -177,6 +183,13 @@ export function* duplicateIdFaults(protocols: readonly Binding[]): Generator<Fau
     if (ids.has(id)) yield { path: ["protocols", index, "id"], message: `${code(id)} is used twice. Rename one.` };
     ids.add(id);
   }
+}
+
+/** The charter's roles whose holders are members. That of `auditors` is one only if the charter gives it other work. */
+export function memberRoles({ roles, auditors, governance, emergency, freeze, protocols }: Charter): string[] {
+  const named = protocols.flatMap((protocol) => protocol.roles.map(({ role }) => role));
+  const working = [governance.approver_role, emergency?.by, emergency?.review, freeze, ...named];
+  return [...roles.keys()].filter((role) => role !== auditors || working.includes(role));
 }
 
 /** `bypass` entries that are not logins. */

@@ -1,3 +1,7 @@
+import { parseAuditRequest } from "../../operations/audit/audit.js";
+import { auditReader } from "../../operations/audit/readers.js";
+import { AUDIT_PATH } from "../../operations/audit/shapes.js";
+import { auditResponse } from "./audit.js";
 import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
@@ -29,6 +33,14 @@ function refuse(context: Context, { status, message, retryAfterSeconds }: Refusa
   if (retryAfterSeconds) context.header("retry-after", String(retryAfterSeconds));
   return context.json({ message }, status as ContentfulStatusCode);
 }
+
+function tokenOf(context: Context): string {
+  const token = BEARER.exec(context.req.header("authorization") ?? "")?.[1];
+  if (!token) throw new Refusal(401, "Send your GitHub token, as `Authorization: Bearer TOKEN`.");
+  return token;
+}
+
+const notSetUp = () => new Refusal(503, "Relic is not set up yet. Ask whoever runs it to finish the setup.");
 
 async function inputOf(context: Context, { method, input }: Operation): Promise<object> {
   // A URL holds only strings. Where the schema does not accept a string, it is read as a number or a boolean.
@@ -64,14 +76,13 @@ export function apiRoutes(host: { readonly viewers?: Viewers | undefined }): Hon
     api.on(operation.method, operation.path.replace(/\{(\w+)\}/g, ":$1"), async (context) => {
       context.header("cache-control", "no-store");
       try {
-        const token = BEARER.exec(context.req.header("authorization") ?? "")?.[1];
-        if (!token) throw new Refusal(401, "Send your GitHub token, as `Authorization: Bearer TOKEN`.");
+        const token = tokenOf(context);
         const [account, repo] = [context.req.param("account"), context.req.param("repo")];
         const viewer = await host.viewers?.authenticate(
           token,
           operation.input.shape.account.safeParse(account).data ?? "",
         );
-        if (!viewer) throw new Refusal(503, "Relic is not set up yet. Ask whoever runs it to finish the setup.");
+        if (!viewer) throw notSetUp();
         // Access is checked before the input, so that a validation error reveals nothing about the repository.
         if (repo !== undefined) repositoryNamed(viewer, repo);
         return context.json(await perform(viewer, name, parseInput(name, await inputOf(context, operation))));
@@ -80,6 +91,19 @@ export function apiRoutes(host: { readonly viewers?: Viewers | undefined }): Hon
       }
     });
   }
+  // It streams, and an auditor need not be a member, so it is not one of the operations.
+  api.get(AUDIT_PATH.replace("{account}", ":account"), async (context) => {
+    context.header("cache-control", "no-store");
+    try {
+      const token = tokenOf(context);
+      if (!host.viewers) throw notSetUp();
+      const account = OPERATIONS.brief.input.shape.account.safeParse(context.req.param("account")).data ?? "";
+      const reader = await auditReader(host.viewers, token, account);
+      return await auditResponse(context, reader, parseAuditRequest(context.req.query()));
+    } catch (error) {
+      return refuse(context, refusalFor(error));
+    }
+  });
   api.all("*", (context) => refuse(context, new Refusal(404, `There is no such route. See ${API_ROOT}/openapi.json.`)));
   return api;
 }

@@ -37,17 +37,25 @@ export function connect(server: string, token: string): Call {
     }).catch(() => {
       const retryAdvice =
         "repeated" in operation.output.shape ? " It may have arrived. Sending it again does not post it twice." : "";
-      throw new Refusal(503, `No Relic server answers at ${server}. Check RELIC_URL.${retryAdvice}`);
+      throw unreachable(server, retryAdvice);
     });
     const body: unknown = await response.json().catch(() => undefined);
     const answer = response.ok ? operation.output.safeParse(body).data : undefined;
     if (answer) return answer as Output<Name>;
+    throw refusalIn(server, response, body);
+  };
+}
+
+export const unreachable = (server: string, advice = "") =>
+  new Refusal(503, `No Relic server answers at ${server}. Check RELIC_URL.${advice}`);
+
+/** For a response that is not the answer that was asked for. */
+export function refusalIn(server: string, response: Response, body: unknown): Refusal {
     const message = z.object({ message: z.string() }).safeParse(body).data?.message;
     const advice = "Check RELIC_URL, and that this is the version of relic that the server runs.";
-    throw new Refusal(
+    return new Refusal(
       response.status,
       message ?? `${server} gave an answer (${response.status}) that this command cannot read. ${advice}`,
       Number(response.headers.get("retry-after")) || undefined,
     );
-  };
 }

@@ -1,3 +1,4 @@
+import { AUDIT_PATH, auditRequestSchema, auditSchema, LEDGER_HEADER } from "../audit/shapes.js";
 import { z } from "zod";
 import { API_ROOT, NAMES, OPERATIONS, type Operation, pathKeysOf } from "./operations.js";
 
@@ -12,6 +13,8 @@ export const REFUSALS = {
   429: "Too many requests. See Retry-After",
   502: "GitHub could not be reached",
 };
+
+const AUDIT_SUMMARY = "Each merge, push and deployment of a period, with its approvals and exceptions";
 
 const asJson = (schema: unknown) => ({ "application/json": { schema } });
 
@@ -56,6 +59,25 @@ export function describeApi(): object {
     };
     paths[path] = { ...paths[path], [method.toLowerCase()]: described };
   }
+  const { properties = {}, required = [] } = convert(auditRequestSchema, "input");
+  const text = { schema: { type: "string" } };
+  paths[AUDIT_PATH] = {
+    get: {
+      ...{ operationId: "audit", summary: AUDIT_SUMMARY },
+      parameters: [
+        { name: "account", in: "path", required: true, ...text },
+        ...Object.entries(properties).map(([name, schema]) => ({ name, in: "query", required: required.includes(name), schema })),
+      ],
+      responses: {
+        200: {
+          description: AUDIT_SUMMARY,
+          headers: { [LEDGER_HEADER]: { schema: { enum: ["verified", "broken"] } } },
+          content: { ...asJson(convert(auditSchema, "output")), "text/csv": text, "text/html": text },
+        },
+        ...Object.fromEntries(refusals),
+      },
+    },
+  };
   return {
     openapi: "3.1.0",
     info: { title: "Relic", version: "1" },

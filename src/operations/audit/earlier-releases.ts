@@ -1,3 +1,4 @@
+import { parseStored } from "../../platform/store/audit.js";
 import { type AuditEvidence, auditEvidenceOf } from "../../core/audit/evidence.js";
 import { pullSubjectOf } from "../../core/gate/judge.js";
 import type { Rulebook } from "../../core/gate/rulebook.js";
@@ -8,7 +9,6 @@ import { accountBefore, type PastCharter } from "../../platform/past-rules.js";
 import type { Db } from "../../platform/store/database.js";
 import { readPulls } from "../../platform/store/pulls.js";
 import { rosterIn, storedSnapshotSchema } from "../../sources/stored.js";
-import { parseStored } from "./entry.js";
 
 /** The rulebook just before a time. Rows come in order of time, so only the last one is kept. */
 export function rulebooksOf(account: Account, charters: readonly PastCharter[]): (time: number) => Rulebook {

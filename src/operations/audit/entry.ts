@@ -2,7 +2,7 @@ import { z } from "zod";
 import { auditEvidenceSchema } from "../../core/audit/evidence.js";
 import { actorSchema } from "../../core/gate/snapshot.js";
 import type { Results } from "../../core/gate/verdict.js";
-import type { AuditEntry } from "../../platform/store/audit.js";
+import { type AuditEntry, parseStored } from "../../platform/store/audit.js";
 
 const verdict = z.object({
   protocols: z.array(
@@ -26,15 +26,6 @@ const changeSchema = z
   })
   .partial();
 export type Change = z.infer<typeof changeSchema>;
-
-/** Undefined for a text that was altered past reading. The audit's opening says that the ledger is broken. */
-export function parseStored<T>(schema: z.ZodType<T>, json: string): T | undefined {
-  try {
-    return schema.parse(JSON.parse(json));
-  } catch {
-    return undefined;
-  }
-}
 
 export const changeIn = ({ data }: Pick<AuditEntry, "data">) => parseStored(changeSchema, data);
 

@@ -1,6 +1,6 @@
 import { iso } from "../member/paging.js";
 import type { Change } from "./entry.js";
-import type { AuditException, AuditRow } from "./row.js";
+import type { AuditException, AuditRow } from "./shapes.js";
 
 /** Each waiver and emergency of a change, and how it got past what it did not meet. No review is filled in. */
 export function exceptionsOf(change: Change, { kind, at, by, mode, deployment }: Omit<AuditRow, "exceptions">) {

@@ -1,3 +1,4 @@
+import { parseStored } from "../../platform/store/audit.js";
 import { setImmediate } from "node:timers/promises";
 import { z } from "zod";
 import { auditEvidenceSchema } from "../../core/audit/evidence.js";
@@ -18,9 +19,9 @@ import { readEntry } from "../../platform/store/ledger.js";
 import { readMergeAs } from "../../platform/store/merge-entries.js";
 import { iso } from "../member/paging.js";
 import { evidenceFromSnapshot, rulebooksOf } from "./earlier-releases.js";
-import { actorIn, type Change, changeIn, parseStored, subjectOf } from "./entry.js";
+import { actorIn, type Change, changeIn, subjectOf } from "./entry.js";
 import { exceptionsOf } from "./exceptions.js";
-import type { AuditException, AuditRow } from "./row.js";
+import type { AuditException, AuditRow } from "./shapes.js";
 
 const BATCH = 200;
 const LAST_DAY = Date.UTC(9999, 0);

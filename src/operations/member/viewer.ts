@@ -1,3 +1,4 @@
+import { memberRoles } from "../../core/protocol/charter.js";
 import { createHash } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import { isApp, Members } from "../../core/gate/members.js";
@@ -111,7 +112,8 @@ export function rolesOf({ scope, actor, members }: Viewer, repositories: readonl
 /** Whether the viewer may propose and vote in this repository. */
 export function isMemberIn(viewer: Viewer, repository: Repo): boolean {
   const declared = viewer.members(repository.id).isDeclaredAgent(viewer.actor);
-  return declared || rolesOf(viewer, [repository]).some((role) => role !== "agent" && role !== "human");
+  const roles = ["admin", "writer", ...memberRoles(viewer.scope.account.rulebook.charter)];
+  return declared || rolesOf(viewer, [repository]).some((role) => roles.includes(role));
 }
 
 export const secondsUntil = ({ clock }: Runtime, at: number) => Math.max(Math.ceil((at - clock.now()) / SECOND), 1);
@@ -143,10 +145,10 @@ export class Viewers {
   private readonly cache = new LRUCache<string, { access: Promise<Rights | undefined>; at: number }>({ max: 5000 });
   private readonly teams = new ViewerTeams();
 
-  constructor(private readonly runtime: Runtime) {}
+  constructor(readonly runtime: Runtime) {}
 
-  /** `signedIn` is for a token from the dashboard's sign-in, with which GitHub lists the App's installations. */
-  async authenticate(token: string, login: string, { signedIn = false } = {}): Promise<Viewer> {
+  /** Whose a token is. It says nothing of whether they may see the account, which is undefined if Relic has none such. */
+  async identify(token: string, login: string) {
     const { database, app } = this.runtime;
     const id = await activeAccountId(database.prisma, login);
     const scope = id === undefined ? undefined : await scopeFor(this.runtime, id, "live");
@@ -154,7 +156,12 @@ export class Viewers {
     const key = `${createHash("sha256").update(token).digest("hex")}:${id}`;
     const access = await this.accessOf(key, caller, scope?.account);
     if (!access) throw new Refusal(401, "GitHub does not accept this token. It may have expired, so get a new one.");
+    return { id, scope, caller, access };
+  }
 
+  /** `signedIn` is for a token from the dashboard's sign-in, with which GitHub lists the App's installations. */
+  async authenticate(token: string, login: string, { signedIn = false } = {}): Promise<Viewer> {
+    const { id, scope, caller, access } = await this.identify(token, login);
     const { actor, isOwner, owners } = access;
     // If a repository was transferred away, its new owner grants access to it. That access gives no right to this
     // account's records.

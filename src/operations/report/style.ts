@@ -1,4 +1,15 @@
-/** For the screen and for paper. A table with the class `stacked` shows each cell under its `data-label` on a phone. */
+/** A table with the class `stacked` shows each cell under its `data-label` on a phone. */
+export const STACKED_TABLES = `
+@media screen and (max-width: 44rem) {
+  .stacked, .stacked tbody, .stacked tr, .stacked td { display: block; }
+  .stacked thead, .stacked td:empty { display: none; }
+  .stacked tr { padding: .6rem 0; border-top: 1px solid var(--line); }
+  .stacked td { padding: .2rem 0; border: 0; text-align: left; }
+  .stacked td[data-label]::before { content: attr(data-label); display: block; color: var(--soft); font-size: .8rem; font-weight: 600; }
+}
+`;
+
+/** For the screen and for paper. */
 export const REPORT_STYLE = `
 :root {
   --ink: #1d2226; --soft: #585f66; --line: #d9d6cc; --well: #f3f1ec; --accent: #0b6467;
@@ -35,14 +46,7 @@ th, td { padding: .45rem .9rem .45rem 0; border-bottom: 1px solid var(--line); t
 th:last-child, td:last-child { padding-right: 0; }
 thead th { border-color: var(--ink); overflow-wrap: normal; }
 .number { text-align: right; white-space: nowrap; }
-@media screen and (max-width: 44rem) {
-  .stacked, .stacked tbody, .stacked tr, .stacked td { display: block; }
-  .stacked thead, .stacked td:empty { display: none; }
-  .stacked tr { padding: .6rem 0; border-top: 1px solid var(--line); }
-  .stacked td { padding: .2rem 0; border: 0; text-align: left; }
-  .stacked td[data-label]::before { content: attr(data-label); display: block; color: var(--soft); font-size: .8rem; font-weight: 600; }
-}
-@page { margin: 14mm 12mm; @bottom-right { content: counter(page) " of " counter(pages); font: 8pt sans-serif; } }
+${STACKED_TABLES}@page { margin: 14mm 12mm; @bottom-right { content: counter(page) " of " counter(pages); font: 8pt sans-serif; } }
 @media print {
   :root { font-size: 9.5pt; print-color-adjust: exact; }
   main { max-width: none; padding: 0; }

@@ -1,3 +1,4 @@
+import type { z } from "zod";
 import type { Db } from "./database.js";
 import { Prisma } from "./generated/client.js";
 
@@ -70,4 +71,23 @@ export function readEntriesOfKinds(
   return db.$queryRaw<AuditEntry[]>`
     SELECT ${COLUMNS} FROM "LedgerEntry" entry
     WHERE "accountId" = ${accountId}::bigint AND kind IN (${Prisma.join(kinds)}) AND ${pull} ORDER BY entry.at, seq`;
+}
+
+/** When the ledger began, and when `relic recover` ran, with the last change that was recorded before each time. */
+export async function readEntryTimes(db: Db, accountId: number) {
+  const latest = async (where: Prisma.LedgerEntryWhereInput) =>
+    (await db.ledgerEntry.findFirst({ where: { accountId, ...where }, orderBy: { seq: "desc" } }))?.at.getTime();
+  const recoveries = [];
+  for (const { seq, at } of await readEntriesOfKinds(db, accountId, ["recovery"]))
+    recoveries.push({ at, from: await latest({ seq: { lt: seq }, kind: { in: ["merge", "push", "bypass", "deployment"] } }) });
+  return { firstEntryAt: await latest({ seq: 1 }), recoveries };
+}
+
+/** Undefined for a text that was altered past reading. The audit's opening says that the ledger is broken. */
+export function parseStored<T>(schema: z.ZodType<T>, json: string): T | undefined {
+  try {
+    return schema.parse(JSON.parse(json));
+  } catch {
+    return undefined;
+  }
 }

@@ -1,3 +1,4 @@
+import { parseStored } from "./audit.js";
 import { z } from "zod";
 import { MINUTE } from "../../core/protocol/duration.js";
 import type { Db } from "./database.js";
@@ -30,6 +31,6 @@ export async function readMergeAs(db: Db, accountId: number, { repositoryId, bra
     },
     select: { data: true },
   });
-  const merges = rows.map(({ data }) => mergeData.safeParse(JSON.parse(data)).data);
+  const merges = rows.map(({ data }) => parseStored(mergeData, data));
   return merges.find((merge) => merge?.commit === commit && merge.base === branch);
 }

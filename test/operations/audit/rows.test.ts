@@ -41,7 +41,9 @@ test("a row tells who made a change and what stood behind it, whatever changes l
   const first = github.pull(story.pull("a")).head;
   await play({ push: { pr: "a", by: "coder[bot]", files: { "secret/b.ts": "two" } } }, wait("5s"));
   const { head } = github.pull(story.pull("a"));
-  const at = new Date(stage.clock.now()).toISOString();
+  // Each step takes a second.
+  const began = stage.clock.now();
+  const atStep = (step) => new Date(began + 1000 * step).toISOString();
   await play(
     approve("a"),
     approve("a", "cy"),
@@ -61,13 +63,13 @@ test("a row tells who made a change and what stood behind it, whatever changes l
       protocols: ["peer-review", "tested", "signed", "small"].sort().map((id) => ({ id, version: 1 })),
       approvals: [
         { by: "dee", commit: first, counted: false, why: "stale" },
-        { by: "bo", how: "review", commit: head, at, counted: true, countedFor: ["peer-review"] },
+        { by: "bo", how: "review", commit: head, at: atStep(1), counted: true, countedFor: ["peer-review"] },
         { by: "cy", counted: false, why: "contributor" },
         { by: "bo", how: "attestation", name: "qa", countedFor: ["signed"] },
       ],
       checks: [{ name: "test", conclusion: "success", commit: head }],
       tests: [{ artifact: "junit", passed: 2, commit: head }],
-      exceptions: [{ kind: "waiver", protocols: ["small"], by, reason: "Not needed", at }],
+      exceptions: [{ kind: "waiver", protocols: ["small"], by, reason: "Not needed", at: atStep(7) }],
     },
   ]);
   expect(JSON.stringify(before)).not.toContain("secret");

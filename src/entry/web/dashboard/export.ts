@@ -1,20 +1,12 @@
-import { stringify } from "csv-stringify/sync";
+import { csvLines } from "../../../operations/report/csv.js";
 import type { Entry } from "../../../operations/dashboard/ledger.js";
 
 const COLUMNS = ["seq", "at", "kind", "repo", "subject", "actor", "says", "details", "hash"];
 
-// A spreadsheet that splits on semicolons or tabs would start a cell inside someone's words.
-const INNER_FORMULA = /([;\t\r\n][\s"]{0,20})([=+\-@＝＋－＠])/g;
-
-/** With a byte order mark, without which Excel does not read it as UTF-8. */
 async function* csv(batches: AsyncIterable<Entry[]>) {
   let first = true;
   for await (const batch of batches) {
-    const text = stringify(batch, {
-      ...{ columns: COLUMNS, header: first, bom: first, record_delimiter: "windows" },
-      ...{ escape_formulas: true, quoted_string: true },
-    });
-    yield text.replace(INNER_FORMULA, "$1'$2");
+    yield csvLines(COLUMNS, batch, first);
     first = false;
   }
 }

@@ -1,3 +1,6 @@
+import { auditedAccounts, auditReader } from "../../../operations/audit/readers.js";
+import type { Scope } from "../../../platform/scope.js";
+import { AUDIT_PAGES } from "./pages/audit.js";
 import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { secureHeaders } from "hono/secure-headers";
@@ -5,7 +8,7 @@ import type { ContentfulStatusCode } from "hono/utils/http-status";
 import { MAX_BODY_BYTES, Refusal } from "../../../operations/api/operations.js";
 import type { SignIn } from "../../../operations/dashboard/sign-in.js";
 import { refusalFor } from "../../../operations/member/refusals.js";
-import { NotAMember, notFound, type Viewers } from "../../../operations/member/viewer.js";
+import { NotAMember, notFound, type Viewer, type Viewers } from "../../../operations/member/viewer.js";
 import { CALLBACK_PATH, linksFor, withQuery } from "./links.js";
 import type { View } from "./page.js";
 import { AccountChooser, ErrorNotice, MembersOnly, SignInPrompt } from "./pages/access.js";
@@ -72,6 +75,21 @@ function requireSession({ context, cookies, frame: { session }, form }: RouteCon
   return session;
 }
 
+const SIGNED_IN = { signedIn: true };
+
+/** Gives a page its account's navigation, once the visitor is known to have a right there. */
+function enter(frame: Frame, { account, clock, webUrl }: Scope, onlyAudit = false) {
+  const links = linksFor(frame.root, account.login, webUrl);
+  frame.account = { login: account.login, links, now: clock.now(), onlyAudit };
+  return links;
+}
+
+/** The accounts whose installations the visitor can see or, with none, those that they may audit. */
+async function accountsOf({ signIn, viewers }: RouteContext, token: string): Promise<string[]> {
+  const seen = await signIn.accountsOf(token);
+  return seen.length > 0 ? seen : auditedAccounts(viewers, token);
+}
+
 export function dashboardRoutes(host: Host, onError?: (error: Error) => void): Hono {
   const app = new Hono();
 
@@ -121,13 +139,14 @@ export function dashboardRoutes(host: Host, onError?: (error: Error) => void): H
 
   const chooser = (logins: string[]) => ({ title: "Accounts", content: <AccountChooser logins={logins} /> });
 
-  on("GET /", async ({ context, signIn, cookies, frame }) => {
+  on("GET /", async (request) => {
+    const { context, signIn, cookies, frame } = request;
     if (!frame.session) return { title: "Sign in", content: <SignInPrompt url={signInUrl(cookies, context)} /> };
-    const [only, ...more] = await signIn.accountsOf(frame.session.token);
+    const [only, ...more] = await accountsOf(request, frame.session.token);
     if (only && more.length === 0) return context.redirect(linksFor(frame.root, only, signIn.webUrl).page(""));
     return chooser(only ? [only, ...more] : []);
   });
-  on("GET /accounts", async (request) => chooser(await request.signIn.accountsOf(requireSession(request).token)));
+  on("GET /accounts", async (request) => chooser(await accountsOf(request, requireSession(request).token)));
   on("GET /sign-in", async ({ context, cookies }) => context.redirect(await cookies.begin(context.req.query("next"))));
   on(`GET ${CALLBACK_PATH}`, async ({ context, cookies }) =>
     context.redirect(await cookies.finish(context.req.query())),
@@ -140,20 +159,39 @@ export function dashboardRoutes(host: Host, onError?: (error: Error) => void): H
     return request.context.redirect(`${request.frame.root}/`, 303);
   });
 
+  /** The account that a path names, and the page's parameters. A filter that is left empty is not set. */
+  async function target(request: RouteContext) {
+    const { context, signIn, form } = request;
+    const { account: named = "", ...pathParams } = context.req.param() as Record<string, string>;
+    const { token } = requireSession(request);
+    if (!/^[\w.-]{1,100}$/.test(named)) throw notFound("account");
+    const query = Object.fromEntries(Object.entries(context.req.query()).filter(([, value]) => value.trim()));
+    return { token, login: await signIn.presentLogin(named), params: { ...query, ...form, ...pathParams } };
+  }
+
+  for (const [path, page] of Object.entries(AUDIT_PAGES)) {
+    on(`GET /accounts/:account${path}`, async (request) => {
+      const { token, login, params } = await target(request);
+      const reader = await auditReader(request.viewers, token, login, SIGNED_IN);
+      const links = enter(request.frame, reader.scope, !reader.isMember);
+      return page({ context: request.context, reader, links, params });
+    });
+  }
+
   const missing = () => Promise.reject(notFound("page"));
   for (const [route, page] of [...Object.entries(PAGES), ["GET /*", missing] as const]) {
     on(route.replace(" ", " /accounts/:account").replace(/\/$/, ""), async (request) => {
-      const { context, signIn, viewers, form, frame } = request;
-      const { account: named = "", ...pathParams } = context.req.param() as Record<string, string>;
-      const { token } = requireSession(request);
-      if (!/^[\w.-]{1,100}$/.test(named)) throw notFound("account");
-      const viewer = await viewers.authenticate(token, await signIn.presentLogin(named), { signedIn: true });
-      const { account, clock, webUrl } = viewer.scope;
-      const links = linksFor(frame.root, account.login, webUrl);
-      frame.account = { login: account.login, links, now: clock.now() };
-      // A filter that is left empty is not set.
-      const query = Object.fromEntries(Object.entries(context.req.query()).filter(([, value]) => value.trim()));
-      return page({ context, viewer, links, account: account.login, params: { ...query, ...form, ...pathParams } });
+      const { context, viewers, frame } = request;
+      const { token, login, params } = await target(request);
+      let viewer: Viewer;
+      try {
+        viewer = await viewers.authenticate(token, login, SIGNED_IN);
+      } catch (error) {
+        // An auditor who is no member starts at the audit.
+        if (route !== "GET /" || !(error instanceof Refusal && [403, 404].includes(error.status))) throw error;
+        return context.redirect(enter(frame, (await auditReader(viewers, token, login, SIGNED_IN)).scope).page("audit"));
+      }
+      return page({ context, viewer, links: enter(frame, viewer.scope), account: viewer.scope.account.login, params });
     });
   }
   return app;

@@ -1,3 +1,5 @@
+import { AUDIT_STYLE } from "../../../operations/audit/parts.js";
+import { STACKED_TABLES } from "../../../operations/report/style.js";
 import { createHash } from "node:crypto";
 
 /** Colors, type, forms and the frame, and then the classes of `parts/` and `pages/`. */
@@ -52,6 +54,7 @@ button:hover, .button:hover { border-color: var(--accent); }
 .fields > label:has([type="date"]) { flex-basis: 10rem; }
 .fields.few > label { flex-basis: 6rem; max-width: 13rem; }
 .checks { display: grid; grid-template-columns: repeat(auto-fill, minmax(7.5rem, 1fr)); }
+.checks.one { display: flex; }
 .checks label { display: flex; align-items: center; gap: .4rem; min-height: 2rem; color: var(--ink); font-weight: 400; }
 .checks input { flex: none; width: 1.1rem; height: 1.1rem; min-height: 0; margin: 0; accent-color: var(--accent); }
 
@@ -160,7 +163,7 @@ thead th { color: var(--soft); }
   .entry > :nth-child(3) { grid-area: 2 / 1 / 3 / -1; }
   .entry > :nth-child(4) { justify-self: end; }
 }
-`;
+${AUDIT_STYLE}${STACKED_TABLES}`;
 
 /** The content security policy allows this text, and no other style. */
 export const STYLE_SOURCE = `'sha256-${createHash("sha256").update(STYLE).digest("base64")}'`;

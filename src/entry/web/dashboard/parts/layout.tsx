@@ -9,7 +9,7 @@ import { STYLE } from "../style.js";
 export interface Frame {
   root: string;
   session?: Session | undefined;
-  account?: { login: string; links: Links; now: number };
+  account?: { login: string; links: Links; now: number; onlyAudit?: boolean };
 }
 
 const SECTIONS = {
@@ -21,6 +21,7 @@ const SECTIONS = {
   friction: "Friction",
   workbench: "Workbench",
   ledger: "Ledger",
+  audit: "Audit",
 };
 
 const LOGO = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24" aria-hidden="true"><rect width="24" height="24" rx="6" fill="#0f7477"/><path d="M7 18v-7a5 5 0 0 1 10 0v7M12 11v7" fill="none" stroke="#fff" stroke-width="2.2" stroke-linecap="round"/></svg>`;
@@ -61,7 +62,7 @@ function Header({ section }: Pick<View, "section">) {
       </div>
       {account && (
         <nav class="tabs" aria-label="Sections">
-          {Object.entries(SECTIONS).map(([path, name]) => (
+          {Object.entries(account.onlyAudit ? { audit: SECTIONS.audit } : SECTIONS).map(([path, name]) => (
             <a href={account.links.page(path)} aria-current={path === section ? "page" : undefined}>
               {name}
             </a>
