@@ -1,6 +1,6 @@
-import { auditCommand } from "./audit/command.js";
 import { readFileSync } from "node:fs";
 import { Argument, Command, Option } from "commander";
+import { auditCommand } from "./audit/command.js";
 import { hookCommand } from "./hook/command.js";
 import { memberCommands } from "./member/commands.js";
 import { packCommand } from "./pack/command.js";

@@ -1,6 +1,6 @@
-import { parseStored, readEntriesOfKinds } from "./store/audit.js";
 import { z } from "zod";
 import { type Account, rulebookOf } from "./accounts.js";
+import { parseStored, readEntriesOfKinds } from "./store/audit.js";
 import type { Db } from "./store/database.js";
 import { hasEntrySince } from "./store/ledger.js";
 

@@ -19,11 +19,20 @@ test("an operator audits the store, whether or not its server runs", async () =>
   const records = parse(stdout, { columns: true, bom: true });
   expect([code, records.filter(({ kind }) => kind === "merge")]).toMatchObject([
     0,
-    [{ time: "2026-12-31 20:49:41", time_zone: "Asia/Tokyo", approvals: expect.stringContaining("bo approved fcba536") }],
+    [
+      {
+        time: "2026-12-31 20:49:41",
+        time_zone: "Asia/Tokyo",
+        approvals: expect.stringContaining("bo approved fcba536"),
+      },
+    ],
   ]);
 
   await shell.serve();
-  expect(await shell.run([...PERIOD, "--account", "acme", "--output", "a.html"])).toMatchObject({ code: 0, stdout: "" });
+  expect(await shell.run([...PERIOD, "--account", "acme", "--output", "a.html"])).toMatchObject({
+    code: 0,
+    stdout: "",
+  });
   expect(readFileSync(join(shell.cwd, "a.html"), "utf8")).toContain("End of the audit");
   expect(readdirSync(shell.dataDir).filter((name) => name.startsWith("audit"))).toEqual([]);
 });

@@ -61,7 +61,9 @@ test("the audit is the same in each format, for those who may read it, and gives
   expect(ajv.validate(schema, whole) || ajv.errors).toBe(true);
   expect((await audit("ida", `${PERIOD}&exceptions=true&repo=app`)).total).toBe(4);
 
-  const [csv, html] = await Promise.all(["csv", "html"].map(async (format) => (await ask("ida", `${PERIOD}&format=${format}`)).text()));
+  const [csv, html] = await Promise.all(
+    ["csv", "html"].map(async (format) => (await ask("ida", `${PERIOD}&format=${format}`)).text()),
+  );
   const records = parse(csv, { columns: true, bom: true });
   expect(records.map(({ kind }) => kind).filter((kind) => kind !== "coverage")).toEqual([
     ...["freeze", "thaw", ...whole.rows.map(({ kind }) => kind), "end"],
@@ -88,11 +90,17 @@ test("the audit is the same in each format, for those who may read it, and gives
   expect(page).not.toContain("/accounts/acme/ledger");
   expect(await (await ida.get(`/accounts/acme/audit.json?${PERIOD}`)).json()).toMatchObject({ rows: whole.rows });
   expect([JSON.stringify(whole), csv, html, page].join()).not.toMatch(/secret|classified/);
-  for (const [login, visitor, status] of [["ida", ida, 404], ["eve", eve, 403]] as const) {
+  for (const [login, visitor, status] of [
+    ["ida", ida, 404],
+    ["eve", eve, 403],
+  ] as const) {
     expect((await audit(login)).total).toBe(7);
     for (const name of NAMES) {
       const { method, path } = OPERATIONS[name];
-      const filled = path.replace("{account}", account).replace("{repo}", "app").replace(/\{\w+\}/g, "1");
+      const filled = path
+        .replace("{account}", account)
+        .replace("{repo}", "app")
+        .replace(/\{\w+\}/g, "1");
       expect([name, (await api(login, filled, { method })).status]).toEqual([name, status]);
     }
     for (const path of [...PATHS.slice(1), "/ledger.csv"])
@@ -108,7 +116,9 @@ test("the audit is the same in each format, for those who may read it, and gives
 
 test("it opens with what Relic did not see", async () => {
   const { github, play, audit } = await start({ charter: charterOf(PEER_REVIEW) });
-  const govern = (repos) => ({ land: { repo: ".github", files: { ".github/relic.yml": stringify({ version: 1, repos }) } } });
+  const govern = (repos) => ({
+    land: { repo: ".github", files: { ".github/relic.yml": stringify({ version: 1, repos }) } },
+  });
   const repos = ["acme/app"];
   await play(govern("other"), govern("*"));
   for (const action of ["suspend", "unsuspend"]) {
@@ -136,7 +146,14 @@ test("the dashboard pages, and the command fails on a broken ledger or a downloa
   const [{ repositoryId, at }] = await ledger();
   for (let index = 0; index < 201; index++) {
     const data = { how: "push", base: `branch-${index}`, forced: true };
-    await addToLedger(scope, repositoryId, { key: `${index}`, kind: "push", at, actor: null, subject: ".github@1", data });
+    await addToLedger(scope, repositoryId, {
+      key: `${index}`,
+      kind: "push",
+      at,
+      actor: null,
+      subject: ".github@1",
+      data,
+    });
   }
   const visitor = await new Visitor(stage.url).signIn(by);
   const branches = [];
@@ -162,7 +179,11 @@ test("the dashboard pages, and the command fails on a broken ledger or a downloa
   // A row of the second batch has a time that cannot be written.
   await prisma.ledgerEntry.updateMany({
     where: { key: "200" },
-    data: { data: JSON.stringify({ evidence: { contributors: [], approvals: [{ by, how: "review", commit: null, at: 1e18, countedFor: [] }] } }) },
+    data: {
+      data: JSON.stringify({
+        evidence: { contributors: [], approvals: [{ by, how: "review", commit: null, at: 1e18, countedFor: [] }] },
+      }),
+    },
   });
   expect(await run("--output", "audit.csv")).toMatchObject({ code: 2, stderr: expect.stringContaining("incomplete") });
   expect(readdirSync(shell.cwd)).toEqual([]);

@@ -1,5 +1,5 @@
-import { charterOf, PEER_REVIEW } from "./story.js";
 import { HOSTILE } from "./dashboard.js";
+import { charterOf, PEER_REVIEW } from "./story.js";
 
 const TESTED = { id: "tested", title: "Tested", repos: "app", waiver: "admin", evidence: [{ check: "test" }] };
 const SHIP = { id: "ship", title: "Ship", trigger: { deployment: "production" }, evidence: [{ check: "smoke" }] };
@@ -27,7 +27,9 @@ export async function fillAudit({ github, play, story }) {
   github.addRepositories({ by, account, repos: ["acme/hush"] });
   github.setAccess({ by, account, login: "ida", access: "none" });
   github.setAccess({ by, account, login: "bo", access: "none", repo: "acme/hush" });
-  const open = (pr, title, opener = "ana") => ({ open: { pr, by: opener, title, files: { [`secret/${pr}.ts`]: "classified" } } });
+  const open = (pr, title, opener = "ana") => ({
+    open: { pr, by: opener, title, files: { [`secret/${pr}.ts`]: "classified" } },
+  });
   const approve = (pr, login = "bo") => ({ review: { pr, by: login, state: "approve" } });
   const say = (pr, login, command, reason) => ({
     comment: { pr, by: login, body: `/relic ${command} ${github.pull(story.pull(pr)).head} ${reason}` },
@@ -42,7 +44,9 @@ export async function fillAudit({ github, play, story }) {
   await play({ wait: "5s" }, say("c", "dee", "emergency", "Checkout is down"), merge("c", "dee"), { wait: "5s" });
   await play({ comment: { issue: "c", by: "bo", body: "/relic reviewed The fix is sound" } });
   github.comment({ by: "dee", issue, body: "/relic thaw" });
-  await play({ wait: "5s" }, open("d", "Bump the version"), merge("d", by), { land: { files: { "secret/e.ts": "one" } } });
+  await play({ wait: "5s" }, open("d", "Bump the version"), merge("d", by), {
+    land: { files: { "secret/e.ts": "one" } },
+  });
   await play({ environment: { name: "production", gated: true } }, { deploy: { deployment: "one", by: "ana" } });
   github.check({ repo: "acme/app", sha: github.branchHead("acme/app"), name: "smoke", conclusion: "success" });
   await play({ wait: "5s" });

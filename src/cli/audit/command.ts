@@ -16,7 +16,9 @@ export const auditCommand = () =>
     .option("--repo <repository>", "only this repository, as NAME or OWNER/NAME")
     .option("--account <login>", "the organization or user; by default, the clone's, or the store's only one")
     .option("--exceptions", "only waivers, emergencies, bypasses, and what `observe` mode let through")
-    .addOption(new Option("--format <format>", "by default, the output's ending, or csv").choices(["csv", "json", "html"]))
+    .addOption(
+      new Option("--format <format>", "by default, the output's ending, or csv").choices(["csv", "json", "html"]),
+    )
     .option("--output <file>", "write this file, once the audit is whole")
     .option("--store", "read the store, even if RELIC_URL is set")
     .addHelpText("after", HELP)

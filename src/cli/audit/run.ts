@@ -31,7 +31,8 @@ export async function audit({ output, store, account: named, ...options }: Optio
   // A mistake in a date is told before the store is opened.
   parsePeriod(options, Date.now());
   const [repo, account = named] = options.repo?.split("/").reverse() ?? [];
-  const format = options.format ?? AUDIT_FORMATS.find((each) => extname(output ?? "").toLowerCase() === `.${each}`) ?? "csv";
+  const format =
+    options.format ?? AUDIT_FORMATS.find((each) => extname(output ?? "").toLowerCase() === `.${each}`) ?? "csv";
   const source = process.env.RELIC_URL?.trim() && !store ? fromServer : fromStore;
   const { ok } = await source(account, { ...options, repo, format }, output ? toFile(output) : toTerminal);
   if (ok) return;

@@ -40,7 +40,10 @@ export const fromServer: Source = async (named, request, deliver) => {
 };
 
 export const fromStore: Source = async (account, request, deliver) => {
-  const [{ loadSettings }, { operate }] = await Promise.all([import("../environment.js"), import("../operator/operate.js")]);
+  const [{ loadSettings }, { operate }] = await Promise.all([
+    import("../environment.js"),
+    import("../operator/operate.js"),
+  ]);
   const { databaseUrl, dataDir } = loadSettings();
   // A server that holds the embedded store writes the file, and the data directory is the one place that both can reach.
   const path = resolve(databaseUrl ? tmpdir() : dataDir, `audit-${randomUUID()}.part`);

@@ -1,6 +1,6 @@
-import { storedAuditRequest, writeAudit } from "../../operations/operator/audit.js";
 import { z } from "zod";
 import type { Relic } from "../../entry/relic.js";
+import { storedAuditRequest, writeAudit } from "../../operations/operator/audit.js";
 import { rulesetRequest } from "../../operations/operator/operator.js";
 import { exportRequest } from "../../operations/operator/pack-export.js";
 import { recoveryRequest } from "../../operations/operator/recover.js";

@@ -7,6 +7,7 @@ import { roleFault } from "../protocol/roles.js";
 import { cutTextWarnings } from "../protocol/truncated-text.js";
 import { names, series } from "../protocol/words.js";
 import { describeProblem, type Parsed } from "../protocol/yaml.js";
+import { describeAuditorsChange } from "./auditors-change.js";
 import { protocolsAffectedBy } from "./charter-settings.js";
 import { describeEmergencyChange } from "./emergency/change.js";
 import type { ReviewItem } from "./evidence/approvals.js";
@@ -110,6 +111,7 @@ function judgeValidity(
     `It is valid, and ${series(acts) || "changes no protocol"}.`,
     ...describeEmergencyChange(rulebook.charter, parsed.value),
     ...describeFreezeChange(rulebook, parsed.value),
+    ...describeAuditorsChange(rulebook.charter, parsed.value),
     ...cutTextWarnings(pull),
   ];
   return { finding: met(says.join(" ")), touched };

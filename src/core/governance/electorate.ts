@@ -1,10 +1,10 @@
-import { memberRoles } from "../protocol/charter.js";
 import type { Charter } from "../gate/formats.js";
 import type { Members } from "../gate/members.js";
 import { type Actor, distinctActors, NOBODY } from "../gate/snapshot.js";
 import { some } from "../gate/truth.js";
 import type { Governance } from "../protocol/governance.js";
 import { approverRolesOf, governanceOf } from "../protocol/scopes.js";
+import { memberRoles } from "../protocol/charter.js";
 import type { Verb } from "./commands.js";
 import { authorsOf } from "./revisions.js";
 import type { Thread } from "./thread.js";

@@ -1,5 +1,5 @@
-import { auditorsRole } from "./auditors.js";
 import { z } from "zod";
+import { auditorsRole } from "./auditors.js";
 import { type Binding, THRESHOLD_KEYS } from "./binding.js";
 import { duration } from "./duration.js";
 import { type EmergencyTerms, emergencySchema } from "./emergency.js";

@@ -1,7 +1,3 @@
-import { parseAuditRequest } from "../../operations/audit/audit.js";
-import { auditReader } from "../../operations/audit/readers.js";
-import { AUDIT_PATH } from "../../operations/audit/shapes.js";
-import { auditResponse } from "./audit.js";
 import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
@@ -16,9 +12,13 @@ import {
   parseInput,
   Refusal,
 } from "../../operations/api/operations.js";
+import { parseAuditRequest } from "../../operations/audit/audit.js";
+import { auditReader } from "../../operations/audit/readers.js";
+import { AUDIT_PATH } from "../../operations/audit/shapes.js";
 import { perform } from "../../operations/member/index.js";
 import { refusalFor } from "../../operations/member/refusals.js";
 import { repositoryNamed, type Viewers } from "../../operations/member/viewer.js";
+import { auditResponse } from "./audit.js";
 
 const BEARER = /^(?:bearer|token) +([\x21-\x7e]{1,2000})$/i;
 const SCALARS = z.union([

@@ -51,11 +51,11 @@ export const unreachable = (server: string, advice = "") =>
 
 /** For a response that is not the answer that was asked for. */
 export function refusalIn(server: string, response: Response, body: unknown): Refusal {
-    const message = z.object({ message: z.string() }).safeParse(body).data?.message;
-    const advice = "Check RELIC_URL, and that this is the version of relic that the server runs.";
-    return new Refusal(
-      response.status,
-      message ?? `${server} gave an answer (${response.status}) that this command cannot read. ${advice}`,
-      Number(response.headers.get("retry-after")) || undefined,
-    );
+  const message = z.object({ message: z.string() }).safeParse(body).data?.message;
+  const advice = "Check RELIC_URL, and that this is the version of relic that the server runs.";
+  return new Refusal(
+    response.status,
+    message ?? `${server} gave an answer (${response.status}) that this command cannot read. ${advice}`,
+    Number(response.headers.get("retry-after")) || undefined,
+  );
 }

@@ -1,5 +1,5 @@
-import { AUDIT_PATH, auditRequestSchema, auditSchema, LEDGER_HEADER } from "../audit/shapes.js";
 import { z } from "zod";
+import { AUDIT_PATH, auditRequestSchema, auditSchema, LEDGER_HEADER } from "../audit/shapes.js";
 import { API_ROOT, NAMES, OPERATIONS, type Operation, pathKeysOf } from "./operations.js";
 
 export const REFUSALS = {
@@ -66,7 +66,12 @@ export function describeApi(): object {
       ...{ operationId: "audit", summary: AUDIT_SUMMARY },
       parameters: [
         { name: "account", in: "path", required: true, ...text },
-        ...Object.entries(properties).map(([name, schema]) => ({ name, in: "query", required: required.includes(name), schema })),
+        ...Object.entries(properties).map(([name, schema]) => ({
+          name,
+          in: "query",
+          required: required.includes(name),
+          schema,
+        })),
       ],
       responses: {
         200: {

@@ -4,14 +4,33 @@ import type { AuditRow, Opening } from "./shapes.js";
 import * as words from "./words.js";
 
 const COLUMNS = [
-  ...["kind", "time", "time_zone", "repo", "branch", "environment", "pull", "title", "commit", "head", "by", "how", "mode"],
+  ...[
+    "kind",
+    "time",
+    "time_zone",
+    "repo",
+    "branch",
+    "environment",
+    "pull",
+    "title",
+    "commit",
+    "head",
+    "by",
+    "how",
+    "mode",
+  ],
   ...["contributors", "agents", "protocols", "approvals", "approvals_not_counted", "checks", "tests"],
   ...["exceptions", "exception_details", "reviews", "notes", "ledger_entry"],
 ];
 
 function openingRecords(opening: Opening, clock: words.Clock) {
   const { gaps, freezes, limits, madeAt } = opening;
-  const summary = [words.describePeriod(opening, clock), words.describeExtent(opening), words.describeLedger(opening), limits];
+  const summary = [
+    words.describePeriod(opening, clock),
+    words.describeExtent(opening),
+    words.describeLedger(opening),
+    limits,
+  ];
   return [
     { kind: "coverage", time: clock(madeAt), notes: summary.join(" "), ledger_entry: opening.ledger.head.seq },
     ...gaps.map(({ repo, from, until, says }) => ({
@@ -48,7 +67,11 @@ function recordOf(row: AuditRow, clock: words.Clock) {
 export async function* auditCsv(opening: Opening, rows: AsyncIterable<AuditRow>): AsyncGenerator<string> {
   const clock = clockIn(opening.timeZone);
   const lines = (records: object[], first = false) =>
-    csvLines(COLUMNS, records.map((record) => ({ ...record, time_zone: opening.timeZone })), first);
+    csvLines(
+      COLUMNS,
+      records.map((record) => ({ ...record, time_zone: opening.timeZone })),
+      first,
+    );
   yield lines(openingRecords(opening, clock), true);
   let total = 0;
   for await (const row of rows) {

@@ -1,4 +1,3 @@
-import { parseStored } from "../../platform/store/audit.js";
 import { type AuditEvidence, auditEvidenceOf } from "../../core/audit/evidence.js";
 import { pullSubjectOf } from "../../core/gate/judge.js";
 import type { Rulebook } from "../../core/gate/rulebook.js";
@@ -6,6 +5,7 @@ import type { Results } from "../../core/gate/verdict.js";
 import { HOUR } from "../../core/protocol/duration.js";
 import type { Account, Repo } from "../../platform/accounts.js";
 import { accountBefore, type PastCharter } from "../../platform/past-rules.js";
+import { parseStored } from "../../platform/store/audit.js";
 import type { Db } from "../../platform/store/database.js";
 import { readPulls } from "../../platform/store/pulls.js";
 import { rosterIn, storedSnapshotSchema } from "../../sources/stored.js";

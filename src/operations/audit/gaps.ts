@@ -14,7 +14,8 @@ export const GAPS = {
   absent: "It was archived, deleted or not in the App's installation.",
   ungoverned: "The charter did not govern it.",
   restored: `The store was restored from a backup of the start of this time, and what it had recorded since is lost. ${CAUGHT_UP}`,
-  recovered: "The rules were recovered from GitHub after the store was lost or fell behind. Records from this time may be lost.",
+  recovered:
+    "The rules were recovered from GitHub after the store was lost or fell behind. Records from this time may be lost.",
   outage: `Relic was stopped for longer than GitHub keeps webhooks. ${CAUGHT_UP}`,
   unlisted: "Relic missed webhooks, and GitHub lists too few of the pushes since to catch up.",
 };
@@ -52,14 +53,20 @@ function accountGaps({ events, recoveries, firstEntryAt }: History): Gap[] {
   const timeOf = (kind: CoverageEvent["kind"]) => events.find((each) => each.kind === kind)?.at;
   const installedAt = timeOf("installed") ?? firstEntryAt ?? timeOf("upgraded") ?? NEVER;
   const statuses = events.flatMap(({ kind, at }): Change[] =>
-    kind === "active" ? [{ at, gap: undefined }] : kind === "suspended" || kind === "uninstalled" ? [{ at, gap: kind }] : [],
+    kind === "active"
+      ? [{ at, gap: undefined }]
+      : kind === "suspended" || kind === "uninstalled"
+        ? [{ at, gap: kind }]
+        : [],
   );
   const earlier: Gap = { kind: "earlier_release", from: installedAt, until: timeOf("upgraded") ?? NEVER };
   return [
     { kind: "before_install", from: EVER, until: installedAt },
     ...(timeOf("installed") === undefined ? [earlier] : []),
     ...between(statuses),
-    ...events.flatMap(({ kind, from = EVER, at }) => (kind === "restored" || kind === "outage" ? [{ kind, from, until: at }] : [])),
+    ...events.flatMap(({ kind, from = EVER, at }) =>
+      kind === "restored" || kind === "outage" ? [{ kind, from, until: at }] : [],
+    ),
     ...recoveries.map(({ from = EVER, at }): Gap => ({ kind: "recovered", from, until: at })),
   ];
 }

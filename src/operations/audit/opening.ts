@@ -1,8 +1,7 @@
-import { parseStored } from "../../platform/store/audit.js";
 import { z } from "zod";
 import type { Account, Repo } from "../../platform/accounts.js";
 import { readCharters } from "../../platform/past-rules.js";
-import { type AuditEntry, readEntriesOfKinds, readEntryTimes } from "../../platform/store/audit.js";
+import { type AuditEntry, parseStored, readEntriesOfKinds, readEntryTimes } from "../../platform/store/audit.js";
 import { readCoverageEvents } from "../../platform/store/coverage.js";
 import type { Db } from "../../platform/store/database.js";
 import { ledgerHead, verifyLedger } from "../../platform/store/ledger.js";
@@ -37,7 +36,9 @@ function freezesIn({ account, repositories, whole, period }: AuditScope, entries
   const earlier = all.filter(({ entry }) => entry.at < period.from);
   const stillOn = earlier.filter(({ entry, everywhere, until }, index) => {
     const isThaw = (later: (typeof all)[number]) =>
-      later.entry.kind === "thaw" && later.everywhere === everywhere && (everywhere || later.entry.repositoryId === entry.repositoryId);
+      later.entry.kind === "thaw" &&
+      later.everywhere === everywhere &&
+      (everywhere || later.entry.repositoryId === entry.repositoryId);
     return entry.kind === "freeze" && (until ?? period.until) > period.from && !earlier.slice(index).some(isThaw);
   });
   return [...stillOn, ...all.slice(earlier.length)].map(({ entry, visible, everywhere, reason, until }) => {
@@ -47,7 +48,9 @@ function freezesIn({ account, repositories, whole, period }: AuditScope, entries
       ...{ kind: entry.kind === "thaw" ? "thaw" : "freeze", at: iso(entry.at), repo: everywhere ? null : repo },
       until: until ? iso(until) : null,
       // These were written in the home repository, which the reader may not be able to open.
-      ...(visible ? { by: actorIn(entry), issue: `${repo}#${number}`, reason: reason ?? null } : { by: null, issue: null, reason: null }),
+      ...(visible
+        ? { by: actorIn(entry), issue: `${repo}#${number}`, reason: reason ?? null }
+        : { by: null, issue: null, reason: null }),
     };
   });
 }
@@ -63,7 +66,9 @@ export async function openingOf(db: Db, scope: AuditScope, now: number): Promise
     ...(await readEntryTimes(db, account.id)),
   }).flatMap(({ kind, repository, ...gap }) => {
     const [from, until] = [Math.max(gap.from, period.from), Math.min(gap.until, period.until, now)];
-    return from < until ? [{ kind, repo: repository?.name ?? null, from: iso(from), until: iso(until), says: GAPS[kind] }] : [];
+    return from < until
+      ? [{ kind, repo: repository?.name ?? null, from: iso(from), until: iso(until), says: GAPS[kind] }]
+      : [];
   });
   return {
     ...{ account: account.login, from: iso(period.from), until: iso(period.until), timeZone: period.timeZone },

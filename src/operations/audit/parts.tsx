@@ -86,7 +86,14 @@ export function ChangeRow({ row, clock }: { row: AuditRow; clock: words.Clock })
       <td data-label={COLUMNS[2]}>
         <Lines of={protocols.map((text) => <strong>{text}</strong>)} />
         <Lines of={[...approvals(true), ...words.describeChecks(row), ...words.describeTests(row)]} />
-        <Lines soft of={[...(protocols.length === 0 && row.kind !== "push" ? ["No protocol applied."] : []), ...approvals(false), ...row.unknown]} />
+        <Lines
+          soft
+          of={[
+            ...(protocols.length === 0 && row.kind !== "push" ? ["No protocol applied."] : []),
+            ...approvals(false),
+            ...row.unknown,
+          ]}
+        />
       </td>
       <td data-label={COLUMNS[3]}>
         <Lines of={exceptions.map((of) => <Exception {...{ of, row, clock }} />)} />
@@ -117,7 +124,12 @@ function Table({ names, rows }: { names: readonly string[]; rows: readonly (read
 type OpeningProps = { opening: Opening; clock: words.Clock };
 
 export function Coverage({ opening, clock }: OpeningProps) {
-  const gaps = opening.gaps.map(({ repo, from, until, says }) => [repo ?? "All", clock(from), clock(words.lastSecond(until)), says]);
+  const gaps = opening.gaps.map(({ repo, from, until, says }) => [
+    repo ?? "All",
+    clock(from),
+    clock(words.lastSecond(until)),
+    says,
+  ]);
   return (
     <>
       <p class={`banner ${opening.ledger.ok ? "good" : "bad"}`}>{words.describeLedger(opening)}</p>
@@ -131,5 +143,8 @@ export function Coverage({ opening, clock }: OpeningProps) {
 }
 
 export const Freezes = ({ opening, clock }: OpeningProps) => (
-  <Table names={["Time", "What happened"]} rows={opening.freezes.map((each) => [clock(each.at), words.describeFreeze(each, clock)])} />
+  <Table
+    names={["Time", "What happened"]}
+    rows={opening.freezes.map((each) => [clock(each.at), words.describeFreeze(each, clock)])}
+  />
 );

@@ -13,12 +13,18 @@ const FORM = "Write it as 2026-03-01, 1 March 2026, 2026-03, 2026-Q1, 2026-03-01
 
 /** Luxon's formats, by how long a time each names. Separators have become single spaces by then. */
 const FORMATS: [DateTimeUnit, string[]][] = [
-  ["day", ["yyyy M d", "yyyyMMdd", "d MMMM yyyy", "d MMM yyyy", "MMMM d yyyy", "MMM d yyyy", "yyyy MMMM d", "yyyy MMM d"]],
+  [
+    "day",
+    ["yyyy M d", "yyyyMMdd", "d MMMM yyyy", "d MMM yyyy", "MMMM d yyyy", "MMM d yyyy", "yyyy MMMM d", "yyyy MMM d"],
+  ],
   ["month", ["yyyy M", "M yyyy", "MMMM yyyy", "MMM yyyy"]],
   ["quarter", ["yyyy 'Q'q", "yyyy'Q'q", "'Q'q yyyy"]],
   ["year", ["yyyy"]],
 ];
-const DAYS_AGO = new Map([["today", 0], ["yesterday", 1]]);
+const DAYS_AGO = new Map([
+  ["today", 0],
+  ["yesterday", 1],
+]);
 // In a URL, the plus sign of an offset that was not encoded arrives as a space.
 const WITH_TIME = /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d(:\d\d(?:\.\d+)?)?) ?(Z|UTC|[-+]?\d\d(?::?\d\d)?)?$/i;
 
@@ -53,7 +59,8 @@ function dayIn(name: string, text: string, zone: string): Span | undefined {
 function spanOf(name: string, written: string, zone: string, now: number): Span {
   const text = written.trim();
   const ago = DAYS_AGO.get(text.toLowerCase());
-  if (ago !== undefined) return { start: DateTime.fromMillis(now, { zone }).minus({ days: ago }).startOf("day"), unit: "day" };
+  if (ago !== undefined)
+    return { start: DateTime.fromMillis(now, { zone }).minus({ days: ago }).startOf("day"), unit: "day" };
   const span = timeIn(text, zone) ?? dayIn(name, text, zone);
   if (span?.start.isValid && span.start.year >= 1970 && span.start.year < 9999) return span;
   throw new Refusal(400, `${name}: ${code(text)} is not a date. ${FORM}`);
@@ -63,7 +70,10 @@ function spanOf(name: string, written: string, zone: string, now: number): Span 
 export function parsePeriod(written: { from: string; to: string; timeZone?: string | undefined }, now: number): Period {
   const zone = Info.normalizeZone(written.timeZone ?? "UTC");
   if (!zone.isValid || zone.type === "system")
-    throw new Refusal(400, `${code(written.timeZone ?? "")} is not a time zone. Write one such as UTC or Europe/Berlin.`);
+    throw new Refusal(
+      400,
+      `${code(written.timeZone ?? "")} is not a time zone. Write one such as UTC or Europe/Berlin.`,
+    );
   const from = spanOf("from", written.from, zone.name, now).start.toMillis();
   const { start, unit } = spanOf("to", written.to, zone.name, now);
   const until = start.endOf(unit).toMillis() + 1;

@@ -1,4 +1,3 @@
-import { parseStored } from "../../platform/store/audit.js";
 import { setImmediate } from "node:timers/promises";
 import { z } from "zod";
 import { auditEvidenceSchema } from "../../core/audit/evidence.js";
@@ -11,6 +10,7 @@ import {
   type AuditEntry,
   type EntryFilter,
   type Position,
+  parseStored,
   readChanges,
   readEntriesOfKinds,
 } from "../../platform/store/audit.js";

@@ -43,12 +43,17 @@ export function describeAction({ kind, forced, queued, deployment }: AuditRow): 
   return `deployment, ${deployment.outcome}${deployment.attempt > 1 ? `, attempt ${deployment.attempt}` : ""}`;
 }
 
-export function describeException({ kind, protocols, by, at, reason }: AuditException, row: AuditRow, clock: Clock): string {
+export function describeException(
+  { kind, protocols, by, at, reason }: AuditException,
+  row: AuditRow,
+  clock: Clock,
+): string {
   const ids = series(protocols, "and", 100);
   const when = at ? ` at ${clock(at)}` : "";
   if (kind === "waiver") return `${by} waived ${ids}${when}: ${reason}`;
   if (kind === "emergency") return `${by} called an emergency${when}, which passed ${ids}: ${reason}`;
-  if (kind === "observed") return ids ? `Would have been held by ${ids}.` : "Would have been refused, as a direct push.";
+  if (kind === "observed")
+    return ids ? `Would have been held by ${ids}.` : "Would have been refused, as a direct push.";
   if (row.kind === "push") return `${by ?? "Someone"} pushed past the gate. GitHub asks for no reason.`;
   const did = row.kind === "merge" ? `${by ?? "Someone"} merged` : "Someone whom GitHub does not name let it run";
   return `${did} ${ids ? `without meeting ${ids}` : "before Relic had judged it"}. GitHub asks for no reason.`;

@@ -3,7 +3,7 @@ import { isApp } from "../../core/gate/members.js";
 import { covers, isGoverned } from "../../core/gate/rulebook.js";
 import type { Actor } from "../../core/gate/snapshot.js";
 import { holdersIn, holdersOfAny, type RoleHolders, roleHolderFaults } from "../../core/governance/attachable.js";
-import { teamsOf } from "../../core/protocol/charter.js";
+import { memberRoles, teamsOf } from "../../core/protocol/charter.js";
 import { code } from "../../core/protocol/markdown.js";
 import { approverRolesOf, governanceOf } from "../../core/protocol/scopes.js";
 import { count, names } from "../../core/protocol/words.js";
@@ -45,7 +45,7 @@ function diagnoseVotes(
 
   const writers = holdersIn(staff, "writer", home);
   const agents = [...charter.agents.keys()].map((login) => ({ login, id: pins.get(login) ?? 0 }));
-  const named = [...charter.roles.keys()].flatMap((each) => holdersIn(staff, each, home) ?? []);
+  const named = memberRoles(charter).flatMap((each) => holdersIn(staff, each, home) ?? []);
   const hasLargeTeam = [...charter.roles.keys()].some((each) => staff.members.largeTeamsOf(each).length > 0);
   const voters = writers && !hasLargeTeam ? countPrincipals(staff, [...writers, ...named, ...agents]) : supporters;
   return [
@@ -97,6 +97,13 @@ function diagnoseEmergency({ rulebook }: Account, staff: RoleHolders, governed: 
       ? [warning("roles", `${says} in ${names(where)}.`, "Add to the role, or give its holders access.")]
       : [];
   });
+}
+
+function diagnoseAuditors({ rulebook }: Account, staff: RoleHolders, repository: Repo): Diagnosis | false {
+  const role = rulebook.charter.auditors;
+  if (role === undefined || holdersIn(staff, role, repository)?.length !== 0) return false;
+  const says = `Nobody holds the role ${code(role)}, so only an owner can read the whole audit.`;
+  return warning("roles", says, "Add to the role, or take `auditors` out of the charter.");
 }
 
 function diagnoseProtocols(account: Account, staff: RoleHolders, governed: readonly Repo[]): Diagnosis[] {
@@ -168,6 +175,7 @@ export async function examineRoles(scope: Scope): Promise<Diagnosis[]> {
     ...diagnoseProtocols(account, staff, governed),
     diagnoseFreeze(account, staff, somewhere),
     ...diagnoseEmergency(account, staff, governed),
+    diagnoseAuditors(account, staff, somewhere),
   ];
   return problemsOrOk(problems, "roles", "There are enough holders for every vote and protocol.");
 }

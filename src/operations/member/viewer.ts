@@ -1,8 +1,8 @@
-import { memberRoles } from "../../core/protocol/charter.js";
 import { createHash } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import { isApp, Members } from "../../core/gate/members.js";
 import type { Actor } from "../../core/gate/snapshot.js";
+import { memberRoles } from "../../core/protocol/charter.js";
 import { MINUTE, SECOND } from "../../core/protocol/duration.js";
 import type { Permission } from "../../core/protocol/holders.js";
 import { type Account, presentRepositories, type Repo } from "../../platform/accounts.js";

@@ -19,7 +19,9 @@ export async function writeAudit({ database, accounts, clock }: Runtime, request
   const account = found && (await accounts.get(database, found.id));
   if (!account) {
     const logins = names(all.map(({ login }) => login));
-    throw new Error(all.length === 0 ? "The store has no account." : `The store has ${logins}. Name one with --account.`);
+    throw new Error(
+      all.length === 0 ? "The store has no account." : `The store has ${logins}. Name one with --account.`,
+    );
   }
   const scope = scopeOf(accessToAll(account), request, clock.now());
   const { pieces, ledger } = await auditFile(database.prisma, scope, request.format, clock.now());

@@ -79,7 +79,10 @@ export async function readEntryTimes(db: Db, accountId: number) {
     (await db.ledgerEntry.findFirst({ where: { accountId, ...where }, orderBy: { seq: "desc" } }))?.at.getTime();
   const recoveries = [];
   for (const { seq, at } of await readEntriesOfKinds(db, accountId, ["recovery"]))
-    recoveries.push({ at, from: await latest({ seq: { lt: seq }, kind: { in: ["merge", "push", "bypass", "deployment"] } }) });
+    recoveries.push({
+      at,
+      from: await latest({ seq: { lt: seq }, kind: { in: ["merge", "push", "bypass", "deployment"] } }),
+    });
   return { firstEntryAt: await latest({ seq: 1 }), recoveries };
 }
 

@@ -1,6 +1,6 @@
-import { parseStored } from "./audit.js";
 import { z } from "zod";
 import { MINUTE } from "../../core/protocol/duration.js";
+import { parseStored } from "./audit.js";
 import type { Db } from "./database.js";
 
 /** How far apart GitHub's times of a merge and of its push can be. */

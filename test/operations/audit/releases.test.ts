@@ -30,5 +30,7 @@ test("a merge stored by 0.1.0 has all that its snapshot holds, and says what is 
     ],
   });
   await database.prisma.pull.deleteMany();
-  expect((await audit()).rows).toMatchObject([{ ...merge, approvals: [], unknown: [expect.stringContaining("are not known")] }]);
+  expect((await audit()).rows).toMatchObject([
+    { ...merge, approvals: [], unknown: [expect.stringContaining("are not known")] },
+  ]);
 });

@@ -1,5 +1,5 @@
-import { csvLines } from "../../../operations/report/csv.js";
 import type { Entry } from "../../../operations/dashboard/ledger.js";
+import { csvLines } from "../../../operations/report/csv.js";
 
 const COLUMNS = ["seq", "at", "kind", "repo", "subject", "actor", "says", "details", "hash"];
 

@@ -1,17 +1,17 @@
-import { auditedAccounts, auditReader } from "../../../operations/audit/readers.js";
-import type { Scope } from "../../../platform/scope.js";
-import { AUDIT_PAGES } from "./pages/audit.js";
 import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { secureHeaders } from "hono/secure-headers";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import { MAX_BODY_BYTES, Refusal } from "../../../operations/api/operations.js";
+import { auditedAccounts, auditReader } from "../../../operations/audit/readers.js";
 import type { SignIn } from "../../../operations/dashboard/sign-in.js";
 import { refusalFor } from "../../../operations/member/refusals.js";
 import { NotAMember, notFound, type Viewer, type Viewers } from "../../../operations/member/viewer.js";
+import type { Scope } from "../../../platform/scope.js";
 import { CALLBACK_PATH, linksFor, withQuery } from "./links.js";
 import type { View } from "./page.js";
 import { AccountChooser, ErrorNotice, MembersOnly, SignInPrompt } from "./pages/access.js";
+import { AUDIT_PAGES } from "./pages/audit.js";
 import { PAGES } from "./pages/index.js";
 import { type Frame, render } from "./parts/layout.js";
 import { type Session, SessionCookies } from "./session.js";
@@ -189,7 +189,9 @@ export function dashboardRoutes(host: Host, onError?: (error: Error) => void): H
       } catch (error) {
         // An auditor who is no member starts at the audit.
         if (route !== "GET /" || !(error instanceof Refusal && [403, 404].includes(error.status))) throw error;
-        return context.redirect(enter(frame, (await auditReader(viewers, token, login, SIGNED_IN)).scope).page("audit"));
+        return context.redirect(
+          enter(frame, (await auditReader(viewers, token, login, SIGNED_IN)).scope).page("audit"),
+        );
       }
       return page({ context, viewer, links: enter(frame, viewer.scope), account: viewer.scope.account.login, params });
     });

@@ -1,6 +1,6 @@
+import { createHash } from "node:crypto";
 import { AUDIT_STYLE } from "../../../operations/audit/parts.js";
 import { STACKED_TABLES } from "../../../operations/report/style.js";
-import { createHash } from "node:crypto";
 
 /** Colors, type, forms and the frame, and then the classes of `parts/` and `pages/`. */
 export const STYLE = `

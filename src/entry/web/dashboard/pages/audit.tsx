@@ -89,7 +89,10 @@ const withForm =
   (request) =>
     page(request).catch((error) => {
       if (!(error instanceof Refusal && error.status === 400)) throw error;
-      return { ...viewOf(request, { notice: <MessageBanner tone="bad" messages={error.message.split("\n")} /> }), status: 400 };
+      return {
+        ...viewOf(request, { notice: <MessageBanner tone="bad" messages={error.message.split("\n")} /> }),
+        status: 400,
+      };
     });
 
 async function audit(request: AuditPageRequest): Promise<View> {
@@ -134,7 +137,9 @@ async function audit(request: AuditPageRequest): Promise<View> {
       <div class="row">
         {after && <Button href={links.page("audit", filters)}>First page</Button>}
         {last && (
-          <Button href={links.page("audit", { ...filters, after: `${Date.parse(last.at)}-${last.ledger}` })}>Later</Button>
+          <Button href={links.page("audit", { ...filters, after: `${Date.parse(last.at)}-${last.ledger}` })}>
+            Later
+          </Button>
         )}
       </div>
     </>
