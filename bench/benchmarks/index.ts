@@ -1,4 +1,5 @@
 import type { Benchmark } from "../benchmark.js";
+import { audit } from "./audit.js";
 import { backtest } from "./backtest.js";
 import { burst } from "./burst.js";
 import { evaluate } from "./evaluate.js";
@@ -30,6 +31,7 @@ export const BENCHMARKS: readonly Benchmark[] = [
   next,
   overlaps,
   pages,
+  audit,
   scale,
   footprint,
   hook,

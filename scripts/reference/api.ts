@@ -29,7 +29,7 @@ export async function apiPage(): Promise<string> {
   ]);
   return page(
     "API operations and MCP tools",
-    `[Connect an agent](../agents.md) covers tokens, access and limits. Input that is not in the path goes in the query or, for POST, in a JSON body. A running server describes every answer in full at ${code(`${API_ROOT}/openapi.json`)}.`,
+    `[Connect an agent](../agents.md) covers tokens, access and limits. Input that is not in the path goes in the query or, for POST, in a JSON body. [The audit](../audit.md) has a route of its own. A running server describes every answer in full at ${code(`${API_ROOT}/openapi.json`)}.`,
     "## MCP tools",
     "A tool takes the input of the operation of its name. In a clone, an `account` or `repo` that is in the path defaults to the clone's. `per_page` defaults to 5.",
     table(["Tool", "Writes", "Does"], tools),

@@ -103,7 +103,7 @@ test("the audit is the same in each format, for those who may read it, and gives
         .replace(/\{\w+\}/g, "1");
       expect([name, (await api(login, filled, { method })).status]).toEqual([name, status]);
     }
-    for (const path of [...PATHS.slice(1), "/ledger.csv"])
+    for (const path of [...PATHS.filter((each) => each && each !== "/audit"), "/ledger.csv"])
       expect([path, (await visitor.get(`/accounts/acme${path}`)).status]).toEqual([path, status]);
   }
 

@@ -71,5 +71,5 @@ export async function fill(stage) {
 export const PATHS = [
   ...["", "/pulls", "/repos/app/pulls/3", "/repos/app/pulls/1", "/protocols", "/protocols/tried", "/protocols/tiny"],
   ...["/proposals", "/repos/app/proposals/4", "/repos/app/proposals/5", "/friction", "/workbench", "/ledger"],
-  ...["/next", "/episodes", "/claims"],
+  ...["/next", "/episodes", "/claims", "/audit"],
 ];

@@ -53,7 +53,7 @@ export async function appendToLedger(
     data: canonical(entry.data),
     previous: head.hash,
   };
-  const hash = hashOf(row);
+  const hash = hashOfEntry(row);
   await tx.ledgerEntry.create({ data: { ...row, hash }, select: { seq: true } });
   return { seq: row.seq, hash, appended: true };
 }
@@ -121,7 +121,7 @@ export async function verifyLedger(db: Db, accountId: number, ...anchors: Ledger
     });
     for (const row of rows) {
       if (row.seq > head.seq + 1) return broken(head.seq + 1, "is missing");
-      if (row.hash !== hashOf(row)) return broken(row.seq, "does not match its hash: it was altered or moved");
+      if (row.hash !== hashOfEntry(row)) return broken(row.seq, "does not match its hash: it was altered or moved");
       if (row.previous !== head.hash) return broken(row.seq, "does not follow from the entry before it");
       if (anchors.some(({ seq, hash }) => seq === row.seq && hash !== row.hash))
         return broken(row.seq, "is not the one recorded");
@@ -133,7 +133,7 @@ export async function verifyLedger(db: Db, accountId: number, ...anchors: Ledger
 }
 
 /** Covers the columns as they are stored, so that verifying never depends on how a later release reads them. */
-function hashOf(row: Omit<Row, "hash">): string {
+export function hashOfEntry(row: Omit<Row, "hash">): string {
   const { seq, kind, key, actor, subject, data, previous } = row;
   const ids = { account: String(row.accountId), repository: row.repositoryId?.toString() ?? null };
   const fields = { ...ids, seq, at: row.at.getTime(), kind, key, actor, subject, data, previous };
