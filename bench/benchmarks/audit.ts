@@ -43,7 +43,13 @@ async function grow({ database }: Stage, total: number): Promise<void> {
   for (let made = await prisma.ledgerEntry.count({ where: { kind: "merge" } }); made < total; made += PER_INSERT) {
     const rows = range(Math.min(PER_INSERT, total - made)).map(() => {
       seq += 1;
-      const own = { seq, at: new Date(one.at.getTime() - seq * MINUTE), key: `${seq}`, subject: `app#${seq}`, previous: hash };
+      const own = {
+        seq,
+        at: new Date(one.at.getTime() - seq * MINUTE),
+        key: `${seq}`,
+        subject: `app#${seq}`,
+        previous: hash,
+      };
       hash = hashOfEntry({ ...one, ...own });
       return { ...own, hash };
     });
@@ -74,11 +80,16 @@ async function download(stage: Stage, format: string, rows: number, collect: () 
     heapMb = Math.max(heapMb, process.memoryUsage().heapUsed / 2 ** 20);
   }
   const ended = [`${rows.toLocaleString("en-US")} rows.`, `"total":${rows}}`].some((end) => tail.includes(end));
-  if (!ended || response.headers.get(LEDGER_HEADER) !== "verified") throw new Error(`The ${format} audit is not whole.`);
+  if (!ended || response.headers.get(LEDGER_HEADER) !== "verified")
+    throw new Error(`The ${format} audit is not whole.`);
   const seconds = (ms: number) => rounded(ms / 1000, 1);
   return {
     ...{ heapMb: rounded(heapMb, 1), residentMb: rounded(process.memoryUsage.rss() / 2 ** 20, 0) },
-    ...{ fileMb: rounded(bytes / 2 ** 20, 0), verifyS: seconds(openingMs), totalS: seconds(performance.now() - startedAt) },
+    ...{
+      fileMb: rounded(bytes / 2 ** 20, 0),
+      verifyS: seconds(openingMs),
+      totalS: seconds(performance.now() - startedAt),
+    },
   };
 }
 

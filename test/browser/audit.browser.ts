@@ -14,7 +14,7 @@ test("an auditor filters the audit, downloads it, and opens the file", async () 
   const stage = await openStage();
   onTestFinished(() => stage.close());
   const story = await Story.begin(stage, AUDITED);
-  await fillAudit({ github: stage.github, story, play: story.play.bind(story) });
+  await fillAudit({ stage, github: stage.github, story, play: story.play.bind(story) });
   const page = await signIn(await newPage(), stage.url, "ida");
   const faults = [];
   page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
@@ -27,11 +27,20 @@ test("an auditor filters the audit, downloads it, and opens the file", async () 
   await download.saveAs(file);
   await page.getByLabel("Only exceptions").check();
   await press(page, "Filter");
-  expect(await page.locator(".changes .badge").allTextContents()).toEqual(["waiver", "emergency", "bypass", "bypass", "bypass"]);
+  expect(await page.locator(".changes .badge").allTextContents()).toEqual([
+    "waiver",
+    "emergency",
+    "bypass",
+    "bypass",
+    "bypass",
+  ]);
 
   await page.goto(pathToFileURL(file).href);
   expect(await page.locator("main").textContent()).toContain(HOSTILE);
-  expect([await page.locator("script, img").count(), await page.locator("#unfinished").isVisible()]).toEqual([0, false]);
+  expect([await page.locator("script, img").count(), await page.locator("#unfinished").isVisible()]).toEqual([
+    0,
+    false,
+  ]);
   await expectToFit(page, "audit report");
   await page.setContent(readFileSync(file, "utf8").split("</tbody>").slice(0, -1).join("</tbody>"));
   expect(await page.locator("#unfinished").isVisible()).toBe(true);

@@ -10,13 +10,12 @@ scenarios:
       - expect: { pr: c, gate: hold, says: ["names no fixed group"] }
 
   - name: An auditor has no vote
-    outsiders: [eve, olga]
-    charter: { version: 1, roles: { auditor: eve, guest: olga }, auditors: auditor }
+    outsiders: [eve]
+    charter: { version: 1, roles: { auditor: eve }, auditors: auditor }
     steps:
       - open: { pr: x, by: ana, files: { x.ts: one } }
       - open: { pr: y, by: ana, files: { y.ts: one } }
       - issue: { issue: p, by: ana, proposal: { propose: adopt, grounds: ["{x}", "{y}"], protocol: { id: small, title: Small, evidence: { max_lines: 9 } } } }
       - comment: { issue: p, by: eve, body: /relic oppose from the auditor }
-      - comment: { issue: p, by: olga, body: /relic oppose from the guest }
       - wait: 5m
-      - expect: { issue: p, says: [from the guest], lacks: [from the auditor] }
+      - expect: { issue: p, says: ["is not a member"] }
