@@ -186,9 +186,12 @@ export function* duplicateIdFaults(protocols: readonly Binding[]): Generator<Fau
 }
 
 /** The charter's roles whose holders are members. That of `auditors` is one only if the charter gives it other work. */
-export function memberRoles({ roles, auditors, governance, emergency, freeze, protocols }: Charter): string[] {
+export function memberRoles({ roles, auditors, governance, emergency, freeze, scopes, protocols }: Charter): string[] {
   const named = protocols.flatMap((protocol) => protocol.roles.map(({ role }) => role));
-  const working = [governance.approver_role, emergency?.by, emergency?.review, freeze, ...named];
+  const approvers = [governance, ...[...scopes.values()].map((scope) => scope.governance)].map(
+    (each) => each.approver_role,
+  );
+  const working = [...approvers, emergency?.by, emergency?.review, freeze, ...named];
   return [...roles.keys()].filter((role) => role !== auditors || working.includes(role));
 }
 
