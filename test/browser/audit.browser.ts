@@ -14,7 +14,7 @@ test("an auditor filters the audit, downloads it, and opens the file", async () 
   const stage = await openStage();
   onTestFinished(() => stage.close());
   const story = await Story.begin(stage, AUDITED);
-  await fillAudit({ stage, github: stage.github, story, play: story.play.bind(story) });
+  await fillAudit({ github: stage.github, story, play: story.play.bind(story) });
   const page = await signIn(await newPage(), stage.url, "ida");
   const faults = [];
   page.on("console", (message) => message.type() === "error" && faults.push(message.text()));

@@ -1,4 +1,3 @@
-import { addToLedger, scopeFor } from "../../src/platform/scope.js";
 import { HOSTILE } from "./dashboard.js";
 import { charterOf, PEER_REVIEW } from "./story.js";
 
@@ -22,7 +21,7 @@ export const REASON = `${HOSTILE}, "quoted";=2+2`;
  * Fills `AUDITED`. `app` gets a plain merge, a waiver, an emergency during a freeze, a bypass, a push and a deployment,
  * and `hush` a push. The auditor ida can read no repository, the auditor eve can read all, and bo cannot read `hush`.
  */
-export async function fillAudit({ stage, github, play, story }) {
+export async function fillAudit({ github, play, story }) {
   const [account, by] = ["acme", "root"];
   github.createRepository({ by, repo: "acme/hush" });
   github.addRepositories({ by, account, repos: ["acme/hush"] });
@@ -43,11 +42,7 @@ export async function fillAudit({ stage, github, play, story }) {
   const issue = github.openIssue({ repo: "acme/app", by: "dee", title: "Release" });
   github.comment({ by: "dee", issue, body: "/relic freeze Closing the year" });
   await play({ wait: "5s" }, say("c", "dee", "emergency", "Checkout is down"), merge("c", "dee"), { wait: "5s" });
-  const scope = await scopeFor(stage.relic.runtime, github.userId(account), "live");
-  await addToLedger(scope, [...scope.account.repositories.values()].find(({ name }) => name === "app").id, {
-    ...{ key: "review", kind: "emergency_review", subject: "app#3", at: stage.clock.now() },
-    ...{ actor: { id: github.userId("bo"), login: "bo" }, data: { note: "The fix is sound" } },
-  });
+  await play({ comment: { issue: "c", by: "bo", body: "/relic reviewed The fix is sound" } });
   github.comment({ by: "dee", issue, body: "/relic thaw" });
   await play({ wait: "5s" }, open("d", "Bump the version"), merge("d", by), {
     land: { files: { "secret/e.ts": "one" } },
