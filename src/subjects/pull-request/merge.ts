@@ -122,7 +122,6 @@ export async function recordMerge(
       const pull = { number, authorId: snapshot.opener.id };
       if (!appended) return;
       await addToVerdictHistory(tx, place, pull, verdictRecordOf(rulebook, snapshot, verdict, { at, pull: "merged" }));
-      const subject = pullSubjectOf(rulebook, repository, snapshot, roster);
       await startFollowUp(scope, tx, { subject, verdict, at, before: before.snapshot });
       if (unmet.length === 0) return;
       const bypass = { key: `bypass:${key}`, kind: "bypass", data: { how: "merge", ...commits, unmet } };
