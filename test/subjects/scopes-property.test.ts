@@ -82,8 +82,23 @@ function verdictsBeyondScope({ rulebook, repositories }) {
   });
 }
 
+/** Adoptions that differ from a harmless one in a single key. Chance seldom makes one that is valid in all the others. */
+const probes = [{ repos: ["*"] }, { trigger: { base: ["release/*"] } }, { amendment: { approvers: 2 } }].map(
+  (key, index) => ({
+    act: ["adopt", `probe-${index}`],
+    repo: ".github",
+    keys: { scope: "payments", evidence: [{ title: `^probe-${index}` }], ...key },
+    revised: null,
+  }),
+);
+
 // Each sequence has a test, and so a sandbox, of its own.
-const sequences = fc.sample(fc.array(proposals, { minLength: 14, maxLength: 14 }), { seed: 15, numRuns: 3 });
+const sequences = fc.sample(
+  fc
+    .array(proposals, { minLength: 12, maxLength: 12 })
+    .chain((some) => fc.shuffledSubarray([...some, ...probes], { minLength: some.length + probes.length })),
+  { seed: 15, numRuns: 2 },
+);
 
 test.each(sequences.map((each, index) => [index, each]))(
   "no votes of a scope change a verdict outside it, or a protocol that is not its own (sequence %i)",
