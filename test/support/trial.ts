@@ -4,6 +4,9 @@ import { DAY, HOUR, MINUTE } from "../../src/core/protocol/duration.js";
 import { runTrial } from "../../src/operations/try/run.js";
 import { builtInPack } from "../../src/platform/pack-files.js";
 import { startGitHub } from "../../src/sandbox/github/index.js";
+import { scopeFor } from "../../src/platform/scope.js";
+import { backtest } from "../../src/subjects/learning/backtest.js";
+import { protocolsFor } from "../../src/core/gate/rulebook.js";
 
 export const REPO = "acme/app";
 const PEOPLE = ["ana", "bo", "cy", "di"];
@@ -81,4 +84,21 @@ export function tryOn(github, { as = "root", repo = REPO, charter = undefined, .
     ...{ owner, name, token: github.tokenFor(as), apiUrl: github.apiUrl, webUrl: github.url, homeRepo: ".github" },
     ...{ given: parsed && { charter: parsed.value }, last: 100, progress() {}, ...options },
   });
+}
+
+/** What the installed App's backtest makes of a trial's merges, by number and then by protocol. */
+export async function backtestOn({ relic, github }, trial) {
+  const scope = await scopeFor(relic.runtime, github.userId("acme"), "live");
+  const repositories = [...scope.account.repositories.values()].filter(({ name }) => `acme/${name}` === trial.repository);
+  const protocols = protocolsFor(scope.account.rulebook, repositories[0]);
+  const found = Object.fromEntries(trial.merges.map(({ number }) => [number, {}]));
+  // A backtest lists only some of its merges, so each outcome is taken from how the counts grow with its depth.
+  let before = await backtest(scope, protocols, { repositories, depth: 0 });
+  for (const [index, { number }] of trial.merges.entries()) {
+    const results = await backtest(scope, protocols, { repositories, depth: index + 1 });
+    for (const [nth, { counts }] of results.entries())
+      found[number][protocols[nth].id] = Object.keys(counts).find((each) => counts[each] > before[nth].counts[each]);
+    before = results;
+  }
+  return found;
 }

@@ -9,12 +9,14 @@ const PROTOCOLS_SHOWN = 6;
 /** A longer charter would push the rest off the screen. */
 const CHARTER_LINES = 60;
 
-const indented = (lines: readonly string[]) => lines.map((line) => `  ${line}`);
+const indented = (lines: readonly string[]) => lines.map((line) => line && `  ${line}`);
 const section = (heading: string, lines: readonly string[]) => ["", heading, ...indented(lines)];
+
+const short = (markdown: string) => truncate(plain(markdown), 160);
 
 const example = ({ url, title }: TriedPull, says: string) => [
   `${url}  ${printable(truncate(title, 60))}`,
-  `  ${truncate(plain(says), 160)}`,
+  `  ${short(says)}`,
 ];
 
 function protocolLines({ protocols }: ReturnType<typeof summarize>): string[] {
@@ -47,7 +49,7 @@ function charterLines(charter: string, keep: string): string[] {
 export function textOf(trial: Trial, rules: string): string[] {
   const summary = summarize(trial);
   if (!summary.found) return [];
-  const causes = summary.causes.slice(0, EXAMPLES).flatMap((pull) => example(pull, pull.friction[0]?.says ?? ""));
+  const causes = summary.causes.slice(0, EXAMPLES).map(({ url, friction }) => `${url}  ${short(friction[0]?.says ?? "")}`);
   return [
     `${trial.repository}, under ${plain(rules)}. ${summary.period}`.trim(),
     "",

@@ -1,8 +1,8 @@
-import { stringify } from "yaml";
 import type { Charter, Protocol } from "../../core/gate/formats.js";
 import type { Replay } from "../../core/gate/judge.js";
 import { type Counts, chanceOf, liftOf } from "../../core/learning/exact-test.js";
 import { findSeparating, type PastChange } from "../../core/learning/separation.js";
+import { asText, toYaml } from "../../core/gate/packs/export.js";
 import { outcomeOf } from "./outcomes.js";
 
 const MOST = 3;
@@ -26,13 +26,16 @@ export function countsOf(changes: readonly { outcome: Replay; caused: boolean }[
   return counts;
 }
 
-/** Of these protocols and of drafts, those whose held merges caused friction at least twice as often as the rest. */
+/**
+ * Of these protocols and of drafts, those whose held merges caused friction at least twice as often as the rest. One
+ * whose result may be chance is given only where there is no better.
+ */
 export function bestPaying(protocols: readonly Protocol[], history: readonly PastChange[], charter: Charter): Paying[] {
   const reviewer = charter.roles.get("reviewer")?.length ? "reviewer" : "writer";
   const drafts = findSeparating(history, { reviewer })
     .found.map(({ protocol }) => protocol)
     .filter(({ id }) => !protocols.some((each) => each.id === id));
-  return [...protocols, ...drafts]
+  const paying = [...protocols, ...drafts]
     .map((protocol) => {
       const counts = countsOf(
         history.map(({ subject, caused }) => ({ outcome: outcomeOf(protocol, subject), caused })),
@@ -40,8 +43,9 @@ export function bestPaying(protocols: readonly Protocol[], history: readonly Pas
       return { protocol, counts, drafted: drafts.includes(protocol), mayBeChance: chanceOf([counts]) > CHANCE };
     })
     .filter(({ counts }) => liftOf([counts]) >= LEAST_LIFT)
-    .sort((a, b) => chanceOf([a.counts]) - chanceOf([b.counts]))
-    .slice(0, MOST);
+    .sort((a, b) => chanceOf([a.counts]) - chanceOf([b.counts]));
+  const sure = paying.filter(({ mayBeChance }) => !mayBeChance);
+  return (sure.length > 0 ? sure : paying).slice(0, MOST);
 }
 
 /** A charter of these protocols alone, with the roles and the agents that they were judged by. */
@@ -57,5 +61,5 @@ export function charterToKeep(protocols: readonly Protocol[], { roles, agents }:
     ...(agents.size > 0 && { agents: Object.fromEntries(agents) }),
     protocols: protocols.map(({ source }) => source),
   };
-  return stringify(charter, { lineWidth: 0 });
+  return toYaml(asText(charter), "");
 }

@@ -3,7 +3,6 @@ import type { PullSubject } from "../../core/gate/subject.js";
 import type { Episode } from "../../core/learning/episode.js";
 import { episodesAtMerge } from "../../core/learning/merges.js";
 import { revertedBy } from "../../core/learning/reverts.js";
-import { count } from "../../core/protocol/words.js";
 import type { Repo } from "../../platform/accounts.js";
 import { nextCursor, nodesIn, timeOf } from "../../platform/github/answers.js";
 import type { Installation } from "../../platform/github/installation.js";
@@ -76,8 +75,7 @@ export async function findFriction(
   const results = await github.each(searches, (search, client) => search(scopes.with(client)));
   const failed = results.filter((each) => each.status === "rejected");
   for (const { reason } of failed) gaps.record(reason);
-  if (failed.length > 0)
-    gaps.note(`The search for friction left out ${count(failed.length, "change")}, so there may be more of it.`);
+  if (failed.length > 0 || !reverts) gaps.note("The search for friction was cut short, so there may be more of it.");
   const { database, account } = scopes;
   return readEpisodes(database.prisma, account.id, { repositoryIds: [repository.id], kinds: AFTER_MERGE_KINDS });
 }

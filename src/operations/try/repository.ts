@@ -10,10 +10,11 @@ import { stackFields } from "../../sources/pull/read.js";
 const ROOM = 150;
 const LEAST_OPEN = 30;
 
+// A field of `Organization` would have the whole query refused to a token without the scope `read:org`.
 const REPOSITORY = graphql(`
   query TriedRepository($owner: String!, $name: String!) { repository(owner: $owner, name: $name) {
     id databaseId name isPrivate defaultBranchRef { name }
-    owner { __typename login ... on Organization { databaseId } ... on User { databaseId } }
+    owner { __typename login }
     pullRequests(states: [OPEN], first: 100, orderBy: { field: UPDATED_AT, direction: DESC }) {
       totalCount nodes { ...ListedPull }
     }
@@ -30,6 +31,7 @@ export interface Listed extends ListedPull {
 
 export interface Overview {
   repository: Repo;
+  /** Its id is 0 unless `isMember`. Only a role of `org:NAME` depends on it. */
   owner: { id: number; personal: boolean };
   /** Whether the token shows the organization's teams and members. */
   isMember: boolean;
@@ -38,9 +40,10 @@ export interface Overview {
   openLeftOut: number;
 }
 
-async function isMemberOf(github: Installation, org: string): Promise<boolean> {
+/** The organization's id, if the token is a member's and may say so. */
+async function idAsMember(github: Installation, org: string): Promise<number | undefined> {
   const found = await github.rest("GET /user/memberships/orgs/{org}", { org }).catch(fallbackTo(null, 403, 404));
-  return found?.state === "active";
+  return found?.state === "active" ? Number(found.organization.id) : undefined;
 }
 
 /** Finds the repository, under its name of today, and lists the pull requests to replay. */
@@ -71,10 +74,11 @@ export async function readOverview(
   // Every read needs this answer, and the client keeps it.
   await stackFields(github);
   const personal = owner.__typename !== "Organization";
+  const id = personal ? undefined : await idAsMember(github, owner.login);
   return {
     repository,
-    owner: { id: required(owner.databaseId, "the owner's id"), personal },
-    isMember: !personal && (await isMemberOf(github, owner.login)),
+    owner: { id: id ?? 0, personal },
+    isMember: id !== undefined,
     pulls: [...merges, ...open],
     openLeftOut: pullRequests.totalCount - open.length,
   };

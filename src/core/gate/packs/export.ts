@@ -66,15 +66,15 @@ export function exportPack(given: readonly Export[], { name, keepRepos = false }
 }
 
 /** The values as they will be read back. */
-function asText(values: object): Record<string, unknown> {
+export function asText(values: object): Record<string, unknown> {
   return JSON.parse(
     JSON.stringify(values, (_key, value) => (["number", "boolean"].includes(typeof value) ? String(value) : value)),
   );
 }
 
-function toYaml(values: object): string {
+export function toYaml(values: object, heading = HEADING): string {
   const document = new Document(values, AS_TEXT);
-  document.commentBefore = HEADING;
+  document.commentBefore = heading;
   visit(document, {
     Seq(_key, list) {
       list.flow = list.items.every(isScalar);

@@ -1,0 +1,158 @@
+import { afterEach, expect, test } from "vitest";
+import { readCharter } from "../../../src/core/gate/packs/read.js";
+import { builtInPack } from "../../../src/platform/pack-files.js";
+import { contractChecker } from "../../support/contracts.js";
+import { charterOf, PEER_REVIEW } from "../../support/story.js";
+import { bareGitHub, makeHistory, REPO, tryOn } from "../../support/trial.js";
+
+const CHECKS = { id: "checks", title: "Checks pass", evidence: [{ check: "*" }] };
+const charter = charterOf(PEER_REVIEW, CHECKS);
+const outcomes = (pulls, id) => Object.fromEntries(pulls.map(({ number, protocols }) => [number, protocols[id]]));
+
+let world;
+afterEach(() => world.github.close());
+
+async function withHistory(size, options = {}) {
+  world = await bareGitHub(options);
+  makeHistory(world, size);
+  world.catchUp();
+  return world.github;
+}
+
+/** Merges a pull request of one file, after whatever `before` does to it. */
+function mergeOne({ repo = REPO, by = "ana", files = undefined } = {}, before = (_pull) => {}) {
+  const { github, wait } = world;
+  const pull = github.openPull({ repo, by, files: files ?? { [`${github.branchHead(repo)}.txt`]: "text\n" } });
+  wait();
+  github.check({ repo, sha: github.pull(pull).head, name: "test" });
+  before(pull);
+  wait();
+  github.merge({ by, pull });
+  wait();
+  return pull;
+}
+
+test("100 merges and 30 open pull requests are all judged within 300 requests, of which none writes", async () => {
+  const queries = [];
+  const onExchange = (exchange) => queries.push(...(JSON.stringify(exchange).match(/(?<="query":"(\\n| )*)(query|mutation)/g) ?? []));
+  const github = await withHistory({ merges: 100, open: 30 }, { onExchange });
+  const trial = await tryOn(github);
+
+  process.env.SAMPLE && (await import("node:fs")).writeFileSync(process.env.SAMPLE, JSON.stringify({trial, r: github.requests})); // SCRATCH
+  expect(trial.message).toBeUndefined();
+  expect([trial.merges.length, trial.open.length]).toEqual([100, 30]);
+  expect([...trial.merges, ...trial.open].filter(({ read }) => !read)).toEqual([]);
+  expect(trial.requests).toBe(github.requests.length);
+  expect(trial.requests).toBeLessThanOrEqual(300);
+  expect(github.requests.filter(({ method, route }) => method !== "GET" && route !== "/graphql")).toEqual([]);
+  expect(queries).toEqual(github.requests.filter(({ route }) => route === "/graphql").map(() => "query"));
+
+  expect(trial.merges.flatMap(({ friction }) => friction.map(({ kind }) => kind)).sort()).toEqual([
+    ...Array(3).fill("quick_fix"),
+    ...Array(7).fill("revert"),
+  ]);
+  expect(trial.friction).toMatchObject({ heldCaused: 10, restCaused: 0 });
+  expect(new Set(trial.merges.flatMap(({ agents }) => agents))).toEqual(new Set(["Claude", "Copilot"]));
+  expect(trial.best.map(({ id, drafted }) => [id, drafted])).toEqual([
+    ["review-src-billing", true],
+    ["peer-review", false],
+  ]);
+  const kept = readCharter(trial.charter, builtInPack, { account: "acme" });
+  expect(kept.value.protocols.map(({ id }) => id)).toEqual(["review-src-billing", "peer-review"]);
+  expect(kept.value.roles.get("reviewer")).toEqual(["acme/reviewers"]);
+});
+
+test("a revert that was pushed and a broken default branch are traced to their merges", async () => {
+  const contracts = contractChecker();
+  const github = await withHistory({ merges: 0 }, { onExchange: contracts.check });
+  const checkMain = (conclusion) =>
+    github.check({ repo: REPO, sha: github.branchHead(REPO), name: "test", event: "push", conclusion });
+  mergeOne();
+  const message = `Revert it\n\nThis reverts commit ${github.branchHead(REPO)}.`;
+  github.land({ by: "root", repo: REPO, files: { "undone.txt": "" }, message });
+  checkMain("success");
+  mergeOne();
+  checkMain("failure");
+
+  const trial = await tryOn(github, { charter });
+  expect(trial.merges.map(({ friction }) => friction.map(({ kind }) => kind))).toEqual([["broken_base"], ["revert"]]);
+  expect(contracts.violations).toEqual([]);
+});
+
+test("for a stranger to the organization, what rests on a role is unknown, and the rest is judged", async () => {
+  const github = await withHistory({ merges: 0 });
+  mergeOne();
+  mergeOne({}, (pull) => github.review({ by: "bo", pull, state: "approve" }));
+  mergeOne({}, (pull) => github.review({ by: "visitor", pull, state: "request_changes" }));
+  mergeOne({ by: "root", files: { ".github/workflows/ci.yml": "on: push\n" } });
+  const byTeam = { id: "team", title: "The team reviews", evidence: [{ review: "reviewer" }] };
+  const byAnyone = { id: "member", title: "A member reviews", evidence: [{ review: "member" }] };
+  const roles = { reviewer: ["@acme/reviewers"], member: ["org:acme"] };
+  const given = { charter: { ...charterOf(PEER_REVIEW, CHECKS, byTeam, byAnyone), roles } };
+
+  const [inside, outside] = [await tryOn(github, given), await tryOn(github, { ...given, as: "visitor" })];
+  for (const id of ["peer-review", "team", "member"]) {
+    expect(outcomes(inside.merges, id)).toEqual({ 1: "held", 2: "passed", 3: "held", 4: "held" });
+    expect(outcomes(outside.merges, id)).toEqual({ 1: "held", 2: "unknown", 3: "unknown", 4: "held" });
+  }
+  expect(outcomes(inside.merges, "checks")).toEqual({ 1: "passed", 2: "passed", 3: "passed", 4: "passed" });
+  expect(outcomes(outside.merges, "checks")).toEqual({ 1: "passed", 2: "passed", 3: "passed", 4: "unknown" });
+  expect(outside.message).toBeUndefined();
+  expect(outside.notes.join()).toMatch(/did not say who can write.*did not show `acme\/reviewers`/);
+  expect((await tryOn(github, { as: "visitor" })).notes.join()).toContain("did not show the teams of acme");
+});
+
+test("on a personal account, the token's owner attests like anyone else", async () => {
+  const github = await withHistory({ merges: 0 });
+  const repo = "ana/notes";
+  github.createRepository({ by: "ana", repo });
+  mergeOne({ repo, files: { "AGENTS.md": "One\n" } });
+  mergeOne({ repo, files: { "AGENTS.md": "Two\n" } }, (pull) =>
+    github.comment({ by: "ana", issue: pull, body: `/relic attest agents-instructions ${github.pull(pull).head}` }),
+  );
+  const trial = await tryOn(github, { repo, as: "ana" });
+  expect(outcomes(trial.merges, "agents-instructions")).toEqual({ 1: "held", 2: "passed" });
+  expect(trial).toMatchObject({ best: [], charter: null });
+});
+
+test("a token that may not read checks is told so, and its reviews are still judged", async () => {
+  const github = await withHistory({ merges: 3 });
+  github.setFaults({ forbiddenFields: ["Commit.checkSuites"] });
+  const trial = await tryOn(github, { charter });
+  expect(trial.message).toContain("lacks the permission `checks: read`");
+  expect(outcomes(trial.merges, "checks")).toEqual({ 1: "unknown", 2: "unknown", 3: "unknown" });
+  expect(outcomes(trial.merges, "peer-review")).toEqual({ 1: "passed", 2: "held", 3: "held" });
+});
+
+test("a quota that runs out midway leaves what was found, and says when it resets", async () => {
+  const github = await withHistory({ merges: 12 });
+  const whole = await tryOn(github, { charter, as: "ana" });
+  github.setFaults({ primaryLimit: 9 });
+  const trial = await tryOn(github, { charter });
+  const [read, unread] = [true, false].map((wanted) => trial.merges.filter(({ read }) => read === wanted));
+
+  expect(trial.message).toMatch(/hourly quota is spent\. It resets at \d{4}-\d\d-\d\d \d\d:\d\d:\d\d UTC/);
+  expect(read.length).toBeGreaterThan(0);
+  expect(outcomes(whole.merges, "peer-review")).toMatchObject(outcomes(read, "peer-review"));
+  expect(new Set(Object.values(outcomes(unread, "peer-review")))).toEqual(new Set(["unknown"]));
+  expect(trial.notes.join()).toContain(`${unread.length} pull requests could not be read`);
+});
+
+test("where there is nothing to read, it says why", async () => {
+  const github = await withHistory({ merges: 0 });
+  github.createRepository({ by: "root", repo: "acme/empty", empty: true });
+  const said = async (options) => (await tryOn(github, options)).message;
+
+  expect(await said({ repo: "acme/empty" })).toContain("acme/empty is empty");
+  expect(await said({ repo: "acme/empty", as: "visitor" })).toContain("shows this token no repository acme/empty");
+  expect(await said({})).toContain("has no merged or open pull request");
+  expect(await said({ token: "ghp_wrong" })).toContain("GitHub refused the token");
+  mergeOne();
+  expect(await said({ charter: { ...charter, repos: ["other"] } })).toContain("leaves out app");
+  github.setFaults({ forbiddenFields: ["Repository.pullRequests"] });
+  expect(await said({})).toContain("lacks the permission `pull_requests: read`");
+  github.setFaults({ throttleRate: 1 });
+  expect(await said({})).toMatch(/secondary rate limit\. Try again after .* UTC/);
+  github.setFaults({ throttleRate: 0, down: true });
+  expect(await said({})).toContain("GitHub failed or could not be reached");
+});
