@@ -1,12 +1,12 @@
 import { stringify } from "yaml";
 import { readCharter } from "../../src/core/gate/packs/read.js";
+import { protocolsFor } from "../../src/core/gate/rulebook.js";
 import { DAY, HOUR, MINUTE } from "../../src/core/protocol/duration.js";
 import { runTrial } from "../../src/operations/try/run.js";
 import { builtInPack } from "../../src/platform/pack-files.js";
-import { startGitHub } from "../../src/sandbox/github/index.js";
 import { scopeFor } from "../../src/platform/scope.js";
+import { startGitHub } from "../../src/sandbox/github/index.js";
 import { backtest } from "../../src/subjects/learning/backtest.js";
-import { protocolsFor } from "../../src/core/gate/rulebook.js";
 
 export const REPO = "acme/app";
 const PEOPLE = ["ana", "bo", "cy", "di"];
@@ -89,7 +89,9 @@ export function tryOn(github, { as = "root", repo = REPO, charter = undefined, .
 /** What the installed App's backtest makes of a trial's merges, by number and then by protocol. */
 export async function backtestOn({ relic, github }, trial) {
   const scope = await scopeFor(relic.runtime, github.userId("acme"), "live");
-  const repositories = [...scope.account.repositories.values()].filter(({ name }) => `acme/${name}` === trial.repository);
+  const repositories = [...scope.account.repositories.values()].filter(
+    ({ name }) => `acme/${name}` === trial.repository,
+  );
   const protocols = protocolsFor(scope.account.rulebook, repositories[0]);
   const found = Object.fromEntries(trial.merges.map(({ number }) => [number, {}]));
   // A backtest lists only some of its merges, so each outcome is taken from how the counts grow with its depth.

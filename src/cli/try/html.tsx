@@ -6,19 +6,20 @@ import type { Trial, TriedPull } from "../../operations/try/result.js";
 import { printable } from "../terminal.js";
 import { summarize } from "./summary.js";
 
-const EXAMPLES = 5;
+const EXAMPLES = 3;
 const CAUSES = 20;
 const TONES: Record<Replay, string> = { held: "bad", passed: "good", exempt: "good", unknown: "calm" };
 
 const STYLE = `
 main { max-width: 56rem; }
-.figures { margin: 1.2rem 0; }
+.figures { display: grid; grid-template-columns: repeat(auto-fit, minmax(9rem, 1fr)); gap: .8rem 1rem; margin: 1.2rem 0; }
+h3 code, .counts code { font-weight: 700; }
 .pulls li { padding: .35rem 0; border-top: 1px solid var(--line); break-inside: avoid; }
 .pulls .soft { display: block; font-size: .9rem; }
 .counts td:first-child .soft { display: block; }
 .counts code { overflow-wrap: normal; }
 @media screen and (max-width: 44rem) { .counts th, .counts td { padding-right: .4rem; } .counts .number { font-size: .8rem; } .wide { display: none; } }
-@media print { main { max-width: none; } }
+@media print { main { max-width: none; } pre { break-inside: avoid; } }
 `;
 
 type Summary = ReturnType<typeof summarize>;
@@ -94,12 +95,11 @@ const Protocols = ({ protocols }: Pick<Summary, "protocols">) => (
       </tbody>
     </table>
     {protocols
-      .filter(({ examples }) => examples.length > 0)
-      .map(({ id, examples }) => (
+      .filter(({ examples, doubts }) => examples.length + doubts.length > 0)
+      .map(({ id, examples, doubts }) => (
         <>
           <h3>
-            <code>{id}</code>
-            {examples.length > EXAMPLES && <span class="soft">{`, ${EXAMPLES} of ${examples.length}`}</span>}
+            Examples for <code>{id}</code>
           </h3>
           <ul class="plain pulls">
             {examples.slice(0, EXAMPLES).map(({ pull, says }) => (
@@ -107,6 +107,9 @@ const Protocols = ({ protocols }: Pick<Summary, "protocols">) => (
                 {...{ pull, says }}
                 badge={pull.mergedAt ? pull.friction.length > 0 && ["caused friction", "wait"] : ["open", "calm"]}
               />
+            ))}
+            {doubts.map((doubt) => (
+              <Pull {...doubt} badge={["unknown", TONES.unknown]} />
             ))}
           </ul>
         </>
@@ -125,11 +128,10 @@ const Findings = ({ trial, summary }: { trial: Trial; summary: Summary }) => (
     {summary.causes.length > 0 && (
       <ul class="plain pulls">
         {summary.causes.slice(0, CAUSES).map((pull) => (
-          <Pull
-            pull={pull}
-            says={pull.friction.map(({ says }) => says).join(" ")}
-            badge={[pull.outcome, TONES[pull.outcome]]}
-          />
+          <li>
+            <a href={pull.url}>#{pull.number}</a> <span class={`badge ${TONES[pull.outcome]}`}>{pull.outcome}</span>{" "}
+            <Markdown text={pull.friction.map(({ says }) => says).join(" ")} />
+          </li>
         ))}
         {summary.causes.length > CAUSES && <li>And {count(summary.causes.length - CAUSES, "other")}.</li>}
       </ul>

@@ -8,12 +8,11 @@ import type { Trial, TriedPull } from "../../operations/try/result.js";
 
 // What the terminal and the HTML file both say. Sentences are Markdown.
 
-const share = (some: number, all: number) => `${some} of ${all} (${all && Math.round((100 * some) / all)}%)`;
+const share = (some: number, all: number, what: string) =>
+  `${all && Math.round((100 * some) / all)}% of ${what} (${some} of ${all})`;
 
-const rates = ({ heldCaused, heldClean, restCaused, restClean }: Counts) => ({
-  held: share(heldCaused, heldCaused + heldClean),
-  rest: share(restCaused, restCaused + restClean),
-});
+const compared = ({ heldCaused, heldClean, restCaused, restClean }: Counts, held: string, rest: string) =>
+  `followed ${share(heldCaused, heldCaused + heldClean, held)}, and ${share(restCaused, restCaused + restClean, rest)}`;
 
 function tally(outcomes: readonly (Replay | undefined)[]): Record<Replay, number> {
   const counts = { held: 0, passed: 0, exempt: 0, unknown: 0 };
@@ -40,14 +39,17 @@ function headline({ merges, open }: Trial): string[] {
 /** Those that held the most come first. Merges that caused friction make the best examples. */
 function byProtocol({ protocols, merges, open }: Trial) {
   const pulls = [...merges.filter(causedFriction), ...merges.filter((each) => !causedFriction(each)), ...open];
+  const examplesOf = (id: string, outcome: Replay) =>
+    pulls
+      .filter((pull) => pull.read && pull.protocols[id] === outcome)
+      .map((pull) => ({ pull, says: pull.why[id] ?? "" }));
   return protocols
     .map(({ id, title, consequence }) => ({
       ...{ id, title, blocks: consequence === "block" },
       merges: tally(merges.map((pull) => pull.protocols[id])),
       open: tally(open.map((pull) => pull.protocols[id])),
-      examples: pulls
-        .filter((pull) => pull.protocols[id] === "held")
-        .map((pull) => ({ pull, says: pull.why[id] ?? "" })),
+      examples: examplesOf(id, "held"),
+      doubts: examplesOf(id, "unknown").slice(0, 1),
     }))
     .sort((a, b) => Number(b.blocks) - Number(a.blocks) || b.merges.held - a.merges.held);
 }
@@ -59,11 +61,10 @@ function frictionLines({ merges, friction }: Trial): string[] {
   const kinds = [...new Set(episodes.map(({ kind }) => kind))].map((kind) =>
     count(episodes.filter((each) => each.kind === kind).length, ...NOUNS[kind]),
   );
-  const { held, rest } = rates(friction);
   const compares = friction.heldCaused + friction.heldClean > 0 && friction.restCaused + friction.restClean > 0;
   return [
     `${count(causes.length, "merge")} went on to cause friction: ${series(kinds)}.`,
-    ...(compares ? [`That is ${held} of those that would have been held, against ${rest} of those that passed.`] : []),
+    ...(compares ? [`It ${compared(friction, "the merges that would have been held", "those that passed")}.`] : []),
   ];
 }
 
@@ -77,7 +78,7 @@ function agentLines({ merges, open }: Trial): string[] {
     .map(([name, pulls]) => `${code(name)} in ${pulls.length}`);
   const ofOpen = readOpen.length > 0 ? ` and ${now.length} of ${readOpen.length} open pull requests` : "";
   return [
-    `Agents had a part in ${share(past.length, read.length)} merges${ofOpen}: ${series(agents, "and", 4)}.`,
+    `Agents had a part in ${share(past.length, read.length, "the merges")}${ofOpen}: ${series(agents, "and", 4)}.`,
     ...(past.length > 0
       ? [
           `Of their merges, ${overall(past).held} would have been held, and ${past.filter(causedFriction).length} caused friction.`,
@@ -88,10 +89,9 @@ function agentLines({ merges, open }: Trial): string[] {
 
 function bestLines({ best }: Trial): string[] {
   return best.map(({ id, counts, drafted, mayBeChance }) => {
-    const { held, rest } = rates(counts);
     const origin = drafted ? ", drafted from this history" : "";
     const caveat = mayBeChance ? " So few cases may be chance." : "";
-    return `${code(id)}${origin}: friction followed ${held} merges that it held, and ${rest} others.${caveat}`;
+    return `${code(id)}${origin}: friction ${compared(counts, "the merges that it held", "the rest")}.${caveat}`;
   });
 }
 

@@ -23,7 +23,7 @@ function protocolLines({ protocols }: ReturnType<typeof summarize>): string[] {
   const active = protocols.filter(({ merges, open }) => merges.held + merges.unknown + open.held > 0);
   const idle = protocols.filter((each) => !active.includes(each)).map(({ id }) => id);
   return [
-    ...active.flatMap(({ id, title, blocks, merges, open, examples }, index) => {
+    ...active.flatMap(({ id, title, blocks, merges, open, examples, doubts }, index) => {
       const counts = [
         `${merges.held} ${blocks ? "held" : "advised"}, ${merges.passed} passed`,
         ...(merges.unknown > 0 ? [`, ${merges.unknown} unknown`] : []),
@@ -33,6 +33,7 @@ function protocolLines({ protocols }: ReturnType<typeof summarize>): string[] {
       return [
         `${id} (${counts.join("")}): ${printable(title)}`,
         ...indented(shown.flatMap(({ pull, says }) => example(pull, says))),
+        ...indented(doubts.map(({ pull, says }) => `Unknown, such as #${pull.number}: ${short(says)}`)),
       ];
     }),
     ...(idle.length > 0 ? [plain(`Nothing was held by ${names(idle, "or")}.`)] : []),
@@ -49,7 +50,9 @@ function charterLines(charter: string, keep: string): string[] {
 export function textOf(trial: Trial, rules: string): string[] {
   const summary = summarize(trial);
   if (!summary.found) return [];
-  const causes = summary.causes.slice(0, EXAMPLES).map(({ url, friction }) => `${url}  ${short(friction[0]?.says ?? "")}`);
+  const causes = summary.causes
+    .slice(0, EXAMPLES)
+    .map(({ url, friction }) => `${url}  ${short(friction[0]?.says ?? "")}`);
   return [
     `${trial.repository}, under ${plain(rules)}. ${summary.period}`.trim(),
     "",

@@ -1,8 +1,9 @@
 import type { Charter, Protocol } from "../../core/gate/formats.js";
 import type { Replay } from "../../core/gate/judge.js";
+import { asText, toYaml } from "../../core/gate/packs/export.js";
 import { type Counts, chanceOf, liftOf } from "../../core/learning/exact-test.js";
 import { findSeparating, type PastChange } from "../../core/learning/separation.js";
-import { asText, toYaml } from "../../core/gate/packs/export.js";
+import { sourceWithoutScope } from "../../core/gate/scopes.js";
 import { outcomeOf } from "./outcomes.js";
 
 const MOST = 3;
@@ -48,6 +49,12 @@ export function bestPaying(protocols: readonly Protocol[], history: readonly Pas
   return (sure.length > 0 ? sure : paying).slice(0, MOST);
 }
 
+/** Its text without what rests on the rest of its charter: its scope, and the votes that amend it. */
+function standingAlone(protocol: Protocol) {
+  const { amendment: _, ...rest } = sourceWithoutScope(protocol);
+  return { ...rest, repos: rest.repos ?? protocol.within?.repos };
+}
+
 /** A charter of these protocols alone, with the roles and the agents that they were judged by. */
 export function charterToKeep(protocols: readonly Protocol[], { roles, agents }: Charter): string {
   const named = new Set(
@@ -59,7 +66,7 @@ export function charterToKeep(protocols: readonly Protocol[], { roles, agents }:
     ...{ version: 1, mode: "observe" },
     ...(kept.length > 0 && { roles: Object.fromEntries(kept) }),
     ...(agents.size > 0 && { agents: Object.fromEntries(agents) }),
-    protocols: protocols.map(({ source }) => source),
+    protocols: protocols.map(standingAlone),
   };
   return toYaml(asText(charter), "");
 }

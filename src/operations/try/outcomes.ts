@@ -19,6 +19,7 @@ function mayRestOnDoubt(protocol: Protocol, subject: PullSubject): boolean {
   return (
     pull.readFailures?.some(({ kind }) => kind === "comparison") ||
     [...objectors, ...waivers].some(({ by }) => isUnplaced(by)) ||
+    (protocol.waiver !== undefined && !pull.commands.complete) ||
     // An admin who works alone may change a workflow.
     (protocol.checks.length > 0 && mayChangeWorkflows(pull) && subject.holds(pull.opener, "admin") === "unknown")
   );
@@ -36,16 +37,19 @@ export function worstOutcome(outcomes: readonly Replay[]): Replay {
 }
 
 /** A check's own words go on to say whom to ask and what to do, which is of no use after the merge. */
-function whatLacked({ kind, state, says, asks, discounted = [] }: ItemVerdict): string {
+function whatLacked({ kind, state, says, asks, doubt, discounted = [] }: ItemVerdict): string {
   const first = says.split(/(?<=\.) (?=[A-Z])/, 1).join();
   if (state === "contrary" || !["review", "attest"].includes(kind)) return first;
-  return discounted[0]?.says ?? (kind === "review" ? `It lacked ${asks}.` : "Nobody had confirmed it.");
+  const refused = (doubt ? discounted.find(({ why }) => why === "unknown") : discounted[0])?.says;
+  if (refused || doubt) return refused ?? "GitHub does not show all that this depends on.";
+  return kind === "review" ? `It lacked ${asks}.` : "Nobody had confirmed it.";
 }
 
-/** Why a protocol holds a pull request, in Markdown. */
-export function whyHeld(protocol: Protocol, subject: PullSubject): string {
+/** Why a protocol holds a pull request, or why that is unknown, in Markdown. */
+export function whyUnmet(protocol: Protocol, subject: PullSubject): string {
   const { evidence = [], because = [], places = [] } = judgeProtocol(protocol, subject) ?? {};
-  const unmet = evidence.find((item) => !isMet(item) && !item.doubt);
+  const lacking = evidence.filter((item) => !isMet(item));
+  const unmet = lacking.find(({ doubt }) => !doubt) ?? lacking[0];
   const [place] = places;
   const trigger = because.find(Boolean);
   const where = place ? `, at ${code(`${place.path}:${place.line}`)}` : "";

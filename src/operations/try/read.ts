@@ -6,7 +6,9 @@ import { needsIn } from "../../core/gate/needs.js";
 import type { ReadFailure, Run, Snapshot } from "../../core/gate/snapshot.js";
 import { LOCK_FILES, LOST_ASSERTIONS } from "../../core/learning/candidates.js";
 import type { Topic } from "../../core/protocol/clause.js";
-import type { Repo } from "../../platform/accounts.js";
+import { isApp } from "../../core/gate/members.js";
+import { commentsOn } from "../../sources/comments/source.js";
+import { cutoffOf, type ReadContext } from "../../sources/source.js";
 import { linesOf } from "../../platform/github/diffs.js";
 import { Lagging } from "../../platform/github/errors.js";
 import { notingForbidden } from "../../platform/github/forbidden.js";
@@ -16,7 +18,7 @@ import { failuresIn } from "../../sources/read-failures.js";
 import { snapshotOf } from "../../sources/snapshot.js";
 import { changedLinesOf } from "../../subjects/learning/changed-lines.js";
 import { readPull, saveMerged } from "../../subjects/pull-request/history.js";
-import type { Listed } from "./repository.js";
+import type { Listed, Overview } from "./repository.js";
 
 /** As `collectingFailures`. Unlike the App, a token may lack the right to read checks, and still tell of the rest. */
 export function toleratingGaps(scope: Scope): Scope {
@@ -46,8 +48,27 @@ const ALWAYS_READ: readonly Topic[] = [
 /** Nobody is asked to review, and overlaps are found among what only the App stores. */
 const NEVER_READ: readonly Topic[] = ["requests", olderOverlaps.topic];
 
+/** Puts in doubt what the App would have known from webhooks, where there is a sign that it matters. */
+async function doubtsAbout(read: ReadContext, { pushers, commands }: Snapshot, { unmerged }: Overview) {
+  const { number, author, commits } = read.pull;
+  const wasOffered = unmerged.some(
+    (other) =>
+      other.number !== number &&
+      other.createdAt <= cutoffOf(read) &&
+      (other.opener.id !== author.id || isApp(author)) &&
+      commits.items.some(({ sha }) => sha === other.head),
+  );
+  const comments = (await commentsOn(read))?.items ?? [];
+  const wasEdited = comments.some(({ edited, by, body }) => edited && !isApp(by) && /\/relic\b/i.test(body));
+  return {
+    ...(wasOffered && { pushers: { ...pushers, complete: false } }),
+    ...(wasEdited && { commands: { ...commands, complete: false } }),
+  };
+}
+
 /** A merged pull request as it stood at its merge, and an open one as it stands. */
-export async function readSnapshot(outer: Scope, repository: Repo, listed: Listed): Promise<Snapshot> {
+export async function readSnapshot(outer: Scope, overview: Overview, listed: Listed): Promise<Snapshot> {
+  const { repository } = overview;
   const scope = toleratingGaps(outer);
   const asked = needsIn(scope.account.rulebook, repository).topics;
   const topics = [...new Set([...ALWAYS_READ, ...asked])].filter((topic) => !NEVER_READ.includes(topic));
@@ -55,7 +76,8 @@ export async function readSnapshot(outer: Scope, repository: Repo, listed: Liste
   if (!read) throw new Lagging("GitHub no longer shows the pull request.");
   const { runs } = read.checks;
   read.checks = { ...read.checks, runs: { ...runs, items: withoutRelics(runs.items) } };
-  const snapshot = Object.assign(await snapshotOf(read), failuresIn(scope));
+  const snapshot = await snapshotOf(read);
+  Object.assign(snapshot, failuresIn(scope), await doubtsAbout(read, snapshot, overview));
   if (listed.mergedAt !== undefined) {
     await saveMerged(scope, repository, read.pull, { snapshot, topics });
     await changedLinesOf(scope, repository, snapshot, async () => linesOf(await filesWithPatches(read)));

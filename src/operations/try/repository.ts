@@ -1,5 +1,6 @@
+import type { Actor } from "../../core/gate/snapshot.js";
 import type { Repo } from "../../platform/accounts.js";
-import { nodesIn, required } from "../../platform/github/answers.js";
+import { actorOf, nodesIn, required, timeOf } from "../../platform/github/answers.js";
 import { fallbackTo } from "../../platform/github/errors.js";
 import type { Installation } from "../../platform/github/installation.js";
 import { type ListedPull, listedPullOf, listMerges } from "../../platform/github/merges.js";
@@ -18,6 +19,9 @@ const REPOSITORY = graphql(`
     pullRequests(states: [OPEN], first: 100, orderBy: { field: UPDATED_AT, direction: DESC }) {
       totalCount nodes { ...ListedPull }
     }
+    unmerged: pullRequests(states: [OPEN, CLOSED], first: 100, orderBy: { field: UPDATED_AT, direction: DESC }) {
+      nodes { number headRefOid createdAt author { ...Actor } }
+    }
   } }
 `);
 
@@ -33,11 +37,13 @@ export interface Overview {
   repository: Repo;
   /** Its id is 0 unless `isMember`. Only a role of `org:NAME` depends on it. */
   owner: { id: number; personal: boolean };
-  /** Whether the token shows the organization's teams and members. */
+  /** Whether the token is a member's. To anyone else, GitHub lists only the members who made that public. */
   isMember: boolean;
   /** The merges and then the open ones, each newest first. */
   pulls: Listed[];
   openLeftOut: number;
+  /** The latest pull requests that were not merged, whose commits another may have taken over. */
+  unmerged: { number: number; head: string; createdAt: number; opener: Actor }[];
 }
 
 /** The organization's id, if the token is a member's and may say so. */
@@ -81,5 +87,9 @@ export async function readOverview(
     isMember: id !== undefined,
     pulls: [...merges, ...open],
     openLeftOut: pullRequests.totalCount - open.length,
+    unmerged: nodesIn(found.unmerged).map(({ number, headRefOid: head, createdAt, author }) => ({
+      ...{ number, head },
+      ...{ createdAt: timeOf(createdAt), opener: actorOf(author) },
+    })),
   };
 }

@@ -7,7 +7,7 @@ import type { Counts } from "../../core/learning/exact-test.js";
 import type { Consequence } from "../../core/protocol/binding.js";
 import type { Repo } from "../../platform/accounts.js";
 import { bestPaying, charterToKeep, countsOf } from "./best.js";
-import { agentsIn, outcomeOf, whyHeld, worstOutcome } from "./outcomes.js";
+import { agentsIn, outcomeOf, whyUnmet, worstOutcome } from "./outcomes.js";
 import type { Listed } from "./repository.js";
 
 export interface TriedPull {
@@ -21,7 +21,7 @@ export interface TriedPull {
   outcome: Replay;
   /** By id. */
   protocols: Record<string, Replay>;
-  /** In Markdown, for each protocol that held it. */
+  /** In Markdown, for each protocol that held it or is unknown. */
   why: Record<string, string>;
   agents: string[];
   /** What it went on to cause. `says` is Markdown. */
@@ -75,14 +75,14 @@ function judgePull({ listed, subject }: History["pulls"][number], protocols: rea
     outcome: subject ? outcomeOf(protocol, subject) : ("unknown" as const),
   }));
   const blocking = outcomes.filter(({ protocol }) => protocol.consequence === "block");
-  const held = outcomes.filter(({ outcome }) => outcome === "held");
+  const unmet = outcomes.filter(({ outcome }) => outcome === "held" || outcome === "unknown");
   return {
     ...{ number, title, url: `${webUrl}/${repository.owner}/${repository.name}/pull/${number}` },
     ...(mergedAt !== undefined && { mergedAt: new Date(mergedAt).toISOString() }),
     read: subject !== undefined,
     outcome: subject ? worstOutcome(blocking.map(({ outcome }) => outcome)) : "unknown",
     protocols: Object.fromEntries(outcomes.map(({ protocol, outcome }) => [protocol.id, outcome])),
-    why: subject ? Object.fromEntries(held.map(({ protocol }) => [protocol.id, whyHeld(protocol, subject)])) : {},
+    why: subject ? Object.fromEntries(unmet.map(({ protocol }) => [protocol.id, whyUnmet(protocol, subject)])) : {},
     agents: subject ? agentsIn(subject) : [],
     friction: episodes
       .filter(({ causes }) => causes.includes(number))

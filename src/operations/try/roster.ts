@@ -20,10 +20,10 @@ export const ROSTER_REQUESTS = 12;
  * what it has. The function that it returns looks up the rest, for the people who took part in them.
  */
 export async function beginRoster(github: ReadOnlyGitHub, overview: Overview, rulebook: Rulebook, gaps: Gaps) {
-  const { repository, isMember } = overview;
+  const { repository } = overview;
   const needs = needsIn(rulebook, repository);
   const readTeams = async (teams: readonly string[]) => {
-    const wanted = { teams: isMember ? teams : [], people: [] };
+    const wanted = { teams, people: [] };
     return (await github.one((client) => readRoster(client, repository, wanted)).catch(gaps.tolerate))?.teams ?? [];
   };
   const teams = new Map(await readTeams(needs.teams));

@@ -26,7 +26,7 @@ async function firstCharter(github: ReadOnlyGitHub, overview: Overview, homeRepo
     .one((client) => readAccountPeople(client, repository.owner, homeRepo), CENSUS_REQUESTS)
     .catch(gaps.tolerate);
   const plan = planFor(census ?? UNKNOWN_ACCOUNT);
-  if (!census || !(owner.personal || isMember))
+  if (!census || !(owner.personal || isMember || census.teams.length > 0))
     gaps.note(`The token did not show the teams of ${repository.owner}, so the charter names none.`);
   const parsed = readCharter(charterFor(plan), builtInPack);
   if (!parsed.ok) throw new Error(`The first charter is not valid. ${parsed.problems.map(describeProblem)}`);

@@ -37,11 +37,11 @@ async function readSnapshots(
   { progress }: TrialOptions,
   gaps: Gaps,
 ): Promise<Map<Listed, Snapshot>> {
-  const { repository, pulls, openLeftOut } = overview;
+  const { pulls, openLeftOut } = overview;
   const queued = await github.one((client) => storePushes(scopes.with(client), overview)).catch(gaps.tolerate);
   const snapshots = new Map<Listed, Snapshot>();
   const read = async (listed: Listed, client: Installation) => {
-    const snapshot = await readSnapshot(scopes.with(client), repository, listed);
+    const snapshot = await readSnapshot(scopes.with(client), overview, listed);
     snapshots.set(listed, queued?.includes(listed) ? { ...snapshot, queued: true } : snapshot);
     progress("Reading pull requests", snapshots.size, pulls.length);
   };

@@ -24,7 +24,9 @@ test("a trial agrees with the backtest of the App that saw the same history happ
   const check = (pr, conclusion = "success") => ({ check: { pr, name: "test", conclusion } });
   const merge = (pr, method = "merge") => ({ merge: { pr, by: "root", method } });
   const push = (pr, by) => ({ push: { pr, by, files: { [`${pr}.md`]: "two\n" } } });
-  const say = (pr, by, command) => ({ comment: { pr, by, body: command.replace("SHA", github.pull(story.pull(pr)).head) } });
+  const say = (pr, by, command) => ({
+    comment: { pr, by, body: command.replace("SHA", github.pull(story.pull(pr)).head) },
+  });
 
   await play(open("good"), open("behind"), check("behind"), review("good", "bo"), check("good"), merge("good"));
   await play(review("behind", "eve"), merge("behind", "squash"), review("behind", "bo"));
@@ -32,7 +34,10 @@ test("a trial agrees with the backtest of the App that saw the same history happ
   await play(open("helped"), push("helped", "bo"), review("helped", "bo"), check("helped"), merge("helped", "rebase"));
   await play(open("fork", { by: "eve", fork: true }), review("fork", "cy"), review("fork", "bo", "request_changes"));
   await play(merge("fork"), open("told", { files: { "notes.md": "TODO\nTODO\n" } }), check("told"));
-  await play(say("told", "root", "/relic attest todo SHA"), say("told", "root", "/relic waive same-diff SHA Only notes"));
+  await play(
+    say("told", "root", "/relic attest todo SHA"),
+    say("told", "root", "/relic waive same-diff SHA Only notes"),
+  );
   await play(merge("told"));
 
   const trial = await tryOn(github, { charter });

@@ -1,5 +1,6 @@
 import { afterEach, expect, test } from "vitest";
 import { readCharter } from "../../../src/core/gate/packs/read.js";
+import { charterToKeep } from "../../../src/operations/try/best.js";
 import { builtInPack } from "../../../src/platform/pack-files.js";
 import { contractChecker } from "../../support/contracts.js";
 import { charterOf, PEER_REVIEW } from "../../support/story.js";
@@ -10,7 +11,10 @@ const charter = charterOf(PEER_REVIEW, CHECKS);
 const outcomes = (pulls, id) => Object.fromEntries(pulls.map(({ number, protocols }) => [number, protocols[id]]));
 
 let world;
-afterEach(() => world.github.close());
+afterEach(async () => {
+  await world?.github.close();
+  world = undefined;
+});
 
 async function withHistory(size, options = {}) {
   world = await bareGitHub(options);
@@ -34,11 +38,11 @@ function mergeOne({ repo = REPO, by = "ana", files = undefined } = {}, before = 
 
 test("100 merges and 30 open pull requests are all judged within 300 requests, of which none writes", async () => {
   const queries = [];
-  const onExchange = (exchange) => queries.push(...(JSON.stringify(exchange).match(/(?<="query":"(\\n| )*)(query|mutation)/g) ?? []));
+  const onExchange = (exchange) =>
+    queries.push(...(JSON.stringify(exchange).match(/(?<="query":"(\\n| )*)(query|mutation)/g) ?? []));
   const github = await withHistory({ merges: 100, open: 30 }, { onExchange });
   const trial = await tryOn(github);
 
-  process.env.SAMPLE && (await import("node:fs")).writeFileSync(process.env.SAMPLE, JSON.stringify({trial, r: github.requests})); // SCRATCH
   expect(trial.message).toBeUndefined();
   expect([trial.merges.length, trial.open.length]).toEqual([100, 30]);
   expect([...trial.merges, ...trial.open].filter(({ read }) => !read)).toEqual([]);
@@ -100,6 +104,30 @@ test("for a stranger to the organization, what rests on a role is unknown, and t
   expect(outside.message).toBeUndefined();
   expect(outside.notes.join()).toMatch(/did not say who can write.*did not show `acme\/reviewers`/);
   expect((await tryOn(github, { as: "visitor" })).notes.join()).toContain("did not show the teams of acme");
+});
+
+test("work that an agent offered before, for someone who then approved it, is not counted as passed", async () => {
+  const github = await withHistory({ merges: 0 });
+  const first = github.openPull({ repo: REPO, by: "helper[bot]", assignees: ["bo"], files: { "a.ts": "one\n" } });
+  const pull = github.openPull({ repo: REPO, by: "ana", sameHeadAs: first });
+  github.closeIssue({ by: "bo", issue: first });
+  world.wait();
+  github.review({ by: "bo", pull, state: "approve" });
+  github.merge({ by: "ana", pull });
+  expect(outcomes((await tryOn(github, { charter })).merges, "peer-review")).toEqual({ 2: "unknown" });
+});
+
+test("the charter to keep is valid without the scopes and the governance that it came from", () => {
+  const rule = { ...PEER_REVIEW, scope: "pay", waiver: "lead", amendment: { supporters: 1 } };
+  const text = JSON.stringify({
+    ...{ ...charterOf(rule), roles: { lead: ["bo"], other: ["cy"] }, agents: { "my[bot]": { operator: "bo" } } },
+    ...{ governance: { supporters: 1 }, scopes: { pay: { repos: ["app"], paths: ["pay/**"] } } },
+  });
+  const given = readCharter(text, builtInPack).value;
+  const kept = readCharter(charterToKeep(given.protocols, given), builtInPack);
+  expect(kept.problems).toBeUndefined();
+  expect([...kept.value.roles.keys(), ...kept.value.agents.keys()]).toEqual(["lead", "my[bot]"]);
+  expect(kept.value.protocols[0].source).toMatchObject({ repos: ["app"], trigger: { all_of: [{ paths: ["pay/**"] }] } });
 });
 
 test("on a personal account, the token's owner attests like anyone else", async () => {

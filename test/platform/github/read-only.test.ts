@@ -20,7 +20,10 @@ async function connect(limit, refuse = (_asked, _path) => undefined) {
     response.writeHead(status, { "content-type": "application/json", ...headers }).end(JSON.stringify(body));
   }).listen(0, "127.0.0.1");
   await once(server, "listening");
-  return { seen, github: new ReadOnlyGitHub({ token: "t", apiUrl: `http://127.0.0.1:${server.address().port}` }, limit) };
+  return {
+    seen,
+    github: new ReadOnlyGitHub({ token: "t", apiUrl: `http://127.0.0.1:${server.address().port}` }, limit),
+  };
 }
 
 const echo = async (it, client) => (await client.query("query Echo($it: Int) { echo(it: $it) }", { it })).echo;
@@ -67,14 +70,20 @@ test("the limit counts retries, and the cheap reads are served before a costly o
 });
 
 test("a secondary limit stops REST and GraphQL alike", async () => {
-  const { github, seen } = await connect(100, () => [403, { message: "secondary rate limit" }, { "retry-after": "60" }]);
+  const { github, seen } = await connect(100, () => [
+    403,
+    { message: "secondary rate limit" },
+    { "retry-after": "60" },
+  ]);
   await expect(github.one((client) => get(client, "ana")).catch(explain)).resolves.toContain("secondary rate limit");
   await expect(github.one((client) => echo(1, client))).rejects.toThrow("pause");
   expect(seen).toHaveLength(1);
 });
 
 test("single sign-on is told from a missing permission", async () => {
-  const errors = [{ type: "FORBIDDEN", path: ["echo"], message: "Resource protected by organization SAML enforcement." }];
+  const errors = [
+    { type: "FORBIDDEN", path: ["echo"], message: "Resource protected by organization SAML enforcement." },
+  ];
   const { github } = await connect(1, () => [200, { data: { echo: null }, errors }]);
   await expect(github.one((client) => echo(1, client)).catch(explain)).resolves.toContain("Configure SSO");
 });
