@@ -13,6 +13,7 @@ const TONES: Record<Replay, string> = { held: "bad", passed: "good", exempt: "go
 const STYLE = `
 main { max-width: 56rem; }
 .figures { display: grid; grid-template-columns: repeat(auto-fit, minmax(9rem, 1fr)); gap: .8rem 1rem; margin: 1.2rem 0; }
+ol { padding-left: 1.6rem; }
 h3 code, .counts code { font-weight: 700; }
 .pulls li { padding: .35rem 0; border-top: 1px solid var(--line); break-inside: avoid; }
 .pulls .soft { display: block; font-size: .9rem; }

@@ -1,9 +1,9 @@
 import type { Charter, Protocol } from "../../core/gate/formats.js";
 import type { Replay } from "../../core/gate/judge.js";
 import { asText, toYaml } from "../../core/gate/packs/export.js";
+import { sourceWithoutScope } from "../../core/gate/scopes.js";
 import { type Counts, chanceOf, liftOf } from "../../core/learning/exact-test.js";
 import { findSeparating, type PastChange } from "../../core/learning/separation.js";
-import { sourceWithoutScope } from "../../core/gate/scopes.js";
 import { outcomeOf } from "./outcomes.js";
 
 const MOST = 3;

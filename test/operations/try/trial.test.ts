@@ -127,7 +127,10 @@ test("the charter to keep is valid without the scopes and the governance that it
   const kept = readCharter(charterToKeep(given.protocols, given), builtInPack);
   expect(kept.problems).toBeUndefined();
   expect([...kept.value.roles.keys(), ...kept.value.agents.keys()]).toEqual(["lead", "my[bot]"]);
-  expect(kept.value.protocols[0].source).toMatchObject({ repos: ["app"], trigger: { all_of: [{ paths: ["pay/**"] }] } });
+  expect(kept.value.protocols[0].source).toMatchObject({
+    repos: ["app"],
+    trigger: { all_of: [{ paths: ["pay/**"] }] },
+  });
 });
 
 test("on a personal account, the token's owner attests like anyone else", async () => {
