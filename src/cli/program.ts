@@ -70,12 +70,17 @@ program
 program
   .command("doctor")
   .description("check the App, its webhooks, the charter and the rulesets, and say how to fix each problem")
+  .option("--live <owner/name>", "instead, test Relic against GitHub in this empty scratch repository, with your token")
   .option("--json", "print the result as JSON")
   .addHelpText(
     "after",
     "\nRun it with the settings of `relic serve`. Exits 0 if nothing is wrong, 1 if something is, and 2 if it could not tell.",
   )
-  .action(async (options) => (await import("./doctor.js")).doctor(options));
+  .action(async (options) =>
+    options.live === undefined
+      ? (await import("./doctor.js")).doctor(options)
+      : (await import("./doctor-live.js")).doctorLive(options, version),
+  );
 
 program
   .command("validate")
@@ -147,6 +152,7 @@ program
   .option("--charter <file>", "also run Relic, installed and enforcing this charter")
   .option("--ci <command>", "run this on pushed code, with your rights, and report it as the check `test`")
   .option("--ci-timeout <time>", "how long that may run; by default, 10m")
+  .option("--break <assumption...>", "act otherwise than Relic assumes of GitHub, to see `relic doctor --live` fail")
   .addHelpText(
     "after",
     '\nExample:\n  relic sandbox --from ../shop --charter relic.yml --ci "npm ci && npm test" --agent coder --agent fixer',

@@ -29,11 +29,11 @@ test("the checker catches a wrong request, and a route that the sandbox lacks", 
   const run = { ...where, name: "gate", head_sha: github.branchHead(repo) };
   await octokit.rest.checks.create({ ...run, conclusions: "success" });
   await expect(octokit.rest.checks.create({ ...run, conclusion: "passed" })).rejects.toMatchObject(refusal(422));
-  await expect(octokit.rest.repos.listTags(where)).rejects.toMatchObject(refusal(501));
+  await expect(octokit.rest.repos.listReleases(where)).rejects.toMatchObject(refusal(501));
   const found = contracts.violations.splice(0).join("\n");
   expect(found).toContain("state must be equal to one of the allowed values");
   expect(found).toContain("no query parameter perpage");
   expect(found).toContain("no body parameter conclusions");
   expect(found).toContain("request/conclusion must be equal to one of the allowed values");
-  expect(found).toContain("does not implement GET /repos/acme/app/tags");
+  expect(found).toContain("does not implement GET /repos/acme/app/releases");
 });

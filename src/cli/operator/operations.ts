@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Relic } from "../../entry/relic.js";
+import { receivedByServer } from "../../operations/doctor/server.js";
 import { storedAuditRequest, writeAudit } from "../../operations/operator/audit.js";
 import { rulesetRequest } from "../../operations/operator/operator.js";
 import { exportRequest } from "../../operations/operator/pack-export.js";
@@ -20,6 +21,9 @@ function operation<Input extends z.ZodType, Output>(
 const OPERATIONS = {
   rulesets: operation(rulesetRequest, (relic, input) => relic.rulesets(input)),
   doctor: operation(z.object({}), (relic) => relic.doctor()),
+  received: operation(z.object({ guids: z.array(z.string()) }), (relic, { guids }) =>
+    receivedByServer(relic.runtime.database, guids),
+  ),
   exportPack: operation(exportRequest, (relic, input) => relic.exportPack(input)),
   backup: operation(z.object({ path: z.string() }), (relic, { path }) => relic.backUp(path)),
   restore: operation(z.object({ path: z.string() }), (relic, { path }) => relic.restore(path)),

@@ -9,7 +9,7 @@ import { describeTrial } from "./trial.js";
 export async function sandbox(written: Options): Promise<void> {
   await requireGit();
   const options = await readOptions(written);
-  const { port, agents, ci, source, charter } = options;
+  const { port, agents, ci, source, charter, faults = {} } = options;
   const interrupt = catchSignals();
   const undo: (() => unknown)[] = [];
   try {
@@ -17,6 +17,7 @@ export async function sandbox(written: Options): Promise<void> {
     else {
       const github = await startTrial(port);
       undo.push(() => github.close());
+      github.setFaults(faults);
       console.log(describeTrial(github));
     }
     if (!interrupt.aborted) await once(interrupt, "abort");

@@ -2,6 +2,7 @@ import parseDuration from "parse-duration";
 import { readCharter } from "../../core/gate/packs/read.js";
 import { HOUR, MINUTE } from "../../core/protocol/duration.js";
 import { packsOnDisk } from "../../platform/pack-files.js";
+import { Assumptions } from "../../sandbox/github/index.js";
 import type { CharterFile } from "../../sandbox/rehearsal/charter.js";
 import type { RehearsalOptions } from "../../sandbox/rehearsal/rehearsal.js";
 import { readSource } from "../../sandbox/rehearsal/source.js";
@@ -19,18 +20,33 @@ export interface Options {
   ciTimeout?: string;
   from?: string;
   charter?: string;
+  break?: string[];
 }
 
 /** Checks all that was given, so that nothing starts if some of it is wrong. */
-export async function readOptions({ port, agent = [], from, charter, ...ci }: Options): Promise<RehearsalOptions> {
+export async function readOptions({
+  port,
+  agent = [],
+  from,
+  charter,
+  break: broken = [],
+  ...ci
+}: Options): Promise<RehearsalOptions> {
   if (!/^\d{1,5}$/.test(port) || Number(port) > 65_535) throw new Error("--port takes a number from 0 to 65535.");
   return {
     port: Number(port),
     agents: [...new Set(agent.map(agentLogin))],
     ci: ciOptions(ci),
+    faults: Object.fromEntries(broken.map((name) => [assumptionNamed(name), false])),
     charter: charter === undefined ? undefined : await charterIn(charter),
     source: from === undefined ? undefined : await readSource(from),
   };
+}
+
+function assumptionNamed(name: string): string {
+  const known = Object.keys(new Assumptions());
+  if (known.includes(name)) return name;
+  throw new Error(`--break takes any of these, and not "${printable(name)}": ${known.join(", ")}.`);
 }
 
 function agentLogin(written: string): string {

@@ -1,5 +1,6 @@
 import { setTimeout } from "node:timers/promises";
 import type { Database } from "../../platform/store/database.js";
+import { inInbox } from "../../platform/store/inbox.js";
 import { type Diagnosis, ok, wrong } from "./diagnosis.js";
 
 const QUESTION = "server:ping";
@@ -12,6 +13,11 @@ const PAUSE_MS = 100;
  */
 export function answerDoctor(database: Database): Promise<() => void> {
   return database.subscribe((topic) => topic === QUESTION && database.publish(ANSWER));
+}
+
+/** How many of these webhook deliveries the store has. Null if no server is running on it. */
+export async function receivedByServer(database: Database, guids: readonly string[]): Promise<number | null> {
+  return (await examineServer(database)).state === "ok" ? (await inInbox(database.prisma, guids)).size : null;
 }
 
 export async function examineServer(database: Database): Promise<Diagnosis> {

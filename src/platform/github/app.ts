@@ -15,6 +15,7 @@ interface Options {
   buckets: Buckets;
   now: () => number;
   log: Logger;
+  schedule?: ClientOptions["schedule"];
 }
 
 const withoutRenewal = (requester: Requester): Identity => ({ requester: async () => requester, renew: () => false });
@@ -24,9 +25,9 @@ export function connectionTo(baseUrl: string, signal: AbortSignal): ClientOption
 }
 
 /** GitHub, as the person who runs a command sees it. */
-export function clientWith(token: string, baseUrl: string): Client {
+export function clientWith(token: string, baseUrl: string, schedule?: ClientOptions["schedule"]): Client {
   const identity = withoutRenewal(requesterFor(baseUrl, token));
-  const connection = connectionTo(baseUrl, new AbortController().signal);
+  const connection = { ...connectionTo(baseUrl, new AbortController().signal), schedule };
   return new Client(connection, identity, new Budget("person", UNMETERED, Date.now), "live");
 }
 
@@ -47,7 +48,7 @@ export class GitHubApp {
     const { appId, privateKey } = options.credentials;
     this.baseUrl = options.apiUrl ?? "https://api.github.com";
     setMaxListeners(0, this.stopping.signal);
-    this.connection = connectionTo(this.baseUrl, this.stopping.signal);
+    this.connection = { ...connectionTo(this.baseUrl, this.stopping.signal), schedule: options.schedule };
     const { hook } = createAppAuth({ appId, privateKey, log: options.log });
     const identity = withoutRenewal(requesterFor(this.baseUrl).defaults({ request: { hook } }));
     this.client = new Client(this.connection, identity, new Budget("app", options.buckets, options.now), "retraction");

@@ -8,18 +8,20 @@ export interface Delivery {
   event: string;
   delivered_at: number;
   status_code: number | null;
+  repository_id?: number | null;
 }
 
 /** The App's webhook deliveries since a time, a page at a time, newest first. */
 export async function* deliveriesSince(app: Client, since: number): AsyncGenerator<Delivery[]> {
   for await (const { page } of app.pages("GET /app/hook/deliveries", {})) {
     const recent = page
-      .map(({ id, guid, event, delivered_at, status_code }) => ({
+      .map(({ id, guid, event, delivered_at, status_code, repository_id }) => ({
         id: String(id),
         guid,
         event,
         delivered_at: timeOf(delivered_at),
         status_code,
+        repository_id: repository_id === null ? null : Number(repository_id),
       }))
       .filter(({ delivered_at }) => delivered_at >= since);
     yield recent;

@@ -35,6 +35,11 @@ export function readInstallation(app: Client, id: number) {
   return orMissing(app.rest("GET /app/installations/{installation_id}", { installation_id: id }).then(installationOf));
 }
 
+/** The installation that has this repository, if one does. */
+export function installationOn(app: Client, repository: { owner: string; repo: string }) {
+  return orMissing(app.rest("GET /repos/{owner}/{repo}/installation", repository).then(installationOf));
+}
+
 export async function listRepositories(github: Installation) {
   const all = [];
   for await (const { page } of github.pages("GET /installation/repositories", {})) {

@@ -30,7 +30,7 @@ const REST_PERMISSIONS = ["admin", "write", "read", "none"] as const;
 type Abilities = Partial<Record<"admin" | "maintain" | "push" | "triage", boolean>>;
 
 /** For a custom role, these flags are those of the role that it is based on. */
-function permissionBy({ admin, maintain, push, triage }: Abilities = {}): Permission {
+export function permissionBy({ admin, maintain, push, triage }: Abilities = {}): Permission {
   if (admin) return "admin";
   if (maintain) return "maintain";
   if (push) return "write";

@@ -1,4 +1,5 @@
 import { hashOf } from "../../core/protocol/hash.js";
+import type { Client } from "./client.js";
 import { fallbackTo, orMissing } from "./errors.js";
 import { type Installation, type RepoRef, repoParams } from "./installation.js";
 import type { Params } from "./request.js";
@@ -117,7 +118,7 @@ export function sameChecks(wanted: Ruleset, actual: FoundRuleset): boolean {
   return hashOf(requirementsIn(wanted.rules)) === hashOf(requirementsIn(actual.rules));
 }
 
-export async function listRulesets(github: Installation, place: RepoRef) {
+export async function listRulesets(github: Client, place: RepoRef) {
   const all = await github.all("GET /repos/{owner}/{repo}/rulesets", { ...repoParams(place), includes_parents: false });
   return all.map(({ id, name }) => ({ id, name }));
 }
@@ -130,7 +131,7 @@ export async function readRuleset(github: Installation, place: RepoRef, id: numb
   return { id, name, target, enforcement, updated_at, bypass_actors, conditions, rules };
 }
 
-export async function putRuleset(github: Installation, place: RepoRef, ruleset: Ruleset, id?: number): Promise<number> {
+export async function putRuleset(github: Client, place: RepoRef, ruleset: Ruleset, id?: number): Promise<number> {
   const parameters = { ...repoParams(place), ...ruleset };
   const written = await (id === undefined
     ? github.rest("POST /repos/{owner}/{repo}/rulesets", parameters)
@@ -138,7 +139,7 @@ export async function putRuleset(github: Installation, place: RepoRef, ruleset: 
   return written.id;
 }
 
-export async function deleteRuleset(github: Installation, place: RepoRef, id: number): Promise<void> {
+export async function deleteRuleset(github: Client, place: RepoRef, id: number): Promise<void> {
   await orMissing(github.rest(`DELETE ${ONE}`, { ...repoParams(place), ruleset_id: id }));
 }
 

@@ -13,6 +13,7 @@ export type { Job } from "./actions/jobs.js";
 export type { CheckRunView } from "./actions/views.js";
 export * from "./api/values.js";
 export { BARE_ENV, git } from "./storage/import.js";
+export { Assumptions } from "./world/assumptions.js";
 export type { Faults } from "./world/faults.js";
 
 export type GitHub = Awaited<ReturnType<typeof startGitHub>>;

@@ -1,5 +1,5 @@
 import { type CiOptions, startCi } from "../ci/runner.js";
-import type { GitHub } from "../github/index.js";
+import type { Faults, GitHub } from "../github/index.js";
 import { foundOrganization, MAINTAINER, ORGANIZATION, OWNER, PEOPLE, startEmpty } from "../trial.js";
 import { adaptCharter, type CharterFile } from "./charter.js";
 import { copySource, type Source } from "./source.js";
@@ -13,6 +13,7 @@ export interface RehearsalOptions {
   source: Source | undefined;
   charter: CharterFile | undefined;
   ci: Omit<CiOptions, "repo"> | undefined;
+  faults?: Partial<Faults>;
 }
 
 export interface Rehearsal {
@@ -26,12 +27,13 @@ export interface Rehearsal {
 
 /** Starts a sandbox with `acme/app`. With a charter, Relic is installed on it. `defer` gets what undoes each step. */
 export async function startRehearsal(
-  { port, agents, source, charter, ci }: RehearsalOptions,
+  { port, agents, source, charter, ci, faults = {} }: RehearsalOptions,
   defer: (undo: () => unknown) => void,
 ): Promise<Rehearsal> {
   const stage = charter && (await (await import("../stage.js")).openStage({ port }));
   const github = stage?.github ?? (await startEmpty(port));
   defer(() => (stage ?? github).close());
+  github.setFaults(faults);
   const { files, people: named = [], teams = [], notes = [] } = charter ? adaptCharter(charter, agents) : {};
   const people = [...new Set([...PEOPLE, ...named])].filter((login) => login !== ORGANIZATION);
   const by = OWNER;

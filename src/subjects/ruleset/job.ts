@@ -65,7 +65,7 @@ export function rulesetsAreDue(scope: Scope, repository: Repo, state: RulesetSta
   );
 }
 
-async function bypassActors({ account, github }: Scope): Promise<Bypass> {
+export async function bypassActors({ account, github }: Scope): Promise<Bypass> {
   const { charter, pins } = account.rulebook;
   const teams = await findTeamIds(github, charter.bypass.filter(isTeam));
   const identify = async (entry: string): Promise<[BypassActor["actor_type"], number | null | undefined]> => {

@@ -14,7 +14,7 @@ const WORKING: AppPermissions = {
 };
 
 type OrgInput = By & { org: string };
-type Grant = { login: string; access: Access; repo?: RepoRef };
+type Grant = { login: string; access: Access; repo?: RepoRef; customRole?: string };
 type TeamChange = { team: string; add?: string[]; remove?: string[] };
 type TokenScope = { account?: string; repos?: RepoRef[]; permissions?: AppPermissions };
 
@@ -121,11 +121,13 @@ export function accountActions(world: World) {
     },
 
     /** On one repository or, without `repo`, on all of the account's. Logins that were never set are writers. */
-    setAccess({ by, account: accountLogin, login, access, repo: ref }: AccountInput & Grant) {
+    setAccess({ by, account: accountLogin, login, access, repo: ref, customRole }: AccountInput & Grant) {
       const [account, actor, user] = [world.account(accountLogin), world.account(by), world.account(login)];
       const repo = ref === undefined ? undefined : world.repo(ref);
       if (repo) requireAccess(repo, actor, "admin");
       else requireOwner(account, actor);
+      if (customRole) repo?.customRoles.set(user, customRole);
+      else repo?.customRoles.delete(user);
       changeAccess(repo ? [repo] : [...account.repos], user, actor, () => (repo ?? account).access.set(user, access));
     },
 
@@ -198,10 +200,11 @@ export function accountActions(world: World) {
      * A person's access token or, for a bot, an installation token. By default that is for the first account that has the
      * sandbox's App installed.
      */
-    tokenFor(login: string, { account: owner, repos, permissions = WORKING }: TokenScope = {}) {
+    tokenFor(login: string, { account: owner, repos, permissions: given }: TokenScope = {}) {
+      const permissions = given ?? WORKING;
       const user = world.account(login);
       const token = `${user.app ? "ghs" : "ghp"}_${randomBytes(18).toString("hex")}`;
-      if (!user.app) world.tokens.set(token, { kind: "user", user });
+      if (!user.app) world.tokens.set(token, { kind: "user", user, permissions: given });
       else {
         const account = owner
           ? world.account(owner)

@@ -164,7 +164,8 @@ export function issueActions(world: World) {
       if (issue.locked && (by.kind === "Bot" || !can(issue.repo, by, "write")))
         throw new Refusal(403, "Unable to create comment because issue is locked.");
       const text = newText(world, issue.repo, by, input.body);
-      const comment = world.register<Comment>({ ...text, kind: "IssueComment", id: world.nextLongId(), issue });
+      const id = world.faults.commentIdsRise ? world.nextLongId() : 2 ** 33 - world.nextId();
+      const comment = world.register<Comment>({ ...text, kind: "IssueComment", id, issue });
       touch(world, issue);
       issue.comments.push(comment);
       announceComment(comment, by, "created");

@@ -101,6 +101,8 @@ function withDefaults(world: World, ruleset: StoredRuleset): StoredRuleset {
     },
     required_status_checks: { do_not_enforce_on_create: false },
   };
+  const dropped = (type: string) =>
+    type === "required_status_checks" && !world.faults.rulesetsKeepParameters ? defaults[type] : {};
   return {
     ...ruleset,
     bypass_actors: ruleset.bypass_actors.map(({ actor_id = null, actor_type, bypass_mode = "always" }) => ({
@@ -109,7 +111,7 @@ function withDefaults(world: World, ruleset: StoredRuleset): StoredRuleset {
       bypass_mode,
     })),
     rules: ruleset.rules.map(({ type, parameters }) =>
-      parameters ? { type, parameters: { ...defaults[type], ...parameters } } : { type },
+      parameters ? { type, parameters: { ...defaults[type], ...parameters, ...dropped(type) } } : { type },
     ),
   };
 }

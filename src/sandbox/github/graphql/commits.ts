@@ -59,7 +59,8 @@ export const commitFields: Fields<CommitNode> = {
       .filter((pull) => pull.merge || (!landed && pull.state === "open"))
       .filter((pull) => {
         const merged = pull.merge ? commitsOfPull({ ...pull, head: pull.merge.commit }) : [];
-        return merged.includes(commit) || commitsOfPull(pull).includes(commit);
+        const named = scope.world.faults.rebasedCommitsHavePull ? merged : merged.slice(-1);
+        return named.includes(commit) || commitsOfPull(pull).includes(commit);
       });
     return connection(
       ordered(

@@ -1,3 +1,4 @@
+import { micromark } from "micromark";
 import { associationOf } from "../payloads/accounts.js";
 import { commentUrl } from "../payloads/issues.js";
 import { iso, nodeId, threadUrl } from "../payloads/links.js";
@@ -51,7 +52,8 @@ const textFields: Fields<EditableText & { kind: string }> = {
   authorAssociation: (text) => associationOf(text.repo, text.author),
   reactionGroups: () => NO_REACTIONS,
   includesCreatedEdit: (text) => text.versions.length > 0,
-  viewerDidAuthor: (text, _, { caller }) => "user" in caller && caller.user === text.author,
+  viewerDidAuthor: (text, _, { world, caller }) =>
+    "user" in caller && caller.user === text.author && (caller.kind === "user" || world.faults.appsKnowOwnComments),
   body: (text) => text.body,
   createdAt: (text) => iso(text.createdAt),
   updatedAt: (text) => iso(text.updatedAt),
@@ -137,6 +139,16 @@ export const issueFields: Fields<Issue> = {
 export const commentFields: Fields<Comment> = {
   ...textFields,
   url: (comment, _, { world }) => commentUrl(world, comment),
+  lastEditedAt: (comment, _, { world }) =>
+    iso(world.faults.commentsShowEdits ? comment.versions.at(-1)?.at : undefined),
+  bodyHTML: ({ body }, _, { world }) =>
+    micromark(body).replace(/<code[\s\S]*?<\/code>|(?<![\w/])@[\w-]+/g, (found) =>
+      found.startsWith("<") && world.faults.codeMentionsNobody
+        ? found
+        : found.replace(/@([\w-]+)/g, (text, login) =>
+            world.findAccount(login) ? `<a class="user-mention" href="${world.url}/${login}">${text}</a>` : text,
+          ),
+    ),
   isMinimized: () => false,
   minimizedReason: () => null,
 };

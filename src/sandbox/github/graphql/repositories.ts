@@ -1,8 +1,8 @@
 import { fullName, iso, repoUrl } from "../payloads/links.js";
 import { repoJson } from "../payloads/repositories.js";
-import { accessOf, can, hasFirstLevelAccess } from "../world/access.js";
+import { accessOf, can, hasFirstLevelAccess, shownAccessOf } from "../world/access.js";
 import { codeownersAt } from "../world/codeowners.js";
-import type { Repo, Thread } from "../world/model.js";
+import type { Account, Repo, Thread } from "../world/model.js";
 import { queueRuleOn } from "../world/rules.js";
 import { entriesOf, pullsOf } from "../world/threads.js";
 import {
@@ -90,8 +90,12 @@ export const repositoryFields: Fields<Repo> = {
     const people =
       typeof args.login === "string" ? [world.findAccount(args.login) ?? []].flat() : [...world.accounts.values()];
     // Unlike REST, it leaves out the members of child teams (peter-evans/slash-command-dispatch#120).
-    const collaborators = people.filter((user) => hasFirstLevelAccess(repo, user));
-    return connection(collaborators, args, (user) => ({ permission: accessOf(repo, user).toUpperCase() }));
+    const collaborators = people.filter(
+      (user) => hasFirstLevelAccess(repo, user) && shownAccessOf(world, repo, user) !== "none",
+    );
+    const shown = (user: Account) =>
+      repo.customRoles.has(user) && !world.faults.customRolesShowBase ? "read" : shownAccessOf(world, repo, user);
+    return connection(collaborators, args, (user) => ({ permission: shown(user).toUpperCase() }));
   },
 
   pullRequest(repo, { number }: { number: number }, scope) {

@@ -37,6 +37,19 @@ export const appRoutes: Routes = {
     credential: "jwt",
     answer: (call) => ({ body: installationJson(call.world, installationIn(call)) }),
   },
+  "GET /repos/{owner}/{repo}/installation": {
+    credential: "jwt",
+    answer(call) {
+      const repo = call.world.findRepo(`${call.param("owner")}/${call.param("repo")}`) ?? missing("repository");
+      const { installation } = repo.owner;
+      return {
+        body: installationJson(
+          call.world,
+          installation && covers(installation, repo) ? installation : missing("installation"),
+        ),
+      };
+    },
+  },
   "POST /app/installations/{installation_id}/access_tokens": {
     credential: "jwt",
     answer(call) {

@@ -1,6 +1,8 @@
+import { z } from "zod";
 import { Refusal } from "../api/values.js";
 import { commitJson } from "../payloads/commits.js";
-import { repoApi, repoUrl } from "../payloads/links.js";
+import { nodeId, repoApi, repoUrl } from "../payloads/links.js";
+import { requireAccess } from "../world/access.js";
 import { tipOf } from "../world/commits.js";
 import type { Repo } from "../world/model.js";
 import { rulesetsOn } from "../world/rules.js";
@@ -24,7 +26,36 @@ function protectionJson(world: World, repo: Repo, branch: string) {
   };
 }
 
+const newRef = z.object({ ref: z.string().regex(/^refs\/(heads|tags)\/./), sha: z.string().length(40) });
+
 export const branchRoutes: Routes = {
+  "GET /repos/{owner}/{repo}/tags"(call) {
+    const repo = call.repo("metadata");
+    const api = repoApi(call.world, repo);
+    return call.list([...repo.tags], ([name, { sha }]) => ({
+      ...{ name, node_id: nodeId({ kind: "Ref", id: name }), commit: { sha, url: `${api}/commits/${sha}` } },
+      ...{ zipball_url: `${api}/zipball/${encodeURI(name)}`, tarball_url: `${api}/tarball/${encodeURI(name)}` },
+    }));
+  },
+  "POST /repos/{owner}/{repo}/git/refs"(call) {
+    const repo = call.repo("contents", "write");
+    requireAccess(repo, call.world.account(call.by), "write");
+    const { ref, sha } = call.body(newRef);
+    if (repo.branches.size === 0) throw new Refusal(409, "Git Repository is empty.");
+    const commit = repo.commits.get(sha);
+    if (!commit) throw new Refusal(422, "Object does not exist");
+    const name = ref.replace(/^refs\/\w+\//, "");
+    if (ref.startsWith("refs/heads/"))
+      call.actions.createBranch({ by: call.by, repo: repo.id, branch: name, from: sha });
+    else if (repo.tags.has(name)) throw new Refusal(422, "Reference already exists");
+    else repo.tags.set(name, commit);
+    const git = `${repoApi(call.world, repo)}/git`;
+    const object = { type: "commit", sha, url: `${git}/commits/${sha}` };
+    return {
+      status: 201,
+      body: { ref, node_id: nodeId({ kind: "Ref", id: ref }), url: `${git}/${encodeURI(ref)}`, object },
+    };
+  },
   "GET /repos/{owner}/{repo}/branches"(call) {
     const repo = call.repo("contents");
     return call.list([...repo.branches.keys()].sort(), (name) => {

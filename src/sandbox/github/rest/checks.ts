@@ -16,7 +16,6 @@ const MAX_OUTPUT = 65_535;
 
 const time = z.iso.datetime({ offset: true }).transform((text) => Math.floor(Date.parse(text) / 1000) * 1000);
 
-// GitHub takes any path and line, whether or not the commit has them.
 const annotation = z
   .object({
     path: z.string().min(1),
@@ -71,7 +70,13 @@ export const checkRoutes: Routes = {
       const repo = writableRepo(call);
       const body = call.body(creation);
       const fields = { ...fieldsOf(body), name: body.name };
-      const run = createRun(world, suiteFor(world, repo, commitAt(repo, body.head_sha), appOf(call)), fields);
+      const commit = commitAt(repo, body.head_sha);
+      if (
+        !world.faults.annotationsTakeAnyPath &&
+        fields.annotations?.some(({ path }) => !world.store.entryAt(commit.tree, path))
+      )
+        throw new Refusal(422, "Validation Failed", [{ resource: "CheckRun", code: "invalid", field: "annotations" }]);
+      const run = createRun(world, suiteFor(world, repo, commit, appOf(call)), fields);
       return { status: 201, body: runJson(world, run) };
     },
   },
@@ -82,7 +87,8 @@ export const checkRoutes: Routes = {
     const { world } = call;
     const run = runIn(world, writableRepo(call), Number(call.param("check_run_id")));
     if (run.suite.app !== appOf(call)) throw new Refusal(403, NOT_ACCESSIBLE);
-    updateRun(world, run, fieldsOf(call.body(update)));
+    const { status, conclusion, ...rest } = fieldsOf(call.body(update));
+    updateRun(world, run, world.faults.updatesFinishRuns ? { status, conclusion, ...rest } : rest);
     return { body: runJson(world, run) };
   },
   "GET /repos/{owner}/{repo}/actions/runs/{run_id}/jobs"(call) {

@@ -99,7 +99,7 @@ export const commitRoutes: Routes = {
       ref: `refs/heads/${each.branch}`,
       timestamp: iso(each.at),
       activity_type: each.type,
-      actor: userJson(world, each.actor),
+      actor: world.faults.activityNamesPusher ? userJson(world, each.actor) : null,
     }));
     return { body, headers };
   },

@@ -44,6 +44,14 @@ export const labelRoutes: Routes = {
     if (new_name !== undefined) throw new Refusal(501, "The sandbox does not implement renaming a label.");
     return { body: labelJson(call.world, repo, Object.assign(label, fields)) };
   },
+  "DELETE /repos/{owner}/{repo}/labels/{name}"(call) {
+    const repo = call.repo("issues", "write");
+    requireAccess(repo, call.world.account(call.by), "write");
+    const label = repo.labels.get(call.param("name").toLowerCase()) ?? missing("label");
+    repo.labels.delete(label.name.toLowerCase());
+    for (const thread of repo.issues.values()) thread.labels = thread.labels.filter((each) => each !== label);
+    return { status: 204 };
+  },
   "POST /repos/{owner}/{repo}/issues/{issue_number}/labels"(call) {
     const thread = threadIn(call, "write");
     return setLabels(call, thread, [...thread.labels.map(({ name }) => name), ...call.body(addition)]);

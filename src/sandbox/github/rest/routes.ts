@@ -4,6 +4,7 @@ import { branchRoutes } from "./branches.js";
 import type { Route } from "./call.js";
 import { checkRoutes } from "./checks.js";
 import { commitRoutes } from "./commits.js";
+import { contentRoutes } from "./contents.js";
 import { deploymentRoutes } from "./deployments.js";
 import { issueRoutes } from "./issues.js";
 import { labelRoutes } from "./labels.js";
@@ -23,6 +24,7 @@ export const ROUTES = Object.entries({
   ...workflowRunRoutes,
   ...commitRoutes,
   ...branchRoutes,
+  ...contentRoutes,
   ...rulesetRoutes,
   ...deploymentRoutes,
   ...issueRoutes,

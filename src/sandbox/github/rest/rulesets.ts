@@ -67,7 +67,10 @@ export const rulesetRoutes: Routes = {
       const rules = rulesetsOn(call.world, repo, call.param("branch")).flatMap(({ id, rules }) =>
         rules.map((rule) => ({ ...rule, ruleset_id: id })),
       );
-      return call.list(rules, (rule) => ({ ...rule, ...source }));
+      const listed = rules.filter(
+        ({ type }) => type !== "required_status_checks" || call.world.faults.branchRulesListChecks,
+      );
+      return call.list(listed, (rule) => ({ ...rule, ...source }));
     },
   },
 };

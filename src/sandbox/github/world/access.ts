@@ -17,6 +17,12 @@ export function accessOf(repo: Repo, user: Account): Access {
   return best;
 }
 
+/** The access that the API shows someone to have. */
+export function shownAccessOf({ faults }: World, repo: Repo, user: Account): Access {
+  if (!faults.ownersAreCollaborators && repo.owner.owners.has(user)) return "none";
+  return faults.teamAccessIsListed ? accessOf(repo, user) : ownAccessOf(repo, user);
+}
+
 /** Whether the user has access of their own or as a direct member of a team. Child teams do not count. */
 export function hasFirstLevelAccess(repo: Repo, user: Account): boolean {
   const grantsIt = (team: Team) => team.members.has(user) && (team.access.get(repo) ?? "none") !== "none";
@@ -71,7 +77,8 @@ export function sees(caller: Caller, repo: Repo): boolean {
 /** Whether a token's permissions cover a call. What a person may write is checked by the action itself. */
 export function permits(caller: Caller, repo: Repo, permission: string, level: Level): boolean {
   if (level === "read" && !repo.private) return true;
-  if (caller.kind === "user") return true;
+  if (caller.kind === "user")
+    return !caller.permissions || grants({ metadata: "read", ...caller.permissions }, permission, level);
   return (
     caller.kind === "installation" && installationReaches(caller, repo) && grants(caller.permissions, permission, level)
   );

@@ -1,5 +1,7 @@
+import { Assumptions } from "./assumptions.js";
+
 /** Failures to inject, and switches for behaviour that GitHub does not document. Rates are from 0 to 1. */
-export class Faults {
+export class Faults extends Assumptions {
   latencyMs = 0;
   /** Every API call gets 502. World actions and webhooks go on. */
   down = false;

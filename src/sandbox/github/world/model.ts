@@ -76,11 +76,15 @@ export interface Repo {
   pushedAt: number;
   defaultBranch: string;
   branches: Map<string, Commit>;
+  /** Only REST makes and lists them. */
+  tags: Map<string, Commit>;
   /** Shared with its forks, as on GitHub. */
   commits: Map<string, Commit>;
   parent: Repo | undefined;
   forks: Map<Account, Repo>;
   access: Map<Account, Access>;
+  /** The name of each custom role that someone holds. Their `access` is the role that it is based on. */
+  customRoles: Map<Account, string>;
   issues: Map<number, Issue | Pull>;
   labels: Map<string, Label>;
   rulesets: Map<number, StoredRuleset>;
@@ -357,8 +361,8 @@ export type Caller =
   | { kind: "anonymous" }
   | { kind: "app" }
   | { kind: "client" }
-  /** A token from the App's sign-in expires, and reaches only what the App is installed on. */
-  | { kind: "user"; user: Account; viaApp?: { expiresAt: number } }
+  /** A token from the App's sign-in expires, and reaches only what the App is installed on. A fine-grained one has `permissions`. */
+  | { kind: "user"; user: Account; viaApp?: { expiresAt: number }; permissions?: AppPermissions | undefined }
   | {
       kind: "installation";
       user: Account;

@@ -2,8 +2,9 @@ import { z } from "zod";
 import { type Access, type BypassActor, Refusal, type Rule } from "../api/values.js";
 import { contains } from "../storage/history.js";
 import { accessOf, can, membersOf } from "./access.js";
+import type { Assumptions } from "./assumptions.js";
 import { tipOf } from "./commits.js";
-import type { Account, Pull, Repo, StoredRuleset } from "./model.js";
+import type { Account, Pull, Repo, Run, StoredRuleset } from "./model.js";
 import { latestStatuses, PASSING_CONCLUSIONS, runsOf } from "./suites.js";
 import type { World } from "./world.js";
 
@@ -79,11 +80,11 @@ export function brokenRules(world: World, repo: Repo, branch: string, by: Accoun
     (change.kind === "merge" ? change.bypass : actor.bypass_mode !== "pull_request") && isActor(repo, by, actor);
   const broken = rulesetsOn(world, repo, branch)
     .filter((ruleset) => !ruleset.bypass_actors.some(bypasses))
-    .flatMap((ruleset) => ruleset.rules.flatMap((rule) => violations(repo, rule, change)));
+    .flatMap((ruleset) => ruleset.rules.flatMap((rule) => violations(world, repo, rule, change)));
   if (change.kind !== "delete" && !(accessOf(repo, by) === "admin" && (change.kind !== "merge" || change.bypass))) {
     const sha = change.kind === "merge" ? change.pull.head.sha : change.sha;
     for (const { context, app_id } of repo.protections.get(branch) ?? []) {
-      const state = checkState(repo, sha, context, app_id ?? undefined);
+      const state = checkState(world, repo, sha, context, app_id ?? undefined);
       if (state !== "passing") broken.push(`Required status check "${context}" is ${state}.`);
     }
   }
@@ -123,7 +124,7 @@ function isActor(repo: Repo, user: Account, { actor_type, actor_id }: BypassActo
   }
 }
 
-function violations(repo: Repo, rule: Rule, change: BranchChange): string[] {
+function violations(world: World, repo: Repo, rule: Rule, change: BranchChange): string[] {
   const when = (broken: boolean, message: string) => (broken ? [message] : []);
   switch (rule.type) {
     case "creation":
@@ -167,7 +168,7 @@ function violations(repo: Repo, rule: Rule, change: BranchChange): string[] {
         const state =
           behind && parameters.strict_required_status_checks_policy
             ? "expected"
-            : checkState(repo, sha, context, integration_id);
+            : checkState(world, repo, sha, context, integration_id);
         return when(state !== "passing", `Required status check "${context}" is ${state}.`);
       });
     }
@@ -185,7 +186,7 @@ function checksRequiredOn(world: World, repo: Repo, branch: string) {
 /** The state, on one commit, of each check that the branch requires. */
 export function requiredStates(world: World, repo: Repo, branch: string, sha: string): string[] {
   return checksRequiredOn(world, repo, branch).map(({ context, integration_id }) =>
-    checkState(repo, sha, context, integration_id),
+    checkState(world, repo, sha, context, integration_id),
   );
 }
 
@@ -212,20 +213,33 @@ export function isApproved(pull: Pull, count: number): boolean {
   return count === 0 || (approvals >= count && !latest.includes("CHANGES_REQUESTED"));
 }
 
+const passes = (assumed: Assumptions, { conclusion }: Run) =>
+  PASSING_CONCLUSIONS.includes(conclusion) || (conclusion === "action_required" && !assumed.actionRequiredBlocks);
+
+/** Of the runs of one name, the newest. */
+function decidingRun(assumed: Assumptions, runs: readonly Run[]): Run | undefined {
+  const newest = runs.at(-1);
+  const finished = runs.filter(({ status }) => status === "completed");
+  if (!newest || finished.length === 0) return newest;
+  if (newest.status !== "completed") return assumed.runningCheckReplacesPass ? newest : finished.at(-1);
+  const replaces = passes(assumed, newest) ? assumed.newerPassReplacesHold : assumed.newerHoldReplacesPass;
+  return replaces ? newest : (finished.find((run) => passes(assumed, run) !== passes(assumed, newest)) ?? newest);
+}
+
 /** A run and a status that share the name must both pass. */
-function checkState(repo: Repo, sha: string, name: string, appId: number | undefined): string {
-  const run = runsOf(repo, sha).findLast(
+function checkState({ faults }: World, repo: Repo, sha: string, name: string, source: number | undefined): string {
+  const appId = faults.requiredSourceIsEnforced ? source : undefined;
+  const runs = runsOf(repo, sha).filter(
     ({ suite, ...other }) =>
       other.name === name && suite.workflow?.event !== "workflow_dispatch" && (!appId || suite.app.id === appId),
   );
+  const run = decidingRun(faults, runs);
   const status = latestStatuses(repo, sha).find(
     ({ context, creator }) => context.toLowerCase() === name.toLowerCase() && (!appId || creator.app?.id === appId),
   );
   if (!run && !status) return "expected";
   if ((run && run.status !== "completed") || status?.state === "pending") return "in progress";
-  return (run && !PASSING_CONCLUSIONS.includes(run.conclusion)) || (status && status.state !== "success")
-    ? "failing"
-    : "passing";
+  return (run && !passes(faults, run)) || (status && status.state !== "success") ? "failing" : "passing";
 }
 
 export const queueRule = z.object({
