@@ -50,9 +50,9 @@ export function standInRole(subject: GateSubject, { verb, role, independent }: C
   return roleForAllOwners(subject, { count: 1, independent, byCommand: true });
 }
 
-function callerFault({ members, pull }: GateSubject, { by }: GateCommand): DiscountReason | undefined {
-  if (members.isAgent(by)) return { why: "role", says: "is an agent, and only a person can call an emergency" };
-  const overdue = pull && overdueFault(pull, by);
+function callerFault({ members, pull }: GateSubject, call: GateCommand): DiscountReason | undefined {
+  if (members.isAgent(call.by)) return { why: "role", says: "is an agent, and only a person can call an emergency" };
+  const overdue = pull && overdueFault(pull, call);
   return overdue ? { why: "overdue", says: overdue } : undefined;
 }
 

@@ -4,8 +4,10 @@ import type { Db } from "../../platform/store/database.js";
 import { readMemo, readMemos, removeMemo, saveMemos } from "../../platform/store/memos.js";
 
 // A follow-up is stored from the merge until its issue is closed. After that, the ledger has all of it.
+// One that was reviewed late is also kept, since the emergencies that were called meanwhile stay refused.
 
 const PREFIX = "follow-up:";
+const LATE = "late-review:";
 
 type Key = Pick<FollowUp, "repository" | "pull">;
 type Store = Pick<Scope, "database" | "account">;
@@ -17,6 +19,9 @@ export const loadFollowUp = ({ database, account }: Store, key: Key) =>
 
 export const saveFollowUp = ({ database, account }: Store, followUp: FollowUp, db: Db = database.prisma) =>
   saveMemos(db, account.id, PREFIX, [[keyOf(followUp), followUp]]);
+
+export const saveLateReview = ({ account }: Store, followUp: FollowUp, db: Db) =>
+  saveMemos(db, account.id, LATE, [[keyOf(followUp), followUp]]);
 
 export const removeFollowUp = ({ database, account }: Store, key: Key) =>
   removeMemo(database.prisma, account.id, PREFIX + keyOf(key));
@@ -33,3 +38,9 @@ export async function loadFollowUps({ database, account }: Store, db: Db = datab
 }
 
 export const unreviewedFollowUps = async (store: Store) => (await loadFollowUps(store)).filter(({ review }) => !review);
+
+/** Those that may have been overdue at some time, the unreviewed first. */
+export async function unreviewedOrLate(store: Store): Promise<FollowUp[]> {
+  const unreviewed = await unreviewedFollowUps(store);
+  return [...unreviewed, ...(await readMemos(store.database.prisma, store.account.id, LATE, followUpSchema)).values()];
+}

@@ -1,28 +1,33 @@
 import { type FollowUp, threadOf } from "../../core/gate/emergency/follow-up.js";
-import { callersOn, emergencyData, type Overdue } from "../../core/gate/emergency/overdue.js";
+import { callsOn, emergencyData, type Overdue } from "../../core/gate/emergency/overdue.js";
+import type { GateCommand } from "../../core/gate/snapshot.js";
 import type { Account, Repo } from "../../platform/accounts.js";
 import type { Scope } from "../../platform/scope.js";
 import { commandsFact } from "../comments/commands.js";
 import { commandsIn } from "../comments/source.js";
 import { aboutPull, type Facts } from "../facts.js";
-import { cutoffOf, type Source } from "../source.js";
-import { unreviewedFollowUps } from "./follow-ups.js";
+import type { Source } from "../source.js";
+import { unreviewedOrLate } from "./follow-ups.js";
 
-/** The follow-ups that these callers have overdue at a time, as the readers of one repository may know of them. */
+/** Within one of GitHub's whole seconds, the comments' ids give their order. */
+const wasOverdue = ({ by, dueAt, review }: FollowUp, call: GateCommand) =>
+  by.id === call.by.id && dueAt <= call.at && (!review || (call.at - review.at || call.id - review.comment) < 0);
+
+/** For each call, a follow-up that its caller had overdue at the time, as the readers of one repository may know of it. */
 export function overdueAmong(
   { repositories }: Account,
   followUps: readonly FollowUp[],
-  { repository, callers, at }: { repository: Repo; callers: readonly number[]; at: number },
+  { repository, calls }: { repository: Repo; calls: readonly GateCommand[] },
 ): Overdue[] {
-  return followUps
-    .filter(({ by, dueAt }) => callers.includes(by.id) && dueAt <= at)
-    .map((followUp) => {
-      const place = repositories.get(followUp.repository);
-      const elsewhere = place?.private === false ? `${place.owner}/${place.name}` : null;
-      const prefix = followUp.repository === repository.id ? "" : elsewhere;
-      const issue = prefix === null ? null : `${prefix}#${threadOf(followUp)}`;
-      return { caller: followUp.by.id, dueAt: followUp.dueAt, issue };
-    });
+  return calls.flatMap((call) => {
+    const followUp = followUps.find((each) => wasOverdue(each, call));
+    if (!followUp) return [];
+    const place = repositories.get(followUp.repository);
+    const elsewhere = place?.private === false ? `${place.owner}/${place.name}` : null;
+    const prefix = followUp.repository === repository.id ? "" : elsewhere;
+    const issue = prefix === null ? null : `${prefix}#${threadOf(followUp)}`;
+    return [{ call: call.id, dueAt: followUp.dueAt, reviewed: followUp.review !== undefined, issue }];
+  });
 }
 
 /** The scope for a read of these pull requests, by the commands that are stored. */
@@ -39,10 +44,9 @@ export const emergenciesSource: Source = {
     const { scope, repository } = read;
     const { emergency } = scope.account.rulebook.charter;
     const { commands } = await commandsIn(read);
-    const callers = commands ? callersOn({ commands }) : [];
-    if (!emergency || callers.length === 0) return {};
-    const at = Math.min(scope.clock.now(), cutoffOf(read));
-    const overdue = overdueAmong(scope.account, await unreviewedFollowUps(scope), { repository, callers, at });
+    const calls = commands ? callsOn({ commands }) : [];
+    if (!emergency || calls.length === 0) return {};
+    const overdue = overdueAmong(scope.account, await unreviewedOrLate(scope), { repository, calls });
     return emergencyData.supplied({ overdue, terms: { review: emergency.review, within: emergency.within } });
   },
 };

@@ -14,7 +14,7 @@ import type { Scope } from "../../platform/scope.js";
 import { appendToLedger } from "../../platform/store/ledger.js";
 import { refuseCommands } from "../../reconciler/replies.js";
 import { answeredFact, commandsOn, type PostedCommand } from "../../sources/comments/commands.js";
-import { loadFollowUp, removeFollowUp, saveFollowUp } from "../../sources/emergencies/follow-ups.js";
+import { loadFollowUp, removeFollowUp, saveFollowUp, saveLateReview } from "../../sources/emergencies/follow-ups.js";
 import { aboutPull, LAG_MS, loadFacts } from "../../sources/facts.js";
 import { readMembers } from "../../sources/roles/members.js";
 import { overdueJob } from "./overdue.js";
@@ -105,7 +105,7 @@ class FollowUpJob {
   private async recordReview({ id: comment, by, at, note }: PostedCommand): Promise<void> {
     const { scope, repository } = this;
     const { pull, head } = this.followUp;
-    const reviewed = { ...this.followUp, review: { by, note } };
+    const reviewed = { ...this.followUp, review: { by, note, at, comment } };
     await scope.database.transaction(async (tx) => {
       await appendToLedger(tx, scope.account.id, {
         ...{ key: `emergency_review:${repository.id}:${pull}`, kind: "emergency_review", at, actor: by },
@@ -113,6 +113,7 @@ class FollowUpJob {
         data: { head, issue: threadOf(reviewed), note, comment },
       });
       await saveFollowUp(scope, reviewed, tx);
+      if (at >= reviewed.dueAt) await saveLateReview(scope, reviewed, tx);
       await scope.queue.enqueue([overdueJob(scope)], tx);
     });
     this.followUp = reviewed;

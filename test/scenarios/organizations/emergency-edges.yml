@@ -107,7 +107,7 @@ scenarios:
       - comment: { issue: a, by: dee, body: /relic reviewed looks *fine* }
       - expect: { issue: a, tracked: closed, says: "dee reviewed it: looks *fine*" }
 
-  - name: "Emergency: a pass is taken back when a review falls due, in any repository, and comes back"
+  - name: "Emergency: a call from before a review falls due stands, and one from after stays refused"
     steps:
       - *open
       - *call
@@ -115,17 +115,19 @@ scenarios:
       - open: { pr: b, by: ana, repo: .github, files: { b.ts: one } }
       - comment: { pr: b, by: ana, body: "/relic emergency {head} down" }
       - open: { pr: c, by: ana, files: { c.ts: one } }
-      - comment: { pr: c, by: ivy, body: "/relic emergency {head} down" }
-      - wait: 59m
+      - wait: 60m
       - expect: { pr: b, gate: pass }
-      - wait: 1m
+      - push: { pr: b, by: ana, files: { b.ts: two } }
+      - comment: { pr: b, by: ana, body: "/relic emergency {head} down" }
       - expect: { pr: b, gate: hold, says: [overdue] }
+      - comment: { pr: c, by: ivy, body: "/relic emergency {head} down" }
       - expect: { pr: c, gate: pass }
       - open: { pr: d, by: ana, files: { d.ts: one } }
       - comment: { pr: d, by: ana, body: "/relic emergency {head} down" }
       - expect: { pr: d, gate: hold, replies: ["(#2)"] }
       - &reviewed { comment: { issue: a, by: dee, body: /relic reviewed } }
-      - expect: { pr: b, gate: pass }
+      - expect: { pr: b, gate: hold, says: [call this one again] }
+      - comment: { pr: d, by: ana, body: "/relic emergency {head} still down" }
       - expect: { pr: d, gate: pass }
 
   - name: "Emergency: the sweep does all of it when every webhook is lost"

@@ -19,7 +19,7 @@ export const followUpSchema = z.object({
   issue: z.object({ number: z.number(), openedAt: z.number() }).optional(),
   /** The repository takes no issues, so the review is given on the pull request. */
   onPull: z.literal(true).optional(),
-  review: z.object({ by: actorSchema, note: z.string() }).optional(),
+  review: z.object({ by: actorSchema, note: z.string(), at: z.number(), comment: z.number() }).optional(),
 });
 export type FollowUp = z.infer<typeof followUpSchema>;
 

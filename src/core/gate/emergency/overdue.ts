@@ -1,12 +1,13 @@
 import { z } from "zod";
 import { describeTime } from "../../protocol/duration.js";
 import { defineData } from "../data.js";
-import type { Actor, Snapshot } from "../snapshot.js";
+import type { GateCommand, Snapshot } from "../snapshot.js";
 
 const overdueSchema = z.object({
-  /** The id of whoever called that emergency. */
-  caller: z.number(),
+  /** The id of the comment that called an emergency while that review was overdue. */
+  call: z.number(),
   dueAt: z.number(),
+  reviewed: z.boolean(),
   /** Such as `#12` or `acme/app#12`. Null where this repository's readers may not know of it. */
   issue: z.string().nullable(),
 });
@@ -16,22 +17,24 @@ export type Overdue = z.infer<typeof overdueSchema>;
 export const emergencyData = defineData(
   "emergency",
   z.object({
-    /** The callers' earlier emergencies whose review is overdue. */
+    /** The callers' earlier emergencies whose review was overdue at a call. */
     overdue: z.array(overdueSchema),
     /** The charter's, kept because it may change before the merge is recorded. */
     terms: z.object({ review: z.string(), within: z.number() }),
   }),
 );
 
-export const callersOn = ({ commands }: Pick<Snapshot, "commands">): number[] =>
-  commands.items.filter(({ verb }) => verb === "emergency").map(({ by }) => by.id);
+export const callsOn = ({ commands }: Pick<Snapshot, "commands">): GateCommand[] =>
+  commands.items.filter(({ verb }) => verb === "emergency");
 
-/** Why this person can call no emergency now, as the end of a sentence. */
-export function overdueFault(pull: Snapshot, caller: Actor): string | undefined {
+/** Why its author could call no emergency when they posted this, as the end of a sentence. */
+export function overdueFault(pull: Snapshot, { id }: GateCommand): string | undefined {
   const known = emergencyData.in(pull);
   if (!known) return "Relic has not read whether their earlier emergencies were reviewed";
-  const first = known.overdue.find((each) => each.caller === caller.id);
+  const first = known.overdue.find(({ call }) => call === id);
   if (!first) return undefined;
+  if (first.reviewed)
+    return "the review of their earlier emergency was overdue then. It has been given, so call this one again";
   const where = first.issue ?? "it is in a private repository, and Relic's dashboard lists it";
-  return `the review of their earlier emergency has been overdue since ${describeTime(first.dueAt)} (${where}). This one counts once that is reviewed`;
+  return `the review of their earlier emergency has been overdue since ${describeTime(first.dueAt)} (${where}). Call this one again once that is reviewed`;
 }
