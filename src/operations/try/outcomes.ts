@@ -10,6 +10,12 @@ import { isUpdatePull } from "../../core/learning/updaters.js";
 import { code } from "../../core/protocol/markdown.js";
 import { sentence } from "../../core/protocol/words.js";
 
+function withoutGroup(subject: PullSubject): PullSubject {
+  const { group: _, ...rest } = subject.pull;
+  const pull = { ...rest, queued: true } as const;
+  return { ...subject, pull, commit: pull };
+}
+
 /** In doubt the gate holds, and does not always say that it was in doubt. These are the cases that a token adds. */
 function mayRestOnDoubt(protocol: Protocol, subject: PullSubject): boolean {
   const { pull } = subject;
@@ -20,6 +26,8 @@ function mayRestOnDoubt(protocol: Protocol, subject: PullSubject): boolean {
     pull.readFailures?.some(({ kind }) => kind === "comparison") ||
     [...objectors, ...waivers].some(({ by }) => isUnplaced(by)) ||
     (protocol.waiver !== undefined && !pull.commands.complete) ||
+    // A queue may have merged it on the checks of a later group.
+    (pull.group !== undefined && replay(protocol, withoutGroup(subject)) !== "held") ||
     // An admin who works alone may change a workflow.
     (protocol.checks.length > 0 && mayChangeWorkflows(pull) && subject.holds(pull.opener, "admin") === "unknown")
   );

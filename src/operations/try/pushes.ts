@@ -3,17 +3,19 @@ import { activityPages } from "../../platform/github/activity.js";
 import type { Scope } from "../../platform/scope.js";
 import { pushFact } from "../../sources/commits/pushes.js";
 import { aboutBranch, aboutCommit, storeFacts } from "../../sources/facts.js";
-import type { Listed, Overview } from "./repository.js";
+import type { Overview } from "./repository.js";
 
 const MAX_PAGES = 25;
 /** How far apart GitHub's two records of one merge may be. */
 const SAME_TIME_MS = 10 * SECOND;
 
+export type WasQueued = (mergeCommit: string, mergedAt: number) => boolean;
+
 /**
  * Stores the repository's latest pushes as their webhooks would have. That saves each pull request a request for its
- * own branch's. It returns the pull requests that a merge queue merged, as far as it read.
+ * own branch's. What it read also tells which merges came from a queue.
  */
-export async function storePushes(scope: Scope, { repository, pulls }: Overview): Promise<Listed[]> {
+export async function storePushes(scope: Scope, { repository, pulls }: Overview): Promise<WasQueued> {
   const oldest = Math.min(...pulls.map(({ mergedAt = Number.POSITIVE_INFINITY }) => mergedAt));
   const updates = [];
   let untraced = pulls.filter(({ fork }) => !fork);
@@ -36,5 +38,7 @@ export async function storePushes(scope: Scope, { repository, pulls }: Overview)
   ]);
   await storeFacts(scope, repository, facts);
   const queued = updates.filter(({ type }) => type === "merge_queue_merge");
-  return pulls.filter(({ mergedAt = 0 }) => queued.some(({ push }) => Math.abs(push.at - mergedAt) <= SAME_TIME_MS));
+  const direct = new Set(updates.filter(({ type }) => type === "pr_merge").map(({ push }) => push.after));
+  // A queue lands a batch in one push, which names only the last merge.
+  return (commit, at) => !direct.has(commit) && queued.some(({ push }) => Math.abs(push.at - at) <= SAME_TIME_MS);
 }

@@ -4,6 +4,7 @@ import { addedAndDeleted, ignoredLines } from "../../core/gate/lines/files.js";
 import { matchingLines } from "../../core/gate/lines/question.js";
 import { isApp } from "../../core/gate/members.js";
 import { needsIn } from "../../core/gate/needs.js";
+import { groupAtMerge } from "../../core/gate/queue.js";
 import type { ReadFailure, Run, Snapshot } from "../../core/gate/snapshot.js";
 import { LOCK_FILES, LOST_ASSERTIONS } from "../../core/learning/candidates.js";
 import type { Topic } from "../../core/protocol/clause.js";
@@ -11,13 +12,18 @@ import { linesOf } from "../../platform/github/diffs.js";
 import { Lagging } from "../../platform/github/errors.js";
 import { notingForbidden } from "../../platform/github/forbidden.js";
 import type { Scope } from "../../platform/scope.js";
+import type { Checks } from "../../sources/checks/read.js";
 import { commentsOn } from "../../sources/comments/source.js";
 import { filesWithPatches } from "../../sources/diff/patches.js";
+import { groupOf } from "../../sources/merge-groups/groups.js";
+import { withReports } from "../../sources/merge-groups/merged.js";
+import { withChecks } from "../../sources/merge-groups/read.js";
 import { failuresIn } from "../../sources/read-failures.js";
 import { snapshotOf } from "../../sources/snapshot.js";
 import { cutoffOf, type ReadContext } from "../../sources/source.js";
 import { changedLinesOf } from "../../subjects/learning/changed-lines.js";
 import { readPull, saveMerged } from "../../subjects/pull-request/history.js";
+import type { WasQueued } from "./pushes.js";
 import type { Listed, Overview } from "./repository.js";
 
 /** As `collectingFailures`. Unlike the App, a token may lack the right to read checks, and still tell of the rest. */
@@ -31,11 +37,23 @@ export function toleratingGaps(scope: Scope): Scope {
 }
 
 /** Where Relic is installed, a token shows its checks as any other App's. */
-function withoutRelics<Each extends Run>(runs: readonly Each[]): Each[] {
+function withoutRelics(checks: Checks): Checks {
   const isGate = ({ name, workflow, appId }: Run) =>
     name.split(" (")[0] === GATE && workflow === null && appId !== null;
-  const apps = new Set(runs.filter(isGate).map(({ appId }) => appId));
-  return runs.filter(({ appId }) => !apps.has(appId));
+  const apps = new Set(checks.runs.items.filter(isGate).map(({ appId }) => appId));
+  return { ...checks, runs: { ...checks.runs, items: checks.runs.items.filter(({ appId }) => !apps.has(appId)) } };
+}
+
+/** A queue merges its group's own commit, so that has the group's checks. */
+async function inQueue(read: ReadContext, snapshot: Snapshot, wasQueued?: WasQueued): Promise<Partial<Snapshot>> {
+  const { scope, repository, pull } = read;
+  const { mergeCommit, mergedAt } = pull;
+  if (!mergeCommit || mergedAt === null || !wasQueued?.(mergeCommit.oid, mergedAt)) return {};
+  const matters = needsIn(scope.account.rulebook, repository).checks.length > 0 && snapshot.runs.complete;
+  const [checked] = matters ? await withChecks(scope, repository, [{ head: mergeCommit.oid }]) : [];
+  if (!checked) return { queued: true };
+  const group = groupOf({ ...checked, seenAt: pull.createdAt, checks: withoutRelics(checked.checks) }, mergedAt);
+  return { group: await withReports(read, snapshot, groupAtMerge(group, mergedAt)) };
 }
 
 /** What the search for friction and the drafts need, which costs no request beyond the diff. */
@@ -67,17 +85,26 @@ async function doubtsAbout(read: ReadContext, { pushers, commands }: Snapshot, {
 }
 
 /** A merged pull request as it stood at its merge, and an open one as it stands. */
-export async function readSnapshot(outer: Scope, overview: Overview, listed: Listed): Promise<Snapshot> {
+export async function readSnapshot(
+  outer: Scope,
+  overview: Overview,
+  listed: Listed,
+  wasQueued?: WasQueued,
+): Promise<Snapshot> {
   const { repository } = overview;
   const scope = toleratingGaps(outer);
   const asked = needsIn(scope.account.rulebook, repository).topics;
   const topics = [...new Set([...ALWAYS_READ, ...asked])].filter((topic) => !NEVER_READ.includes(topic));
   const read = await readPull(scope, repository, listed, topics);
   if (!read) throw new Lagging("GitHub no longer shows the pull request.");
-  const { runs } = read.checks;
-  read.checks = { ...read.checks, runs: { ...runs, items: withoutRelics(runs.items) } };
+  read.checks = withoutRelics(read.checks);
   const snapshot = await snapshotOf(read);
-  Object.assign(snapshot, failuresIn(scope), await doubtsAbout(read, snapshot, overview));
+  Object.assign(
+    snapshot,
+    failuresIn(scope),
+    await doubtsAbout(read, snapshot, overview),
+    await inQueue(read, snapshot, wasQueued),
+  );
   if (listed.mergedAt !== undefined) {
     await saveMerged(scope, repository, read.pull, { snapshot, topics });
     await changedLinesOf(scope, repository, snapshot, async () => linesOf(await filesWithPatches(read)));

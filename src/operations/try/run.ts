@@ -38,11 +38,10 @@ async function readSnapshots(
   gaps: Gaps,
 ): Promise<Map<Listed, Snapshot>> {
   const { pulls, openLeftOut } = overview;
-  const queued = await github.one((client) => storePushes(scopes.with(client), overview)).catch(gaps.tolerate);
+  const wasQueued = await github.one((client) => storePushes(scopes.with(client), overview)).catch(gaps.tolerate);
   const snapshots = new Map<Listed, Snapshot>();
   const read = async (listed: Listed, client: Installation) => {
-    const snapshot = await readSnapshot(scopes.with(client), overview, listed);
-    snapshots.set(listed, queued?.includes(listed) ? { ...snapshot, queued: true } : snapshot);
+    snapshots.set(listed, await readSnapshot(scopes.with(client), overview, listed, wasQueued));
     progress("Reading pull requests", snapshots.size, pulls.length);
   };
   progress("Reading pull requests", 0, pulls.length);

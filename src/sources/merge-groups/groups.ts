@@ -15,7 +15,10 @@ export type CheckedGroup<Row = GroupRow> = Row & {
 };
 
 /** A group's commit as evidence. Its age counts from when the queue built it. */
-export function groupOf({ head, seenAt, checks, failures, readFailures }: CheckedGroup, now: number) {
+export function groupOf(
+  { head, seenAt, checks, failures, readFailures }: CheckedGroup<Pick<GroupRow, "head" | "seenAt">>,
+  now: number,
+) {
   // A commit's message can skip the workflows of a push or a pull request, and not those of a merge group.
   const workflows = workflowsAt(now, { ...checks.workflowsBefore(), skipped: false }, checks.firstSuite?.at ?? seenAt);
   return {

@@ -46,3 +46,18 @@ test("a trial agrees with the backtest of the App that saw the same history happ
   expect(Object.keys(tried)).toHaveLength(6);
   expect(new Set(Object.values(tried).flatMap(Object.values))).toEqual(new Set(["held", "passed", "exempt"]));
 });
+
+test("a merge from a queue passes only if its group's checks did too", async () => {
+  const queued = { ...charterOf(rule("fresh", { check: "test", fresh: "base" })), mode: "observe" };
+  const { stage, github, play } = await begin({ charter: queued });
+  await play({ merge_queue: { requires: ["build"] } });
+  for (const conclusion of ["success", "failure"]) {
+    const pr = conclusion;
+    await play({ open: { pr, by: "ana", files: { [pr]: "one" } } }, { check: { pr, name: "test" } });
+    await play({ check: { pr, name: "build" } }, { land: { files: { other: pr } } }, { enqueue: { pr, by: "ana" } });
+    await play({ check: { pr, name: "test", group: true, conclusion } }, { check: { pr, name: "build", group: true } });
+  }
+  const trial = await tryOn(github, { charter: queued });
+  expect(await backtestOn(stage, trial)).toEqual({ 1: { fresh: "passed" }, 2: { fresh: "held" } });
+  expect(trial.merges.map(({ protocols }) => protocols.fresh)).toEqual(["unknown", "passed"]);
+});
