@@ -92,8 +92,11 @@ export function gapsOf(account: Account, repositories: readonly Repo[], history:
       const governed = checksFor(rulebook, repository, repository.defaultBranch).length > 0;
       return { at, gap: governed ? undefined : "ungoverned" };
     });
-  return [
-    ...accountGaps(history),
-    ...repositories.flatMap((each) => [...absences(each, history.events), ...between(ungoverned(each), each)]),
-  ];
+  const ofAccount = accountGaps(history);
+  const installedAt = ofAccount.find(({ kind }) => kind === "before_install")?.until ?? EVER;
+  const ofRepositories = repositories.flatMap((each) => [
+    ...absences(each, history.events),
+    ...between(ungoverned(each), each),
+  ]);
+  return [...ofAccount, ...ofRepositories.map((gap) => ({ ...gap, from: Math.max(gap.from, installedAt) }))];
 }

@@ -11,12 +11,14 @@ export const AUDIT_STYLE = `
 .audit th { font-weight: 600; }
 .audit tr > :last-child { padding-right: 0; }
 .audit p { margin: 0; }
+.audit tr { break-inside: avoid; }
+.audit .date { white-space: nowrap; }
 .audit .soft { font-size: inherit; }
 .audit .plain { display: grid; gap: .2rem; }
 .audit .plain + .plain { margin-top: .4rem; }
-.changes th:nth-child(1) { width: 26%; }
+.changes th:nth-child(1) { width: 27%; }
 .changes th:nth-child(2) { width: 15%; }
-.changes th:nth-child(3) { width: 33%; }
+.changes th:nth-child(3) { width: 31%; }
 .periods th:not(:last-child) { width: 19%; }
 `;
 
@@ -35,13 +37,18 @@ const Head = ({ names }: { names: readonly string[] }) => (
 
 export const ChangesHead = () => <Head names={COLUMNS} />;
 
+/** Keeps a line from breaking inside a date. */
+const Sentence = ({ text }: { text: string }) => (
+  <bdi>
+    {text.split(/(\d{4}-\d\d-\d\d)/).map((part, index) => (index % 2 ? <span class="date">{part}</span> : part))}
+  </bdi>
+);
+
 const Lines = ({ of, soft }: { of: readonly Child[]; soft?: boolean }) =>
   of.length === 0 ? null : (
     <ul class={soft ? "plain soft" : "plain"}>
       {of.map((line) => (
-        <li>
-          <bdi>{line}</bdi>
-        </li>
+        <li>{typeof line === "string" ? <Sentence text={line} /> : line}</li>
       ))}
     </ul>
   );
@@ -50,14 +57,15 @@ function Exception({ of, row, clock }: { of: AuditException; row: AuditRow; cloc
   const review = words.describeReview(of, clock);
   return (
     <>
-      <span class={`badge ${TONES[of.kind]}`}>{of.kind}</span> <bdi>{words.describeException(of, row, clock)}</bdi>
-      {review && <p>{of.review ? review : <strong>{review}</strong>}</p>}
+      <span class={`badge ${TONES[of.kind]}`}>{of.kind}</span>{" "}
+      <Sentence text={words.describeException(of, row, clock)} />
+      {review && <p>{of.review ? <Sentence text={review} /> : <strong>{review}</strong>}</p>}
     </>
   );
 }
 
 export function ChangeRow({ row, clock }: { row: AuditRow; clock: words.Clock }) {
-  const { repo, pull, title, commit, by, formerName, branch, deployment, exceptions } = row;
+  const { repo, pull, title, commit, by, formerName, exceptions } = row;
   const approvals = (counted: boolean) =>
     row.approvals.filter((each) => each.counted === counted).map((each) => words.describeApproval(each, clock));
   const protocols = row.protocols.map(words.describeProtocol);
@@ -68,15 +76,14 @@ export function ChangeRow({ row, clock }: { row: AuditRow; clock: words.Clock })
           <strong>{pull === null ? repo : `${repo}#${pull}`}</strong> <bdi>{title}</bdi>
         </p>
         <p>
-          {deployment ? "To " : "Into "}
-          <bdi>{deployment?.environment ?? branch}</bdi>: {words.describeAction(row)}
+          <bdi>{words.describeAction(row)}</bdi>
         </p>
         <p class="soft">
           <time datetime={row.at}>{clock(row.at)}</time>
           {by && ` by ${by}`}
         </p>
         <p class="soft">
-          {commit && <code title={commit}>{shortSha(commit)}</code>} entry {row.ledger}
+          {commit && <code title={commit}>{shortSha(commit)}</code>} ledger entry {row.ledger}
           {formerName && `, in what was then ${formerName}`}
         </p>
       </td>
@@ -111,7 +118,7 @@ function Table({ names, rows }: { names: readonly string[]; rows: readonly (read
           <tr>
             {cells.map((text, index) => (
               <td data-label={names[index]}>
-                <bdi>{text}</bdi>
+                <Sentence text={text} />
               </td>
             ))}
           </tr>

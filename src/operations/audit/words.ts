@@ -38,9 +38,11 @@ export const describeChecks = ({ checks }: AuditRow) =>
 export const describeTests = ({ tests }: AuditRow) =>
   tests.map(({ artifact, passed, commit }) => `${artifact}: ${count(passed, "test")} passed on ${shortSha(commit)}`);
 
-export function describeAction({ kind, forced, queued, deployment }: AuditRow): string {
-  if (!deployment) return kind === "push" ? (forced ? "force push" : "push") : queued ? "merge by queue" : "merge";
-  return `deployment, ${deployment.outcome}${deployment.attempt > 1 ? `, attempt ${deployment.attempt}` : ""}`;
+export function describeAction({ kind, branch, forced, queued, deployment }: AuditRow): string {
+  if (kind === "push") return `${forced ? "Force-pushed" : "Pushed"} to ${branch ?? "a branch"}`;
+  if (!deployment) return `Merged into ${branch ?? "a branch"}${queued ? " by the queue" : ""}`;
+  const { environment, outcome, attempt } = deployment;
+  return `Deployment to ${environment}${attempt > 1 ? `, attempt ${attempt}` : ""}: ${outcome}`;
 }
 
 export function describeException(
@@ -54,9 +56,9 @@ export function describeException(
   if (kind === "emergency") return `${by} called an emergency${when}, which passed ${ids}: ${reason}`;
   if (kind === "observed")
     return ids ? `Would have been held by ${ids}.` : "Would have been refused, as a direct push.";
-  if (row.kind === "push") return `${by ?? "Someone"} pushed past the gate. GitHub asks for no reason.`;
+  if (row.kind === "push") return `${by ?? "Someone"} pushed past the gate. No reason is on record.`;
   const did = row.kind === "merge" ? `${by ?? "Someone"} merged` : "Someone whom GitHub does not name let it run";
-  return `${did} ${ids ? `without meeting ${ids}` : "before Relic had judged it"}. GitHub asks for no reason.`;
+  return `${did} ${ids ? `without meeting ${ids}` : "before Relic had judged it"}. No reason is on record.`;
 }
 
 /** Only an emergency is reviewed afterwards. */

@@ -163,6 +163,7 @@ thead th { color: var(--soft); }
   .entry > :nth-child(3) { grid-area: 2 / 1 / 3 / -1; }
   .entry > :nth-child(4) { justify-self: end; }
 }
+@media print { .skip, .tabs, .bar form, button, .button { display: none; } }
 ${AUDIT_STYLE}${STACKED_TABLES}`;
 
 /** The content security policy allows this text, and no other style. */
