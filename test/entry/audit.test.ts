@@ -176,7 +176,7 @@ test("the dashboard pages, and the command fails on a broken ledger or a downloa
   ]);
 
   vi.spyOn(console, "error").mockImplementation(() => {});
-  // A row of the second batch has a time that cannot be written.
+  // The last row has a time that cannot be written.
   await prisma.ledgerEntry.updateMany({
     where: { key: "200" },
     data: {

@@ -9,6 +9,7 @@ import { readCharters } from "../../platform/past-rules.js";
 import {
   type AuditEntry,
   type EntryFilter,
+  endOfBatch,
   type Position,
   parseStored,
   readChanges,
@@ -23,7 +24,7 @@ import { actorIn, type Change, changeIn, subjectOf } from "./entry.js";
 import { exceptionsOf } from "./exceptions.js";
 import type { AuditException, AuditRow } from "./shapes.js";
 
-const BATCH = 200;
+const BATCH = 500;
 const LAST_DAY = Date.UTC(9999, 0);
 const NO_EVIDENCE = auditEvidenceSchema.parse({ contributors: [] });
 
@@ -132,16 +133,18 @@ async function rowOf(reading: Reading, entry: AuditEntry): Promise<AuditRow | un
 
 /** An account's audit, oldest first. It reads a batch at a time, as the rows are taken, and checks nobody's rights. */
 export async function* auditRows(db: Db, account: Account, query: RowQuery = {}): AsyncGenerator<AuditRow> {
-  const { repositoryIds = "all", from = 0, until = LAST_DAY, upTo = 2 ** 31 - 1, exceptions = false } = query;
+  const { repositoryIds = "all", from = 0, until = LAST_DAY, upTo = 2 ** 31 - 1, exceptions = false, after } = query;
   const reading = { db, account, upTo, rulebookBefore: rulebooksOf(account, await readCharters(db, account.id)) };
-  for (let { after } = query, more = true; more; ) {
-    const page = { after, exceptional: exceptions, limit: BATCH };
-    const entries = await readChanges(db, account.id, { repositoryIds, from, until, upTo }, page);
+  for (let start = Math.max(from, after?.at ?? from); start < until; ) {
+    const end = await endOfBatch(db, account.id, start, BATCH);
+    if (end === undefined) return;
+    const batch = { repositoryIds, from: start, until: Math.min(end, until), upTo };
+    const entries = await readChanges(db, account.id, batch, { after, exceptional: exceptions });
     for (const entry of entries) {
       const row = await rowOf(reading, entry);
       if (row && (!exceptions || row.exceptions.length > 0)) yield row;
     }
-    [after, more] = [entries.at(-1), entries.length === BATCH];
+    start = end;
     // The embedded store answers without a turn of the event loop, so webhooks would wait for the whole audit.
     await setImmediate();
   }

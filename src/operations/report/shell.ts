@@ -10,7 +10,7 @@ interface Shell {
 }
 
 /** JSX as HTML. A string is escaped, so a tag that one piece opens and another closes needs Hono's `raw`. */
-export const markup = (content: Child): string => String(html`${content}`);
+const markup = (content: Child): string => String(html`${content}`);
 
 function opening({ title, style = "" }: Shell): string {
   const rules = REPORT_STYLE + style;

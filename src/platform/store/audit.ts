@@ -39,23 +39,38 @@ const IS_CHANGE = Prisma.sql`(kind IN ('merge', 'push') OR kind = 'bypass' AND N
 const SIGNS = ['"state":"missing"', '"state":"contrary"', '"state":"waived"', '"decision":"unjudged"'];
 const MAY_BE_EXCEPTION = Prisma.sql`(kind IN ('bypass', 'push') OR ${Prisma.join(SIGNS.map(has), " OR ")})`;
 
+/**
+ * When the next so many entries from a time have ended. Undefined if there is none. With a plain `LIMIT`, and no
+ * statistics on the table, PostgreSQL would sort all the later entries for each batch.
+ */
+export async function endOfBatch(db: Db, accountId: number, from: number, size: number): Promise<number | undefined> {
+  const [row] = await db.$queryRaw<{ last: number | null }[]>`
+    SELECT round(date_part('epoch', max(at)) * 1000) AS last FROM (
+      SELECT at FROM "LedgerEntry" WHERE "accountId" = ${accountId}::bigint AND at >= ${time(from)}
+      ORDER BY at LIMIT (SELECT ${size}::int)) batch`;
+  return typeof row?.last === "number" ? row.last + 1 : undefined;
+}
+
 /** The entries that stand for a merge, a push or a deployment, oldest first. `exceptional` may leave some that are not. */
 export function readChanges(
   db: Db,
   accountId: number,
   { repositoryIds, from, until, upTo }: EntryFilter,
-  { after, exceptional, limit }: { after: Position | undefined; exceptional: boolean; limit: number },
+  { after, exceptional }: { after: Position | undefined; exceptional: boolean },
 ): Promise<AuditEntry[]> {
   const conditions = [
-    Prisma.sql`at >= ${time(Math.max(from, after?.at ?? from))} AND at < ${time(until)} AND seq <= ${upTo}::int`,
+    Prisma.sql`seq <= ${upTo}::int`,
     after !== undefined && Prisma.sql`(at, seq) > (${time(after.at)}, ${after.seq}::int)`,
     repositoryIds !== "all" && Prisma.sql`"repositoryId" = ANY(${repositoryIds}::bigint[])`,
     IS_CHANGE,
     exceptional && MAY_BE_EXCEPTION,
   ].filter((condition) => condition !== false);
+  // `OFFSET 0` keeps the other conditions from drawing the planner to another index.
   return db.$queryRaw<AuditEntry[]>`
-    SELECT ${COLUMNS} FROM "LedgerEntry" entry WHERE "accountId" = ${accountId}::bigint AND ${Prisma.join(conditions, " AND ")}
-    ORDER BY entry.at, seq LIMIT ${limit}`;
+    SELECT ${COLUMNS} FROM (
+      SELECT * FROM "LedgerEntry"
+      WHERE "accountId" = ${accountId}::bigint AND at >= ${time(from)} AND at < ${time(until)} OFFSET 0) entry
+    WHERE ${Prisma.join(conditions, " AND ")} ORDER BY entry.at, seq`;
 }
 
 /** Every entry of some rare kinds, oldest first. `about` is one pull request, under any name of its repository. */
