@@ -113,12 +113,12 @@ function entryOf({ accountId: _, repositoryId, ...row }: Row): LedgerEntry {
 export async function verifyLedger(db: Db, accountId: number, ...anchors: LedgerHead[]): Promise<LedgerCheck> {
   let head = EMPTY_LEDGER;
   const broken = (seq: number, what: string): LedgerCheck => ({ ok: false, seq, problem: `Entry ${seq} ${what}.` });
-  for (let rows: Row[] | undefined; !rows || rows.length === PAGE; ) {
-    rows = await db.ledgerEntry.findMany({
-      where: { accountId, ...(head.seq > 0 && { seq: { gt: head.seq } }) },
-      orderBy: { seq: "asc" },
-      take: PAGE,
-    });
+  const last = await ledgerHead(db, accountId);
+  do {
+    // A range, because with `take` and no statistics PostgreSQL would sort all the later entries for each page.
+    const seq = { ...(head.seq > 0 && { gt: head.seq }), lte: head.seq + PAGE };
+    const rows = await db.ledgerEntry.findMany({ where: { accountId, seq }, orderBy: { seq: "asc" } });
+    if (rows.length === 0 && head.seq < last.seq) return broken(head.seq + 1, "is missing");
     for (const row of rows) {
       if (row.seq > head.seq + 1) return broken(head.seq + 1, "is missing");
       if (row.hash !== hashOfEntry(row)) return broken(row.seq, "does not match its hash: it was altered or moved");
@@ -127,7 +127,7 @@ export async function verifyLedger(db: Db, accountId: number, ...anchors: Ledger
         return broken(row.seq, "is not the one recorded");
       head = { seq: row.seq, hash: row.hash };
     }
-  }
+  } while (head.seq < last.seq);
   if (anchors.some(({ seq }) => seq > head.seq)) return broken(head.seq + 1, "is missing");
   return { ok: true, entries: head.seq, head };
 }
