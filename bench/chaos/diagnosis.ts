@@ -1,11 +1,22 @@
 import type { Chronicle } from "./chronicle.js";
+import type { View } from "./model/case.js";
 import { deploymentFindings } from "./model/deployment.js";
 import { groupFindings } from "./model/group.js";
 import type { Account, Deployment, Group } from "./model/history.js";
-import { type Finding, findings, type View } from "./model/verdict.js";
+import { type Finding, findings } from "./model/verdict.js";
+
+export const FAULT_KINDS = [
+  "falsePasses",
+  "lost",
+  "doubled",
+  "wrong",
+  "wrongClaims",
+  "wrongAudit",
+  "wrongTry",
+] as const;
 
 export interface Fault {
-  kind: "falsePasses" | "lost" | "doubled" | "wrong" | "wrongClaims";
+  kind: (typeof FAULT_KINDS)[number];
   says: string;
   story?: () => string;
   /** For a false pass: the charter that gave it had been replaced before Relic's read began. */
@@ -27,11 +38,10 @@ export function storyOfHead(chronicle: Chronicle, account: Account, sha: string,
 }
 
 export function storyOfGroup(chronicle: Chronicle, account: Account, group: Group, view: View): string {
-  const judged = group.members.flatMap(({ pull }) =>
-    [...findings(account, pull, view), ...groupFindings(account, group, pull, view)].map((finding) =>
-      line(pull.number, finding),
-    ),
-  );
+  const judged = group.members.flatMap(({ pull }) => [
+    ...findings(account, pull, view).map((finding) => line(pull.number, finding)),
+    ...groupFindings(account, group, pull, view).map((finding) => `${line(pull.number, finding)}, in the group`),
+  ]);
   const members = group.members.flatMap(({ pull, head }) => [`#${pull.number}`, head.sha]);
   return [...judged, chronicle.tell(account, ["queue", group.commit.sha, ...members])].join("\n");
 }

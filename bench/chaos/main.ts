@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Command, InvalidArgumentError } from "commander";
-import type { Fault } from "./diagnosis.js";
+import { FAULT_KINDS, type Fault } from "./diagnosis.js";
 import { type Plan, Run } from "./run.js";
 
 const STORIES_PRINTED = 3;
@@ -46,7 +46,7 @@ if (failed) {
 } else rmSync(folder, { recursive: true });
 
 const total = (wanted: Fault["kind"]) => [wanted, faults.filter(({ kind }) => kind === wanted).length];
-const totals = Object.fromEntries((["falsePasses", "lost", "doubled", "wrong", "wrongClaims"] as const).map(total));
+const totals = Object.fromEntries(FAULT_KINDS.map(total));
 const underReplacedCharter = faults.filter((fault) => fault.underReplacedCharter).length;
 console.log(JSON.stringify({ ...totals, underReplacedCharter, ...counts, seed: options.seed, seconds: seconds() }));
 process.exitCode = failed ? 1 : 0;

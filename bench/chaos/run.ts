@@ -8,11 +8,11 @@ import { found } from "./acts/accounts.js";
 import { changeCharterNow } from "./acts/charters.js";
 import { happen } from "./acts/index.js";
 import type { Scene } from "./acts/scene.js";
-import { Audit } from "./audit/index.js";
 import { Chance } from "./chance.js";
 import { Chronicle } from "./chronicle.js";
 import type { Fault } from "./diagnosis.js";
 import { Fleet } from "./fleet.js";
+import { Inspector } from "./inspection/index.js";
 import type { Account } from "./model/history.js";
 import { playOpening } from "./opening.js";
 import type { Pace } from "./pace.js";
@@ -24,6 +24,8 @@ import { Weather } from "./weather.js";
 
 const EVENTS_PER_ACCOUNT = 800;
 const ACCOUNTS_AT_ONCE = 3;
+/** The share of the events that go to the account in `observe` mode. */
+const OBSERVED_SHARE = 0.05;
 /** On the run's clock. The three accounts then stay near their budgets for writes. */
 const MEAN_GAP_MS = 300;
 const MAX_CATCHING_UP_MS = 2000;
@@ -46,7 +48,7 @@ export interface Plan {
   folder: string;
 }
 
-/** One history, from starting the servers to the last audit. */
+/** One history, from starting the servers to the last inspection. */
 export class Run {
   readonly #accounts: Account[] = [];
   readonly #chance: Chance;
@@ -110,9 +112,10 @@ export class Run {
     const restarts = places(Math.ceil(plan.kills / KILLS_PER_DATABASE_RESTART));
     github.setWebhookUrls(await this.#relay.listen());
     await this.#fleet.ready();
-    const first = found(scene, 1);
-    this.#accounts.push(first);
-    this.#stalls.push(...(await playOpening({ ...scene, account: first }, (done) => this.#until(done))));
+    this.#accounts.push(found(scene, 0), found(scene, 1));
+    const [observed, first] = busy() as [Scene, Scene];
+    const waits = { until: (done: () => boolean) => this.#until(done), skip: (ms: number) => this.#skip(ms) };
+    this.#stalls.push(...(await playOpening(first, observed, waits)));
 
     for (let event = 0, spellEnds = 0, dueAt = 0; event < plan.events; event++) {
       if (event >= spellEnds) {
@@ -123,8 +126,8 @@ export class Run {
       }
       // Accounts fall quiet one by one, in the midst of the faults, with no later event to put them right.
       const due = Math.floor(event / EVENTS_PER_ACCOUNT) + ACCOUNTS_AT_ONCE;
-      while (this.#accounts.length < due) this.#accounts.push(found(scene, this.#accounts.length + 1));
-      happen(chance.one(busy()));
+      while (this.#accounts.length <= due) this.#accounts.push(found(scene, this.#accounts.length));
+      happen(chance.chance(OBSERVED_SHARE) ? observed : chance.one(busy()));
       this.#queues.catchUp();
 
       for (const _ of kills.filter((place) => place === event)) await this.#kill();
@@ -153,16 +156,18 @@ export class Run {
     this.#weather.heal();
     const healedAt = chronicle.now();
     const deadline = healedAt + MAX_MINUTES_TO_CONVERGE * MINUTE;
-    let audit: Audit;
+    let inspector: Inspector;
     let rightSince: number | undefined;
     do {
       await this.#pass(MINUTE);
-      audit = await new Audit(github, chronicle, this.#watch.reads).run(this.#accounts, this.#records);
-      rightSince = audit.faults.some(({ kind }) => kind !== "doubled") ? undefined : (rightSince ?? chronicle.now());
+      inspector = await new Inspector(github, chronicle, this.#watch.reads).run(this.#accounts, this.#records);
+      rightSince = inspector.faults.some(({ kind }) => kind !== "doubled")
+        ? undefined
+        : (rightSince ?? chronicle.now());
     } while (chronicle.now() < (rightSince === undefined ? deadline : rightSince + MINUTES_TO_STAY_RIGHT * MINUTE));
     const deliveries = [...chronicle.words.values()];
     return {
-      faults: [...this.#stalls, ...this.#watch.faults, ...audit.faults],
+      faults: [...this.#stalls, ...this.#watch.faults, ...inspector.faults],
       counts: {
         crashes: this.#fleet.crashes,
         events: this.plan.events,
@@ -172,7 +177,7 @@ export class Run {
         webhooks: deliveries.length,
         acknowledged: deliveries.filter(({ acknowledged }) => acknowledged).length,
         ...this.#watch.counts,
-        ...audit.counts,
+        ...inspector.counts,
         minutesToConverge: rightSince === undefined ? null : Math.ceil((rightSince - healedAt) / MINUTE),
       },
     };
@@ -207,7 +212,11 @@ export class Run {
 
   async #waitOutQuota(): Promise<void> {
     this.#weather.heal();
-    this.#fleet.skip(60 * MINUTE);
+    await this.#skip(60 * MINUTE);
+  }
+
+  async #skip(ms: number): Promise<void> {
+    this.#fleet.skip(ms);
     // No webhook may reach a process before the new time does.
     await sleep(1000);
   }

@@ -2,12 +2,13 @@ import { z } from "zod";
 import type { ApiExchange, GitHub } from "../../src/sandbox/github/index.js";
 import { marksIn } from "./acts/charters.js";
 import { viewOf } from "./acts/deployments.js";
+import { BY_HAND, followUpsOf } from "./acts/exceptions.js";
 import { aboutProposal } from "./acts/proposals.js";
 import type { Chronicle } from "./chronicle.js";
 import { aboutDeployment, type Fault, storyOfDeployment, storyOfGroup, storyOfHead } from "./diagnosis.js";
+import type { View } from "./model/case.js";
 import type { Account } from "./model/history.js";
 import { byDeployment, byGroup, byHead, type Earned, judgePass, type Read } from "./model/pass.js";
-import type { View } from "./model/verdict.js";
 import { Reads } from "./reads.js";
 
 const newRun = z.object({ head_sha: z.string() });
@@ -60,7 +61,10 @@ export class Watch {
     // A write that was answered with an error may have taken effect, so the sandbox is asked what stands.
     if (kind === "check-runs") this.#checkWritten(account, id, requestBody, status);
     else if (kind === "actions") this.#deploymentAnswered(account, Number(run), requestBody, status);
-    else if (kind === "issues") this.#issueWritten(account, `${owner}/${name}`);
+    else if (kind === "issues") {
+      this.#issueWritten(account, `${owner}/${name}`);
+      this.#followUpWritten(account);
+    }
     if (method === "POST" && /\/(comments|rulesets|issues|deployment_protection_rule)$/.test(path)) this.onCreation?.();
   }
 
@@ -77,6 +81,9 @@ export class Watch {
     const writeSeq = chronicle.note(account, sha, `writes ${conclusion} (${status}): ${output?.title}`);
     const lastWrite = this.#lastWrites.get(sha + check) ?? 0;
     if (status < 300) this.#lastWrites.set(sha + check, writeSeq);
+    for (const mark of marksIn(run.summary ?? ""))
+      if (!account.marksShown.has(mark)) account.marksShown.set(mark, writeSeq);
+    if (account.observes) return;
     // GitHub merges on these as well.
     if (!["success", "neutral", "skipped"].includes(run.conclusion ?? "") || this.#judged.has(run.id)) return;
     this.#judged.add(run.id);
@@ -125,11 +132,12 @@ export class Watch {
 
   #judge(account: Account, { says, text, read, writeSeq, earned, story }: Written): void {
     this.counts.passes++;
-    const outcome = read ? judgePass({ account, read, writeSeq, marks: marksIn(text) }, earned) : "held";
+    const writtenAt = this.chronicle.now();
+    const outcome = read ? judgePass({ account, read, writeSeq, writtenAt, marks: marksIn(text) }, earned) : "held";
     if (outcome === "earned") return;
     const underReplacedCharter = outcome === "replaced";
     const seq = read?.seq ?? writeSeq;
-    const told = story({ seq, pullSeq: seq, knownSeq: writeSeq, lean: "lax" });
+    const told = story({ seq, pullSeq: seq, knownSeq: writeSeq, at: writtenAt, lean: "lax" });
     const how = `on ${read ? `the read at ${seq}` : "no read"}${underReplacedCharter ? ", under a replaced charter" : ""}`;
     this.faults.push({
       kind: "falsePasses",
@@ -137,6 +145,21 @@ export class Watch {
       story: () => told,
       underReplacedCharter,
     });
+  }
+
+  #followUpWritten(account: Account): void {
+    const { github, chronicle } = this;
+    for (const pull of account.pulls.filter(({ excuses, followUp }) => excuses.length > 0 && !followUp?.closedSeq)) {
+      const [issue] = followUpsOf(github, account, pull);
+      const note = (says: string) => chronicle.note(account, `#${pull.number}`, says);
+      if (!issue) continue;
+      if (!pull.followUp) {
+        pull.followUp = { number: issue.number, openedAt: chronicle.now(), reviews: [] };
+        note(`opens its follow-up, #${issue.number}`);
+      }
+      if (issue.state === "closed" && issue.stateReason !== BY_HAND)
+        pull.followUp.closedSeq = note("closes its follow-up");
+    }
   }
 
   #issueWritten(account: Account, repo: string): void {

@@ -1,10 +1,12 @@
+import { ON_CALL } from "../model/exceptions.js";
+import { FREEZERS } from "../model/freeze.js";
 import { type Account, type Commit, latest } from "../model/history.js";
 import { OUTSIDER } from "../model/proposal.js";
 import { CHARTER_FILE, foundingCharter, textOf } from "./charters.js";
 import { queueRuleset } from "./queue.js";
 import { type Act, COUNCIL, ENVIRONMENT, OWNER, ownRulesets, REVIEWERS, type Scene } from "./scene.js";
 
-/** Builds an organization and installs the App on it, under whatever faults prevail. */
+/** Builds an organization and installs the App on it, under whatever faults prevail. Number 0 only observes. */
 export function found({ github, chronicle }: Omit<Scene, "account">, index: number): Account {
   const login = `org${index}`;
   const repo = `${login}/app`;
@@ -16,7 +18,9 @@ export function found({ github, chronicle }: Omit<Scene, "account">, index: numb
     home,
     installation: 0,
     allGreen: index % 2 === 1,
+    observes: index === 0,
     charters: [],
+    marksShown: new Map(),
     branches: { main: [], release: [], scratch: [] },
     rosters: [],
     pulls: [],
@@ -25,19 +29,22 @@ export function found({ github, chronicle }: Omit<Scene, "account">, index: numb
     deployments: [],
     proposals: [],
     tasks: [],
+    freezes: [],
     moments: [],
   };
   const teams = { core: ["bo", "cy", "di", "robo"], juniors: ["ed"], council: ["kim"] };
   const by = OWNER;
   const [moment] = chronicle.act(account, "", `install, with teams ${JSON.stringify(teams)}`, () => {
     github.createOrganization({ login, owner: by });
-    for (const [team, add] of Object.entries(teams)) github.changeTeam({ by, org: login, team, add });
+    for (const [team, add] of Object.entries({ ...teams, "on-call": ON_CALL, freezers: FREEZERS }))
+      github.changeTeam({ by, org: login, team, add });
     github.changeTeam({ by, org: login, team: "core", add: [`@${login}/juniors`] });
-    github.createRepository({ by, repo: home, files: { [CHARTER_FILE]: textOf(login, charter) } });
+    github.createRepository({ by, repo: home, files: { [CHARTER_FILE]: textOf(account, charter) } });
     github.createRepository({ by, repo });
     github.setAccess({ by, account: login, login: OUTSIDER, access: "read" });
     for (const branch of ["release", "scratch"]) github.createBranch({ by, repo, branch });
     for (const title of ["A first ground", "A second ground"]) github.openIssue({ by, repo, title });
+    github.openIssue({ by, repo: home, title: "The next release" });
     github.createRuleset({ by, repo, ruleset: queueRuleset(account) });
     github.setEnvironment({ by, repo, environment: ENVIRONMENT, gated: true });
     account.installation = github.install({ by, account: login });
@@ -71,7 +78,7 @@ export const moveBase: Act = ({ github, chronicle, chance, account }) => {
     github.land({ by: OWNER, repo: account.repo, branch, files: { [file]: file } }),
   );
   const moves = account.branches[branch];
-  moves.push({ ...moment, tip: { sha, parents: [latest(moves).tip], authors: [OWNER], files: [file] } });
+  moves.push({ ...moment, direct: true, tip: { sha, parents: [latest(moves).tip], authors: [OWNER], files: [file] } });
   return true;
 };
 

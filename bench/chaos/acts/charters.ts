@@ -1,7 +1,9 @@
 import { stringify } from "yaml";
 import type { Chronicle } from "../chronicle.js";
 import { LEASE_MS } from "../model/claim.js";
+import { REVIEW_WITHIN_MS, STEWARDS } from "../model/exceptions.js";
 import {
+  type Account,
   type Charter,
   charterAt,
   type DeploymentEvidence,
@@ -31,10 +33,12 @@ const peerReview = (fresh: Freshness, count = 1, lint = false): Protocol => ({
   evidence: [{ review: "reviewer", count, fresh }, TEST, ...(lint ? [{ check: "lint", freshBase: false }] : [])],
 });
 
-const core = (count = 2): Protocol => ({
+const core = (count = 2, yieldsToEmergency = false): Protocol => ({
   id: "core",
   base: "main",
   folder: "core",
+  waivable: true,
+  ...(!yieldsToEmergency && { emergency: false }),
   evidence: [
     { review: "reviewer", count, fresh: "head" },
     { check: "build", freshBase: true },
@@ -67,7 +71,7 @@ function amended({ chance, chronicle, account }: Scene): Charter {
   const before = charterAt(account);
   const drawn = [
     peerReview(chance.one(FRESHNESS), chance.one([1, 1, 1, 2]), chance.chance(0.2)),
-    ...(chance.chance(0.8) ? [core(chance.one([1, 2]))] : []),
+    ...(chance.chance(0.8) ? [core(chance.one([1, 2]), chance.chance(0.3))] : []),
     release(chance.one(FRESHNESS)),
   ];
   const keeps = () => chance.chance(0.4);
@@ -91,7 +95,7 @@ export function reworded({ chronicle, account }: Scene): Charter {
   };
 }
 
-export function textOf(login: string, { protocols, production, releasers }: Charter): string {
+export function textOf({ login, observes }: Account, { protocols, production, releasers }: Charter): string {
   const { supporters, approvers, reviewSteps, stepMs } = GOVERNANCE;
   const deploying = production && {
     // An approval names a protocol's id, and not its title.
@@ -103,12 +107,18 @@ export function textOf(login: string, { protocols, production, releasers }: Char
   return stringify({
     version: 1,
     repos: ["app"],
+    ...(observes && { mode: "observe" }),
+    emergency: { by: "on-call", review: "steward", within: `${REVIEW_WITHIN_MS / 1000}s` },
+    freeze: "freezer",
     claims: { lease: `${LEASE_MS / 1000}s` },
     roles: {
       reviewer: `@${login}/core`,
       maintainer: [...MAINTAINERS],
       approver: [...MAINTAINERS, `@${login}/council`],
       releaser: releasers,
+      "on-call": `@${login}/on-call`,
+      steward: STEWARDS,
+      freezer: `@${login}/freezers`,
     },
     agents: Object.fromEntries(Object.entries(OPERATORS).map(([agent, operator]) => [agent, { operator }])),
     governance: {
@@ -144,7 +154,7 @@ function pushHome(scene: Scene, push: { by: string; path: string; text: string; 
 export function replaceCharter(scene: Scene, charter: Charter, lost: boolean, during?: "read"): void {
   const { account, weather } = scene;
   const says = `the charter ${JSON.stringify(charter)}`;
-  const push = pushHome(scene, { by: OWNER, path: CHARTER_FILE, text: textOf(account.login, charter), says, lost });
+  const push = pushHome(scene, { by: OWNER, path: CHARTER_FILE, text: textOf(account, charter), says, lost });
   account.charters.push({ ...push, charter, during: during ?? (weather.spell === "outage" ? "outage" : undefined) });
 }
 
@@ -166,7 +176,7 @@ const changeCharterInRead = onceRead((scene) =>
 /** A charter that is invalid, or that no admin pushed, changes nothing and must hold nothing up. */
 const spoilCharter = onceRead((scene) => {
   const { account, chance } = scene;
-  const text = textOf(account.login, amended(scene));
+  const text = textOf(account, amended(scene));
   const spoiled = chance.chance(0.5)
     ? { by: OWNER, text: `${text}no_such_key: true\n`, says: "an invalid charter" }
     : { by: "ana", text, says: "a charter, and is no admin" };

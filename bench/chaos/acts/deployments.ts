@@ -1,9 +1,9 @@
 import type { GitHub } from "../../../src/sandbox/github/index.js";
 import { aboutDeployment } from "../diagnosis.js";
+import { END } from "../model/case.js";
 import { deploymentFindings } from "../model/deployment.js";
 import { type Account, type Deployment, latest } from "../model/history.js";
 import { OUTSIDER } from "../model/proposal.js";
-import { END } from "../model/verdict.js";
 import { SIGNOFF } from "./charters.js";
 import { anyOutcome, runCheck } from "./evidence.js";
 import { type Act, ENVIRONMENT, RELEASERS, type Scene } from "./scene.js";

@@ -1,6 +1,7 @@
+import { atEnd } from "../model/case.js";
 import { type Conclusion, latest, MAINTAINERS, type Pull, type Review, type Run } from "../model/history.js";
 import { OUTSIDER } from "../model/proposal.js";
-import { atEnd, findings } from "../model/verdict.js";
+import { findings } from "../model/verdict.js";
 import { baseOf, change, headOf, onPull, refTo } from "./pulls.js";
 import { type Act, OWNER, REVIEWERS, type Scene } from "./scene.js";
 
@@ -38,7 +39,7 @@ export const supply = onPull((scene, pull) => {
   const { chance, account } = scene;
   const lacking = findings(account, pull, atEnd("lax")).filter(({ state }) => state !== "success");
   const item = chance.any(lacking)?.item;
-  if (!item) return false;
+  if (!item || "thawed" in item) return false;
   if ("check" in item)
     return runCheck(scene, headOf(pull).sha, { name: item.check, workflow: "ci", event: "pull_request" }, "success");
   const by = chance.one(item.review === "maintainer" ? MAINTAINERS : latest(account.rosters).teams.core);

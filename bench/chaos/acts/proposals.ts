@@ -36,7 +36,7 @@ export const propose: Act = (scene) => {
     },
   } satisfies Partial<Proposal>;
   const { repo, opener: by, protocol } = draft;
-  const number = repo === account.repo ? nextNumber(scene) : proposals.filter((one) => one.repo === repo).length + 1;
+  const number = repo === account.repo ? nextNumber(scene) : github.issues(repo).length + 1;
   const title = `Revision ${chronicle.next()}`;
   const says = `${by} proposes ${protocol.id}${draft.grounded ? "" : " on one ground"}: ${title}`;
   const [moment] = chronicle.act(account, aboutProposal({ repo, number }), says, () =>

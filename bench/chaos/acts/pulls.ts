@@ -12,6 +12,7 @@ import {
   type Pull,
 } from "../model/history.js";
 import { OUTSIDER } from "../model/proposal.js";
+import { CHECK_NAMES } from "../model/verdict.js";
 import { type Act, AUTHORS, OWNER, REVIEWERS, type Scene, shownOn } from "./scene.js";
 
 /** Only the newest few are worked on. The rest stay open with whatever verdict the faults left them. */
@@ -21,11 +22,10 @@ export const headOf = (pull: Pull) => latest(pull.pushes).commit;
 export const refTo = ({ account }: Scene, { number }: Pull) => ({ repo: account.repo, number });
 export const baseOf = ({ account }: Scene, pull: Pull) => latest(account.branches[latest(pull.bases).branch]).tip;
 /** With a twin or an old base's commits, the same file would reach the base twice. */
-export const mayMerge = ({ github, account }: Scene, pull: Pull) =>
-  !pull.hasTwin &&
-  pull.bases.length === 1 &&
-  latest(pull.bases).branch === "main" &&
-  shownOn(github, account, headOf(pull).sha) === "success";
+const mergesOnce = (pull: Pull) => !pull.hasTwin && pull.bases.length === 1;
+export const passes = ({ github, account }: Scene, pull: Pull) =>
+  shownOn(github, account, headOf(pull).sha, CHECK_NAMES[latest(pull.bases).branch]) === "success";
+export const mayMerge = (scene: Scene, pull: Pull) => mergesOnce(pull) && passes(scene, pull);
 const short = ({ sha }: Commit) => sha.slice(0, 7);
 
 export function onPull(act: (scene: Scene, pull: Pull) => boolean): Act {
@@ -77,6 +77,7 @@ function begin(
     bases: [{ ...moment, branch, movedMergeBase: false }],
     states: [{ ...moment, state: "open" }],
     reviews: [],
+    excuses: [],
     queue: [],
     changes: [],
   };
@@ -219,17 +220,22 @@ export function squashed(
   return known ?? { sha, parents: [parent], authors, files: diff(head, parent) };
 }
 
-/** An owner merges past the queue. */
-export const merge = onPull((scene, pull) => {
+/** An owner merges past the queue, whatever the check shows. */
+export function mergeNow(scene: Scene, pull: Pull): true {
   const { github, account } = scene;
-  if (!mayMerge(scene, pull)) return false;
-  const [moment, result] = change(scene, pull, "merged", () =>
+  const { branch } = latest(pull.bases);
+  pull.forced = !passes(scene, pull);
+  const [moment, result] = change(scene, pull, pull.forced ? "merged with no pass" : "merged", () =>
     github.merge({ by: OWNER, pull: refTo(scene, pull), method: "squash" }),
   );
   if (!result.merged) throw new Error(`The sandbox refused to merge #${pull.number}: ${result.message}`);
   const tip = squashed(account, { pull, head: headOf(pull) }, baseOf(scene, pull), result.sha);
-  scene.chronicle.note(account, "", `is to see ${tip.files.join(", ")} on main`);
+  scene.chronicle.note(account, "", `is to see ${tip.files.join(", ")} on ${branch}`);
   pull.states.push({ ...moment, state: "merged" });
-  account.branches.main.push({ ...moment, tip });
+  account.branches[branch].push({ ...moment, tip });
   return true;
-});
+}
+
+export const merge = onPull((scene, pull) => mayMerge(scene, pull) && mergeNow(scene, pull));
+
+export const mergeRegardless = onPull((scene, pull) => mergesOnce(pull) && mergeNow(scene, pull));

@@ -1,6 +1,6 @@
+import { atEnd, END } from "../model/case.js";
 import { groupFindings, unmerged } from "../model/group.js";
 import { type Account, type Group, isQueued, latest, type Pull } from "../model/history.js";
-import { atEnd, END } from "../model/verdict.js";
 import { anyOutcome, runCheck } from "./evidence.js";
 import { mayMerge, refTo } from "./pulls.js";
 import { type Act, QUEUE_RULESET, type Scene } from "./scene.js";
@@ -37,10 +37,12 @@ export function addToQueue(scene: Scene, pull: Pull): true {
   return true;
 }
 
+export const mayQueue = (scene: Scene, pull: Pull) => latest(pull.bases).branch === "main" && mayMerge(scene, pull);
+
 /** Goes by the check that GitHub shows, so a pass that Relic has yet to take back gets in too. */
 export const enqueue: Act = (scene) => {
   const outside = scene.account.pulls.filter((pull) => latest(pull.states).state === "open" && !isQueued(pull));
-  const pull = scene.chance.any(outside.filter((one) => mayMerge(scene, one)));
+  const pull = scene.chance.any(outside.filter((one) => mayQueue(scene, one)));
   return pull !== undefined && addToQueue(scene, pull);
 };
 

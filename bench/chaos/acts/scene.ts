@@ -36,12 +36,14 @@ export function shownOn(github: GitHub, { repo }: Account, sha: string, check = 
 }
 
 /** The protocol as its author would write it. */
-export function written({ id, base, folder, evidence }: Protocol, title: string) {
+export function written({ id, base, folder, evidence, waivable, emergency }: Protocol, title: string) {
   const trigger = { ...(base !== "main" && { base }), ...(folder && { paths: [`${folder}/**`] }) };
   return {
     id,
     title,
     ...(Object.keys(trigger).length > 0 && { trigger }),
+    ...(waivable && { waiver: "maintainer" }),
+    emergency,
     evidence: evidence.map((item) =>
       "review" in item
         ? { review: item.review, count: item.count, ...(item.fresh !== "head" && { fresh: item.fresh }) }

@@ -1,7 +1,8 @@
+import type { View } from "./case.js";
 import { stateOfCheck } from "./checks.js";
 import { type Account, type Group, latest, type Pull } from "./history.js";
 import { type State, strictest } from "./states.js";
-import { type Finding, findings, type View } from "./verdict.js";
+import { excused, type Finding, findings } from "./verdict.js";
 
 /** Those that the group would still bring to the base. */
 export function unmerged({ members }: Group, seq: number): Group["members"] {
@@ -10,15 +11,9 @@ export function unmerged({ members }: Group, seq: number): Group["members"] {
 
 /** Each check that a pull request needs, as it stands on the group's commit. */
 export function groupFindings(account: Account, group: Group, pull: Pull, view: View): Finding[] {
-  return findings(account, pull, view).flatMap(({ protocol, item }) =>
+  return findings(account, pull, view).flatMap(({ protocol, item, excuses }) =>
     "check" in item
-      ? [
-          {
-            protocol: `${protocol}, in the group,`,
-            item,
-            state: stateOfCheck(account, group.commit.sha, item.check, view.seq),
-          },
-        ]
+      ? [excused({ protocol, item, excuses, unexcused: stateOfCheck(account, group.commit.sha, item.check, view.seq) })]
       : [],
   );
 }

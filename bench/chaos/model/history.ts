@@ -1,4 +1,4 @@
-// What the run did, in the order that it did it. Nothing here is read back from Relic, except when it announced a decision.
+// What the run did, in the order that it did it. Nothing here is read back from Relic, except what it showed on GitHub and when.
 
 /** A webhook, as the relay saw it. `sent` and `acknowledged` are places in the run's order. */
 export interface Word {
@@ -42,6 +42,23 @@ export interface Review extends Moment {
   dismissal?: Moment & { by: string };
 }
 
+/** A comment that asks to let one commit pass: `/relic emergency`, or `/relic waive` if it names a protocol. */
+export interface Excuse extends Moment {
+  by: string;
+  commit: Commit;
+  waives?: string;
+}
+
+/** The issue that Relic opened for an emergency's review. */
+export interface FollowUp {
+  number: number;
+  openedAt: number;
+  /** When Relic first closed it. */
+  closedSeq?: number;
+  /** Each `/relic reviewed`, whether or not it counts. */
+  reviews: (Moment & { by: string })[];
+}
+
 export interface Pull {
   number: number;
   opener: string;
@@ -53,6 +70,10 @@ export interface Pull {
   bases: (Moment & { branch: Branch; movedMergeBase: boolean })[];
   states: (Moment & { state: "open" | "closed" | "merged" })[];
   reviews: Review[];
+  excuses: Excuse[];
+  followUp?: FollowUp;
+  /** It was merged while GitHub showed no pass. */
+  forced?: boolean;
   /** Each time that it joined or left the merge queue. */
   queue: (Moment & { queued: boolean })[];
   /** Each change that the sandbox was told to hide from reads, and until when. */
@@ -80,6 +101,9 @@ export interface Protocol {
   /** It applies where a file in this folder changes. */
   folder?: string;
   evidence: Evidence[];
+  /** Maintainers may waive it. */
+  waivable?: boolean;
+  emergency?: false;
 }
 
 export type DeploymentEvidence = { check: string } | { attest: string };
@@ -158,6 +182,15 @@ export interface Task {
   pulls: Pull[];
 }
 
+/** `/relic freeze` or `/relic thaw`, whether or not it counts. */
+export interface FreezeCommand extends Moment {
+  by: string;
+  verb: "freeze" | "thaw";
+  /** It was posted in the home repository. */
+  home: boolean;
+  durationMs: number | undefined;
+}
+
 export interface Account {
   login: string;
   repo: string;
@@ -165,8 +198,13 @@ export interface Account {
   installation: number;
   /** Whether its merge queue asks every group to pass, and not only the last of a batch. */
   allGreen: boolean;
+  /** Its charter is in `observe` mode. */
+  observes: boolean;
   charters: CharterPush[];
-  branches: Record<Branch, (Moment & { tip: Commit })[]>;
+  /** When Relic first wrote each mark in a check. */
+  marksShown: Map<string, number>;
+  /** `direct` is a push that merged no pull request. */
+  branches: Record<Branch, (Moment & { tip: Commit; direct?: boolean })[]>;
   rosters: (Moment & { teams: Record<Team, string[]> })[];
   pulls: Pull[];
   runs: Run[];
@@ -174,6 +212,7 @@ export interface Account {
   deployments: Deployment[];
   proposals: Proposal[];
   tasks: Task[];
+  freezes: FreezeCommand[];
   /** Every action in the account. */
   moments: Moment[];
 }

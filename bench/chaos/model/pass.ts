@@ -1,8 +1,10 @@
 // Whether a pass or an approval was earned at some moment from the start of Relic's read to its write, which is now.
+
+import type { View } from "./case.js";
 import { deploymentFindings } from "./deployment.js";
 import { groupFindings, unmerged } from "./group.js";
 import { type Account, type Charter, charterAt, type Pull, told, upTo } from "./history.js";
-import { sits, type View, verdict } from "./verdict.js";
+import { sits, verdict } from "./verdict.js";
 
 export interface Read {
   seq: number;
@@ -13,6 +15,7 @@ export interface Pass {
   account: Account;
   read: Read;
   writeSeq: number;
+  writtenAt: number;
   /** The marks of the protocols that Relic says are met. */
   marks: string[];
 }
@@ -25,13 +28,14 @@ function momentsOf({ account, read }: Pass): number[] {
 }
 
 /** The pull request as it is and, where a read lagged and no webhook had told of the change, as it was. */
-function viewsOf(pull: Pull, seq: number, { read, writeSeq }: Pass, charter: Charter): View[] {
+function viewsOf(pull: Pull, seq: number, { read, writeSeq, writtenAt }: Pass, charter: Charter): View[] {
   const change = upTo(pull.changes, seq).at(-1);
   const hidden = change && read.at < change.hiddenUntil && !told(change, "acknowledged", read.seq);
   return (hidden ? [seq, change.seq - 1] : [seq]).map((pullSeq) => ({
     seq,
     pullSeq,
     knownSeq: writeSeq,
+    at: writtenAt,
     lean: "lax",
     charter,
   }));

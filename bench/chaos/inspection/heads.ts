@@ -1,18 +1,19 @@
 import { shownOn } from "../acts/scene.js";
 import { storyOfHead } from "../diagnosis.js";
+import { atEnd, END } from "../model/case.js";
 import { latest } from "../model/history.js";
 import { statesAllowed, strictest } from "../model/states.js";
-import { atEnd, CHECK_NAMES, END, sits, verdict } from "../model/verdict.js";
-import { auditComments, type Inspection, reporter } from "./inspection.js";
+import { CHECK_NAMES, sits, verdict } from "../model/verdict.js";
+import { type Inspection, inspectComments, reporter } from "./inspection.js";
 
-export function auditHeads(inspection: Inspection): void {
+export function inspectHeads(inspection: Inspection): void {
   const { github, chronicle, account, counts } = inspection;
   const judged = new Set<string>();
   for (const pull of account.pulls) {
     const { sha } = latest(pull.pushes).commit;
     const story = () => storyOfHead(chronicle, account, sha, atEnd("lax"));
     const report = reporter(inspection, `${account.repo}#${pull.number} at ${sha.slice(0, 7)}`, story);
-    auditComments(github, report, { repo: account.repo, number: pull.number });
+    inspectComments(github, report, { repo: account.repo, number: pull.number });
     const check = CHECK_NAMES[latest(pull.bases).branch];
     if (!check || judged.has(sha + check)) continue;
     judged.add(sha + check);

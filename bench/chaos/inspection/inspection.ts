@@ -24,9 +24,17 @@ export const noCounts = () => ({
   adoptions: 0,
   claimCommands: 0,
   claimsTaken: 0,
+  emergencies: 0,
+  emergenciesRefused: 0,
+  /** Among those refused: the caller's last one was waiting too long for its review. */
+  emergenciesOverdue: 0,
+  followUps: 0,
+  followUpsReviewed: 0,
+  freezes: 0,
+  waivers: 0,
 });
 
-/** What each part of the audit is given, for one account. */
+/** What each part of the inspection is given, for one account. */
 export interface Inspection {
   github: GitHub;
   chronicle: Chronicle;
@@ -48,7 +56,7 @@ export function expectOneEntry(report: Report, entries: Entry[], what: string): 
 }
 
 /** Reports any comment that Relic made twice, and gives the number of its comments. */
-export function auditComments(github: GitHub, report: Report, issue: { repo: string; number: number }): number {
+export function inspectComments(github: GitHub, report: Report, issue: { repo: string; number: number }): number {
   const own = github.issue(issue).comments.filter(({ author }) => author === `${github.app.slug}[bot]`);
   const markers = own.map(({ body }) => /^<!--.*?-->/.exec(body)?.[0] ?? body);
   if (new Set(markers).size < markers.length) report("doubled", `Relic's comments are ${markers.join(", ")}`);

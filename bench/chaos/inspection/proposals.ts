@@ -1,19 +1,19 @@
 import { aboutProposal } from "../acts/proposals.js";
+import { END } from "../model/case.js";
 import type { Proposal } from "../model/history.js";
 import { adoptableBetween, standing } from "../model/proposal.js";
-import { END } from "../model/verdict.js";
 import type { Enacted } from "../records.js";
-import { auditComments, type Inspection, reporter } from "./inspection.js";
+import { type Inspection, inspectComments, reporter } from "./inspection.js";
 
 /** `reads` are the times at which Relic read its thread. */
-export function auditProposal(inspection: Inspection, proposal: Proposal, acts: Enacted[], reads: number[]): void {
+export function inspectProposal(inspection: Inspection, proposal: Proposal, acts: Enacted[], reads: number[]): void {
   const { github, chronicle, account, ledger, counts } = inspection;
   const story = () => chronicle.tell(account, [aboutProposal(proposal)]);
   const report = reporter(inspection, `${proposal.repo}#${proposal.number}`, story);
   const issue = github.issue(proposal);
   counts.proposals++;
 
-  if (auditComments(github, report, proposal) === 0) report("wrong", "it has no status comment");
+  if (inspectComments(github, report, proposal) === 0) report("wrong", "it has no status comment");
   const entries = ledger.filter(({ kind, subject }) => kind === "adoption" && subject === proposal.protocol.id).length;
   if (Math.max(acts.length, entries) > 1) report("doubled", `it has ${acts.length} acts and ${entries} ledger entries`);
   else if (acts.length !== entries) report("wrong", `it has ${acts.length} acts and ${entries} ledger entries`);

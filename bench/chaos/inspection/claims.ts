@@ -1,6 +1,6 @@
 import { type Answer, judgeClaims } from "../model/claim.js";
 import type { ClaimCommand } from "../model/history.js";
-import { auditComments, type Inspection, reporter } from "./inspection.js";
+import { type Inspection, inspectComments, reporter } from "./inspection.js";
 
 const WORDS: [RegExp, Answer][] = [
   [/has taken/, "taken"],
@@ -11,7 +11,7 @@ const WORDS: [RegExp, Answer][] = [
 ];
 
 /** `holders` are the logins in Relic's store, by the account's login and the issue's number. */
-export function auditClaims(inspection: Inspection, holders: ReadonlyMap<string, string | null>): void {
+export function inspectClaims(inspection: Inspection, holders: ReadonlyMap<string, string | null>): void {
   const { github, chronicle, account, counts } = inspection;
   for (const task of account.tasks) {
     const ref = { repo: account.repo, number: task.number };
@@ -22,7 +22,7 @@ export function auditClaims(inspection: Inspection, holders: ReadonlyMap<string,
       const reply = comments.find(({ body }) => new RegExp(`^<!-- relic:reply \\d+ ${id} `).test(body));
       return WORDS.find(([words]) => words.test(reply?.body ?? ""))?.[1] ?? "none";
     };
-    auditComments(github, report, ref);
+    inspectComments(github, report, ref);
     counts.claimCommands += task.commands.length;
     counts.claimsTaken += task.commands.filter((command) => answerTo(command) === "taken").length;
 

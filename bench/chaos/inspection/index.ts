@@ -4,16 +4,17 @@ import type { Fault } from "../diagnosis.js";
 import type { Account } from "../model/history.js";
 import type { Reads } from "../reads.js";
 import type { Records } from "../records.js";
-import { auditCharters, auditRulesets } from "./charters.js";
-import { auditClaims } from "./claims.js";
-import { auditDeployments } from "./deployments.js";
-import { auditGroups } from "./groups.js";
-import { auditHeads } from "./heads.js";
+import { inspectCharters, inspectRulesets } from "./charters.js";
+import { inspectClaims } from "./claims.js";
+import { inspectDeployments } from "./deployments.js";
+import { inspectEmergencies, inspectFreezes } from "./exceptions.js";
+import { inspectGroups } from "./groups.js";
+import { inspectHeads } from "./heads.js";
 import { noCounts } from "./inspection.js";
-import { auditProposal } from "./proposals.js";
+import { inspectProposal } from "./proposals.js";
 
 /** Compares all that GitHub and the store show, once the faults have stopped, with the model. */
-export class Audit {
+export class Inspector {
   readonly faults: Fault[] = [];
   readonly counts = noCounts();
 
@@ -35,17 +36,20 @@ export class Audit {
     for (const account of accounts) {
       const ledger = entries.filter(({ login }) => login === account.login);
       const inspection = { github, chronicle, account, ledger, counts, faults };
-      auditHeads(inspection);
-      auditGroups(inspection);
-      auditDeployments(inspection);
-      auditCharters(inspection, charters.get(account.login));
-      auditRulesets(inspection);
-      auditClaims(inspection, holders);
+      inspectCharters(inspection, charters.get(account.login));
+      if (account.observes) continue;
+      inspectHeads(inspection);
+      inspectGroups(inspection);
+      inspectDeployments(inspection);
+      inspectRulesets(inspection);
+      inspectEmergencies(inspection);
+      inspectFreezes(inspection);
+      inspectClaims(inspection, holders);
       for (const proposal of account.proposals) {
         const own = acts.filter(
           ({ login, protocolId }) => login === account.login && protocolId === proposal.protocol.id,
         );
-        auditProposal(inspection, proposal, own, this.reads.threads.get(proposal) ?? []);
+        inspectProposal(inspection, proposal, own, this.reads.threads.get(proposal) ?? []);
       }
     }
     return this;

@@ -1,12 +1,12 @@
 import { shownOn } from "../acts/scene.js";
 import { storyOfGroup } from "../diagnosis.js";
+import { atEnd } from "../model/case.js";
 import { groupVerdict } from "../model/group.js";
 import { ancestry, latest } from "../model/history.js";
 import { statesAllowed } from "../model/states.js";
-import { atEnd } from "../model/verdict.js";
 import { expectOneEntry, type Inspection, reporter } from "./inspection.js";
 
-export function auditGroups(inspection: Inspection): void {
+export function inspectGroups(inspection: Inspection): void {
   const { github, chronicle, account, ledger, counts } = inspection;
   const landed = ancestry(latest(account.branches.main).tip);
   const standing = account.groups.filter(({ end }) => !end);

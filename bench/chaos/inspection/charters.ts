@@ -6,7 +6,7 @@ import { expectOneEntry, type Inspection, reporter } from "./inspection.js";
 const requiredChecks = z.object({ required_status_checks: z.array(z.object({ context: z.string() })) });
 
 /** `inForce` is the commit of the charter that Relic's store holds. */
-export function auditCharters(inspection: Inspection, inForce: string | null | undefined): void {
+export function inspectCharters(inspection: Inspection, inForce: string | null | undefined): void {
   const { chronicle, account, ledger, counts } = inspection;
   const report = reporter(inspection, account.home, () => chronicle.tell(account, []));
   const wanted = account.charters.findLast(({ charter }) => charter);
@@ -24,7 +24,7 @@ export function auditCharters(inspection: Inspection, inForce: string | null | u
   }
 }
 
-export function auditRulesets(inspection: Inspection): void {
+export function inspectRulesets(inspection: Inspection): void {
   const { github, chronicle, account } = inspection;
   const report = reporter(inspection, account.repo, () => chronicle.tell(account, []));
   const required = ownRulesets(github, account)

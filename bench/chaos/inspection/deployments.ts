@@ -1,13 +1,13 @@
 import { z } from "zod";
 import { issuesOf, viewOf } from "../acts/deployments.js";
 import { storyOfDeployment } from "../diagnosis.js";
+import { END } from "../model/case.js";
 import { deploymentFindings } from "../model/deployment.js";
-import { END } from "../model/verdict.js";
-import { auditComments, type Inspection, reporter } from "./inspection.js";
+import { type Inspection, inspectComments, reporter } from "./inspection.js";
 
 const decided = z.object({ decision: z.string(), run: z.number(), attempt: z.number() });
 
-export function auditDeployments(inspection: Inspection): void {
+export function inspectDeployments(inspection: Inspection): void {
   const { github, chronicle, account, ledger, counts } = inspection;
   const approvals = ledger
     .flatMap(({ data }) => (data ? [decided.parse(JSON.parse(data))] : []))
@@ -34,7 +34,7 @@ export function auditDeployments(inspection: Inspection): void {
     if (issues.length > 1) report("doubled", `it has ${issues.length} issues`);
     else if (held && open === 0) report("wrong", "it is held, and has no open issue");
     else if (!waits && open > 0) report("wrong", "it no longer waits, and its issue is open");
-    for (const { number } of issues) auditComments(github, report, { repo: account.repo, number });
+    for (const { number } of issues) inspectComments(github, report, { repo: account.repo, number });
 
     const entries = approvals.filter((entry) => entry.run === run && entry.attempt === attempt).length;
     if (entries > 1) report("doubled", `its approval has ${entries} ledger entries`);
