@@ -2,7 +2,7 @@ import type { Chronicle } from "./chronicle.js";
 import type { View } from "./model/case.js";
 import { deploymentFindings } from "./model/deployment.js";
 import { groupFindings } from "./model/group.js";
-import type { Account, Deployment, Group } from "./model/history.js";
+import type { Account, Deployment, Group, Pull } from "./model/history.js";
 import { type Finding, findings } from "./model/verdict.js";
 
 export const FAULT_KINDS = [
@@ -35,6 +35,11 @@ export function storyOfHead(chronicle: Chronicle, account: Account, sha: string,
     .filter(({ states }) => states.some(({ seq }) => seq <= view.pullSeq))
     .flatMap((pull) => findings(account, pull, view).map((finding) => line(pull.number, finding)));
   return [...judged, chronicle.tell(account, [sha, ...pulls.map(({ number }) => `#${number}`)])].join("\n");
+}
+
+export function storyOfMerge(chronicle: Chronicle, account: Account, pull: Pull): string {
+  const groups = account.groups.filter(({ members }) => members.some((member) => member.pull === pull));
+  return chronicle.tell(account, [`#${pull.number}`, ...[...pull.pushes, ...groups].map(({ commit }) => commit.sha)]);
 }
 
 export function storyOfGroup(chronicle: Chronicle, account: Account, group: Group, view: View): string {

@@ -1,9 +1,9 @@
-import type { ChildProcess } from "node:child_process";
+import { type ChildProcess, execFile } from "node:child_process";
 import { once } from "node:events";
 import { createWriteStream, type WriteStream } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { startServer } from "../server.js";
+import { MAIN, startServer } from "../server.js";
 import type { Pace } from "./pace.js";
 
 const SIZE = 3;
@@ -35,7 +35,7 @@ export class Fleet {
   #stopping = false;
 
   constructor(
-    private readonly folder: string,
+    readonly folder: string,
     private readonly env: Record<string, string>,
     private readonly pace: Pace,
   ) {
@@ -63,6 +63,22 @@ export class Fleet {
   skip(ms: number): void {
     this.pace.skippedMs += ms;
     for (const { child } of this.#servers) child.stdin?.write(`${JSON.stringify(this.pace)}\n`);
+  }
+
+  /** Runs `relic` on the run's clock, with a token and none of the App's credentials. */
+  command(args: string[], token: string): Promise<{ output: string; failure: string | undefined }> {
+    const { GHE_HOST, GHE_PROTOCOL } = this.env;
+    const RELIC_URL = this.listening[0]?.url;
+    const env = { GHE_HOST, GHE_PROTOCOL, RELIC_URL, GH_TOKEN: token, CHAOS_PACE: JSON.stringify(this.pace) };
+    const options = { cwd: this.folder, env, maxBuffer: 2 ** 28, timeout: PATIENCE_MS };
+    return new Promise((resolve) => {
+      execFile(
+        process.execPath,
+        [...V8_OPTIONS, "--import", PRELOAD, MAIN, ...args],
+        options,
+        (error, output, errors) => resolve({ output, failure: error ? errors || error.message : undefined }),
+      ).stdin?.end();
+    });
   }
 
   async stop(): Promise<void> {

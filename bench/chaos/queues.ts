@@ -73,7 +73,8 @@ export class Queues {
     const says = merged ? `the queue lands ${group.commit.files.join(", ")} on main` : `the group is ${reason}`;
     const moment = this.chronicle.follow(account, merged ? "" : group.commit.sha, says, word);
     group.end = { ...moment, merged };
-    if (merged) account.branches.main.push({ ...moment, tip: group.commit });
+    const merges = group.members.at(-1)?.pull;
+    if (merged && merges) account.branches.main.push({ ...moment, tip: group.commit, merges });
   }
 }
 

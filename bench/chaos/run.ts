@@ -19,6 +19,7 @@ import type { Pace } from "./pace.js";
 import { Queues } from "./queues.js";
 import { Records } from "./records.js";
 import { Relay } from "./relay.js";
+import { compareReports } from "./reports/index.js";
 import { Watch } from "./watch.js";
 import { Weather } from "./weather.js";
 
@@ -165,9 +166,10 @@ export class Run {
         ? undefined
         : (rightSince ?? chronicle.now());
     } while (chronicle.now() < (rightSince === undefined ? deadline : rightSince + MINUTES_TO_STAY_RIGHT * MINUTE));
+    const reports = await compareReports({ github, chronicle, fleet: this.#fleet, accounts: this.#accounts });
     const deliveries = [...chronicle.words.values()];
     return {
-      faults: [...this.#stalls, ...this.#watch.faults, ...inspector.faults],
+      faults: [...this.#stalls, ...this.#watch.faults, ...inspector.faults, ...reports.faults],
       counts: {
         crashes: this.#fleet.crashes,
         events: this.plan.events,
@@ -178,6 +180,7 @@ export class Run {
         acknowledged: deliveries.filter(({ acknowledged }) => acknowledged).length,
         ...this.#watch.counts,
         ...inspector.counts,
+        ...reports.counts,
         minutesToConverge: rightSince === undefined ? null : Math.ceil((rightSince - healedAt) / MINUTE),
       },
     };

@@ -118,7 +118,7 @@ export class Watch {
     const deployment = account.deployments.findLast((one) => one.run === run);
     const approval = deployment && viewOf(github, account, deployment).reviews.find((one) => one.state === "approved");
     if (!deployment || !approval || deployment.approval) return;
-    deployment.approval = { underProtocol: marksIn(approval.comment).length > 0 };
+    deployment.approval = { seq: writeSeq, marks: marksIn(approval.comment) };
     this.counts.deploymentApprovals++;
     this.#judge(account, {
       says: `the deployment ${run} was approved`,

@@ -78,7 +78,7 @@ export const moveBase: Act = ({ github, chronicle, chance, account }) => {
     github.land({ by: OWNER, repo: account.repo, branch, files: { [file]: file } }),
   );
   const moves = account.branches[branch];
-  moves.push({ ...moment, direct: true, tip: { sha, parents: [latest(moves).tip], authors: [OWNER], files: [file] } });
+  moves.push({ ...moment, tip: { sha, parents: [latest(moves).tip], authors: [OWNER], files: [file] } });
   return true;
 };
 

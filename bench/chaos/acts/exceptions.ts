@@ -14,8 +14,7 @@ export const BY_HAND = "not_planned";
 
 /** The issues that Relic opened to have its emergency reviewed. */
 export function followUpsOf(github: GitHub, { repo }: Account, { number }: Pull) {
-  const names = new RegExp(`emergency.*#${number}\\b|#${number}\\b.*emergency`, "i");
-  return github.issues(repo).filter(({ author, title }) => author === `${github.app.slug}[bot]` && names.test(title));
+  return github.issues(repo).filter(({ body }) => body.startsWith(`<!-- relic:emergency ${number} `));
 }
 
 export function excuse(scene: Scene, pull: Pull, what: Pick<Excuse, "by" | "commit" | "waives">): true {

@@ -232,7 +232,7 @@ export function mergeNow(scene: Scene, pull: Pull): true {
   const tip = squashed(account, { pull, head: headOf(pull) }, baseOf(scene, pull), result.sha);
   scene.chronicle.note(account, "", `is to see ${tip.files.join(", ")} on ${branch}`);
   pull.states.push({ ...moment, state: "merged" });
-  account.branches[branch].push({ ...moment, tip });
+  account.branches[branch].push({ ...moment, tip, merges: pull });
   return true;
 }
 

@@ -18,6 +18,8 @@ export interface Scene {
 export type Act = (scene: Scene) => boolean;
 
 export const OWNER = "root";
+/** Holds the role in `auditors`, and no other. */
+export const AUDITOR = "ida";
 export const AUTHORS = ["ana", "abe", "bo", "robo"];
 export const REVIEWERS = ["bo", "cy", "di", "ed", "robo"];
 export const COUNCIL = ["kim", "kai"];

@@ -38,6 +38,6 @@ export function inspectDeployments(inspection: Inspection): void {
 
     const entries = approvals.filter((entry) => entry.run === run && entry.attempt === attempt).length;
     if (entries > 1) report("doubled", `its approval has ${entries} ledger entries`);
-    if (entries === 0 && approval?.underProtocol) report("lost", "its approval is not on the ledger");
+    if (entries === 0 && approval?.marks.length) report("lost", "its approval is not on the ledger");
   }
 }

@@ -1,5 +1,6 @@
 import { followUpsOf } from "../acts/exceptions.js";
 import { freezeIssue } from "../acts/freezes.js";
+import { storyOfMerge } from "../diagnosis.js";
 import { caseOf, END } from "../model/case.js";
 import { emergenciesOn, isOverdue, ON_CALL } from "../model/exceptions.js";
 import { freezeCommands } from "../model/freeze.js";
@@ -22,7 +23,7 @@ export function inspectEmergencies(inspection: Inspection): void {
   const { github, chronicle, account, counts } = inspection;
   for (const pull of account.pulls) {
     countExcuses(inspection, pull);
-    const story = () => chronicle.tell(account, [`#${pull.number}`, latest(pull.pushes).commit.sha]);
+    const story = () => storyOfMerge(chronicle, account, pull);
     const report = reporter(inspection, `${account.repo}#${pull.number}`, story);
     const [issue, ...others] = followUpsOf(github, account, pull);
     if (!issue && pull.excuses.length === 0) continue;

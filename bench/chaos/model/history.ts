@@ -145,7 +145,7 @@ export interface Deployment extends Moment {
   attestations: (Moment & { by: string })[];
   end?: Moment;
   /** Set once Relic has approved it. */
-  approval?: { underProtocol: boolean };
+  approval?: { seq: number; marks: string[] };
 }
 
 type Command = "support" | "oppose" | "approve" | "request-changes" | "reject" | "withdraw";
@@ -203,8 +203,8 @@ export interface Account {
   charters: CharterPush[];
   /** When Relic first wrote each mark in a check. */
   marksShown: Map<string, number>;
-  /** `direct` is a push that merged no pull request. */
-  branches: Record<Branch, (Moment & { tip: Commit; direct?: boolean })[]>;
+  /** Each begins with its first commit. A later move that merges no pull request is a direct push. */
+  branches: Record<Branch, (Moment & { tip: Commit; merges?: Pull })[]>;
   rosters: (Moment & { teams: Record<Team, string[]> })[];
   pulls: Pull[];
   runs: Run[];

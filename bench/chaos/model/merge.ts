@@ -22,7 +22,7 @@ export const STATEMENTS = {
 };
 
 /** A charter binds from its push, but a merge is judged by the one that Relic had read, which its checks show. */
-function chartersAt({ charters, marksShown }: Account, seq: number, lastSeq: number): Charter[] {
+export function chartersAt({ charters, marksShown }: Account, seq: number, lastSeq: number): Charter[] {
   const pushed = upTo(charters, lastSeq).flatMap(({ charter }) => charter ?? []);
   const marksOf = (charter?: Charter) => charter?.protocols.map(({ mark }) => mark) ?? [];
   const shown = pushed.findLastIndex((charter, index) =>
