@@ -4,7 +4,7 @@ import { replaceCharter, reworded } from "./acts/charters.js";
 import { deployMain, ON_PUSH } from "./acts/deployments.js";
 import { runCheck, submit } from "./acts/evidence.js";
 import { closeByHand, excuse, followUpsOf, sayReviewed } from "./acts/exceptions.js";
-import { command } from "./acts/freezes.js";
+import { BRIEF_MS, command } from "./acts/freezes.js";
 import { headOf, mergeNow, openWith, passes, workOn } from "./acts/pulls.js";
 import { addToQueue, IN_GROUP } from "./acts/queue.js";
 import { ownRulesets, type Scene, shownOn } from "./acts/scene.js";
@@ -65,9 +65,10 @@ async function forkToDeployment(scene: Scene, expect: Expect): Promise<void> {
 
 /** In a freeze, one change merges by a waiver and another in an emergency, whose review comes late. */
 async function freezeAndEmergency(scene: Scene, expect: Expect, { skip }: Waits): Promise<void> {
-  const open = (file: string) => openFor(scene, file);
   const call = (pull: Pull) => excuse(scene, pull, { by: "ana", commit: headOf(pull) });
-  const [waived, urgent, guarded, next] = [open("lib/a.txt"), open("lib/b.txt"), open("core/c.txt"), open("lib/d.txt")];
+  const open = (name: string, folder = "lib") => openFor(scene, `${folder}/${name}.txt`);
+  const [waived, urgent, patient, next] = [open("waived"), open("urgent"), open("patient"), open("next")];
+  const guarded = open("guarded", "core");
   const followUp = () => followUpsOf(scene.github, scene.account, urgent)[0]?.state;
   earnPass(scene, waived);
   await expect("the head got no pass", () => passes(scene, waived));
@@ -83,7 +84,11 @@ async function freezeAndEmergency(scene: Scene, expect: Expect, { skip }: Waits)
   await expect("the emergency did not merge, or got no follow-up", () => followUp() === "open");
 
   command(scene, { by: "rae", verb: "thaw", home: true, durationMs: undefined });
-  await skip(REVIEW_WITHIN_MS + 1000);
+  command(scene, { by: "rae", verb: "freeze", home: false, durationMs: BRIEF_MS });
+  earnPass(scene, patient);
+  await expect("the second freeze held nothing", () => !passes(scene, patient));
+  await skip(Math.max(REVIEW_WITHIN_MS, BRIEF_MS) + 1000);
+  await expect("the freezes did not end", () => passes(scene, patient));
   sayReviewed(scene, urgent, "ana");
   closeByHand(scene, urgent);
   call(next);

@@ -4,6 +4,9 @@ import type { Account, FreezeCommand } from "../model/history.js";
 import { OUTSIDER } from "../model/proposal.js";
 import type { Act, Scene } from "./scene.js";
 
+/** The shortest freeze that there can be. It is left to run out. */
+export const BRIEF_MS = 60_000;
+
 /** Each account begins with this issue in both repositories. */
 export const freezeIssue = (account: Account, home: boolean) => ({
   repo: home ? account.home : account.repo,
@@ -26,7 +29,7 @@ const someone = ({ chance }: Scene) => chance.one([...FREEZERS, ...FREEZERS, ...
 
 export const freeze: Act = (scene) => {
   const { chance } = scene;
-  const durationMs = chance.any([undefined, undefined, 8000, 20_000]);
+  const durationMs = chance.any([undefined, undefined, undefined, 10 * BRIEF_MS, 10 * BRIEF_MS, BRIEF_MS]);
   return command(scene, { by: someone(scene), verb: "freeze", home: chance.chance(0.4), durationMs });
 };
 
@@ -34,7 +37,7 @@ export const freeze: Act = (scene) => {
 export const thaw: Act = (scene) => {
   const { account, chance, chronicle } = scene;
   const isFrozen = (home: boolean) => {
-    const last = freezeCommands(account, home, END).at(-1);
+    const last = freezeCommands(account, home, END).findLast(({ durationMs }) => durationMs !== BRIEF_MS);
     return last !== undefined && holdsAt(last, chronicle.now());
   };
   const frozen = chance.any([false, true].filter(isFrozen));
