@@ -13,7 +13,7 @@ import {
   type Protocol,
 } from "../model/history.js";
 import { GOVERNANCE } from "../model/proposal.js";
-import { type Act, ENVIRONMENT, OWNER, ownRulesets, RELEASERS, type Scene, written } from "./scene.js";
+import { type Act, AUDITOR, ENVIRONMENT, OWNER, ownRulesets, RELEASERS, type Scene, written } from "./scene.js";
 
 export const CHARTER_FILE = ".github/relic.yml";
 export const SIGNOFF = "signoff";
@@ -110,6 +110,7 @@ export function textOf({ login, observes }: Account, { protocols, production, re
     ...(observes && { mode: "observe" }),
     emergency: { by: "on-call", review: "steward", within: `${REVIEW_WITHIN_MS / 1000}s` },
     freeze: "freezer",
+    auditors: "auditor",
     claims: { lease: `${LEASE_MS / 1000}s` },
     roles: {
       reviewer: `@${login}/core`,
@@ -118,6 +119,7 @@ export function textOf({ login, observes }: Account, { protocols, production, re
       releaser: releasers,
       "on-call": `@${login}/on-call`,
       steward: STEWARDS,
+      auditor: [AUDITOR],
       freezer: `@${login}/freezers`,
     },
     agents: Object.fromEntries(Object.entries(OPERATORS).map(([agent, operator]) => [agent, { operator }])),
