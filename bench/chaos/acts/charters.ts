@@ -160,8 +160,8 @@ export function replaceCharter(scene: Scene, charter: Charter, lost: boolean, du
   account.charters.push({ ...push, charter, during: during ?? (weather.spell === "outage" ? "outage" : undefined) });
 }
 
-/** Relic takes whatever it first finds in the home repository on trust, so the charter stays until it has been read. */
-function onceRead(act: (scene: Scene) => void): Act {
+/** Relic takes whatever it first finds in the home repository on trust, and that charter binds only once it is read. */
+export function onceRead(act: (scene: Scene) => void): Act {
   return (scene) => {
     if (ownRulesets(scene.github, scene.account).length === 0) return false;
     act(scene);

@@ -2,6 +2,7 @@ import { END } from "../model/case.js";
 import { FREEZERS, freezeCommands, holdsAt } from "../model/freeze.js";
 import type { Account, FreezeCommand } from "../model/history.js";
 import { OUTSIDER } from "../model/proposal.js";
+import { onceRead } from "./charters.js";
 import type { Act, Scene } from "./scene.js";
 
 /** The shortest freeze that there can be. It is left to run out. */
@@ -27,11 +28,11 @@ export function command(scene: Scene, what: Pick<FreezeCommand, "by" | "verb" | 
 
 const someone = ({ chance }: Scene) => chance.one([...FREEZERS, ...FREEZERS, ...FREEZERS, "ana", OUTSIDER]);
 
-export const freeze: Act = (scene) => {
+export const freeze = onceRead((scene) => {
   const { chance } = scene;
   const durationMs = chance.any([undefined, undefined, undefined, 10 * BRIEF_MS, 10 * BRIEF_MS, BRIEF_MS]);
-  return command(scene, { by: someone(scene), verb: "freeze", home: chance.chance(0.4), durationMs });
-};
+  command(scene, { by: someone(scene), verb: "freeze", home: chance.chance(0.4), durationMs });
+});
 
 /** Mostly where there is a freeze, so that freezes are short. */
 export const thaw: Act = (scene) => {
