@@ -8,6 +8,7 @@ import { textOf } from "../acts/charters.js";
 import { OWNER, written } from "../acts/scene.js";
 import { storyOfMerge } from "../diagnosis.js";
 import { charterAt, latest, type Protocol } from "../model/history.js";
+import { CHECK_NAMES } from "../model/verdict.js";
 import type { Reporting } from "./reporting.js";
 
 const MAX_REQUESTS = 300;
@@ -79,11 +80,13 @@ export async function compareTrial(reporting: Reporting): Promise<void> {
   counts.tryMerges += merges.length;
   if (merges.length !== Math.min(merged.length, MERGES_TRIED))
     report(`relic try replayed ${merges.length} of ${merged.length} merges`);
+  // Relic may miss a merge into a branch with no rules, where every protocol is exempt.
+  const governed = merged.filter(({ bases }) => CHECK_NAMES[latest(bases).branch]);
   const [compared, held] = [new Set<number>(), new Set<number>()];
   for (const protocol of charterAt(account).protocols) {
     const installed = await backtest(reporting, protocol);
     const replayed = Object.values(installed.counts).reduce((sum, count) => sum + count);
-    if (replayed !== merged.length) report(`the backtest replayed ${replayed} of ${merged.length} merges`);
+    if (replayed < governed.length || replayed > merged.length) report(`the backtest replayed ${replayed} of ${merged.length} merges`);
     for (const { number, protocols, why } of merges) {
       const [tried = "unknown", backtested] = [protocols[protocol.id], installed.outcomes.get(number)];
       if (tried === "unknown" || backtested === "unknown") continue;
