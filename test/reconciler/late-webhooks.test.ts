@@ -31,6 +31,23 @@ test("a merge is judged by the teams as they were, and a closed gate makes it a 
   ]);
 });
 
+test("a pass whose snapshot was lost, and which was taken back after the merge, makes no bypass", async () => {
+  const { play, ledger, stage } = await begin({ teams, charter: { ...settings, protocols: [REVIEWED] } });
+  const { prisma } = stage.database;
+  await play(open("a"));
+  const { snapshot, verdict } = await prisma.pull.findFirstOrThrow();
+  await play(approve("a", "bo"));
+  // As when the store goes down just after the check is written.
+  await prisma.pull.updateMany({ data: { snapshot, verdict } });
+  await play({ webhooks: "hold" }, { merge: { pr: "a", by: "ana" } });
+  // As a failed read leaves it, before Relic hears of the merge.
+  const { writtenAt } = await prisma.gate.findFirstOrThrow();
+  await prisma.gate.updateMany({ data: { state: "in_progress", writtenAt: new Date(writtenAt.getTime() + 60_000) } });
+  await play({ webhooks: "release" });
+  expect(await ledger("merge")).toMatchObject([{ data: { verdict: { state: "met" } } }]);
+  expect(await ledger("bypass")).toEqual([]);
+});
+
 test("who joins or leaves after a change to the charter merged has no say in whether it takes effect", async () => {
   const { play, stage } = await begin({ teams, charter: settings });
   const adopting = (id) => ({ ...settings, protocols: [{ ...REVIEWED, id }] });

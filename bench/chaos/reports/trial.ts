@@ -86,7 +86,8 @@ export async function compareTrial(reporting: Reporting): Promise<void> {
   for (const protocol of charterAt(account).protocols) {
     const installed = await backtest(reporting, protocol);
     const replayed = Object.values(installed.counts).reduce((sum, count) => sum + count);
-    if (replayed < governed.length || replayed > merged.length) report(`the backtest replayed ${replayed} of ${merged.length} merges`);
+    if (replayed < governed.length || replayed > merged.length)
+      report(`the backtest replayed ${replayed} of ${merged.length} merges`);
     for (const { number, protocols, why } of merges) {
       const [tried = "unknown", backtested] = [protocols[protocol.id], installed.outcomes.get(number)];
       if (tried === "unknown" || backtested === "unknown") continue;

@@ -11,7 +11,7 @@ import { readRoster } from "../../platform/github/roster.js";
 import { lookUpInTeams } from "../../platform/github/teams.js";
 import type { Scope } from "../../platform/scope.js";
 import { parseJson } from "../../platform/store/accounts.js";
-import { readGates } from "../../platform/store/gates.js";
+import { type GateRow, readGates } from "../../platform/store/gates.js";
 import { readPulls } from "../../platform/store/pulls.js";
 import type { PullRead } from "../../sources/pull/read.js";
 import { rosterIn, storedSnapshotSchema } from "../../sources/stored.js";
@@ -73,11 +73,15 @@ export async function stateBeforeMerge(
   if (observing || !same || !(recorded || inTime(stored.readAt))) return { roster, held: [] };
 
   const gates = await readGates(database.direct, repository.id, pull.headRefOid);
-  const passed = checksFor(account.rulebook, repository, pull.target).every((check) =>
-    gates.some(({ name, state, writtenAt }) => name === check && state === "success" && inTime(writtenAt)),
+  const own = checksFor(account.rulebook, repository, pull.target).map((check) =>
+    gates.find(({ name }) => name === check),
   );
+  const isPass = (gate?: GateRow) => gate?.state === "success" && inTime(gate.writtenAt);
   // A pass is written before its snapshot is stored, and a merge can come in between.
-  if (passed) return recorded ? { roster, held: [] } : NOTHING_STORED;
+  if (own.every(isPass)) return recorded ? { roster, held: [] } : NOTHING_STORED;
+  // A read that failed after the merge may have taken back such a pass, so only the evidence can tell.
+  const isRetraction = (gate?: GateRow) => gate?.state === "in_progress" && !inTime(gate.writtenAt);
+  if (own.every((gate) => isPass(gate) || isRetraction(gate))) return { roster, held: [] };
   const bound = ({ id, hash }: ProtocolVerdict) =>
     id === CHARTER_PROTOCOL ||
     (isFreeze({ hash }) && mayBeFrozen) ||
