@@ -29,6 +29,8 @@ test("a merge is judged by the teams as they were, and a closed gate makes it a 
     ["app#2", ["peer-review"]],
     ["app#3", ["peer-review"]],
   ]);
+  const hasty = (await ledger("merge")).find(({ subject }) => subject === "app#3");
+  expect(hasty.data.evidence.approvals).toMatchObject([{ by: "bo", countedFor: ["peer-review"] }]);
 });
 
 test("a pass whose snapshot was lost, and which was taken back after the merge, makes no bypass", async () => {

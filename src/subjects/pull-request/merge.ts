@@ -104,9 +104,10 @@ export async function recordMerge(
     const place = placeOf(scope, repository.id);
     const unmet = rulebook.charter.mode === "enforce" ? unmetBlockers(verdict).map(({ id }) => id) : [];
     const subject = pullSubjectOf(rulebook, repository, snapshot, roster);
+    // An approval that came before the merge counts, even if the gate had yet to open for it.
     const evidence = auditEvidenceOf(
       subject,
-      verdict,
+      before.held.length > 0 ? judged : verdict,
       protocols.map(({ protocol }) => protocol),
     );
     await scope.database.transaction(async (tx) => {
