@@ -14,11 +14,11 @@ export interface Change extends Expected {
 
 function changesTo(account: Account, branch: Branch): Change[] {
   const pushed = [account.observes ? STATEMENTS.wouldHaveHeld : STATEMENTS.bypass];
-  return account.branches[branch].slice(1).map(({ seq, tip, merges: pull }) => ({
-    ...{ branch, commit: tip.sha, pull, deployment: null },
-    ...(pull ? expectedOfMerge(account, pull) : { must: pushed, may: pushed }),
-    optional: chartersAt(account, seq, seq).some(({ protocols }) => protocols.length === 0),
-  }));
+  return account.branches[branch].slice(1).map(({ seq, tip, merges: pull }) => {
+    const optional = chartersAt(account, seq, seq).some(({ protocols }) => protocols.length === 0);
+    const expected = pull ? expectedOfMerge(account, pull) : { must: optional ? [] : pushed, may: pushed };
+    return { branch, commit: tip.sha, pull, deployment: null, optional, ...expected };
+  });
 }
 
 /** Relic's approval names the version of the protocol, but not which charter with that version gave the releasers. */

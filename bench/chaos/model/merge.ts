@@ -107,8 +107,8 @@ function statementsOf(account: Account, pull: Pull, all: Finding[]): Expected {
           ]
         : []),
     ];
-    // An exception that the merge did not need may be told or not.
-    const needed = unexcused !== "success" && exceptions.length === 1;
+    // An exception that the merge did not need may be told or not, and so may one for which it did not wait.
+    const needed = unexcused !== "success" && exceptions.length === 1 && !pull.forced;
     return [{ must: facts, may: facts }, ...exceptions.map(({ must, may }) => ({ must: needed ? must : [], may }))];
   });
   // A gate that was still closed was bypassed, even if the evidence had come.
