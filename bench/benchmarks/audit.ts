@@ -6,7 +6,7 @@ import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 import { startPostgres } from "../../scripts/postgres.mjs";
 import { MINUTE } from "../../src/core/protocol/duration.js";
-import { AUDIT_FORMATS, LEDGER_HEADER } from "../../src/operations/audit/shapes.js";
+import { LEDGER_HEADER } from "../../src/operations/audit/shapes.js";
 import { openDatabase } from "../../src/platform/store/database.js";
 import { hashOfEntry, ledgerHead } from "../../src/platform/store/ledger.js";
 import { openStage, type Stage } from "../../src/sandbox/stage.js";
@@ -16,8 +16,9 @@ import { ACCOUNT } from "../rig/rig.js";
 import { range, rounded } from "../samples.js";
 
 const [FEW, MANY, PER_INSERT, SAMPLES] = [10_000, 100_000, 5000, 4];
-/** About what a row takes in the shortest format. */
-const BYTES_PER_ROW = 400;
+/** Every format takes its rows from one reader, and all three would take over a minute. Add one here to measure it. */
+const FORMATS = ["html"];
+const BYTES_PER_ROW = 700;
 /** What the heap varies by between two runs of the same size. */
 const NOISE_MB = 3;
 
@@ -59,6 +60,8 @@ async function grow({ database }: Stage, total: number): Promise<void> {
        FROM json_populate_recordset(NULL::"LedgerEntry", $1::text::json) made, "LedgerEntry" one WHERE one.seq = ${one.seq}`,
       [JSON.stringify(rows)],
     );
+    // Lets idle connections close in time.
+    await sleep(0);
   }
 }
 
@@ -99,7 +102,7 @@ async function measure(stage: Stage, { say }: Options) {
   const audits = async (rows: number) => {
     await grow(stage, rows);
     const figures: Record<string, Awaited<ReturnType<typeof download>>> = {};
-    for (const format of AUDIT_FORMATS) {
+    for (const format of FORMATS) {
       figures[format] = await download(stage, format, rows, collect);
       say(`${rows} rows as ${format}: ${JSON.stringify(figures[format])}`);
     }
@@ -110,7 +113,7 @@ async function measure(stage: Stage, { say }: Options) {
 
 export const audit = defineBenchmark({
   name: "audit",
-  about: "The memory and the time that an audit of 10,000 and of 100,000 merges takes through the API, in each format",
+  about: "The memory and the time that an audit of 10,000 and of 100,000 merges takes through the API",
   async run(options) {
     const postgres = options.postgres ? await startPostgres() : undefined;
     const dataDir = mkdtempSync(join(tmpdir(), "relic-bench-"));
@@ -128,7 +131,7 @@ export const audit = defineBenchmark({
   },
   targets: ({ few, many }) =>
     Object.fromEntries(
-      AUDIT_FORMATS.map((format) => [
+      FORMATS.map((format) => [
         `${format}: 100,000 rows hold no more heap than 10,000, within ${NOISE_MB} MB`,
         (many[format]?.heapMb ?? Number.NaN) <= (few[format]?.heapMb ?? 0) + NOISE_MB,
       ]),

@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { setImmediate } from "node:timers/promises";
 import canonicalize from "canonicalize";
 import { lockAccount } from "./accounts.js";
 import type { Db } from "./database.js";
@@ -127,6 +128,8 @@ export async function verifyLedger(db: Db, accountId: number, ...anchors: Ledger
         return broken(row.seq, "is not the one recorded");
       head = { seq: row.seq, hash: row.hash };
     }
+    // The embedded store answers without a turn of the event loop, so webhooks would wait for the whole ledger.
+    await setImmediate();
   } while (head.seq < last.seq);
   if (anchors.some(({ seq }) => seq > head.seq)) return broken(head.seq + 1, "is missing");
   return { ok: true, entries: head.seq, head };
