@@ -1,6 +1,6 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { defineBenchmark } from "../benchmark.js";
 import { Acme, AUTHOR, OWNER } from "../rig/acme.js";
+import { whileAskingHealth } from "../rig/health.js";
 import { until, withRig } from "../rig/rig.js";
 import { median, range, rounded, spread } from "../samples.js";
 
@@ -50,17 +50,8 @@ export const lines = defineBenchmark({
         const pull = github.openPull({ by: AUTHOR, repo, files });
         const [startedAt, before] = [performance.now(), github.requests.length];
         const isJudged = () => acme.verdict(pull) !== undefined;
-        const watching = (async () => {
-          for (; !isJudged(); await sleep(10)) {
-            const askedAt = performance.now();
-            const answer = await fetch(`${server.url}/healthz`);
-            await answer.text();
-            if (!answer.ok) throw new Error(`/healthz answered ${answer.status}.`);
-            healthMs.push(performance.now() - askedAt);
-          }
-        })();
         const judged = until("a verdict", isJudged, 5).then(() => performance.now() - startedAt);
-        const [ms] = await Promise.all([judged, watching]);
+        const ms = await whileAskingHealth(server.url, healthMs, judged);
         await rig.quiet();
         const annotated = acme.report(pull)?.annotations.map(({ path }) => path);
         if (annotated?.join() !== `${folder}/last.ts`)

@@ -1,11 +1,10 @@
-import { startPostgres } from "../../scripts/postgres.mjs";
 import { MINUTE, SECOND } from "../../src/core/protocol/duration.js";
 import { connect } from "../../src/operations/api/client.js";
-import { openDatabase } from "../../src/platform/store/database.js";
-import { openStage, type Stage } from "../../src/sandbox/stage.js";
+import type { Stage } from "../../src/sandbox/stage.js";
 import { defineBenchmark, type Options } from "../benchmark.js";
 import { Acme, AUTHOR, checkRule, REVIEWER, TEAM_RULE } from "../rig/acme.js";
 import { ACCOUNT } from "../rig/rig.js";
+import { withStage } from "../rig/stage.js";
 import { median, range, rounded, spread } from "../samples.js";
 
 const [REPOSITORIES, PULLS_EACH, ISSUES_EACH] = [10, 5, 20];
@@ -81,18 +80,7 @@ async function measure(stage: Stage, { say }: Options) {
 export const next = defineBenchmark({
   name: "next",
   about: "The time to rank a member's actions among 1,000 open pull requests",
-  async run(options) {
-    const postgres = options.postgres ? await startPostgres() : undefined;
-    const database = await openDatabase(postgres ? { url: postgres.url } : { memory: true });
-    const stage = await openStage({ database, settleTimeoutMs: 10 * MINUTE });
-    try {
-      return await measure(stage, options);
-    } finally {
-      await stage.close();
-      await database.close();
-      await postgres?.stop();
-    }
-  },
+  run: (options) => withStage(options, measure),
   targets: ({ ms, requests }) => ({
     "within 100 ms": ms <= 100,
     "no request but the one for the caller's identity and access": requests <= 1,

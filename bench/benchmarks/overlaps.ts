@@ -1,8 +1,6 @@
-import { startPostgres } from "../../scripts/postgres.mjs";
 import { MINUTE, SECOND } from "../../src/core/protocol/duration.js";
 import { scopeFor } from "../../src/platform/scope.js";
-import { openDatabase } from "../../src/platform/store/database.js";
-import { openStage, type Stage } from "../../src/sandbox/stage.js";
+import type { Stage } from "../../src/sandbox/stage.js";
 import { OverlapSearch } from "../../src/sources/overlaps/search.js";
 import { loadEdits, storeEdits } from "../../src/sources/overlaps/stored.js";
 import { loadPull } from "../../src/sources/stored.js";
@@ -10,6 +8,7 @@ import { compareOverlaps } from "../../src/subjects/pull-request/overlaps.js";
 import { defineBenchmark, type Options } from "../benchmark.js";
 import { Acme, AUTHOR, OWNER } from "../rig/acme.js";
 import { ACCOUNT } from "../rig/rig.js";
+import { withStage } from "../rig/stage.js";
 import { median, range, rounded, spread } from "../samples.js";
 
 const SIZES = [100, 1000];
@@ -104,18 +103,7 @@ async function measure(stage: Stage, { say }: Options) {
 export const overlaps = defineBenchmark({
   name: "overlaps",
   about: "The time to find a push's overlaps among 1,000 open pull requests that share a file, against 100",
-  async run(options) {
-    const postgres = options.postgres ? await startPostgres() : undefined;
-    const database = await openDatabase(postgres ? { url: postgres.url } : { memory: true });
-    const stage = await openStage({ database, settleTimeoutMs: 10 * MINUTE });
-    try {
-      return await measure(stage, options);
-    } finally {
-      await stage.close();
-      await database.close();
-      await postgres?.stop();
-    }
-  },
+  run: (options) => withStage(options, measure),
   targets: ({ tenthMs, ms, tenthPushMs, pushMs, diffsRead }) => ({
     "at most 12 times what a tenth costs": ms <= 12 * tenthMs && pushMs <= 12 * tenthPushMs,
     "no diff is read but the push's own": diffsRead <= 1,

@@ -1,6 +1,9 @@
+import { matchingLines } from "../core/gate/lines/question.js";
 import type { ReadFailure, Snapshot } from "../core/gate/snapshot.js";
+import type { Topic } from "../core/protocol/clause.js";
 import { notingForbidden } from "../platform/github/forbidden.js";
 import type { Scope } from "../platform/scope.js";
+import { FAULTS } from "../platform/syntax/faults.js";
 
 /** A scope for one read, which continues when GitHub refuses part of an answer, and collects why in `readFailures`. */
 export function collectingFailures(scope: Scope): Scope {
@@ -29,3 +32,12 @@ export function failuresIn({ readFailures = [] }: Scope): Pick<Snapshot, "readFa
 /** Whether a comparison or a download failed, which may work the next time. */
 export const mayWorkLater = ({ readFailures = [] }: Pick<Snapshot, "readFailures">) =>
   readFailures.some(({ kind }) => kind !== "forbidden");
+
+/** Whether the search of its lines, or the parsing of its files, was given up. The machine may only have been busy. */
+export function ranOutOfTime(pull: Snapshot, topics: readonly Topic[]): boolean {
+  const changes = [...pull.interfaces.items, ...pull.baseInterfaces.items];
+  return (
+    changes.some(({ fault }) => fault === FAULTS.slow || fault === FAULTS.late) ||
+    matchingLines.askedIn(topics).some((question) => !matchingLines.about(question).in(pull))
+  );
+}

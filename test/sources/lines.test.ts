@@ -1,9 +1,10 @@
 import { pino } from "pino";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { connect } from "../../src/operations/api/client.js";
 import { charterOf, useStage } from "../support/story.js";
 
 const { begin } = useStage();
+const THREAD_TIMEOUT_MS = 10_000;
 const rule = (id, ...evidence) => ({ id, title: id, evidence });
 const NO_KEY = rule("no-key", { not: { adds: "KEY-\\d+" } });
 const numbered = (amount, line) => Array.from({ length: amount }, (_, nth) => `${line(nth + 1)}\n`).join("");
@@ -170,4 +171,21 @@ test("a backtest reads the merges for a new pattern once, and needs no request f
   expect(await backtest({ all_commits: "^done" })).toEqual({ ...told, asked: true });
   github.setFaults({ comparisonStatus: 404 });
   expect(await backtest({ adds: "done" })).toEqual({ ...told, asked: true });
+});
+
+test.each([
+  ["a search of lines", NO_KEY],
+  ["parsing", rule("same", { not: { interface_changed: true } })],
+])("%s that runs out of time is tried once more, and no more", async (_, protocol) => {
+  const text = (pr) => numbered(600, (nth) => `// ${pr} ${nth}`.padEnd(50, "."));
+  const { play } = await begin({ charter: charterOf(protocol) });
+  const { timeout } = AbortSignal;
+  const busy = vi.spyOn(AbortSignal, "timeout");
+  const busyOrNot = (isBusy) =>
+    busy.mockImplementation((ms) => (isBusy && ms === THREAD_TIMEOUT_MS ? AbortSignal.abort() : timeout(ms)));
+  busyOrNot(true);
+  await play(opening("a", { "a.ts": text("a") }), { wait: "3m" }, opening("b", { "b.ts": text("b") }));
+  await play({ expect: { pr: "b", gate: "hold" } });
+  busyOrNot(false);
+  await play({ wait: "2m" }, { expect: { pr: "b", gate: "pass" } }, { expect: { pr: "a", gate: "hold" } });
 });

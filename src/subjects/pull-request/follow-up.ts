@@ -12,7 +12,7 @@ import type { Scope } from "../../platform/scope.js";
 import { answerCommands } from "../../reconciler/replies.js";
 import { ROUND_MS } from "../../reconciler/rounds.js";
 import { commentsOn } from "../../sources/comments/source.js";
-import { mayWorkLater } from "../../sources/read-failures.js";
+import { mayWorkLater, ranOutOfTime } from "../../sources/read-failures.js";
 import { findClaimsOf } from "../claims/discover.js";
 import { confirmOverdue } from "../emergency/overdue.js";
 import { queueComment } from "./comment.js";
@@ -41,13 +41,17 @@ export async function followUp(
   const head = headSubject(scope, repository.id, sha);
   for (const { read, subject, verdict } of evaluations) {
     const { number } = verdict;
+    const stored = known.find((pull) => pull.number === number)?.stored;
+    const last = stored?.snapshot.head === sha ? stored : undefined;
     if (mayWorkLater(subject.pull) && !verdict.protocols.every(isMet)) {
       // No webhook tells that a comparison works again. Each wait is as long as the failure has lasted, up to a round.
-      const last = known.find((pull) => pull.number === number)?.stored;
-      const lasted = last?.snapshot.head === sha && mayWorkLater(last.snapshot) ? scope.clock.now() - last.readAt : 0;
+      const lasted = last && mayWorkLater(last.snapshot) ? scope.clock.now() - last.readAt : 0;
       const wait = Math.min(Math.max(lasted, FIRST_RETRY_MS), ROUND_MS);
       await scope.queue.schedule(jobFor(head, wait < MINUTE ? "live" : "bulk"), scope.clock.now() + wait);
     }
+    // Only once, since a change that is too large would take that time again and again.
+    if (ranOutOfTime(subject.pull, read.topics) && !(last && ranOutOfTime(last.snapshot, read.topics)))
+      await scope.queue.schedule(jobFor(head, "bulk"), scope.clock.now() + MINUTE);
     const applying = protocols.filter(({ id }) => verdict.protocols.some((each) => each.id === id));
     const deadline = nextDeadline(subject.pull.workflows, combineNeeds(applying).checks);
     if (deadline) await scope.queue.schedule(jobFor(head), deadline);

@@ -1,10 +1,11 @@
-import { describeGlobs, pathGlobs } from "../../protocol/glob.js";
+import { describeGlobs } from "../../protocol/glob.js";
 import { code } from "../../protocol/markdown.js";
 import { pattern } from "../../protocol/pattern.js";
 import { count } from "../../protocol/words.js";
 import { type LineAnswer, type LineQuestion, matchingLines } from "../lines/question.js";
 import type { Place } from "../verdict.js";
 import { defineCondition, FILES_CUT_SHORT, no, unknown, yes } from "./condition.js";
+import { pathsOption } from "./paths.js";
 
 /** A longer pattern explains less than the places of its lines do. */
 const LONGEST_QUOTED = 60;
@@ -42,7 +43,7 @@ function lineCondition(kind: {
   return defineCondition({
     ...{ key, summary, remedy, undo },
     schema: pattern,
-    options: { paths: pathGlobs.optional().describe("The files whose lines count. By default, all.") },
+    options: { paths: pathsOption },
     topics: (source, { paths }) => ["files", ...about(source, paths).topics],
     describe: (source, { paths }) => `it ${key} a line ${matching(source, paths)}`,
     opposite: (source, { paths }) => `it ${key} no line ${matching(source, paths)}`,
