@@ -49,6 +49,17 @@ test("a clone's reverts and quick fixes are found, with no draft from so few, an
   expect(await friction("cut")).toMatchObject({ code: 0, stderr: expect.stringContaining("git fetch --unshallow") });
 });
 
+test("a revert is listed once where its merge repeats its message", async () => {
+  const { git, commit } = makeClone(join(shell.cwd, "twice"));
+  const mistake = commit("Add a banner", { "banner.ts": "show();\n" });
+  git("checkout", "-b", "undo");
+  git("revert", "--no-edit", mistake);
+  git("checkout", "main");
+  git("merge", "--no-ff", "undo", "-m", git("log", "-1", "--format=%B", "undo"));
+  const { episodes } = JSON.parse((await friction("twice", "--json")).stdout);
+  expect(episodes).toMatchObject([{ kind: "revert", commits: [mistake, git("rev-parse", "undo")] }]);
+});
+
 test("a cause that separates gets a valid draft, and updaters count for nothing", async () => {
   const { git } = makeClone(join(shell.cwd, "long"));
   const commits = [];

@@ -56,9 +56,13 @@ export class CommitHistory {
   ) {
     this.#bySha = new Map(commits.map((commit) => [commit.sha, commit]));
     for (let commit = commits[0]; commit; commit = this.#bySha.get(commit.parents[0] ?? "")) this.mainline.push(commit);
-    this.#reverts = commits.flatMap((revert) => this.#undoneBy(revert));
     const recent = this.mainline.slice(0, depth).filter(({ parents }) => !shallow || parents.length > 0);
     const brought = new Map(this.mainline.toReversed().map((commit) => [commit, this.#land(commit)]));
+    const reverts = commits.flatMap((revert) => this.#undoneBy(revert));
+    // A merge's message may repeat that of the revert that it brought.
+    const isRepeat = ({ revert: merge }: { revert: Commit }) =>
+      reverts.some(({ revert }) => revert !== merge && this.#landedBy.get(revert.sha) === merge);
+    this.#reverts = reverts.filter((each) => !isRepeat(each));
     this.changes = recent.flatMap((commit) => {
       const [title, commits = []] = [this.#titleOf(commit), brought.get(commit)];
       // Whoever merges a branch is the merge's author, so the branch's first commit tells whose change it is.
@@ -68,7 +72,7 @@ export class CommitHistory {
     });
     const byPeople = this.changes.filter(({ title, author }) => !isUpdate(title, author));
     this.#fixes = byPeople.flatMap(({ commit: fix, title }, index) => {
-      if (!isFixTitle(title) || this.#reverts.some(({ revert }) => revert === fix)) return [];
+      if (!isFixTitle(title) || reverts.some(({ revert }) => revert === fix)) return [];
       const earlier = byPeople
         .slice(index + 1)
         .map(({ commit }) => commit)
