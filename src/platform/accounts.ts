@@ -60,8 +60,16 @@ function retiredIn(acts: readonly Act[]): NonNullable<Rulebook["retired"]> {
   );
 }
 
-export const placedIn = (repositories: Account["repositories"], freezes: readonly Freeze[]): FreezeInForce[] =>
-  freezes.map((freeze) => ({ ...freeze, inPublic: repositories.get(freeze.repositoryId)?.private === false }));
+export const placedIn = (
+  repositories: Account["repositories"],
+  home: number | null,
+  freezes: readonly Freeze[],
+): FreezeInForce[] =>
+  freezes.map((freeze) => ({
+    ...freeze,
+    inPublic: repositories.get(freeze.repositoryId)?.private === false,
+    ...(freeze.everywhere && !repositories.get(home ?? 0)?.present && { homeIsGone: true }),
+  }));
 
 export function rulebookOf(
   { login, personal, charterState }: AccountRecord,
@@ -84,7 +92,7 @@ export function rulebookOf(
     homeRepositoryId: charterState?.homeRepositoryId ?? null,
     protocols: inForce(acts).map((each) => ({ ...each, protocol: inScope(each.protocol, bounds) })),
     retired: retiredIn(acts),
-    freezes: placedIn(repositories, charterState?.freezes?.inForce ?? []),
+    freezes: placedIn(repositories, charterState?.homeRepositoryId ?? null, charterState?.freezes?.inForce ?? []),
   };
 }
 

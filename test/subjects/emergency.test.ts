@@ -35,7 +35,7 @@ test("the ledger, the API, the overview and `next` show an emergency, and it is 
 
   await play(merge("a"), { wait: "61m" });
   expect((await as("bo")("status", { ...place, number: 1 })).next).toContain("Merged in an emergency");
-  expect(github.issues(repo)[0].body).not.toMatch(/@dee|[^\\]<b>/);
+  expect(github.issues(repo)[0].body).not.toMatch(/down @dee|[^\\]<b>/);
   expect([await offers("dee"), await offers("ana"), await offers("bo")]).toEqual([["review_emergency 2"], [], []]);
   const visitor = await new Visitor(stage.url).signIn("bo");
   expect(await visitor.text("/accounts/acme")).toMatch(/Emergencies to review.*&lt;b&gt;all.*>overdue</s);
@@ -114,4 +114,22 @@ test("an overdue review in a private repository is not named elsewhere, and laps
   expect(said).not.toContain("app#");
   github.archiveRepository({ by: "root", repo });
   await play({ wait: "10m" }, { expect: { pr: "b", gate: "pass" } });
+});
+
+test("the issue mentions the caller, and three reviewers only where the repository is private", async () => {
+  const roles = { "on-call": "ana", maintainer: ["ana", "dee", "eli", "fay", "gus"] };
+  const { github, play, stage } = await begin(worldWith({ roles }));
+  const mentioned = (repo) => [...new Set(github.issues(repo)[0].body.match(/@\w+/g))];
+  await play(open("a"), call("a"), merge("a"));
+  expect(mentioned(repo)).toEqual(["@eli", "@fay", "@gus", "@ana"]);
+
+  github.createRepository({ by: "root", repo: "acme/open", private: false });
+  await stage.settle();
+  const pull = github.openPull({ by: "ana", repo: "acme/open", files: { "a.ts": "one" } });
+  github.comment({ by: "ana", issue: pull, body: `/relic emergency ${github.pull(pull).head} down` });
+  await stage.settle();
+  github.merge({ by: "ana", pull });
+  await stage.settle();
+  expect(mentioned("acme/open")).toEqual(["@ana"]);
+  expect(github.issues("acme/open")[0].body).not.toMatch(/\b(dee|eli|fay|gus)\b/);
 });

@@ -1,5 +1,7 @@
 import { expect, test, vi } from "vitest";
+import { rulesInAnswer } from "../../src/cli/check/server-rules.js";
 import { brief } from "../../src/cli/member/views.js";
+import { governedBranches } from "../../src/core/gate/branches.js";
 import { HOUR } from "../../src/core/protocol/duration.js";
 import { connect } from "../../src/operations/api/client.js";
 import { examineRoles } from "../../src/operations/doctor/roles.js";
@@ -139,4 +141,21 @@ test("a freeze that nobody can end is found by the doctor, and ends with a chart
   expect(JSON.stringify(diagnoses)).toContain("nobody can call or end a freeze");
   await play({ expect: { pr: "c", unmet: ["charter"], says: ["which ends every freeze"] } }, merge("c", "root"));
   expect(await ledger("thaw")).toMatchObject([{ actor: { login: "root" }, data: { comment: null } }]);
+});
+
+test("the rules that a hook gets from the server guard a branch that only `freeze` governs", async () => {
+  const { github, stage } = await begin(world);
+  const answer = await connect(stage.url, github.tokenFor("bo"))("rules", place);
+  const { rulebook, repository } = rulesInAnswer({ ...place, answer });
+  expect(governedBranches(rulebook, repository)).toMatchObject([{ pattern: null, blocking: true }]);
+});
+
+test("the check tells how to thaw the account when the home repository has left", async () => {
+  const { play, github } = await begin(world);
+  const home = { by: "root", account: "acme", repos: ["acme/.github"] };
+  await play(issue(".github"), open("a"), says("/relic freeze the release"));
+  github.removeRepositories(home);
+  await play({ wait: "10m" }, { expect: { pr: "a", gate: "hold", says: "add it to Relic's installation again" } });
+  github.addRepositories(home);
+  await play(tick, says("/relic thaw"), { expect: { pr: "a", gate: "pass" } });
 });

@@ -52,6 +52,7 @@ export function rulesInAnswer({ account, repo, answer }: ServerRules, options: {
     ...charterOf(answer.charter),
     repos: ["*"],
     mode: answer.mode,
+    ...(answer.freeze && { freeze: answer.freeze }),
     roles: new Map(asked.map((role) => [role, holds(role) ? [caller] : []])),
     agents: new Map(holds("agent") ? [[caller, {}]] : []),
   };

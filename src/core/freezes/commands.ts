@@ -20,6 +20,8 @@ export const freezeCommandSchema = z.object({
   /** What follows the verb. */
   text: z.string(),
   place: z.enum(["plain", "adjoining", "misplaced"]),
+  /** Relic's reply shows that it counted, before the store was lost. */
+  counted: z.literal(true).optional(),
 });
 export type FreezeCommand = z.infer<typeof freezeCommandSchema>;
 

@@ -30,6 +30,10 @@ export function describeFreezeChange({ charter, freezes = [] }: Rulebook, { free
 export const describeRefusal = ({ verb, by }: FreezeCommand, fault: string) =>
   `${code(`/relic ${verb}`)} from ${code(by.login)} does not count: ${fault}.`;
 
+/** How a reply starts. The second line tells it from a reply to another kind of command in the same comment. */
+export const replyMarker = (by: FreezeCommand["by"], comment: number, counted: boolean) =>
+  `<!-- relic:reply ${by.id} ${comment} -->\n<!-- relic:freeze ${counted ? "counted" : "refused"} -->`;
+
 interface Standing {
   rulebook: Rulebook;
   repositoryId: number;

@@ -12,6 +12,8 @@ import type { PullSubject } from "./subject.js";
 /** The built-in protocol's id where an account has a `freeze` of its own. No protocol can be given this one. */
 const SECOND_ID = `_${FREEZE_PROTOCOL}`;
 const MAX_SHOWN = 3;
+const HOME_IS_GONE =
+  "Relic cannot reach the home repository. To allow a thaw there, an owner must unarchive it, add it to Relic's installation again or, if it was deleted, create another.";
 
 /** The role that can freeze a repository. The home repository is never frozen, so the charter can always be changed. */
 export function freezeRoleIn(rulebook: Rulebook, repository: Repository): string | undefined {
@@ -41,9 +43,17 @@ function thawEvidence(freezes: readonly FreezeInForce[], repository: Repository)
     .slice(-MAX_SHOWN)
     .map((each) => describeFreeze(each, "this repository", isShownIn(repository, each)))
     .join(" ");
-  const next = `Wait for the freeze to end${end === null ? "" : `, at ${describeTime(end)}`}`;
+  const isStranded = freezes.some(({ homeIsGone }) => homeIsGone);
+  const next =
+    isStranded && end === null
+      ? "Ask an owner to bring back the home repository, so that the freeze can be thawed"
+      : `Wait for the freeze to end${end === null ? "" : `, at ${describeTime(end)}`}`;
   // `who` is set, since the author can do nothing about it.
-  const item = { kind, asks, ...missing(says, next, { who: [], othersCould: true }) };
+  const item = {
+    kind,
+    asks,
+    ...missing(isStranded ? `${says} ${HOME_IS_GONE}` : says, next, { who: [], othersCould: true }),
+  };
   return { kind, value: null, words: asks, topics: [], roles: [], checks: [], items: [], judge: () => item };
 }
 

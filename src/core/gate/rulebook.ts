@@ -45,8 +45,12 @@ export interface InForce {
   origin: ProtocolOrigin;
 }
 
-/** `inPublic` if anyone can read the repository that it was called in. */
-export type FreezeInForce = Freeze & { inPublic: boolean };
+export interface FreezeInForce extends Freeze {
+  /** Anyone can read the repository that it was called in. */
+  inPublic: boolean;
+  /** It is the account's, and there is no home repository in which to thaw it. */
+  homeIsGone?: true;
+}
 
 /** An account's current rules. */
 export interface Rulebook {

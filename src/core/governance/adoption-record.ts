@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { protocolOriginSchema } from "../gate/rulebook.js";
+import { hiddenRecord } from "../protocol/hidden-record.js";
 
 const sha256 = z.string().regex(/^[0-9a-f]{64}$/);
 
@@ -16,22 +17,8 @@ const schema = z.object({
 });
 export type AdoptionRecord = Omit<z.infer<typeof schema>, "source"> & { source: unknown };
 
-const OPENING = "<!-- relic:adoption v1 ";
-const MARKER = /^<!-- relic:adoption v1 ([\w-]+) -->$/;
+const hidden = hiddenRecord("adoption", schema);
 
 /** The last line of an adopted proposal's status comment. */
-export function writeAdoptionRecord(record: AdoptionRecord): string {
-  return `${OPENING}${Buffer.from(JSON.stringify(schema.parse(record))).toString("base64url")} -->`;
-}
-
-/** Reads the record at the end of a comment. The caller must check that the app wrote and last edited it. */
-export function parseAdoptionRecord(comment: string): AdoptionRecord | undefined {
-  const text = comment.trimEnd();
-  const encoded = MARKER.exec(text.slice(text.lastIndexOf("\n") + 1))?.[1];
-  if (encoded === undefined) return undefined;
-  try {
-    return schema.parse(JSON.parse(Buffer.from(encoded, "base64url").toString()));
-  } catch {
-    return undefined;
-  }
-}
+export const writeAdoptionRecord: (record: AdoptionRecord) => string = hidden.write;
+export const parseAdoptionRecord: (comment: string) => AdoptionRecord | undefined = hidden.read;

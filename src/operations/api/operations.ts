@@ -131,6 +131,7 @@ export const OPERATIONS = {
       ...{ login: z.string(), default_branch: z.string(), mode: z.enum(["enforce", "observe"]) },
       roles: z.array(z.string()).describe("The caller's, built-in ones included"),
       protocols: z.array(z.unknown()),
+      freeze: z.string().optional().describe("The role that can freeze it"),
       charter: z
         .object({ text: z.string(), packs: z.record(z.string(), z.string()) })
         .nullable()

@@ -1,6 +1,7 @@
 import { stringify } from "yaml";
 import { z } from "zod";
 import { type Protocol, protocolFormat } from "../../core/gate/formats.js";
+import { freezeRoleIn } from "../../core/gate/freeze.js";
 import {
   covers,
   guardsCharter,
@@ -147,6 +148,7 @@ export const rules: Handler<"rules"> = async (viewer, { repo }) => {
     charter: guardsCharter(rulebook, repository) ? { text, packs: Object.fromEntries(packs) } : null,
     ...{ login: viewer.actor.login, default_branch: repository.defaultBranch, mode: rulebook.charter.mode },
     roles: rolesOf(viewer, [repository]),
+    freeze: freezeRoleIn(rulebook, repository),
     protocols: protocolsFor(rulebook, repository).map((each) => ({ ...sourceWithoutScope(each), repos: undefined })),
   };
 };

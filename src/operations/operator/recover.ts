@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { protocolFormat } from "../../core/gate/formats.js";
 import type { AdoptionRecord } from "../../core/governance/adoption-record.js";
+import { presentRepositories } from "../../platform/accounts.js";
 import { hasCharterAt } from "../../platform/github/charter.js";
 import { possiblyAdopted } from "../../platform/github/issues/adopted.js";
 import { eventsOf } from "../../platform/github/issues/events.js";
@@ -9,9 +10,11 @@ import { markAccountChanged } from "../../platform/store/accounts.js";
 import { appendToLedger } from "../../platform/store/ledger.js";
 import { EMPTY_PROPOSAL, readProposals, type StoredProposal, saveProposal } from "../../platform/store/proposals.js";
 import { homeOf } from "../../sources/charter/changes.js";
+import { doubtFreezes } from "../../sources/freezes/doubt.js";
 import { markSeen, restoreCharter } from "../../subjects/charter/apply.js";
 import { changeRules, type RuleChange, recordAct, reloadAccount } from "../../subjects/charter/change-rules.js";
 import { syncCharter } from "../../subjects/charter/job.js";
+import { recoverFollowUps } from "../../subjects/emergency/recover.js";
 import { type AdoptionCopy, isMissingFromStore, issueNameOf } from "../../subjects/recovery/adoption-copies.js";
 import { holdGatesFor } from "../../subjects/recovery/compare.js";
 import {
@@ -151,8 +154,11 @@ async function recoverAccount(first: Scope, acceptLoss: boolean): Promise<Recove
   const replayed = votes.map(({ copy, record: { id, version } }) => ({ id, version, issue: issueNameOf(copy) }));
   if (losses.length > 0 && !acceptLoss) return report({ outcome: "held", replayed, losses });
 
+  for (const repository of presentRepositories(scope.account))
+    await retryWhenThrottled(scope, () => recoverFollowUps(scope, repository));
   await changeRules(scope, async (change) => {
     const { tx, account, now: at } = change;
+    await doubtFreezes(tx, account);
     for (const copy of unreadable) await markAdopted(change, copy, {});
     const entry = { key: `recovery:${at}`, kind: "recovery", at, actor: null, subject: account.login };
     await appendToLedger(tx, account.id, { ...entry, data: { replayed, losses } });

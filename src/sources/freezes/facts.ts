@@ -19,5 +19,7 @@ export const freezeRulingFact = defineFact(
 );
 export const freezeReplyFact = defineFact("freeze-reply", z.number(), KEEP_MS);
 
-export const freezeFactOf = (comment: PostedComment) =>
-  freezeCommandFact.about(FREEZES, freezeCommandIn(comment), comment.id);
+export function freezeFactOf(comment: PostedComment, known?: { counted: true }) {
+  const command = freezeCommandIn(comment);
+  return freezeCommandFact.about(FREEZES, command && { ...command, ...known }, comment.id);
+}

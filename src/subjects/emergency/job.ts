@@ -137,9 +137,9 @@ class FollowUpJob {
     const { followUp, repository } = this;
     const { charter } = this.scope.account.rulebook;
     const role = reviewerRole(charter, followUp);
-    // Anyone can read a public repository's issues, so they name nobody.
+    // Anyone can read a public repository's issues, so they name no holder of the role.
     const reviewers = (repository.private ? members.holders(role) : [])
-      .filter((holder) => !reviewerFault(charter, members, followUp, holder))
+      .filter((holder) => !members.isAgent(holder) && !reviewerFault(charter, members, followUp, holder))
       .map(({ login }) => login);
     return followUpText(followUp, { role, reviewers: reviewers.sort(), locked });
   }

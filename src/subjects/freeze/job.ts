@@ -17,7 +17,7 @@ import { updateFreezes } from "./state.js";
 export async function syncFreezes(scope: Scope, repository: Repo): Promise<void> {
   // A freeze waits for nothing. A thaw waits for the search, which may find a later freeze.
   await ruleOnCommands(scope, repository, ["freeze"]);
-  const seen = await findMissedCommands(scope, repository);
+  const { seen } = await findMissedCommands(scope, repository);
   await ruleOnCommands(scope, repository, FREEZE_VERBS);
   await answerFreezeCommands(scope, repository, seen);
 }

@@ -1,4 +1,4 @@
-import { describeOutcome, describeRefusal } from "../../core/freezes/words.js";
+import { describeOutcome, describeRefusal, replyMarker } from "../../core/freezes/words.js";
 import { DAY, HOUR } from "../../core/protocol/duration.js";
 import type { Repo } from "../../platform/accounts.js";
 import { fallbackTo } from "../../platform/github/errors.js";
@@ -23,7 +23,7 @@ export async function answerFreezeCommands(scope: Scope, repository: Repo, seen:
     const { comment, issue, by, at, ruling } = command;
     const now = clock.now();
     if (!ruling || answered.has(comment) || now - at > DAY) continue;
-    const marker = `<!-- relic:reply ${by.id} ${comment} -->`;
+    const marker = replyMarker(by, comment, !ruling.fault);
     const earlier = commands.slice(0, index).filter((each) => each.by.id === by.id && at - each.at < HOUR);
     if (earlier.length < MAX_REPLIES_AN_HOUR && !seen.some(({ own, body }) => own && body.startsWith(marker))) {
       const history = await readFreezeHistory(database.prisma, account.id);

@@ -52,7 +52,7 @@ export async function ruleOnCommands(scope: Scope, repository: Repo, verbs: read
   await changeRules(scope, async (change) => {
     if (change.account.charterState?.charter?.commit !== charterState?.charter?.commit) throw new RulesChanged();
     for (const command of commands) {
-      const holds = role && members ? members.holds(command.by, role) : "no";
+      const holds = command.counted ? "yes" : role && members ? members.holds(command.by, role) : "no";
       const fault = freezeFault(command, { rulebook, repository, holds, since: charterState?.freezes?.since ?? 0 });
       const ruling = freezeRulingFact.about(FREEZES, { comment: command.comment, fault }, command.comment);
       if ((await storeNewFact(scope, repository, ruling, change.tx)) && !fault)

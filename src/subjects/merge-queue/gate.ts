@@ -18,6 +18,7 @@ import { runEvent } from "../../sources/events.js";
 import { aboutCommit, type Facts, LAG_MS, learnedSince, loadFacts } from "../../sources/facts.js";
 import { type CheckedGroup, groupOf, hasLanded } from "../../sources/merge-groups/groups.js";
 import { readQueue, withChecks } from "../../sources/merge-groups/read.js";
+import { caughtUpOnFreezes } from "../freeze/catch-up.js";
 import { queueSubject } from "./invalidate.js";
 import { QueuedPulls } from "./members.js";
 import { recentGroups } from "./webhooks.js";
@@ -131,6 +132,7 @@ class QueueGate implements Gate<GroupReading, GroupJudgement> {
 
   async hasChanged({ entry, members, factCount }: GroupJudgement): Promise<boolean> {
     if (this.scope.account.rulebook.charter.mode === "observe") return false;
+    if (await caughtUpOnFreezes(this.scope, this.repository)) return true;
     return (await this.factsOn(entry.head)).length > factCount || (await this.pulls.haveChanged(members));
   }
 

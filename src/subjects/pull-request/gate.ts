@@ -16,6 +16,7 @@ import { pullAppearanceFact } from "../../sources/people/attribution.js";
 import type { PullRead } from "../../sources/pull/read.js";
 import { hasMoved } from "../../sources/pull/source.js";
 import { factsAbout, type KnownPull, knownPull } from "../../sources/stored.js";
+import { caughtUpOnFreezes } from "../freeze/catch-up.js";
 import { type Evaluation, evaluate, type HeadReading, readHead } from "./evaluate.js";
 import { followUp } from "./follow-up.js";
 import { hasNewOverlap, recordEdits, recordUnreadable } from "./overlaps.js";
@@ -82,6 +83,7 @@ class HeadGate implements Gate<HeadReading, HeadJudgement> {
   async hasChanged({ reading, evaluations }: HeadJudgement): Promise<boolean> {
     const { scope, repository, publisher } = this;
     if (scope.account.rulebook.charter.mode === "observe") return false;
+    if (await caughtUpOnFreezes(scope, repository)) return true;
     for (const evaluation of evaluations) if (await hasNewOverlap(evaluation)) return true;
     const pulls = evaluations.map(({ read, stored }) => ({ ...read.pull.hint, stored }));
     const late = factsNotIn(await factsAbout(scope, repository, publisher.head, pulls), reading.facts);

@@ -9,6 +9,7 @@ import { addToEveryCoverage } from "../../platform/store/coverage.js";
 import { timerOf } from "../../platform/store/timers.js";
 import { REDELIVERY_MS, ROUND_MS } from "../../reconciler/rounds.js";
 import { homeOf } from "../../sources/charter/changes.js";
+import { doubtFreezes } from "../../sources/freezes/doubt.js";
 import { EMPTY_CHARTER_STATE } from "../charter/apply.js";
 import { changeRules, reloadAccount } from "../charter/change-rules.js";
 import { syncCharter } from "../charter/job.js";
@@ -107,6 +108,7 @@ export async function syncRules(initial: Scope): Promise<void> {
   if (charterState) await syncCharter(scope);
   await changeRules(scope, async (change) => {
     await markAccountChanged(change.tx, id, { compared: true });
+    await doubtFreezes(change.tx, change.account);
     change.changed = charterState !== null;
   });
   if (!charterState) await syncCharter(await reloadAccount(scope));

@@ -59,7 +59,7 @@ scenarios:
       - *call
       - expect: { pr: a, gate: pass, annotated: [] }
       - &merge { merge: { pr: a, by: ana } }
-      - expect: { issue: a, tracked: open, says: [ci and clean, ana, down, maintainer, dee or eli] }
+      - expect: { issue: a, tracked: open, says: [ci and clean, ana, down, maintainer, "@dee or @eli: please review", "@ana can call no other"] }
 
   - name: "Emergency: the charter's own protocol holds, and with no key there is none"
     steps:

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { hiddenRecord } from "../../protocol/hidden-record.js";
 import { actorSchema } from "../snapshot.js";
 
 /** The review that a merge in an emergency is owed. */
@@ -22,6 +23,12 @@ export const followUpSchema = z.object({
   review: z.object({ by: actorSchema, note: z.string(), at: z.number(), comment: z.number() }).optional(),
 });
 export type FollowUp = z.infer<typeof followUpSchema>;
+
+/** The last line of an issue that awaits its review. */
+export const followUpRecord = hiddenRecord(
+  "follow-up",
+  followUpSchema.omit({ issue: true, onPull: true, review: true }),
+);
 
 /** The number of the issue or the pull request on which it is reviewed. */
 export const threadOf = ({ pull, issue, onPull }: FollowUp) => (issue && !onPull ? issue.number : pull);

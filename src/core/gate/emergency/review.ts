@@ -1,12 +1,12 @@
 import { describeTime } from "../../protocol/duration.js";
 import { code, escapeText } from "../../protocol/markdown.js";
 import { roleFault } from "../../protocol/roles.js";
-import { names, shortSha } from "../../protocol/words.js";
+import { names, series, shortSha } from "../../protocol/words.js";
 import type { Charter } from "../formats.js";
 import type { Members } from "../members.js";
 import { LOCKED_NOTE } from "../report/report.js";
 import type { Actor } from "../snapshot.js";
-import { type FollowUp, followUpMarker } from "./follow-up.js";
+import { type FollowUp, followUpMarker, followUpRecord } from "./follow-up.js";
 
 /** The charter's role for it. If the charter has dropped that, some role must still be able to review. */
 export function reviewerRole({ emergency, roles, governance }: Charter, { role }: FollowUp): string {
@@ -33,6 +33,17 @@ export function reviewerFault(
 
 export const followUpTitle = ({ pull }: FollowUp) => `Review the emergency merge of #${pull}`;
 
+const MAX_ASKED = 3;
+
+/** A few of them, from a place that depends on the pull request, so that the same people are not always asked. */
+function inTurn(logins: readonly string[], pull: number): string[] {
+  const first = logins.length > MAX_ASKED ? pull % logins.length : 0;
+  return [...logins.slice(first), ...logins.slice(0, first)].slice(0, MAX_ASKED);
+}
+
+/** GitHub notifies whoever is mentioned outside a code span. */
+const mention = (login: string) => `@${login}`;
+
 /** The text of the issue. `reviewers` are the logins that it may name. */
 export function followUpText(
   followUp: FollowUp,
@@ -44,18 +55,20 @@ export function followUpText(
     `- **Merged:** ${describeTime(mergedAt)}`,
     `- **Called by:** ${code(by.login)}`,
     `- **Reason:** ${escapeText(reason)}`,
-    `- **Passed without:** ${names(passed, "and", 100)}`,
+    `- **Protocols not met:** ${names(passed, "and", 100)}`,
     `- **Review due:** ${describeTime(dueAt)}`,
   ];
-  const named = reviewers.length > 0 ? `, such as ${names(reviewers, "or")},` : "";
+  const asked = series(inTurn(reviewers, pull).map(mention), "or");
   const closing = review
     ? [`${code(review.by.login)} reviewed it${review.note ? `: ${escapeText(review.note)}` : "."}`]
     : [
-        `A holder of the role ${code(role)} who had no part in it${named} must read the change, and then comment \`/relic reviewed\` here, with any note after it. While that is overdue, ${code(by.login)} can call no other emergency.`,
+        `${asked ? `${asked}: please` : `${mention(by.login)}: please find someone to`} review it. The reviewer must hold the role ${code(role)} and have had no part in the change. They read it, and then comment \`/relic reviewed\` here, with any note after it.`,
+        `If the review becomes overdue, ${mention(by.login)} can call no other emergency until it is given.`,
         onPull
           ? "This repository has issues turned off, so the review is given on this pull request."
           : "Only that comment closes this issue: Relic reopens it if it is closed in any other way.",
         ...(locked ? [LOCKED_NOTE] : []),
+        ...(onPull ? [] : [followUpRecord.write(followUp)]),
       ];
   return [`${followUpMarker(pull)}\nThis change merged in an emergency.`, facts.join("\n"), ...closing].join("\n\n");
 }

@@ -1,6 +1,7 @@
-import { timeOf } from "../answers.js";
+import { actorOf, timeOf } from "../answers.js";
 import { fallbackTo, orMissing } from "../errors.js";
 import { type Installation, type RepoRef, repoParams } from "../installation.js";
+import { graphql } from "../query.js";
 
 const ISSUES = "/repos/{owner}/{repo}/issues";
 
@@ -14,6 +15,26 @@ export async function findMarkedIssue(
   const issues = await orMissing(github.all(`GET ${ISSUES}`, { ...repoParams(place), ...filter }));
   const found = issues?.find(({ body, created_at }) => timeOf(created_at) >= since && body?.startsWith(marker));
   return found && { number: found.number, body: found.body };
+}
+
+const TEXT = graphql(`query IssueText($id: ID!) {
+  node(id: $id) { ... on Issue { body lastEditedAt editor { ...Actor } } } }`);
+
+/** The open issues that `login` opened and last edited, among those whose body is wanted. */
+export async function ownOpenIssues(
+  github: Installation,
+  place: RepoRef,
+  { login, isWanted }: { login: string; isWanted: (body: string) => boolean },
+) {
+  const filter = { ...repoParams(place), creator: login, state: "open" } as const;
+  const listed = await github.all(`GET ${ISSUES}`, filter).catch(fallbackTo([], 404, 410));
+  const found = [];
+  for (const { number, node_id: id, created_at } of listed.filter(({ body }) => isWanted(body ?? ""))) {
+    const { node } = await github.query(TEXT, { id });
+    if (node && (node.lastEditedAt === null || actorOf(node.editor).login === login))
+      found.push({ number, body: node.body, openedAt: timeOf(created_at) });
+  }
+  return found;
 }
 
 /** Undefined where the repository has issues turned off. */
