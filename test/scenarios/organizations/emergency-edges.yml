@@ -194,3 +194,16 @@ scenarios:
       - expect: { deployment: d, decision: held, replies: [never a deployment] }
       - comment: { issue: d, by: dee, body: "/relic attest go {head}" }
       - expect: { deployment: d, decision: approved }
+  - name: "Emergency: each pull request of a stack is followed up, even if its call is deleted after an unheard merge"
+    steps:
+      - open: { pr: a, by: ana, files: { a.ts: one } }
+      - open: { pr: b, by: ana, onto: a, files: { b.ts: one } }
+      - stack: { prs: [a, b], by: ana }
+      - comment: { pr: a, by: ana, body: "/relic emergency {head} down", as: call }
+      - comment: { pr: b, by: ana, body: "/relic emergency {head} down" }
+      - webhooks: lose
+      - merge: { pr: b, by: ana }
+      - delete_comment: { comment: call, by: ana }
+      - wait: 20m
+      - expect: { issue: a, tracked: open }
+      - expect: { issue: b, tracked: open }
