@@ -12,6 +12,7 @@ import type { RepoRef } from "./github/installation.js";
 import {
   type AccountRecord,
   type Act,
+  type CharterState,
   type RepositoryRecord,
   readAccounts,
   readActs,
@@ -41,20 +42,24 @@ export function originUrl(webUrl: string, where: Repo, origin: ProtocolOrigin): 
   return `${webUrl}/${where.owner}/${where.name}/${page}`;
 }
 
-export function inForce(acts: readonly Act[]): InForce[] {
-  const latest = [...new Map(acts.map((act) => [act.protocolId, act])).values()];
-  return latest.flatMap(({ protocol, version, at, origin }) =>
-    protocol === null ? [] : [{ protocol: protocolFormat.parse(JSON.parse(protocol)), version, since: at, origin }],
+const latestOf = (acts: readonly Act[]) => [...new Map(acts.map((act) => [act.protocolId, act])).values()];
+
+/** The protocols that these acts leave in force, each within its scope's bounds. */
+export function inForce(acts: readonly Act[], scopes?: CharterState["scopes"]): InForce[] {
+  const bounds = new Map(scopes);
+  return latestOf(acts).flatMap(({ protocol, version, at: since, origin }) =>
+    protocol === null
+      ? []
+      : [{ protocol: inScope(protocolFormat.parse(JSON.parse(protocol)), bounds), version, since, origin }],
   );
 }
 
 const scoped = z.object({ scope: identifier.optional() });
 
-function retiredIn(acts: readonly Act[]): NonNullable<Rulebook["retired"]> {
+export function retiredIn(acts: readonly Act[]): NonNullable<Rulebook["retired"]> {
   const lastTexts = new Map(acts.flatMap(({ protocolId, protocol }) => (protocol ? [[protocolId, protocol]] : [])));
-  const latest = [...new Map(acts.map((act) => [act.protocolId, act])).values()];
   return new Map(
-    latest
+    latestOf(acts)
       .filter(({ protocol }) => protocol === null)
       .map(({ protocolId: id }) => [id, scoped.parse(JSON.parse(lastTexts.get(id) ?? "{}"))]),
   );
@@ -80,7 +85,6 @@ export function rulebookOf(
   const parsed = charterState?.charter && readCharter(charterState.charter.text, (name) => packs.get(name));
   if (parsed && !parsed.ok)
     throw new Error(`The stored charter is unreadable. ${parsed.problems.map(describeProblem)}`);
-  const bounds = new Map(charterState?.scopes);
   return {
     account: login,
     personal,
@@ -90,7 +94,7 @@ export function rulebookOf(
     pins: new Map(charterState?.pins),
     reposSince: charterState?.reposSince ?? 0,
     homeRepositoryId: charterState?.homeRepositoryId ?? null,
-    protocols: inForce(acts).map((each) => ({ ...each, protocol: inScope(each.protocol, bounds) })),
+    protocols: inForce(acts, charterState?.scopes),
     retired: retiredIn(acts),
     freezes: placedIn(repositories, charterState?.homeRepositoryId ?? null, charterState?.freezes?.inForce ?? []),
   };

@@ -6,9 +6,11 @@ import { charterFormat, parseCharter, protocolFormat } from "../../src/core/gate
 import { judge } from "../../src/core/gate/judge.js";
 import { exportPack, exportsOf } from "../../src/core/gate/packs/export.js";
 import { sureBreaches } from "../../src/core/gate/sure-breaches.js";
+import { repairFor } from "../../src/core/learning/notices.js";
 import { connect } from "../../src/operations/api/client.js";
 import { aPull, repository, rulebookOf } from "../core/gate/builders.js";
 import { useStage } from "../support/story.js";
+import { Visitor } from "../support/visitor.js";
 
 const { begin } = useStage();
 
@@ -42,6 +44,12 @@ test("`reassign` is part of a protocol's text, and not of its binding", () => {
   );
   expect(timed.hash).toBe(plain.hash);
   expect(timed.textHash).not.toBe(plain.textHash);
+});
+
+test("the repair of a scope's harmful protocol lets the scope's approvers waive it", () => {
+  const charter = charterFormat.parse(CHARTER);
+  const repair = repairFor(charter.protocols[0], [{ standing: "harmful", says: "" }], { gaps: [], charter });
+  expect(repair.protocol).toMatchObject({ scope: "payments", waiver: "security" });
 });
 
 test("a pack has the scope's bounds in place of its name", () => {
@@ -90,4 +98,46 @@ test("`relic check`, hooks, the brief, the backtest, `next` and votes by the API
     { wait: "3h" },
     { expect: { protocols: [] } },
   );
+});
+
+test("a scoped proposal's page has the scope's numbers, and its form the scope's approvers", async () => {
+  const { stage, play } = await begin({ charter: CHARTER });
+  const proposal = { propose: "retire", protocol: "locked" };
+  await play(
+    { issue: { issue: "x", by: "ana" } },
+    { issue: { issue: "p", by: "bo", repo: ".github", proposal } },
+    { wait: "2s" },
+  );
+  const path = "/accounts/acme/repos/.github/proposals/1";
+  const [pat, ana] = await Promise.all(["pat", "ana"].map((login) => new Visitor(stage.url).signIn(login)));
+  const buttonsFor = async (visitor) =>
+    [...(await visitor.text(path)).matchAll(/name="vote" value="([^"]+)"/g)].map(([, verb]) => verb);
+
+  const page = await ana.text(path);
+  for (const words of ["0 of 1", "payments/**", "<code>security</code> or <code>admin</code>"])
+    expect(page).toContain(words);
+  expect(await buttonsFor(ana)).toEqual(["support", "oppose"]);
+  expect(await buttonsFor(pat)).toEqual(["support", "oppose", "approve", "request-changes", "reject"]);
+  expect((await pat.post(`${path}/votes`, { vote: "approve" })).status).toBe(303);
+  await play({ expect: { issue: "p", says: ["Approvals, 1 of 1: pat"] } });
+
+  await play({ edit: { issue: "p", by: "pia", proposal: { ...proposal, grounds: ["app#1"] } } }, { wait: "2s" });
+  expect(await buttonsFor(pat)).toEqual(["support", "oppose", "approve", "request-changes"]);
+  const refused = await pat.post(`${path}/votes`, { vote: "reject" });
+  expect(await refused.text()).toContain("a block that the opener did not write");
+});
+
+test("the doctor finds a scope with too few approvers, and one whose own role is empty", async () => {
+  const roles = { ...CHARTER.roles, empty: "@acme/empty" };
+  const few = { governance: { approver_role: "security", approvers: 9 } };
+  const bare = { governance: { approver_role: "empty", approvers: 1 } };
+  const { stage } = await begin({
+    teams: { empty: [] },
+    charter: { ...CHARTER, roles, scopes: { ...scopes, few, bare } },
+  });
+  const found = (await stage.relic.doctor()).filter(({ says }) => says.includes("the scope"));
+  expect(found).toMatchObject([
+    { state: "wrong", says: expect.stringMatching(/`few` needs 9 approvals from the role `security` or `admin`/) },
+    { state: "warning", says: expect.stringMatching(/Nobody holds the role `empty`.*`bare`/) },
+  ]);
 });

@@ -15,11 +15,20 @@ import { inScope } from "./scopes.js";
 export type Protocol = Binding<Condition, Evidence>;
 export type Charter = CharterOf<Protocol>;
 
+const conditionsAmong = (items: readonly Evidence[]) =>
+  leavesOf(items).flatMap(({ condition }) => (condition ? leavesIn([condition], "helps") : []));
+
+function unhashedIn(clause: Condition | Evidence): unknown[] {
+  const leaves = "items" in clause ? conditionsAmong([clause]) : leavesIn([clause], "holds");
+  return leaves.map(({ condition }) => condition.unhashed);
+}
+
 export const { format: protocolFormat, written: protocolKeys } = bindingSchema({
   trigger,
   exemption,
   evidence,
   findProblems: incompatibleKeys,
+  unhashedIn,
 });
 export const charterFormat = charterSchema(protocolFormat).transform(
   (charter): Charter => ({ ...charter, protocols: charter.protocols.map((each) => inScope(each, charter.scopes)) }),
@@ -48,7 +57,7 @@ export function parseCharter(text: string, account?: string, personal = false): 
 export const conditionsIn = ({ trigger, unless, evidence }: Protocol) => [
   ...leavesIn(trigger, "holds"),
   ...unless.flatMap((keys) => leavesIn(keys, "helps")),
-  ...leavesOf(evidence).flatMap(({ condition }) => (condition ? leavesIn([condition], "helps") : [])),
+  ...conditionsAmong(evidence),
 ];
 
 /** The globs of a trigger key that takes them, if the protocol has that key. */

@@ -25,6 +25,8 @@ export class Electorate {
   readonly proposers: Actor[];
   readonly governance: Governance;
   readonly approverRoles: string[];
+  /** Any writer can move another's proposal into a scope, so a scope can reject only a block that the opener wrote. */
+  readonly onlyCharterRejects: boolean;
 
   constructor(
     readonly charter: Charter,
@@ -34,6 +36,7 @@ export class Electorate {
   ) {
     this.governance = governanceOf(charter, scope);
     this.approverRoles = approverRolesOf(charter, scope);
+    this.onlyCharterRejects = scope !== undefined && thread.changes.at(-1)?.by.id !== thread.opener.id;
     const authors = authorsOf(thread.opener, thread.changes);
     const delegated = authors.some((actor) => members.actsForAssignees(actor));
     this.proposers = distinctActors(delegated ? [...authors, ...thread.assignees] : authors);
@@ -43,12 +46,17 @@ export class Electorate {
     return isMemberOf(this.charter, this.members, actor);
   }
 
-  holdsApproverRole(actor: Actor) {
-    return some(this.approverRoles.map((role) => this.members.holds(actor, role)));
+  /** The roles whose holders may use one of the approvers' verbs. */
+  rolesFor(verb: Verb): string[] {
+    return verb === "reject" && this.onlyCharterRejects ? [this.charter.governance.approver_role] : this.approverRoles;
+  }
+
+  holdsRoleFor(actor: Actor, verb: Verb) {
+    return some(this.rolesFor(verb).map((role) => this.members.holds(actor, role)));
   }
 
   may(actor: Actor, verb: Verb): boolean {
-    return this.isMember(actor) && (!APPROVERS_VERBS.includes(verb) || this.holdsApproverRole(actor) === "yes");
+    return this.isMember(actor) && (!APPROVERS_VERBS.includes(verb) || this.holdsRoleFor(actor, verb) === "yes");
   }
 
   /** The proposer who shares a principal with this approver, if any. Such an approver is not independent. */

@@ -48,9 +48,10 @@ export function entitlementsOf(
   for (const rejection of rejectionsIn(thread)) {
     const { comment, by, at } = rejection;
     const wasApprover = now - at < SAME_MOMENT_MS ? undefined : last.approvers?.includes(by.id);
-    if (wasApprover) entitlements[comment] ??= "yes";
+    if (wasApprover && !electorate.onlyCharterRejects) entitlements[comment] ??= "yes";
     else if (electorate.may(by, "reject")) entitlements[comment] ??= wasApprover === false ? "perhaps" : "yes";
-    else if (electorate.holdsApproverRole(by) !== "unknown" || !isCurrent(rejection)) entitlements[comment] ??= "no";
+    else if (electorate.holdsRoleFor(by, "reject") !== "unknown" || !isCurrent(rejection))
+      entitlements[comment] ??= "no";
   }
   return entitlements;
 }

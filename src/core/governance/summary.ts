@@ -32,6 +32,7 @@ export const summarySchema = z.object({
   revision: z.string(),
   /** The scope under whose governance it is counted. */
   scope: z.string().optional(),
+  onlyCharterRejects: z.literal(true).optional(),
   /** The protocol as the block has it. Null for a retirement. */
   source: z.unknown(),
   /** The citations as they were written. */
@@ -95,6 +96,7 @@ export function summarize(input: SummaryInput): Summary {
     kind: written?.propose ?? null,
     revision: thread.current.revision,
     ...(electorate.scope !== undefined && { scope: electorate.scope }),
+    ...(electorate.onlyCharterRejects && { onlyCharterRejects: true }),
     source: written && written.propose !== "retire" ? written.protocol.source : null,
     grounds: written?.grounds.map((ground) => ground.written) ?? [],
     defects: [...defects],

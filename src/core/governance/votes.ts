@@ -117,7 +117,7 @@ export function tally(thread: Thread, electorate: Electorate, entitlements: Enti
   };
 }
 
-const roleOf = ({ approverRoles }: Electorate) => names(approverRoles, "or");
+const roleOf = (electorate: Electorate, verb: Verb = "reject") => names(electorate.rolesFor(verb), "or");
 const notApproverThen = (electorate: Electorate) =>
   `they did not hold the role ${roleOf(electorate)} when they posted it. To reject, post it again`;
 const maybeApproverThen = (electorate: Electorate) =>
@@ -138,9 +138,11 @@ function faultOf(
   thread: Thread,
   electorate: Electorate,
 ): string | undefined {
-  const role = roleOf(electorate);
+  const role = roleOf(electorate, verb);
   if (!electorate.may(by, verb)) {
-    if (electorate.holdsApproverRole(by) === "no") return `only a holder of the role ${role} can do that`;
+    const isRevised = verb === "reject" && electorate.onlyCharterRejects;
+    const when = isRevised ? " to a block that the opener did not write. A scope's approver can request changes" : "";
+    if (electorate.holdsRoleFor(by, verb) === "no") return `only a holder of the role ${role} can do that${when}`;
     return verb === "approve" ? `GitHub does not show who holds the role ${role}` : undefined;
   }
   const earlier = thread.changes.filter((change) => change.revision !== thread.current.revision);

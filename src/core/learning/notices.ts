@@ -1,5 +1,6 @@
-import type { Protocol } from "../gate/formats.js";
+import type { Charter, Protocol } from "../gate/formats.js";
 import { code, escapeText } from "../protocol/markdown.js";
+import { governanceOf } from "../protocol/scopes.js";
 import { type Draft, draftOf } from "./drafts.js";
 import type { Diagnosis } from "./health.js";
 import { type Gap, loosenProtocol, workAroundGaps } from "./repairs.js";
@@ -15,9 +16,10 @@ const faultsAmong = (standings: readonly Diagnosis[]) =>
 export function repairFor(
   protocol: Protocol,
   standings: readonly Diagnosis[],
-  { gaps, waiver }: { gaps: readonly Gap[]; waiver: string },
+  { gaps, charter }: { gaps: readonly Gap[]; charter: Charter },
 ): (Draft & { faults: string }) | undefined {
   const faults = faultsAmong(standings).map(({ says }) => says);
+  const waiver = governanceOf(charter, protocol.scope).approver_role;
   const repaired = faults.length > 0 ? (workAroundGaps(protocol, gaps) ?? loosenProtocol(protocol, waiver)) : undefined;
   return repaired && { ...draftOf("amend", repaired, [], []), faults: faults.join(" ") };
 }
@@ -26,7 +28,7 @@ export function repairFor(
 export function noticeFor(
   protocol: Protocol,
   standings: readonly Diagnosis[],
-  { gaps, waiver }: { gaps: readonly Gap[]; waiver: string },
+  { gaps, charter }: { gaps: readonly Gap[]; charter: Charter },
 ): { kind: NoticeKind; title: string; body: string } | undefined {
   const { id } = protocol;
   const name = `The protocol ${code(id)} (${escapeText(protocol.title)})`;
@@ -41,7 +43,7 @@ export function noticeFor(
   const faults = faultsAmong(standings);
   if (faults.length === 0) return undefined;
   // The block is quoted so that this issue is not itself a proposal: only members submit amendments.
-  const draft = repairFor(protocol, standings, { gaps, waiver })?.body.replace(/^/gm, "> ");
+  const draft = repairFor(protocol, standings, { gaps, charter })?.body.replace(/^/gm, "> ");
   const body = [
     noticeMarker("repair", id),
     `${name} is ${[...new Set(faults.map(({ standing }) => standing))].join(" and ")}.`,

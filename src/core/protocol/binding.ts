@@ -159,10 +159,16 @@ export function bindingSchema<Trigger extends Clause, Evidence extends Clause>(
       waiver,
       ...(protocol.emergency === false && { emergency: false }),
     });
-    // `hash` overlooks a space at the end of a pattern, and the words show it.
-    const patterns = [...trigger, ...unless.flat(), ...evidence]
-      .flatMap(({ words }) => words.match(/.?\[ \].?/g) ?? [])
-      .sort();
+    // `hash` overlooks a space at either end of some patterns.
+    const lists: (Trigger | Evidence)[][] = [trigger, evidence, ...unless];
+    const spaced = lists.flatMap((clauses, list) =>
+      clauses.flatMap((clause) => {
+        const unhashed = vocabulary.unhashedIn(clause);
+        return unhashed.some(Boolean) ? [hashOf([list, clause.value, unhashed.map((each) => each ?? null)])] : [];
+      }),
+    );
+    // Adds nothing to `hash`, but keeps the `textHash` of every other protocol as it has been.
+    const shown = lists.flat().flatMap(({ words }) => words.match(/.?\[ \].?/g) ?? []);
     return {
       ...protocol,
       ...needs,
@@ -188,7 +194,7 @@ export function bindingSchema<Trigger extends Clause, Evidence extends Clause>(
         requestReview,
         reassign: protocol.reassign,
         idle: protocol.retirement.idle,
-        patterns,
+        patterns: (spaced.length > 0 ? spaced : shown).sort(),
       }),
     };
   };

@@ -68,6 +68,8 @@ export interface Vocabulary<Trigger extends Clause, Evidence extends Clause> {
   evidence: z.ZodType<Evidence[]>;
   /** The keys that are valid alone, but not together with the rest of the protocol. */
   findProblems(protocol: ProtocolParts<Trigger, Evidence>): KeyProblem[];
+  /** For each condition in a clause, in order, what its `value` leaves out, if anything. */
+  unhashedIn(clause: Trigger | Evidence): unknown[];
 }
 
 export interface ProtocolParts<Trigger, Evidence> {

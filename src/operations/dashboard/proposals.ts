@@ -1,6 +1,5 @@
 import { stringify } from "yaml";
 import { protocolFormat } from "../../core/gate/formats.js";
-import { inScope } from "../../core/gate/scopes.js";
 import type { Verb } from "../../core/governance/commands.js";
 import { groundsFormat } from "../../core/governance/grounds.js";
 import type { ParsedProposal } from "../../core/governance/proposal.js";
@@ -80,7 +79,8 @@ function changeOf(viewer: Viewer, repository: Repo, number: number, stored: Stor
       : protocol && { propose: summary.kind, grounds: [], protocol };
   const protocols = inForce(
     actsBefore(viewer, repository, number, stored).filter(({ protocolId }) => protocolId === id),
-  ).map((each) => ({ ...each, protocol: inScope(each.protocol, new Map(viewer.scope.account.charterState?.scopes)) }));
+    viewer.scope.account.charterState?.scopes,
+  );
   const venue = proposalRepositoryOf(viewer, repository);
   return written ? describeChange(viewer, written, { ...venue, rulebook: { ...venue.rulebook, protocols } }) : {};
 }

@@ -43,7 +43,8 @@ export function voteChoicesFor(
 
   const { charter } = scope.account.rulebook;
   const [roles, { independent }] = [approverRolesOf(charter, summary.scope), governanceOf(charter, summary.scope)];
-  const isApprover = roles.some((role) => members.holds(actor, role) !== "no");
+  const mayHold = (role: string) => members.holds(actor, role) !== "no";
+  const isApprover = roles.some(mayHold);
   const isProposer =
     independent && summary.proposers.some((each) => members.principal(each) === members.principal(actor));
   const offered: Record<Verb, boolean> = {
@@ -51,7 +52,7 @@ export function voteChoicesFor(
     oppose: true,
     approve: isApprover && !isProposer,
     "request-changes": isApprover,
-    reject: isApprover,
+    reject: summary.onlyCharterRejects ? mayHold(charter.governance.approver_role) : isApprover,
     withdraw: [summary.supporters, summary.opposers, summary.approvers, summary.changeRequesters].flat().some(isViewer),
   };
   const limit = isApprover

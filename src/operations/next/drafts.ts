@@ -11,10 +11,10 @@ import { healthIn } from "../../subjects/learning/health.js";
 
 /** An amendment for each protocol that is harmful or unfillable, and that was adopted in one of these repositories. */
 export async function repairsIn(scope: Scope, repositories: readonly Repo[]) {
-  const waiver = scope.account.rulebook.charter.governance.approver_role;
+  const { charter } = scope.account.rulebook;
   return (await healthIn(scope, { repositories })).flatMap(({ inForce, standings, gaps }) => {
     const venue = repositories.find(({ id }) => id === inForce.origin.repositoryId);
-    const repair = repairFor(inForce.protocol, standings, { gaps, waiver });
+    const repair = repairFor(inForce.protocol, standings, { gaps, charter });
     const isNew = venue && repair && noveltyFaults(repair.protocol, scope.account.rulebook, [venue]).length === 0;
     return isNew ? [{ ...repair, venue, since: inForce.since }] : [];
   });

@@ -63,7 +63,7 @@ async function findGaps(scope: Scope, inForce: InForce): Promise<Gap[]> {
 async function openNotice(scope: Scope, { inForce, standings, gaps }: Health): Promise<void> {
   const { database, account, github, clock } = scope;
   const { protocol, origin } = inForce;
-  const notice = noticeFor(protocol, standings, { gaps, waiver: account.rulebook.charter.governance.approver_role });
+  const notice = noticeFor(protocol, standings, { gaps, charter: account.rulebook.charter });
   const repository = proposalRepositoryOf(account, origin);
   if (!notice || !repository?.present) return;
   const { kind, ...text } = notice;

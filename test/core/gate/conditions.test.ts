@@ -245,3 +245,17 @@ test("a space at the end of a title's pattern counts, and changes the text's has
   const [one, other] = [spaced, bare].map((keys) => protocolFormat.parse(aProtocol(keys)));
   expect([one.hash === other.hash, one.textHash === other.textHash]).toEqual([true, false]);
 });
+
+const many = Array.from({ length: 40 }, (_, index) => ({ title: `^a rather long pattern, number ${index}` }));
+test.each([
+  ["in a long group of a trigger", (title) => ({ trigger: { any_of: [...many, { title }] } })],
+  ["in a long group of an exemption", (body) => ({ unless: [{ any_of: [...many, { body }] }] })],
+  ["in a long group of evidence", (title) => ({ evidence: { any_of: [...many, { not: { title } }] } })],
+  ["in an open quotation", (title) => ({ evidence: { title: `\\Q${title}` } })],
+  ["that moves", (title, other) => ({ trigger: { title }, evidence: { title: other } })],
+])("a space at the end of a pattern %s changes only the text's hash", (_where, keysWith) => {
+  const [one, other] = [keysWith("fix ", "fix"), keysWith("fix", "fix ")].map((keys) =>
+    protocolFormat.parse(aProtocol(keys)),
+  );
+  expect([one.hash === other.hash, one.textHash === other.textHash]).toEqual([true, false]);
+});

@@ -229,6 +229,50 @@ scenarios:
             protocol: { id: pay, title: A rule, scope: payments, evidence: [{ review: payments }] }
       - comment: { issue: p, by: pat, body: "/relic reject" }
       - expect: { issue: p, state: rejected }
+  - name: A scope cannot reject another's proposal by editing it into the scope
+    steps:
+      - issue: { issue: p, by: ana, repo: .github, proposal: { propose: retire, protocol: docs } }
+      - issue: { issue: x, by: ana }
+      - issue: { issue: y, by: ana }
+      - edit:
+          issue: p
+          by: pia
+          proposal:
+            propose: adopt
+            grounds: ["app#1", "app#2"]
+            protocol: { id: pay, title: A rule, scope: payments, evidence: [{ review: payments }] }
+      - webhooks: hold
+      - comment: { issue: p, by: pat, body: "/relic reject" }
+      - wait: 5s
+      - webhooks: release
+      - expect: { issue: p, state: review, says: [a block that the opener did not write] }
+      - edit: { issue: p, by: ana, proposal: { propose: retire, protocol: docs } }
+      - expect: { issue: p, state: review }
+      - comment: { issue: p, by: dee, body: "/relic reject" }
+      - expect: { issue: p, state: rejected }
+  - name: A scope's vote does not go through under a charter that a push has already replaced
+    charter:
+      version: 1
+      roles: *roles
+      governance: *governance
+      scopes: *scopes
+      protocols: [{ id: pay, title: A rule, scope: payments, evidence: [{ review: payments }] }]
+    steps:
+      - issue: { issue: p, by: pia, repo: .github, proposal: { propose: retire, protocol: pay } }
+      - webhooks: lose
+      - land:
+          repo: .github
+          files:
+            .github/relic.yml: |
+              version: 1
+              roles: { payments: "@acme/payments", maintainer: "@acme/maintainers" }
+              governance: { approver_role: maintainer, review_steps: 0, min_score: 0 }
+              protocols: [{ id: pay, title: A rule, evidence: [{ review: payments }] }]
+      - webhooks: normal
+      - wait: 2s
+      - comment: { issue: p, by: pat, body: "/relic approve" }
+      - wait: 20m
+      - expect: { protocols: [pay] }
   - name: A scoped proposal cannot name a branch, a deployment, an unknown scope or another repository
     steps:
       - issue: { issue: x, by: ana }
@@ -575,7 +619,7 @@ scenarios:
             propose: retire
             protocol: pay
       - comment: { issue: r, by: pat, body: "/relic support\n/relic approve" }
-      - expect: { issue: r, state: review }
+      - expect: { issue: r, state: review, says: [has dropped the scope] }
   - name: A change to a scope's governance recounts its open proposals
     charter:
       version: 1

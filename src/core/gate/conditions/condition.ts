@@ -57,6 +57,8 @@ export interface ProtocolContext {
 export interface Condition extends Clause {
   /** Its key and its options, with their parsed values. */
   keys: Record<string, unknown>;
+  /** Its whole value, where `keys` has less of it. */
+  unhashed?: unknown;
   /** As `words`, for its being false. */
   opposite: string;
   /** Complete "It requires …", where it must be true and where it must be false. */
@@ -85,6 +87,8 @@ interface Definition<Value, Shape extends z.ZodRawShape, Options = z.output<z.Zo
   schema: z.ZodType<Value>;
   /** What the protocol's hash covers, if not the value itself. */
   hashed?(value: Value): unknown;
+  /** The whole value, if `hashed` leaves out some of this one. */
+  unhashed?(value: Value): unknown;
   options?: Shape;
   topics: readonly Topic[] | ((value: Value, options: Options) => readonly Topic[]);
   roles?(value: Value, options: Options): RoleNeed[];
@@ -118,6 +122,7 @@ export function defineCondition<Value, Shape extends z.ZodRawShape = Record<neve
     return {
       ...{ kind: key, keys, words, opposite, parts: [], checks: [], addingMakesIt: definition.addingMakesIt },
       value: given.length > 0 ? keys : keys[key],
+      unhashed: definition.unhashed?.(value),
       requires: definition.requires?.(value, options) ?? `that ${words}`,
       forbids: definition.forbids?.(value, options) ?? `that ${opposite}`,
       topics: typeof topics === "function" ? topics(value, options) : topics,

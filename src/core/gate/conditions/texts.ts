@@ -17,6 +17,7 @@ const textCondition = (key: Topic, noun: string, textOf: (pull: Snapshot) => str
     summary: `The ${noun} contains a match for this RE2 pattern.`,
     schema: textPattern,
     hashed: ({ trimmed }) => trimmed,
+    unhashed: ({ source, trimmed }) => (source === trimmed ? undefined : source),
     topics: [key],
     describe: ({ source }) => `its ${noun} matches ${code(source)}`,
     opposite: ({ source }) => `its ${noun} does not match ${code(source)}`,

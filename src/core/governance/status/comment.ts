@@ -44,9 +44,11 @@ function describeRaisedThresholds({
 function describeGovernance({ electorate: { scope }, proposal: { protocol, before } }: ProposalReview): string[] {
   if (scope !== undefined) return [`It is counted under the \`governance\` of the scope ${code(scope)}.`];
   if ((protocol.scope ?? before?.protocol.scope) === undefined) return [];
-  return [
-    `It changes which scope ${code(protocol.id)} belongs to, so it is counted under the charter's \`governance\`.`,
-  ];
+  const why =
+    protocol.scope === before?.protocol.scope
+      ? `The charter has dropped the scope of ${code(protocol.id)}`
+      : `It changes which scope ${code(protocol.id)} belongs to`;
+  return [`${why}, so it is counted under the charter's \`governance\`.`];
 }
 
 export function reviewComment(review: ProposalReview): string {
