@@ -94,9 +94,13 @@ export function confinementOf(origin: ProtocolOrigin): number | undefined {
 }
 
 /** Whether a repository is among those of the protocol's scope, if it has one. */
-export function isInScope({ within }: Protocol, repository: Repository): boolean {
+function isInScope({ within }: Protocol, repository: Repository): boolean {
   return !within || knownAs(repository, within.coversName, within.reposSince ?? 0);
 }
+
+/** Whether a protocol would cover a repository if the home repository adopted it now. */
+export const wouldCover = (protocol: Protocol, repository: Repository) =>
+  protocol.coversName(repository.name.toLowerCase()) && isInScope(protocol, repository);
 
 export function covers({ protocol, origin, since }: Omit<InForce, "version">, repository: Repository): boolean {
   if (!isInScope(protocol, repository)) return false;

@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
 import type { Protocol } from "../../core/gate/formats.js";
-import { isInScope } from "../../core/gate/rulebook.js";
+import { wouldCover } from "../../core/gate/rulebook.js";
 import { BACKTEST_DEPTH } from "../../core/governance/score.js";
 import { SECOND } from "../../core/protocol/duration.js";
 import type { Repo } from "../../platform/accounts.js";
@@ -25,9 +25,7 @@ const PACE = { intervalMs: 10 * SECOND, burst: 150 };
 export async function backfill(scope: Scope, protocol: Protocol, repositories: readonly Repo[]): Promise<void> {
   const { database, account, clock } = scope;
   const asked = protocol.topics.filter((topic) => topic.startsWith("data:"));
-  const covered = repositories.filter(
-    (each) => protocol.coversName(each.name.toLowerCase()) && isInScope(protocol, each),
-  );
+  const covered = repositories.filter((each) => wouldCover(protocol, each));
   if (asked.length === 0 || covered.length === 0) return;
   const rows = await readMerges(database.prisma, { repositoryIds: covered.map(({ id }) => id), limit: BACKTEST_DEPTH });
   const lacking = rows.filter(({ snapshot }) => {

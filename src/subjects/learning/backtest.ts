@@ -1,6 +1,6 @@
 import type { Protocol } from "../../core/gate/formats.js";
 import { type Replay, replay } from "../../core/gate/judge.js";
-import { isInScope } from "../../core/gate/rulebook.js";
+import { wouldCover } from "../../core/gate/rulebook.js";
 import { buildPullSubject } from "../../core/gate/subject.js";
 import type { Kind } from "../../core/learning/episode.js";
 import type { Repo } from "../../platform/accounts.js";
@@ -47,11 +47,7 @@ export async function backtest(
 ): Promise<Backtest[]> {
   const backtests = protocols.map((protocol) => ({
     protocol,
-    covered: new Map(
-      repositories
-        .filter((each) => protocol.coversName(each.name.toLowerCase()) && isInScope(protocol, each))
-        .map((each) => [each.id, each]),
-    ),
+    covered: new Map(repositories.filter((each) => wouldCover(protocol, each)).map((each) => [each.id, each])),
     result: { counts: { held: 0, passed: 0, exempt: 0, unknown: 0 }, pulls: [] } as Backtest,
   }));
   const repositoryIds = [...new Set(backtests.flatMap(({ covered }) => [...covered.keys()]))];
