@@ -23,10 +23,15 @@ export async function readCharters(db: Db, accountId: number): Promise<PastChart
 }
 
 /** The account with the rules that it had just before a time. If they have not changed since, the same object. */
-export function accountBefore(account: Account, charters: readonly PastCharter[], time: number): Account {
+export function accountBefore(
+  account: Account,
+  charters: readonly PastCharter[],
+  time: number,
+  pushedBefore = time,
+): Account {
   const { charterState } = account;
-  const acts = account.acts.filter(({ at }) => at < time);
-  const charter = charters.findLast(({ at }) => at < time);
+  const acts = account.acts.filter(({ at, origin }) => at < (origin.by === "charter" ? pushedBefore : time));
+  const charter = charters.findLast(({ at }) => at < pushedBefore);
   if (!charterState || (acts.length === account.acts.length && charter === charters.at(-1))) return account;
   const then = {
     ...charterState,
@@ -46,4 +51,14 @@ export function accountBefore(account: Account, charters: readonly PastCharter[]
 export async function readAccountBefore(db: Db, account: Account, time: number): Promise<Account> {
   const changed = account.acts.some(({ at }) => at >= time) || (await hasEntrySince(db, account.id, "charter", time));
   return changed ? accountBefore(account, await readCharters(db, account.id), time) : account;
+}
+
+/** The same, except that a protocol whose amendment Relic had yet to read still has the version that the gate applied. */
+export async function readAccountKnownBefore(db: Db, account: Account, time: number): Promise<Account> {
+  const unread = account.acts.find(
+    ({ at, origin, protocol, version }) =>
+      protocol && version > 1 && at < time && origin.by === "charter" && (origin.readAt ?? 0) >= time,
+  );
+  if (!unread) return readAccountBefore(db, account, time);
+  return accountBefore(account, await readCharters(db, account.id), time, unread.at);
 }

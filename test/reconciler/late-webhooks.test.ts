@@ -71,6 +71,17 @@ test("a charter push that is read late makes no bypass of a merge that the gate 
   expect(merge.data.verdict).toMatchObject({ state: "met", protocols: [] });
 });
 
+test("a merge before an amendment was read is judged by the version that the gate applied", async () => {
+  const { play, ledger } = await begin({ teams, charter: { ...settings, protocols: [REVIEWED] } });
+  const amended = stringify({ ...settings, protocols: [{ ...REVIEWED, title: "Amended" }] });
+  await play(open("a"), approve("a", "bo"), { wait: "5s" }, { webhooks: "hold" });
+  await play({ land: { repo: ".github", files: { [CHARTER]: amended } } }, { webhooks: "lose" });
+  await play({ merge: { pr: "a", by: "ana" } }, { wait: "5s" }, { webhooks: "release" }, { wait: "11m" });
+  expect(await ledger("merge")).toMatchObject([
+    { data: { verdict: { protocols: [{ title: "Peer review", state: "met" }] } } },
+  ]);
+});
+
 test("a command that the sweep found outlives an edit of its comment", async () => {
   const { play, gate } = await begin({
     charter: charterOf({ ...PEER_REVIEW, evidence: { attest: "tried", by: "writer" } }),

@@ -11,7 +11,7 @@ import type { Repo } from "../../platform/accounts.js";
 import { Lagging } from "../../platform/github/errors.js";
 import { pullMergedAs } from "../../platform/github/merges.js";
 import { jobFor } from "../../platform/jobs.js";
-import { readAccountBefore } from "../../platform/past-rules.js";
+import { readAccountKnownBefore } from "../../platform/past-rules.js";
 import { placeOf, type Scope } from "../../platform/scope.js";
 import { appendToLedger } from "../../platform/store/ledger.js";
 import { addToVerdictHistory } from "../../platform/store/verdict-history.js";
@@ -61,7 +61,7 @@ export async function recordMerge(
   if (read.pull.mergedAt === null) throw new Lagging("GitHub does not show the merge yet.");
   if (!everyRule && !asItStood) {
     // The rules may have changed since, and those of the time may need other topics.
-    const account = await readAccountBefore(scope.database.prisma, scope.account, read.pull.mergedAt + SECOND);
+    const account = await readAccountKnownBefore(scope.database.prisma, scope.account, read.pull.mergedAt + SECOND);
     if (account !== scope.account) return recordMerge({ ...outer, account }, repository, pull, { asItStood: true });
   }
   await afterMerge(scope, repository, read.pull);
