@@ -9,7 +9,7 @@ import { fallbackTo } from "../platform/github/errors.js";
 import { IssueWriter } from "../platform/github/issues/write.js";
 import type { Scope } from "../platform/scope.js";
 import { answeredFact, type Conversation, type PostedCommand } from "../sources/comments/commands.js";
-import { aboutPull, defineFact, storeFacts } from "../sources/facts.js";
+import { aboutPull, defineFact, LAG_MS, loadFacts, storeFacts, storeNewFact } from "../sources/facts.js";
 
 /** So that nobody can spend the account's budget for comments. */
 const MAX_REPLIES_EACH = 10;
@@ -17,6 +17,17 @@ const MAX_REPLIES_EACH = 10;
 /** The first line of each reply. The comments are not always read, so it is stored too. */
 const repliedFact = defineFact("replied", z.string());
 const markerOf = ({ by, id }: PostedCommand) => `<!-- relic:reply ${by.id} ${id} -->`;
+
+/** The head whose job has begun to reply to a comment. */
+const replyingFact = defineFact("replying", z.string());
+
+/** The jobs of a pull request's old and new heads can run at once, so the first to come has two minutes to reply. */
+async function mayReply(scope: Scope, repository: Repo, about: string, comment: number, head: string) {
+  const turn = replyingFact.about(about, head, comment);
+  if (await storeNewFact(scope, repository, turn)) return true;
+  const taken = (await loadFacts(scope, repository, about)).filter(({ key }) => key === turn.key);
+  return replyingFact.in(taken, about).includes(head) || taken.every(({ at }) => scope.clock.now() - at > LAG_MS);
+}
 
 /** Replies to the commands on a pull request or a deployment that do not count. */
 export function answerCommands(
@@ -26,7 +37,8 @@ export function answerCommands(
   { subject, applying }: { subject: GateSubject; applying: readonly Protocol[] },
 ) {
   const { emergency } = scope.account.rulebook.charter;
-  return refuseCommands(scope, repository, conversation, subject.commit.commands.items, (command) =>
+  const { head, commands } = subject.commit;
+  return refuseCommands(scope, repository, { ...conversation, head }, commands.items, (command) =>
     commandFault(subject, applying, command, emergency),
   );
 }
@@ -35,7 +47,7 @@ export function answerCommands(
 export async function refuseCommands<Command extends PostedCommand>(
   scope: Scope,
   repository: Repo,
-  { number, comments, facts }: Conversation,
+  { number, comments, facts, head }: Conversation & { head?: string },
   commands: readonly Command[],
   faultOf: (command: Command) => string | undefined,
 ) {
@@ -59,6 +71,7 @@ export async function refuseCommands<Command extends PostedCommand>(
     const theirs = [...markers].filter((each) => each.startsWith(`<!-- relic:reply ${command.by.id} `));
     const done = [answeredFact.about(about, command.id, command.id)];
     if (faults.length > 0 && theirs.length < MAX_REPLIES_EACH && !markers.has(marker)) {
+      if (head && !(await mayReply(scope, repository, about, command.id, head))) continue;
       markers.add(marker);
       done.push(repliedFact.about(about, marker, command.id));
       const writer = new IssueWriter(scope.github, repository, number);
