@@ -126,7 +126,7 @@ export function expectedOfMerge(account: Account, pull: Pull): Expected {
     possible.map(({ by }) => STATEMENTS.reviewed(by)),
   );
   return {
-    must: [...must, ...(sure.length > 0 ? review.must : [])],
+    must: [...new Set([...must, ...(sure.length > 0 ? review.must : [])])],
     may: [...may, ...(possible.length > 0 ? review.may : [])],
   };
 }
