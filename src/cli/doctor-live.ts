@@ -4,9 +4,9 @@ import { loadCredentials } from "../platform/credentials.js";
 import { sleep, systemClock } from "../platform/store/clock.js";
 import { openDatabase } from "../platform/store/database.js";
 import { loadSettings } from "./environment.js";
+import { findToken, repositoryIn } from "./github-inputs.js";
 import { operate } from "./operator/operate.js";
 import { catchSignals } from "./prove/run.js";
-import { findToken, repositoryIn } from "./try/inputs.js";
 
 const INDENT = " ".repeat(27);
 const STAYS =

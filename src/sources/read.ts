@@ -4,7 +4,7 @@ import { nodesIn, required } from "../platform/github/answers.js";
 import type { Installation, RepoRef } from "../platform/github/installation.js";
 import { ACCESS_LISTS, parseWhoHasAccess, selectWhoHasAccess } from "../platform/github/issues/collaborators.js";
 import { parsePermissions, seesTeams, selectPermissions } from "../platform/github/permissions.js";
-import { fieldsOf, graphql, objectAt, Query } from "../platform/github/query.js";
+import { type Fragment, fieldsOf, graphql, objectAt, Query } from "../platform/github/query.js";
 import { parseTeams, type Search, selectTeams } from "../platform/github/teams.js";
 import { cardFields } from "./cards/read.js";
 import { parseRuleChanges, type RuleSource, selectRuleChanges } from "./charter/changes.js";
@@ -34,6 +34,8 @@ export interface HeadQuery {
   rules?: RuleSource | undefined;
   /** Whether to ask who has access to the repository. */
   access?: boolean;
+  /** More to read of each pull request, for the caller to take from its `answer`. */
+  fields?: readonly Fragment[];
 }
 
 /** One query for a commit's checks, the pull requests at it, who holds which role, and whether the rules have changed. */
@@ -41,7 +43,7 @@ export async function queryHead(github: Installation, place: RepoRef, wanted: He
   const { sha, numbers, topics, teams = [], people = [], searches = [], access = false } = wanted;
   const query = new Query();
   const pointsEach = declareCommitPage(query, topics, wanted.commits ?? 0);
-  const fragments = [PULL, ...(await stackFields(github)), ...cardFields(topics)];
+  const fragments = [PULL, ...(await stackFields(github)), ...cardFields(topics), ...(wanted.fields ?? [])];
   fragments.push(...sourcesFor(topics).flatMap(({ fields }) => fields ?? []));
   const pulls = numbers.map(
     (number, index) =>

@@ -5,6 +5,7 @@ import { DAY, HOUR, MINUTE } from "../../src/core/protocol/duration.js";
 import { runTrial } from "../../src/operations/try/run.js";
 import { builtInPack } from "../../src/platform/pack-files.js";
 import { scopeFor } from "../../src/platform/scope.js";
+import { openDatabase } from "../../src/platform/store/database.js";
 import { startGitHub } from "../../src/sandbox/github/index.js";
 import { backtest } from "../../src/subjects/learning/backtest.js";
 
@@ -75,6 +76,14 @@ export function makeHistory({ github, wait }, { merges, open = 0 }) {
   }
 }
 
+let store;
+/** Opening a store costs more than a small trial does, so a file's trials share one. They must not overlap. */
+async function openStore() {
+  store ??= await openDatabase({ memory: true });
+  await store.wipe();
+  return { ...store, close: async () => {} };
+}
+
 /** `charter` is a mapping or a text. By default it is the one that `relic init` would write. */
 export function tryOn(github, { as = "root", repo = REPO, charter = undefined, ...options } = {}) {
   const [owner, name] = repo.split("/");
@@ -82,7 +91,7 @@ export function tryOn(github, { as = "root", repo = REPO, charter = undefined, .
   if (parsed && !parsed.ok) throw new Error(JSON.stringify(parsed.problems));
   return runTrial({
     ...{ owner, name, token: github.tokenFor(as), apiUrl: github.apiUrl, webUrl: github.url, homeRepo: ".github" },
-    ...{ given: parsed && { charter: parsed.value }, last: 100, progress() {}, ...options },
+    ...{ given: parsed && { charter: parsed.value }, last: 100, progress() {}, openStore, ...options },
   });
 }
 

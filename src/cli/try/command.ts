@@ -1,13 +1,14 @@
-import { writeFileSync } from "node:fs";
+import { closeSync, existsSync, openSync, rmSync, writeFileSync } from "node:fs";
+import { getSystemErrorMap } from "node:util";
 import { code } from "../../core/protocol/markdown.js";
 import type { GivenRules } from "../../operations/try/rules.js";
 import { emptyTrial, MAX_LAST, runTrial } from "../../operations/try/run.js";
 import { valid } from "../check/rules.js";
 import { loadSettings } from "../environment.js";
+import { findToken, repositoryIn } from "../github-inputs.js";
 import { loadCharter, loadPack } from "../rule-files.js";
 import { plain, printable } from "../terminal.js";
 import { htmlOf } from "./html.js";
-import { findToken, repositoryIn, requireWritable } from "./inputs.js";
 import { textOf } from "./text.js";
 
 interface Options {
@@ -27,6 +28,18 @@ async function rulesIn({ charter, pack }: Options): Promise<{ given: GivenRules;
   if (pack !== undefined)
     return { given: { pack: valid(pack, await loadPack(pack)) }, rules: `the pack ${code(pack)}` };
   return { given: undefined, rules: "the charter that `relic init` would write" };
+}
+
+/** Throws unless the file can be written, and leaves it as it was. */
+export function requireWritable(file: string): void {
+  const existed = existsSync(file);
+  try {
+    closeSync(openSync(file, "a"));
+  } catch (error) {
+    const { errno = 0, message } = error as NodeJS.ErrnoException;
+    throw new Error(printable(`Cannot write ${file}: ${getSystemErrorMap().get(errno)?.[1] ?? message}.`));
+  }
+  if (!existed) rmSync(file);
 }
 
 /** On a terminal, one line that is rewritten. Elsewhere, a line for each step and each quarter of one. */

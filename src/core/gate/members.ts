@@ -14,6 +14,8 @@ export interface Roster {
   teams: Teams;
   /** By id. Someone who was not asked about is absent. */
   permissions: ReadonlyMap<number, Permission>;
+  /** By id. All that a trial may know of someone who is absent from `permissions`. */
+  canPush?: ReadonlyMap<number, boolean>;
   /** Given only where a signed-in member asks who can supply what. No verdict depends on it. */
   collaborators?: Collaborators;
 }
@@ -42,8 +44,7 @@ export class Members {
   /** Unlike the role `writer`, this includes machine users. */
   canWrite(actor: Actor): Truth {
     if (isApp(actor) || actor.id === NOBODY.id) return "no";
-    const permission = this.roster.permissions.get(actor.id);
-    return permission ? truthOf(isAtLeast(permission, "write")) : "unknown";
+    return this.hasAccess(actor, "write");
   }
 
   /** Whether some permission on the repository gives the role. If so, `holders` does not list everyone. */
@@ -149,8 +150,15 @@ export class Members {
   /** A permission gives an agent no role, since a machine user needs one merely to do its work. */
   private hasPermission(actor: Actor, least: Permission): Truth {
     if (this.isAgent(actor) || actor.id === NOBODY.id) return "no";
-    const permission = this.roster.permissions.get(actor.id);
-    return permission ? truthOf(isAtLeast(permission, least)) : "unknown";
+    return this.hasAccess(actor, least);
+  }
+
+  private hasAccess({ id }: Actor, least: Permission): Truth {
+    const permission = this.roster.permissions.get(id);
+    if (permission) return truthOf(isAtLeast(permission, least));
+    const canPush = this.roster.canPush?.get(id);
+    if (canPush && isAtLeast("write", least)) return "yes";
+    return canPush === false && isAtLeast(least, "write") ? "no" : "unknown";
   }
 
   /**

@@ -26,6 +26,9 @@ export function explain(error: unknown): string {
     return "The organization uses single sign-on, and the token is not authorized for it. Choose Configure SSO beside the token in GitHub's settings, or run `gh auth refresh`.";
   const said = escapeText(error.message, 300);
   if (error instanceof Forbidden && /not accessible by/i.test(error.message)) return lacksPermission(error.permission);
+  const scope = /one of the following scopes: \['([\w:]+)'/.exec(error.message)?.[1];
+  if (scope)
+    return `The token lacks the scope ${code(scope)}. Add it in GitHub's settings, or with \`gh auth refresh -s ${scope}\`.`;
   if (error.status < 500 || /\bscopes?\b/.test(error.message)) return `GitHub refused a request. ${said}`;
   return `GitHub failed or could not be reached. Check the network and GHE_HOST, and try again. ${said}`;
 }

@@ -44,24 +44,41 @@ export function worstOutcome(outcomes: readonly Replay[]): Replay {
   return (["held", "unknown", "passed"] as const).find((each) => outcomes.includes(each)) ?? "exempt";
 }
 
+/** The phrases of a verdict that were true only until the merge. */
+const SINCE_PAST: Record<string, string> = {
+  "Waiting for": "It did not wait for",
+  "is under": "was under",
+  "is now": "was by then",
+  "may yet": "might yet",
+  "has not": "had not",
+  "has changed": "had changed",
+  awaits: "awaited",
+  needs: "needed",
+};
+const PRESENT = new RegExp(`(\`+).*?\\1|\\b(?:${Object.keys(SINCE_PAST).join("|")})\\b`, "g");
+const inThePast = (markdown: string) => markdown.replace(PRESENT, (found) => SINCE_PAST[found] ?? found);
+
 /** A check's own words go on to say whom to ask and what to do, which is of no use after the merge. */
-function whatLacked({ kind, state, says, asks, doubt, discounted = [] }: ItemVerdict): string {
+function whatLacked({ kind, state, says, asks, doubt, discounted = [] }: ItemVerdict, merged: boolean): string {
   const first = says.split(/(?<=\.) (?=[A-Z])/, 1).join();
   if (state === "contrary" || !["review", "attest"].includes(kind)) return first;
   const refused = (doubt ? discounted.find(({ why }) => why === "unknown") : discounted[0])?.says;
   if (refused || doubt) return refused ?? "GitHub does not show all that this depends on.";
-  return kind === "review" ? `It lacked ${asks}.` : "Nobody had confirmed it.";
+  return kind === "review"
+    ? `It ${merged ? "lacked" : "lacks"} ${asks}.`
+    : `Nobody ${merged ? "had" : "has"} confirmed it.`;
 }
 
 /** Why a protocol holds a pull request, or why that is unknown, in Markdown. */
-export function whyUnmet(protocol: Protocol, subject: PullSubject): string {
+export function whyUnmet(protocol: Protocol, subject: PullSubject, merged: boolean): string {
   const { evidence = [], because = [], places = [] } = judgeProtocol(protocol, subject) ?? {};
   const lacking = evidence.filter((item) => !isMet(item));
   const unmet = lacking.find(({ doubt }) => !doubt) ?? lacking[0];
   const [place] = places;
   const trigger = because.find(Boolean);
   const where = place ? `, at ${code(`${place.path}:${place.line}`)}` : "";
-  return [trigger && sentence(`${trigger}${where}`), unmet && whatLacked(unmet)].filter(Boolean).join(" ");
+  const lacked = unmet ? whatLacked(unmet, merged) : "";
+  return [trigger && sentence(`${trigger}${where}`), merged ? inThePast(lacked) : lacked].filter(Boolean).join(" ");
 }
 
 /** The coding tools and other agents that had a part in it. An updater's work is not counted as an agent's. */

@@ -11,6 +11,7 @@ import type { Topic } from "../../core/protocol/clause.js";
 import { linesOf } from "../../platform/github/diffs.js";
 import { Lagging } from "../../platform/github/errors.js";
 import { notingForbidden } from "../../platform/github/forbidden.js";
+import { fieldsOf } from "../../platform/github/query.js";
 import type { Scope } from "../../platform/scope.js";
 import type { Checks } from "../../sources/checks/read.js";
 import { commentsOn } from "../../sources/comments/source.js";
@@ -25,6 +26,7 @@ import { changedLinesOf } from "../../subjects/learning/changed-lines.js";
 import { readPull, saveMerged } from "../../subjects/pull-request/history.js";
 import type { WasQueued } from "./pushes.js";
 import type { Listed, Overview } from "./repository.js";
+import { REVIEWERS, type Reviewer, reviewersIn } from "./writers.js";
 
 /** As `collectingFailures`. Unlike the App, a token may lack the right to read checks, and still tell of the rest. */
 export function toleratingGaps(scope: Scope): Scope {
@@ -84,18 +86,23 @@ async function doubtsAbout(read: ReadContext, { pushers, commands }: Snapshot, {
   };
 }
 
+export interface ReadPull {
+  snapshot: Snapshot;
+  reviewers: Reviewer[];
+}
+
 /** A merged pull request as it stood at its merge, and an open one as it stands. */
 export async function readSnapshot(
   outer: Scope,
   overview: Overview,
   listed: Listed,
   wasQueued?: WasQueued,
-): Promise<Snapshot> {
+): Promise<ReadPull> {
   const { repository } = overview;
   const scope = toleratingGaps(outer);
   const asked = needsIn(scope.account.rulebook, repository).topics;
   const topics = [...new Set([...ALWAYS_READ, ...asked])].filter((topic) => !NEVER_READ.includes(topic));
-  const read = await readPull(scope, repository, listed, topics);
+  const read = await readPull(scope, repository, listed, topics, [REVIEWERS]);
   if (!read) throw new Lagging("GitHub no longer shows the pull request.");
   read.checks = withoutRelics(read.checks);
   const snapshot = await snapshotOf(read);
@@ -109,5 +116,5 @@ export async function readSnapshot(
     await saveMerged(scope, repository, read.pull, { snapshot, topics });
     await changedLinesOf(scope, repository, snapshot, async () => linesOf(await filesWithPatches(read)));
   }
-  return snapshot;
+  return { snapshot, reviewers: reviewersIn(fieldsOf(REVIEWERS, read.pull.answer)) };
 }

@@ -1,4 +1,5 @@
-import type { Actor } from "../../core/gate/snapshot.js";
+import { isApp } from "../../core/gate/members.js";
+import { type Actor, distinctActors, NOBODY } from "../../core/gate/snapshot.js";
 import type { Repo } from "../../platform/accounts.js";
 import { actorOf, nodesIn, required, timeOf } from "../../platform/github/answers.js";
 import { fallbackTo } from "../../platform/github/errors.js";
@@ -6,6 +7,7 @@ import type { Installation } from "../../platform/github/installation.js";
 import { type ListedPull, listedPullOf, listMerges } from "../../platform/github/merges.js";
 import { graphql } from "../../platform/github/query.js";
 import { stackFields } from "../../sources/pull/read.js";
+import { reviewersIn } from "./writers.js";
 
 /** Past this many pull requests in all, open ones are left out, but never the newest `LEAST_OPEN`. */
 const ROOM = 150;
@@ -14,10 +16,13 @@ const LEAST_OPEN = 30;
 // A field of `Organization` would have the whole query refused to a token without the scope `read:org`.
 const REPOSITORY = graphql(`
   query TriedRepository($owner: String!, $name: String!) { repository(owner: $owner, name: $name) {
-    id databaseId name isPrivate defaultBranchRef { name }
+    id databaseId name isPrivate viewerPermission defaultBranchRef { name }
     owner { __typename login }
     pullRequests(states: [OPEN], first: 100, orderBy: { field: UPDATED_AT, direction: DESC }) {
       totalCount nodes { ...ListedPull }
+    }
+    merged: pullRequests(states: [MERGED], first: 30, orderBy: { field: UPDATED_AT, direction: DESC }) {
+      nodes { mergedBy { ...Actor } ...PullReviewers }
     }
     unmerged: pullRequests(states: [OPEN, CLOSED], first: 100, orderBy: { field: UPDATED_AT, direction: DESC }) {
       nodes { number headRefOid createdAt author { ...Actor } }
@@ -39,6 +44,10 @@ export interface Overview {
   owner: { id: number; personal: boolean };
   /** Whether the token is a member's. To anyone else, GitHub lists only the members who made that public. */
   isMember: boolean;
+  /** Whether the token sees the account as `relic init` would: it is a member's, or the personal account's own. */
+  isInsider: boolean;
+  /** The people who merged the latest merges, or reviewed them and can push. */
+  writers: string[];
   /** The merges and then the open ones, each newest first. */
   pulls: Listed[];
   openLeftOut: number;
@@ -81,10 +90,16 @@ export async function readOverview(
   await stackFields(github);
   const personal = owner.__typename !== "Organization";
   const id = personal ? undefined : await idAsMember(github, owner.login);
+  const writers = nodesIn(found.merged).flatMap((pull) => [
+    actorOf(pull.mergedBy),
+    ...reviewersIn(pull).flatMap(({ actor, canPush }) => (canPush ? [actor] : [])),
+  ]);
   return {
     repository,
     owner: { id: id ?? 0, personal },
     isMember: id !== undefined,
+    isInsider: personal ? found.viewerPermission === "ADMIN" : id !== undefined,
+    writers: distinctActors(writers.filter((each) => !isApp(each) && each.id !== NOBODY.id)).map(({ login }) => login),
     pulls: [...merges, ...open],
     openLeftOut: pullRequests.totalCount - open.length,
     unmerged: nodesIn(found.unmerged).map(({ number, headRefOid: head, createdAt, author }) => ({

@@ -82,7 +82,11 @@ function judgePull({ listed, subject }: History["pulls"][number], protocols: rea
     read: subject !== undefined,
     outcome: subject ? worstOutcome(blocking.map(({ outcome }) => outcome)) : "unknown",
     protocols: Object.fromEntries(outcomes.map(({ protocol, outcome }) => [protocol.id, outcome])),
-    why: subject ? Object.fromEntries(unmet.map(({ protocol }) => [protocol.id, whyUnmet(protocol, subject)])) : {},
+    why: subject
+      ? Object.fromEntries(
+          unmet.map(({ protocol }) => [protocol.id, whyUnmet(protocol, subject, mergedAt !== undefined)]),
+        )
+      : {},
     agents: subject ? agentsIn(subject) : [],
     friction: episodes
       .filter(({ causes }) => causes.includes(number))

@@ -1,7 +1,7 @@
 import type { Roster } from "../../core/gate/members.js";
 import { needsIn, peopleForTeams, peopleNeeded, teamsNeeded } from "../../core/gate/needs.js";
 import type { Rulebook } from "../../core/gate/rulebook.js";
-import { distinctActors, type Snapshot } from "../../core/gate/snapshot.js";
+import { distinctActors } from "../../core/gate/snapshot.js";
 import { participantsIn, peopleIn } from "../../core/gate/subject.js";
 import { names } from "../../core/protocol/words.js";
 import { repoParams } from "../../platform/github/installation.js";
@@ -10,6 +10,7 @@ import type { ReadOnlyGitHub } from "../../platform/github/read-only.js";
 import { readRoster } from "../../platform/github/roster.js";
 import { lookUpInTeams } from "../../platform/github/teams.js";
 import type { Gaps } from "./gaps.js";
+import type { ReadPull } from "./read.js";
 import type { Overview } from "./repository.js";
 
 const COLLABORATOR_PAGES = 2;
@@ -33,7 +34,9 @@ export async function beginRoster(github: ReadOnlyGitHub, overview: Overview, ru
     .catch(gaps.tolerate);
   const permissions = new Map(listed?.items.map(({ actor, permission }) => [actor.id, permission]));
 
-  return async (pulls: readonly Snapshot[]): Promise<Roster> => {
+  return async (read: readonly ReadPull[]): Promise<Roster> => {
+    const pulls = read.map(({ snapshot }) => snapshot);
+    const canPush = new Map(read.flatMap(({ reviewers }) => reviewers.map((each) => [each.actor.id, each.canPush])));
     const owners = teamsNeeded(needs, pulls, rulebook.account).filter((team) => !needs.teams.includes(team));
     const named = new Map([...teams, ...(await readTeams(owners))]);
     const inTeams = pulls.flatMap((pull) => peopleForTeams(needs, pull));
@@ -51,8 +54,10 @@ export async function beginRoster(github: ReadOnlyGitHub, overview: Overview, ru
         .catch(gaps.tolerate);
       for (const [id, permission] of rest?.permissions ?? []) permissions.set(id, permission);
     } else {
+      const owner = overview.owner.personal && pulls.flatMap(peopleIn).find(({ login }) => login === repository.owner);
+      if (owner) permissions.set(owner.id, "admin");
       gaps.note(
-        "GitHub did not say who can write here, which it tells only someone who can. What rests on that is unknown.",
+        "GitHub did not list who can write here, which it tells only someone who can. An approval counts as a writer's if GitHub shows that the reviewer can push. What rests on any other access is unknown.",
       );
     }
     const hidden = [...needs.teams, ...owners].filter((team) => !named.has(team));
@@ -60,6 +65,6 @@ export async function beginRoster(github: ReadOnlyGitHub, overview: Overview, ru
       gaps.note(
         `GitHub did not show ${names(hidden)}. That takes a member's token with the scope \`read:org\`. What rests on it is unknown.`,
       );
-    return { teams: searched ?? named, permissions };
+    return { teams: searched ?? named, permissions, canPush };
   };
 }

@@ -21,11 +21,13 @@ const USER = graphql(`query PinnedUser($login: String!) { user(login: $login) { 
 export type GivenRules = { charter: Charter } | { pack: Pack } | undefined;
 
 async function firstCharter(github: ReadOnlyGitHub, overview: Overview, homeRepo: string, gaps: Gaps) {
-  const { repository, owner, isMember } = overview;
+  const { repository, owner, isMember, isInsider, writers } = overview;
   const census = await github
     .one((client) => readAccountPeople(client, repository.owner, homeRepo), CENSUS_REQUESTS)
     .catch(gaps.tolerate);
-  const plan = planFor(census ?? UNKNOWN_ACCOUNT);
+  // A token that shows few of the account's people would otherwise get the charter for a lone maintainer.
+  const seen = census ?? UNKNOWN_ACCOUNT;
+  const plan = planFor(census && isInsider ? census : { ...seen, writers: [...(seen.writers ?? []), ...writers] });
   if (!census || !(owner.personal || isMember || census.teams.length > 0))
     gaps.note(`The token did not show the teams of ${repository.owner}, so the charter names none.`);
   const parsed = readCharter(charterFor(plan), builtInPack);

@@ -1,14 +1,13 @@
 import { pullSubjectOf } from "../../core/gate/judge.js";
-import type { Snapshot } from "../../core/gate/snapshot.js";
 import { count, series } from "../../core/protocol/words.js";
 import type { Installation } from "../../platform/github/installation.js";
 import { OutOfRequests, ReadOnlyGitHub } from "../../platform/github/read-only.js";
 import type { Settings } from "../../platform/settings.js";
-import { openDatabase } from "../../platform/store/database.js";
+import { type Database, openDatabase } from "../../platform/store/database.js";
 import { findFriction } from "./friction.js";
 import { explain, Gaps, lacksPermission, MAX_REQUESTS } from "./gaps.js";
 import { storePushes } from "./pushes.js";
-import { readSnapshot } from "./read.js";
+import { type ReadPull, readSnapshot } from "./read.js";
 import { type Listed, NothingToTry, type Overview, readOverview } from "./repository.js";
 import { findingsIn, NO_FINDINGS, type Trial } from "./result.js";
 import { beginRoster, ROSTER_REQUESTS } from "./roster.js";
@@ -24,6 +23,8 @@ export interface TrialOptions extends Pick<Settings, "apiUrl" | "webUrl" | "home
   /** Undefined for the charter that `relic init` would write. */
   given: GivenRules;
   last: number;
+  /** An empty store, which the trial closes. By default it is a new one in memory. */
+  openStore?(): Promise<Database>;
   progress(step: string, done?: number, total?: number): void;
 }
 
@@ -36,10 +37,10 @@ async function readSnapshots(
   overview: Overview,
   { progress }: TrialOptions,
   gaps: Gaps,
-): Promise<Map<Listed, Snapshot>> {
+): Promise<Map<Listed, ReadPull>> {
   const { pulls, openLeftOut } = overview;
   const wasQueued = await github.one((client) => storePushes(scopes.with(client), overview)).catch(gaps.tolerate);
-  const snapshots = new Map<Listed, Snapshot>();
+  const snapshots = new Map<Listed, ReadPull>();
   const read = async (listed: Listed, client: Installation) => {
     snapshots.set(listed, await readSnapshot(scopes.with(client), overview, listed, wasQueued));
     progress("Reading pull requests", snapshots.size, pulls.length);
@@ -49,7 +50,7 @@ async function readSnapshots(
 
   const reasons = results.flatMap((each) => (each.status === "rejected" ? [each.reason] : []));
   for (const reason of reasons) gaps.record(reason);
-  for (const failure of [...snapshots.values()].flatMap(({ readFailures = [] }) => readFailures))
+  for (const failure of [...snapshots.values()].flatMap(({ snapshot }) => snapshot.readFailures ?? []))
     if (failure.kind === "forbidden") gaps.problems.add(lacksPermission(failure.permission));
   const unread = pulls.filter((each) => !snapshots.has(each)).map(({ number }) => `#${number}`);
   const why = reasons.every((each) => each instanceof OutOfRequests) ? ` within ${MAX_REQUESTS} requests` : "";
@@ -69,13 +70,13 @@ async function replayHistory(github: ReadOnlyGitHub, options: TrialOptions, gaps
   const rulebook = await rulebookFor(github, overview, options, gaps);
   const finishRoster = await beginRoster(github, overview, rulebook, gaps);
 
-  const database = await openDatabase({ memory: true });
+  const database = await (options.openStore?.() ?? openDatabase({ memory: true }));
   try {
     const scopes = scopesFor(database, overview, rulebook, options);
     const snapshots = await readSnapshots(github, scopes, overview, options, gaps);
     const roster = await finishRoster([...snapshots.values()]);
     const pulls = overview.pulls.map((listed) => {
-      const snapshot = snapshots.get(listed);
+      const snapshot = snapshots.get(listed)?.snapshot;
       return { listed, subject: snapshot && pullSubjectOf(rulebook, repository, snapshot, roster) };
     });
     progress("Looking for friction");

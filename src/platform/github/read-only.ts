@@ -11,6 +11,8 @@ import { type Requester, requesterFor } from "./request.js";
 
 /** Ten reads of a pull request ask for about 100,000 of the 500,000 nodes that GitHub allows. */
 const QUERIES_AT_ONCE = 10;
+/** After a timeout, groups grow again slowly: each timeout costs ten seconds, a request and some of the quota. */
+const GROWTH = 0.25;
 const REST_AT_ONCE = 5;
 const MAX_FAILURES_IN_A_ROW = 8;
 /** A read may wait for something other than GitHub, such as another read. The rest then go on without it. */
@@ -23,6 +25,8 @@ export class OutOfRequests extends Error {
 
 interface Waiting extends Outgoing {
   query: GraphqlRequest | undefined;
+  /** Equal for requests that ask the same. One answer serves all of those that wait. */
+  key: string;
   /** The lowest goes first, and among equals that of the earliest read. */
   rank: number;
   order: number;
@@ -112,7 +116,8 @@ export class ReadOnlyGitHub {
             new Promise((resolve, reject) => {
               const query = queryIn(request, this.connection.graphqlUrl);
               const rank = query ? Math.max(rest, 1) - 0.5 : rest++;
-              waiting.push({ ...request, query, rank, order, resolve, reject });
+              const key = JSON.stringify([request.route, request.parameters]);
+              waiting.push({ ...request, query, key, rank, order, resolve, reject });
               wakeIfAllWait();
             }),
         );
@@ -160,10 +165,13 @@ export class ReadOnlyGitHub {
 
   /** Takes out the requests to send now, in groups that each travel as one. */
   private takeNext(waiting: Waiting[]): Waiting[][] {
-    const [first] = waiting.sort((a, b) => a.rank - b.rank || a.order - b.order);
+    waiting.sort((a, b) => a.rank - b.rank || a.order - b.order);
+    const keys = new Set<string>();
+    const distinct = waiting.filter(({ key }) => !keys.has(key) && keys.add(key));
+    const [first] = distinct;
     const taken = first?.query
-      ? waiting.filter(({ query }) => query).slice(0, this.queriesAtOnce)
-      : waiting.filter(({ rank }) => rank === first?.rank).slice(0, REST_AT_ONCE);
+      ? distinct.filter(({ query }) => query).slice(0, this.queriesAtOnce)
+      : distinct.filter(({ rank }) => rank === first?.rank).slice(0, REST_AT_ONCE);
     for (const each of taken) waiting.splice(waiting.indexOf(each), 1);
     return first?.query ? [taken] : taken.map((each) => [each]);
   }
@@ -175,9 +183,13 @@ export class ReadOnlyGitHub {
     try {
       if (this.stoppedBy) throw this.stoppedBy;
       if (REDIRECTS.test(first.route)) this.spend();
-      for (const [index, reply] of (await sendAsOne(first, group)).entries()) group[index]?.resolve(reply);
+      for (const [index, reply] of (await sendAsOne(first, group)).entries()) {
+        group[index]?.resolve(reply);
+        const same = waiting.filter(({ key }) => key === group[index]?.key);
+        for (const each of same) waiting.splice(waiting.indexOf(each), 1)[0]?.resolve(reply);
+      }
       this.failures = 0;
-      if (first.query) this.queriesAtOnce = Math.min(this.queriesAtOnce + 1, QUERIES_AT_ONCE);
+      if (first.query) this.queriesAtOnce = Math.min(this.queriesAtOnce + GROWTH, QUERIES_AT_ONCE);
     } catch (error) {
       const mayPass = hasStatus(error, 500, 502, 503, 504) && !isDeclined(error);
       if (mayPass && ++this.failures >= MAX_FAILURES_IN_A_ROW) this.stoppedBy ??= error;

@@ -8,6 +8,7 @@ import type { Topic } from "../../core/protocol/clause.js";
 import { HOUR } from "../../core/protocol/duration.js";
 import type { Repo } from "../../platform/accounts.js";
 import { listMerges } from "../../platform/github/merges.js";
+import type { Fragment } from "../../platform/github/query.js";
 import { placeOf, type Scope } from "../../platform/scope.js";
 import { parseJson } from "../../platform/store/accounts.js";
 import { readPulls, savePull } from "../../platform/store/pulls.js";
@@ -35,14 +36,15 @@ export async function readPull(
   repository: Repo,
   { number, head }: { number: number; head?: string | undefined },
   topics: readonly Topic[],
+  fields: readonly Fragment[] = [],
 ): Promise<ReadContext | null> {
   const sha = head ?? (await locatePull(scope.github, repository, number))?.headRefOid;
   if (!sha) return null;
-  const wanted = { sha, numbers: [number], topics, checks: needsIn(scope.account.rulebook, repository).checks };
+  const wanted = { sha, numbers: [number], topics, fields, checks: needsIn(scope.account.rulebook, repository).checks };
   const { pulls, checks = UNREAD_CHECKS } = await queryHead(scope.github, repository, wanted);
   const pull = pulls.get(number);
   if (!pull) return null;
-  if (pull.headRefOid !== sha) return readPull(scope, repository, { number, head: pull.headRefOid }, topics);
+  if (pull.headRefOid !== sha) return readPull(scope, repository, { number, head: pull.headRefOid }, topics, fields);
   const branches = pull.mergedAt ? [pull.headRefName, pull.baseRefName] : [pull.headRefName];
   const facts = await loadFacts(scope, repository, aboutPull(number), ...branches.map(aboutBranch));
   return {

@@ -83,7 +83,7 @@ test("a revert that was pushed and a broken default branch are traced to their m
   expect(contracts.violations).toEqual([]);
 });
 
-test("for a stranger to the organization, what rests on a role is unknown, and the rest is judged", async () => {
+test("for a stranger to the organization, a writer's review counts, and what rests on another role is unknown", async () => {
   const github = await withHistory({ merges: 0 });
   mergeOne();
   mergeOne({}, (pull) => github.review({ by: "bo", pull, state: "approve" }));
@@ -91,19 +91,46 @@ test("for a stranger to the organization, what rests on a role is unknown, and t
   mergeOne({ by: "root", files: { ".github/workflows/ci.yml": "on: push\n" } });
   const byTeam = { id: "team", title: "The team reviews", evidence: [{ review: "reviewer" }] };
   const byAnyone = { id: "member", title: "A member reviews", evidence: [{ review: "member" }] };
+  const byAdmin = { id: "admin", title: "An admin reviews", evidence: [{ review: "admin" }] };
   const roles = { reviewer: ["@acme/reviewers"], member: ["org:acme"] };
-  const given = { charter: { ...charterOf(PEER_REVIEW, CHECKS, byTeam, byAnyone), roles } };
+  const given = { charter: { ...charterOf(PEER_REVIEW, CHECKS, byTeam, byAnyone, byAdmin), roles } };
 
   const [inside, outside] = [await tryOn(github, given), await tryOn(github, { ...given, as: "visitor" })];
-  for (const id of ["peer-review", "team", "member"]) {
+  for (const id of ["peer-review", "team", "member"])
     expect(outcomes(inside.merges, id)).toEqual({ 1: "held", 2: "passed", 3: "held", 4: "held" });
+  expect(outcomes(outside.merges, "peer-review")).toEqual(outcomes(inside.merges, "peer-review"));
+  expect(outcomes(outside.merges, "admin")).toEqual({ 1: "held", 2: "unknown", 3: "held", 4: "held" });
+  for (const id of ["team", "member"])
     expect(outcomes(outside.merges, id)).toEqual({ 1: "held", 2: "unknown", 3: "unknown", 4: "held" });
-  }
   expect(outcomes(inside.merges, "checks")).toEqual({ 1: "passed", 2: "passed", 3: "passed", 4: "passed" });
   expect(outcomes(outside.merges, "checks")).toEqual({ 1: "passed", 2: "passed", 3: "passed", 4: "unknown" });
   expect(outside.message).toBeUndefined();
-  expect(outside.notes.join()).toMatch(/did not say who can write.*did not show `acme\/reviewers`/);
-  expect((await tryOn(github, { as: "visitor" })).notes.join()).toContain("did not show the teams of acme");
+  expect(outside.notes.join()).toMatch(/did not list who can write.*did not show `acme\/reviewers`/);
+
+  mergeOne({}, (pull) => github.review({ by: "visitor", pull, state: "approve" }));
+  const byDefault = await tryOn(github, { as: "visitor" });
+  expect(byDefault.notes.join()).toContain("did not show the teams of acme");
+  expect(outcomes(byDefault.merges, "peer-review")).toMatchObject({ 1: "held", 2: "passed", 5: "held" });
+});
+
+test("a merge's reasons are in the past, and an open pull request's in the present", async () => {
+  const github = await withHistory({ merges: 0 });
+  const open = (name) => github.openPull({ repo: REPO, by: "ana", files: { [name]: "text\n" } });
+  const hasty = open("a");
+  github.check({ repo: REPO, sha: github.pull(hasty).head, name: "test" });
+  github.merge({ by: "ana", pull: hasty });
+  open("b");
+  const named = { id: "named", title: "It builds", evidence: [{ check: "needs build" }] };
+  const trial = await tryOn(github, { charter: charterOf(PEER_REVIEW, CHECKS, named) });
+  expect(trial.merges[0].why).toEqual({
+    "peer-review": expect.stringMatching(/^It lacked/),
+    checks: expect.stringMatching(/ was under a minute old, so more checks might yet start/),
+    named: expect.stringMatching(/^It did not wait for `needs build`/),
+  });
+  expect(trial.open[0].why).toMatchObject({
+    "peer-review": expect.stringMatching(/^It lacks/),
+    named: expect.stringMatching(/^Waiting for/),
+  });
 });
 
 test("work that an agent offered before, for someone who then approved it, is not counted as passed", async () => {

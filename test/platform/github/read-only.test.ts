@@ -49,8 +49,16 @@ test("queries travel ten at a time, and in halves when GitHub gives up on them",
   const values = async () => (await github.each(upTo(25), echo)).map(({ value }) => value);
   expect([await values(), seen.splice(0)]).toEqual([upTo(25), [10, 10, 5]]);
   most = 5;
-  expect([await values(), seen.slice(0, 2)]).toEqual([upTo(25), [10, 5]]);
+  expect([await values(), seen]).toEqual([upTo(25), [10, 5, 5, 5, 5, 5]]);
   expect(github.spent).toBe(3 + seen.length);
+});
+
+test("what many reads ask is sent once, even if the token lacks its scope", async () => {
+  const message = "The 'email' field requires one of the following scopes: ['user:email', 'read:user'], but";
+  const { github, seen } = await connect(100, () => [200, { errors: [{ type: "INSUFFICIENT_SCOPES", message }] }]);
+  const results = await github.each(upTo(50), (_, client) => echo(1, client).catch(explain));
+  expect(results.map(({ value }) => value)).toEqual(Array(50).fill(expect.stringContaining("scope `user:email`")));
+  expect(seen).toEqual([1]);
 });
 
 test("an error in one query of a group fails that one alone", async () => {
@@ -61,7 +69,7 @@ test("an error in one query of a group fails that one alone", async () => {
 
 test("the limit counts retries, and the cheap reads are served before a costly one", async () => {
   const { github, seen } = await connect(12, (_, path) => (path.endsWith("/flaky") ? [503, {}] : undefined));
-  const reads = [upTo(50).map(() => "costly"), ["flaky"], ...upTo(6).map(() => ["cheap"])];
+  const reads = [upTo(50).map(() => "costly"), ["flaky"], ...upTo(6).map((n) => [`cheap${n}`])];
   const results = await github.each(reads, async (logins, client) => {
     for (const login of logins) await get(client, login);
   });

@@ -2,7 +2,7 @@ import { associationOf } from "../payloads/accounts.js";
 import { iso, nodeId } from "../payloads/links.js";
 import { reviewJson } from "../payloads/pulls.js";
 import { countLines, lineDiff, statusOf } from "../storage/diffs.js";
-import { sees } from "../world/access.js";
+import { can, sees } from "../world/access.js";
 import { changesOfPull, commitsOfPull } from "../world/commits.js";
 import type { Pull, Review } from "../world/model.js";
 import { issuesClosedBy } from "../world/threads.js";
@@ -113,6 +113,7 @@ export const reviewFields: Fields<Review> = {
   url: (review, _, { world }) => reviewJson(world, review).html_url,
   author: (review) => review.author,
   authorAssociation: ({ pull, author }) => associationOf(pull.repo, author),
+  authorCanPushToRepository: ({ pull, author }) => author.kind === "User" && can(pull.repo, author, "write"),
   reactionGroups: () => NO_REACTIONS,
   state: (review) => review.state,
   body: (review) => review.body,

@@ -1,8 +1,7 @@
 import { execFile } from "node:child_process";
-import { closeSync, existsSync, openSync, rmSync } from "node:fs";
-import { getSystemErrorMap, promisify } from "node:util";
-import { SECOND } from "../../core/protocol/duration.js";
-import { printable } from "../terminal.js";
+import { promisify } from "node:util";
+import { SECOND } from "../core/protocol/duration.js";
+import { printable } from "./terminal.js";
 
 const HOST =
   /^(?:[a-z+]+:\/\/(?:[^@/]*@)?([^/]+)\/|[\w.-]+@([^:/]+):|([\w-]+(?:\.[\w-]+)+(?::\d+)?)\/(?=[^/]+\/[^/]))/i;
@@ -24,7 +23,7 @@ export function repositoryIn(written: string, webUrl: string): { owner: string; 
   return { owner, name };
 }
 
-/** Undefined if there is none, or it is something other than a token. */
+/** Undefined if there is none. */
 export async function findToken(webUrl: string): Promise<string | undefined> {
   const fromGh = () =>
     promisify(execFile)("gh", ["auth", "token", "--hostname", new URL(webUrl).host], { timeout: 10 * SECOND }).then(
@@ -32,17 +31,7 @@ export async function findToken(webUrl: string): Promise<string | undefined> {
       () => "",
     );
   const token = (process.env.GH_TOKEN?.trim() || process.env.GITHUB_TOKEN?.trim() || (await fromGh())).trim();
-  return /^[\x21-\x7e]+$/.test(token) ? token : undefined;
-}
-
-/** Throws unless the file can be written, and leaves it as it was. */
-export function requireWritable(file: string): void {
-  const existed = existsSync(file);
-  try {
-    closeSync(openSync(file, "a"));
-  } catch (error) {
-    const { errno = 0, message } = error as NodeJS.ErrnoException;
-    throw new Error(printable(`Cannot write ${file}: ${getSystemErrorMap().get(errno)?.[1] ?? message}.`));
-  }
-  if (!existed) rmSync(file);
+  if (/[^\x21-\x7e]/.test(token))
+    throw new Error("GH_TOKEN or GITHUB_TOKEN holds something other than a token. Set it to the token alone.");
+  return token || undefined;
 }
