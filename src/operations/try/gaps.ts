@@ -6,7 +6,7 @@ import { OutOfRequests } from "../../platform/github/read-only.js";
 export const MAX_REQUESTS = 300;
 
 export const lacksPermission = (permission: string) =>
-  `The token lacks the permission ${code(`${permission}: read`)}. Add that, or use a classic token with the scope \`repo\`.`;
+  `The token lacks the permission ${code(`${permission}: read`)}. ${permission === "checks" ? "GitHub may not offer that for a fine-grained token, so" : "Add that, or"} use a classic token with the scope \`repo\`.`;
 
 /** What happened and what to do, in Markdown. It throws again an error that is not GitHub's doing. */
 export function explain(error: unknown): string {

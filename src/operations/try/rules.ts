@@ -44,7 +44,7 @@ function withPack(charter: Charter, { roles, protocols }: Pack, gaps: Gaps): Cha
 }
 
 /** GraphQL finds many people in a request, and no app. */
-async function pinsFor(github: ReadOnlyGitHub, charter: Charter): Promise<Map<string, number>> {
+async function pinsFor(github: ReadOnlyGitHub, charter: Charter, gaps: Gaps): Promise<Map<string, number>> {
   const logins = [...new Set(loginsOf(charter))];
   const found = await github.each(logins, async (login, client) => {
     const id = login.endsWith("[bot]")
@@ -52,12 +52,16 @@ async function pinsFor(github: ReadOnlyGitHub, charter: Charter): Promise<Map<st
       : (await client.query(USER, { login })).user?.databaseId;
     return id ? [[login, id] as const] : [];
   });
-  return new Map(
+  const pins = new Map(
     found.flatMap((each) => {
       if (each.status === "rejected") throw each.reason;
       return each.value;
     }),
   );
+  const unknown = logins.filter((login) => !pins.has(login));
+  if (unknown.length > 0)
+    gaps.note(`GitHub has no account named ${names(unknown, "or")}. Check the charter's spelling.`);
+  return pins;
 }
 
 /** The rules as they would stand if this were the account's charter. */
@@ -77,7 +81,7 @@ export async function rulebookFor(
   const origin = { by: "charter", repositoryId: repository.id, commit: "" } as const;
   const rulebook: Rulebook = {
     ...{ account: repository.owner, personal: owner.personal, charter, chartered: true },
-    ...{ pins: await pinsFor(github, charter), reposSince: 0, homeRepositoryId: null },
+    ...{ pins: await pinsFor(github, charter, gaps), reposSince: 0, homeRepositoryId: null },
     protocols: charter.protocols.map((protocol) => ({ protocol, version: 1, since: 0, origin })),
   };
   if (!isGoverned(rulebook, repository))
