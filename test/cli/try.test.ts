@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, beforeAll, expect, test } from "vitest";
-import { repositoryIn } from "../../src/cli/github-inputs.js";
+import { afterAll, beforeAll, expect, test, vi } from "vitest";
+import { findToken, repositoryIn } from "../../src/cli/github-inputs.js";
 import { openShell } from "../support/command.js";
 import { bareGitHub, makeHistory, REPO } from "../support/trial.js";
 
@@ -51,10 +51,14 @@ test("bad input is refused before any request", async () => {
   expect(await refused(["--html", "none/report.html"])).toMatch(/^2 relic: Cannot write none\/report.html/);
   expect(await refused(["--charter", "bad.yml"])).toMatch(/^2 relic: bad.yml:2:/);
   expect(await refused(["--last", "201"])).toMatch(/^2 .*from 1 to 200/);
-  expect(await refused([], { GH_TOKEN: "Bearer ghp_x" })).toMatch(/^2 .*something other than a token/);
   expect(await refused(["--html", "none.html"], { GH_TOKEN: "", PATH: "" })).toMatch(/^2 relic: No token/);
   expect(readFileSync(join(shell.cwd, "none.html"), "utf8")).toContain("No token");
   expect(github.requests).toEqual([]);
+});
+
+test("a token that was pasted with more is not taken for none", async () => {
+  vi.stubEnv("GH_TOKEN", "Bearer ghp_x");
+  await expect(findToken("https://github.com").finally(vi.unstubAllEnvs)).rejects.toThrow("other than a token");
 });
 
 test.each([

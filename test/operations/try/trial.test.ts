@@ -92,7 +92,8 @@ test("for a stranger to the organization, a writer's review counts, and what res
   const byTeam = { id: "team", title: "The team reviews", evidence: [{ review: "reviewer" }] };
   const byAnyone = { id: "member", title: "A member reviews", evidence: [{ review: "member" }] };
   const byAdmin = { id: "admin", title: "An admin reviews", evidence: [{ review: "admin" }] };
-  const roles = { reviewer: ["@acme/reviewers"], member: ["org:acme", "mispelt"] };
+  github.renameUser({ login: "gone", to: "renamed" });
+  const roles = { reviewer: ["@acme/reviewers"], member: ["org:acme", "gone"] };
   const given = { charter: { ...charterOf(PEER_REVIEW, CHECKS, byTeam, byAnyone, byAdmin), roles } };
 
   const [inside, outside] = [await tryOn(github, given), await tryOn(github, { ...given, as: "visitor" })];
@@ -105,7 +106,7 @@ test("for a stranger to the organization, a writer's review counts, and what res
   expect(outcomes(inside.merges, "checks")).toEqual({ 1: "passed", 2: "passed", 3: "passed", 4: "passed" });
   expect(outcomes(outside.merges, "checks")).toEqual({ 1: "passed", 2: "passed", 3: "passed", 4: "unknown" });
   expect(outside.message).toBeUndefined();
-  expect(inside.notes[0]).toContain("no account named `mispelt`");
+  expect(inside.notes[0]).toContain("no account named `gone`");
   expect(outside.notes.join()).toMatch(/did not list who can write.*did not show `acme\/reviewers`/);
 
   mergeOne({}, (pull) => github.review({ by: "visitor", pull, state: "approve" }));
