@@ -31,7 +31,7 @@ async function rulesIn({ charter, pack }: Options): Promise<{ given: GivenRules;
 }
 
 /** Throws unless the file can be written, and leaves it as it was. */
-export function requireWritable(file: string): void {
+function requireWritable(file: string): void {
   const existed = existsSync(file);
   try {
     closeSync(openSync(file, "a"));
