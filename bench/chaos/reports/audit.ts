@@ -75,7 +75,9 @@ export async function compareAudit(reporting: Reporting): Promise<void> {
   );
   for (const row of rows) {
     count(reporting, row);
-    if (!changes.has(nameOf(row))) report(`${nameOf(row)} has a row, and never happened`, chronicle.tell(account, []));
+    if (changes.has(nameOf(row))) continue;
+    const story = chronicle.tell(account, row.deployment ? [aboutDeployment(row.deployment)] : []);
+    report(`${nameOf(row)} has a row, and never happened`, `${JSON.stringify(row)}\n${story}`);
   }
   for (const [name, change] of changes) {
     const own = rows.filter((row) => nameOf(row) === name);
