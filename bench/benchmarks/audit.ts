@@ -1,43 +1,39 @@
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { setFlagsFromString } from "node:v8";
-import { runInNewContext } from "node:vm";
-import { startPostgres } from "../../scripts/postgres.mjs";
 import { MINUTE } from "../../src/core/protocol/duration.js";
 import { LEDGER_HEADER } from "../../src/operations/audit/shapes.js";
-import { openDatabase } from "../../src/platform/store/database.js";
+import { type Database, openDatabase } from "../../src/platform/store/database.js";
 import { hashOfEntry, ledgerHead } from "../../src/platform/store/ledger.js";
-import { openStage, type Stage } from "../../src/sandbox/stage.js";
-import { defineBenchmark, type Options } from "../benchmark.js";
+import { defineBenchmark } from "../benchmark.js";
 import { Acme, checkRule, OWNER, TEAM_RULE } from "../rig/acme.js";
-import { ACCOUNT } from "../rig/rig.js";
+import { ACCOUNT, type Rig, stop, until, withRig } from "../rig/rig.js";
+import { residentMb } from "../rig/usage.js";
 import { range, rounded } from "../samples.js";
 
-const [FEW, MANY, PER_INSERT, SAMPLES] = [10_000, 100_000, 5000, 4];
-/** Every format takes its rows from one reader, and all three would take over a minute. Add one here to measure it. */
-const FORMATS = ["html"];
-const BYTES_PER_ROW = 700;
-/** What the heap varies by between two runs of the same size. */
-const NOISE_MB = 3;
+const [FEW, MANY, PER_INSERT, SAMPLE_MS] = [10_000, 100_000, 5000, 20];
+/** A longer run sees more collections, and so a higher peak. The 90,000 further rows are over 60 MB as HTML alone. */
+const NOISE = 0.05;
 
-/** Has the real app record one approved and tested merge. */
-async function mergeOne(stage: Stage): Promise<void> {
-  const acme = new Acme(stage.github, [TEAM_RULE, checkRule("test")]);
-  const repo = acme.addRepository("app");
-  acme.install();
-  await stage.settle();
+/** Every format takes its rows from one reader, and all three would take minutes. */
+const askFor = ({ github }: Rig, url: string) =>
+  fetch(`${url}/api/v1/accounts/${ACCOUNT}/audit?from=2000&to=2200&format=html`, {
+    headers: { authorization: `Bearer ${github.tokenFor(OWNER)}` },
+  });
+
+/** Has a server record one approved and tested merge. */
+async function mergeOne(rig: Rig): Promise<void> {
+  const { acme, repo, server } = await Acme.served(rig, [TEAM_RULE, checkRule("test")]);
   const pull = acme.open(repo);
   acme.check(pull, "test");
   acme.approve(pull);
-  await stage.advance(5000);
-  stage.github.merge({ by: OWNER, pull });
-  await stage.advance(5000);
+  await until("a pass", () => acme.verdict(pull) === "success");
+  rig.github.merge({ by: OWNER, pull });
+  await until("the merge's row", async () => (await (await askFor(rig, server.url)).text()).includes("app#1"), 1000);
+  await rig.quiet();
+  await stop(server, "SIGTERM");
 }
 
 /** Copies that merge, a minute apart and with a true chain of hashes, until the ledger has `total` merges. */
-async function grow({ database }: Stage, total: number): Promise<void> {
+async function grow(database: Database, total: number): Promise<void> {
   const { prisma } = database;
   const one = await prisma.ledgerEntry.findFirstOrThrow({ where: { kind: "merge" }, orderBy: { seq: "asc" } });
   let { seq, hash } = await ledgerHead(prisma, Number(one.accountId));
@@ -65,75 +61,43 @@ async function grow({ database }: Stage, total: number): Promise<void> {
   }
 }
 
-/** The reader stops a few times, as a slow one would, and the live heap is measured while it does. */
-async function download(stage: Stage, format: string, rows: number, collect: () => void) {
-  const startedAt = performance.now();
-  const response = await fetch(`${stage.url}/api/v1/accounts/${ACCOUNT}/audit?from=2000&to=2200&format=${format}`, {
-    headers: { authorization: `Bearer ${stage.github.tokenFor(OWNER)}` },
-  });
-  const openingMs = performance.now() - startedAt;
-  let [bytes, heapMb, samples, tail] = [0, 0, 0, Buffer.alloc(0)];
+/** This process fills the store, and a new server then serves the audit. Its start has a peak of its own, so this samples. */
+async function measure(rig: Rig, rows: number) {
+  const database = await openDatabase(rig.store);
+  await grow(database, rows).finally(() => database.close());
+  const server = await rig.serve();
+  await rig.quiet(1000);
+
+  const [beforeMb, startedAt] = [residentMb(server), performance.now()];
+  const seconds = () => rounded((performance.now() - startedAt) / 1000, 1);
+  let [peakMb, bytes, tail] = [beforeMb, 0, Buffer.alloc(0)];
+  const sampling = setInterval(() => (peakMb = Math.max(peakMb, residentMb(server))), SAMPLE_MS).unref();
+  const response = await askFor(rig, server.url);
+  const verifyS = seconds();
   for await (const piece of response.body ?? []) {
     bytes += piece.length;
     tail = Buffer.concat([tail, piece]).subarray(-300);
-    if (bytes < (samples * rows * BYTES_PER_ROW) / SAMPLES) continue;
-    samples += 1;
-    await sleep(50);
-    collect();
-    heapMb = Math.max(heapMb, process.memoryUsage().heapUsed / 2 ** 20);
   }
-  const ended = [`${rows.toLocaleString("en-US")} rows.`, `"total":${rows}}`].some((end) => tail.includes(end));
-  if (!ended || response.headers.get(LEDGER_HEADER) !== "verified")
-    throw new Error(`The ${format} audit is not whole.`);
-  const seconds = (ms: number) => rounded(ms / 1000, 1);
-  return {
-    ...{ heapMb: rounded(heapMb, 1), residentMb: rounded(process.memoryUsage.rss() / 2 ** 20, 0) },
-    ...{
-      fileMb: rounded(bytes / 2 ** 20, 0),
-      verifyS: seconds(openingMs),
-      totalS: seconds(performance.now() - startedAt),
-    },
-  };
-}
-
-async function measure(stage: Stage, { say }: Options) {
-  setFlagsFromString("--expose-gc");
-  const collect = runInNewContext("gc");
-  const audits = async (rows: number) => {
-    await grow(stage, rows);
-    const figures: Record<string, Awaited<ReturnType<typeof download>>> = {};
-    for (const format of FORMATS) {
-      figures[format] = await download(stage, format, rows, collect);
-      say(`${rows} rows as ${format}: ${JSON.stringify(figures[format])}`);
-    }
-    return figures;
-  };
-  return { few: await audits(FEW), many: await audits(MANY) };
+  const totalS = seconds();
+  clearInterval(sampling);
+  await stop(server, "SIGTERM");
+  if (!tail.includes(`${rows.toLocaleString("en-US")} rows.`) || response.headers.get(LEDGER_HEADER) !== "verified")
+    throw new Error("The audit is not whole.");
+  const megabytes = { beforeMb: Math.round(beforeMb), peakMb: Math.round(peakMb), fileMb: Math.round(bytes / 2 ** 20) };
+  return { ...megabytes, verifyS, totalS };
 }
 
 export const audit = defineBenchmark({
   name: "audit",
-  about: "The memory and the time that an audit of 10,000 and of 100,000 merges takes through the API",
-  async run(options) {
-    const postgres = options.postgres ? await startPostgres() : undefined;
-    const dataDir = mkdtempSync(join(tmpdir(), "relic-bench-"));
-    process.on("exit", () => rmSync(dataDir, { recursive: true, force: true }));
-    const database = await openDatabase(postgres ? { url: postgres.url } : { dataDir });
-    const stage = await openStage({ database });
-    try {
-      await mergeOne(stage);
-      return await measure(stage, options);
-    } finally {
-      await stage.close();
-      await database.close();
-      await postgres?.stop();
-    }
-  },
-  targets: ({ few, many }) =>
-    Object.fromEntries(
-      FORMATS.map((format) => [
-        `${format}: 100,000 rows hold no more heap than 10,000, within ${NOISE_MB} MB`,
-        (many[format]?.heapMb ?? Number.NaN) <= (few[format]?.heapMb ?? 0) + NOISE_MB,
-      ]),
-    ),
+  about: "The server's peak memory, and the time, for an audit of 10,000 and of 100,000 merges through the API",
+  run: (options) =>
+    withRig(options, async (rig) => {
+      await mergeOne(rig);
+      const few = await measure(rig, FEW);
+      options.say(`${FEW} rows: ${JSON.stringify(few)}`);
+      return { few, many: await measure(rig, MANY) };
+    }),
+  targets: ({ few, many }) => ({
+    "100,000 rows take no more resident memory than 10,000, within 5%": many.peakMb <= few.peakMb * (1 + NOISE),
+  }),
 });

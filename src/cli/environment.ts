@@ -1,4 +1,5 @@
 import { existsSync, readFileSync } from "node:fs";
+import { setFlagsFromString } from "node:v8";
 import { parse } from "dotenv";
 import { readSettings, type Settings, SettingsError } from "../platform/settings.js";
 import type { Database } from "../platform/store/database.js";
@@ -30,6 +31,8 @@ export function loadSettings(): Settings {
 }
 
 export async function openStore({ databaseUrl, dataDir }: Settings): Promise<Database> {
+  // On a machine with much memory, V8 lets the heap grow to four times what is live before it collects.
+  setFlagsFromString("--heap-growing-percent=30");
   const { openDatabase } = await import("../platform/store/database.js");
   if (!databaseUrl) return openDatabase({ dataDir });
   return openDatabase({ url: databaseUrl }).catch((error: NodeJS.ErrnoException) => {

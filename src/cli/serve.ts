@@ -1,4 +1,3 @@
-import { setFlagsFromString } from "node:v8";
 import { destination, type Logger } from "pino";
 import { type Relic, startRelic } from "../entry/relic.js";
 import { type Listener, type ListenOptions, listen, type Receiver, WEBHOOK_PATH } from "../entry/web/server.js";
@@ -24,8 +23,6 @@ type Closer = () => Promise<unknown>;
 
 /** Runs until a signal stops it, or its store breaks. */
 export async function serve({ setup = false } = {}): Promise<void> {
-  // On a machine with much memory, V8 lets the heap grow to four times what is live before it collects.
-  setFlagsFromString("--heap-growing-percent=30");
   const settings = loadSettings();
   const initialCredentials = loadCredentials(settings);
   const { log, conceal } = openLog(settings, destination({ dest: 1, sync: true }));

@@ -114,6 +114,40 @@ test("the audit is the same in each format, for those who may read it, and gives
   expect(await audit("bo", "from=today")).toEqual({ message: "to: Give a date, such as 2026-03-01." });
 });
 
+test("control characters reach no terminal, and one repository's audit keeps who froze the account", async () => {
+  const { github, play, ask, audit } = await start(AUDITED);
+  const title = "a\u001b]0;b\u0007\u009b2J\rc";
+  await play({ open: { pr: "a", by: "ana", title, files: { a: "a" } } }, { merge: { pr: "a", by } });
+  const issue = github.openIssue({ repo: "acme/.github", by: "dee", title: "Release" });
+  github.comment({ by: "dee", issue, body: "/relic freeze Closing the year" });
+  await play({ wait: "5s" });
+  for (const format of ["csv", "html", "json"])
+    expect(await (await ask("ida", `${PERIOD}&format=${format}`)).text()).not.toMatch(/(?!\n|\r\n)\p{Cc}/u);
+  expect(await audit("ida", `${PERIOD}&repo=Acme/APP`)).toMatchObject({
+    coverage: { freezes: [{ repo: null, by: "dee", reason: "Closing the year" }] },
+    rows: [{ title }],
+  });
+
+  github.setAccess({ by, account, login: "bo", access: "none", repo: "acme/.github" });
+  expect((await audit("bo")).coverage.freezes).toMatchObject([{ repo: null, by: null, issue: null, reason: null }]);
+});
+
+test("whoever can only read a public repository is not told that there is an audit", async () => {
+  const { github, play, ask, api } = await start(AUDITED);
+  github.createRepository({ by, repo: "acme/open", private: false });
+  github.addRepositories({ by, account, repos: ["acme/open"] });
+  github.tokenFor("zed");
+  github.setAccess({ by, account, login: "zed", access: "none" });
+  await play({ wait: "5s" });
+  const headers = { authorization: `Bearer ${github.tokenFor("zed")}` };
+  expect((await fetch(`${github.apiUrl}/repos/acme/open`, { headers })).status).toBe(200);
+  const noAccount = await (await api("zed", `/accounts/nobody/audit?${PERIOD}`)).json();
+  for (const query of [PERIOD, `${PERIOD}&repo=open`, "from=never"]) {
+    const answer = await ask("zed", query);
+    expect([answer.status, await answer.json()]).toEqual([404, noAccount]);
+  }
+});
+
 test("it opens with what Relic did not see", async () => {
   const { github, play, audit } = await start({ charter: charterOf(PEER_REVIEW) });
   const govern = (repos) => ({
@@ -167,6 +201,17 @@ test("the dashboard pages, and the command fails on a broken ledger or a downloa
   const shell = openShell({ RELIC_URL: stage.url, GH_TOKEN: github.tokenFor(by) });
   onTestFinished(() => shell.close());
   const run = (...more) => shell.run(["audit", "--account", account, "--from", "2020", "--to", "2100", ...more]);
+  const refusals = [
+    ["--repo", ""],
+    ["--repo", "other/app"],
+    ["--output", "no/a.csv"],
+  ];
+  expect(await Promise.all(refusals.map((more) => run(...more)))).toMatchObject(
+    ["has no repository", "Leave one of them out", "its folder does not exist"].map((says) => ({
+      code: 2,
+      stderr: expect.stringContaining(says),
+    })),
+  );
   const { prisma } = stage.database;
   await prisma.ledgerEntry.updateMany({ where: { key: "7" }, data: { data: "{" } });
   const broken = await run("--format", "json");

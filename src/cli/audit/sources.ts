@@ -27,7 +27,9 @@ export const fromServer: Source = async (named, request, deliver) => {
   if ("missing" in server) throw new Error(server.missing.join("\n"));
   const account = named ?? (await findRepository())?.account;
   if (!account) throw new Error("No account: give --account LOGIN, or run this in a clone of one of its repositories.");
-  const given = Object.entries(request).flatMap<[string, string]>(([key, value]) => (value ? [[key, `${value}`]] : []));
+  const given = Object.entries(request).flatMap<[string, string]>(([key, value]) =>
+    value === undefined ? [] : [[key, `${value}`]],
+  );
   const path = AUDIT_PATH.replace("{account}", encodeURIComponent(account));
   const response = await fetch(`${server.url.replace(/\/+$/, "")}${API_ROOT}${path}?${new URLSearchParams(given)}`, {
     headers: { authorization: `Bearer ${server.token}` },

@@ -1,8 +1,10 @@
+import { code } from "../../core/protocol/markdown.js";
 import type { Account, Repo } from "../../platform/accounts.js";
 import type { Position } from "../../platform/store/audit.js";
 import type { Db } from "../../platform/store/database.js";
 import { Refusal } from "../api/operations.js";
-import { findByName, notFound } from "../member/viewer.js";
+import { findByName } from "../member/viewer.js";
+import { escapeControls } from "../report/controls.js";
 import { auditCsv } from "./csv.js";
 import { auditHtml } from "./html.js";
 import { type AuditScope, openingOf } from "./opening.js";
@@ -32,11 +34,15 @@ export function parseAuditRequest(given: unknown): AuditRequest {
 
 export function scopeOf(access: AuditAccess, request: AuditRequest, now: number): AuditScope {
   const { repo, exceptions } = request;
-  const period = parsePeriod(request, now);
-  if (repo === undefined) return { ...access, period, exceptions };
-  const repositories = findByName(access.repositories, repo);
-  if (repositories.length === 0) throw notFound("repository");
-  return { ...access, repositories, whole: false, period, exceptions };
+  const scope = { ...access, readable: access.repositories, period: parsePeriod(request, now), exceptions };
+  if (repo === undefined) return scope;
+  const repositories = findByName(
+    access.repositories,
+    repo.toLowerCase().replace(`${access.account.login.toLowerCase()}/`, ""),
+  );
+  if (repositories.length === 0)
+    throw new Refusal(404, `${access.account.login} has no repository ${code(repo)} that you may audit.`);
+  return { ...scope, repositories, whole: false };
 }
 
 export function rowsIn(db: Db, scope: AuditScope, part: { upTo?: number; after?: Position | undefined }) {
@@ -46,9 +52,9 @@ export function rowsIn(db: Db, scope: AuditScope, part: { upTo?: number; after?:
 }
 
 async function* auditJson(opening: Opening, rows: AsyncIterable<AuditRow>): AsyncGenerator<string> {
-  yield `{"coverage":${JSON.stringify(opening, null, 2)},\n"rows":[`;
+  yield `{"coverage":${escapeControls(JSON.stringify(opening, null, 2))},\n"rows":[`;
   let total = 0;
-  for await (const row of rows) yield `${total++ > 0 ? "," : ""}\n${JSON.stringify(row)}`;
+  for await (const row of rows) yield `${total++ > 0 ? "," : ""}\n${escapeControls(JSON.stringify(row))}`;
   yield `\n],\n"total":${total}}\n`;
 }
 

@@ -30,6 +30,7 @@ function openingRecords(opening: Opening, clock: words.Clock) {
     words.describeExtent(opening),
     words.describeLedger(opening),
     limits,
+    words.TERMS,
   ];
   return [
     { kind: "coverage", time: clock(madeAt), notes: summary.join(" "), ledger_entry: opening.ledger.head.seq },

@@ -6,14 +6,14 @@ import type { CoverageEvent } from "../../platform/store/coverage.js";
 const CAUGHT_UP = "Merges and pushes are recorded afterwards, as far as GitHub lists them.";
 
 export const GAPS = {
-  before_install: "Relic was not installed yet, or its store began after this.",
+  before_install: "Relic was not installed yet, or its records begin after this.",
   earlier_release:
     "An earlier release was running. It kept no record of its own gaps, of pushes that bypassed nothing, or of changes whose webhooks it missed.",
   uninstalled: "The App was uninstalled.",
   suspended: `The App was suspended. ${CAUGHT_UP}`,
-  absent: "It was archived, deleted or not in the App's installation.",
-  ungoverned: "The charter did not govern it.",
-  restored: `The store was restored from a backup of the start of this time, and what it had recorded since is lost. ${CAUGHT_UP}`,
+  absent: "It did not exist yet, was archived or deleted, or was not given to the App.",
+  ungoverned: "The organization's rules did not cover it.",
+  restored: `Relic's records were restored from a backup made when this gap began, so those from the gap are lost. ${CAUGHT_UP}`,
   recovered:
     "The rules were recovered from GitHub after the store was lost or fell behind. Records from this time may be lost.",
   outage: `Relic was stopped for longer than GitHub keeps webhooks. ${CAUGHT_UP}`,

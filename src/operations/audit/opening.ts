@@ -15,6 +15,8 @@ import type { Freeze, Opening } from "./shapes.js";
 export interface AuditScope {
   account: Account;
   repositories: readonly Repo[];
+  /** All that the reader may audit, whichever they asked for. */
+  readable: readonly Repo[];
   /** The reader may see the whole account, and has asked for all of it. */
   whole: boolean;
   period: Period;
@@ -27,10 +29,11 @@ const LIMITS =
 const freezeData = z.object({ everywhere: z.boolean(), reason: z.string().optional(), until: z.number().nullish() });
 
 /** The freezes and thaws of the period, after the freezes that were still on when it began. */
-function freezesIn({ account, repositories, whole, period }: AuditScope, entries: readonly AuditEntry[]): Freeze[] {
+function freezesIn(scope: AuditScope, entries: readonly AuditEntry[]): Freeze[] {
+  const { account, repositories, readable, whole, period } = scope;
   const all = entries.flatMap((entry) => {
     const data = parseStored(freezeData, entry.data);
-    const visible = whole || repositories.some(({ id }) => id === entry.repositoryId);
+    const visible = whole || (data?.everywhere ? readable : repositories).some(({ id }) => id === entry.repositoryId);
     return data && (visible || data.everywhere) && entry.at < period.until ? [{ entry, visible, ...data }] : [];
   });
   const earlier = all.filter(({ entry }) => entry.at < period.from);

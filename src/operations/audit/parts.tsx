@@ -145,6 +145,7 @@ export function Coverage({ opening, clock }: OpeningProps) {
       </p>
       {gaps.length > 0 && <Table names={["Not seen", "From", "To", "Why"]} rows={gaps} />}
       <p class="soft">{opening.limits}</p>
+      <p class="soft">{words.TERMS}</p>
     </>
   );
 }

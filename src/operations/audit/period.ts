@@ -1,4 +1,5 @@
 import { DateTime, type DateTimeUnit, Info } from "luxon";
+import { HOUR, MINUTE } from "../../core/protocol/duration.js";
 import { code } from "../../core/protocol/markdown.js";
 import { Refusal } from "../api/operations.js";
 
@@ -27,6 +28,9 @@ const DAYS_AGO = new Map([
 ]);
 // In a URL, the plus sign of an offset that was not encoded arrives as a space.
 const WITH_TIME = /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d(:\d\d(?:\.\d+)?)?) ?(Z|UTC|[-+]?\d\d(?::?\d\d)?)?$/i;
+
+/** These mean different places to different people. Node reads BST as Bangladesh, and EST as having no summer time. */
+const ABBREVIATION = /^(?!utc|gmt)[a-z]{3}$/i;
 
 type Span = { start: DateTime; unit: DateTimeUnit };
 
@@ -69,10 +73,10 @@ function spanOf(name: string, written: string, zone: string, now: number): Span 
 /** Reads a period as people write it. `to` includes the whole of the day, month, quarter or year that it names. */
 export function parsePeriod(written: { from: string; to: string; timeZone?: string | undefined }, now: number): Period {
   const zone = Info.normalizeZone(written.timeZone ?? "UTC");
-  if (!zone.isValid || zone.type === "system")
+  if (!zone.isValid || zone.type === "system" || ABBREVIATION.test(written.timeZone ?? ""))
     throw new Refusal(
       400,
-      `${code(written.timeZone ?? "")} is not a time zone. Write one such as UTC or Europe/Berlin.`,
+      `${code(written.timeZone ?? "")} is not a time zone that Relic takes. Write one such as UTC or Europe/Berlin.`,
     );
   const from = spanOf("from", written.from, zone.name, now).start.toMillis();
   const { start, unit } = spanOf("to", written.to, zone.name, now);
@@ -84,11 +88,14 @@ export function parsePeriod(written: { from: string; to: string; timeZone?: stri
   return { from, until, timeZone: zone.name };
 }
 
-/** Such as `2026-03-01 09:30:00`. */
+/** Such as `2026-03-01 09:30:00`. Where the clocks go back, an hour comes twice, and so gets its offset. */
 export function clockIn(timeZone: string): (at: string) => string {
   const zone = Info.normalizeZone(timeZone);
   return (at) => {
     const ms = Date.parse(at);
-    return new Date(ms + zone.offset(ms) * 60_000).toISOString().slice(0, 19).replace("T", " ");
+    const [earlier, later] = [zone.offset(ms - HOUR), zone.offset(ms + HOUR)];
+    const offset = earlier === later ? earlier : zone.offset(ms);
+    const time = new Date(ms + offset * MINUTE).toISOString().slice(0, 19).replace("T", " ");
+    return earlier > later ? `${time}${zone.formatOffset(ms, "short")}` : time;
   };
 }

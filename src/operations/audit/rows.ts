@@ -1,5 +1,4 @@
 import { setImmediate } from "node:timers/promises";
-import { z } from "zod";
 import { auditEvidenceSchema } from "../../core/audit/evidence.js";
 import type { Rulebook } from "../../core/gate/rulebook.js";
 import type { Results } from "../../core/gate/verdict.js";
@@ -11,9 +10,7 @@ import {
   type EntryFilter,
   endOfBatch,
   type Position,
-  parseStored,
   readChanges,
-  readEntriesOfKinds,
 } from "../../platform/store/audit.js";
 import type { Db } from "../../platform/store/database.js";
 import { readEntry } from "../../platform/store/ledger.js";
@@ -22,7 +19,8 @@ import { iso } from "../member/paging.js";
 import { evidenceFromSnapshot, rulebooksOf } from "./earlier-releases.js";
 import { actorIn, type Change, changeIn, subjectOf } from "./entry.js";
 import { exceptionsOf } from "./exceptions.js";
-import type { AuditException, AuditRow } from "./shapes.js";
+import { type ReviewFinder, reviewFinder } from "./reviews.js";
+import type { AuditRow } from "./shapes.js";
 
 const BATCH = 500;
 const LAST_DAY = Date.UTC(9999, 0);
@@ -37,7 +35,7 @@ export interface RowQuery extends Partial<EntryFilter> {
 interface Reading {
   db: Db;
   account: Account;
-  upTo: number;
+  findReview: ReviewFinder;
   rulebookBefore(time: number): Rulebook;
 }
 
@@ -61,18 +59,6 @@ async function evidenceOf(reading: Reading, entry: AuditEntry, change: Change, k
   }
   const why = change.decision === "unjudged" ? "It ran before Relic had judged it" : "An earlier release recorded it";
   return { unknown: [`${why}, so its contributors, approvals and checks are not known.`] };
-}
-
-const reviewData = z.object({ note: z.string().nullish() });
-
-async function reviewOf(
-  { db, account, upTo }: Reading,
-  repositoryId: number,
-  number: number,
-): Promise<AuditException["review"]> {
-  const [entry] = await readEntriesOfKinds(db, account.id, ["emergency_review"], { repositoryId, number });
-  if (!entry || entry.seq > upTo) return null;
-  return { by: actorIn(entry), at: iso(entry.at), note: parseStored(reviewData, entry.data)?.note ?? "" };
 }
 
 /** The same text can be adopted twice, so the time decides among the versions with its hash. */
@@ -120,21 +106,19 @@ async function rowOf(reading: Reading, entry: AuditEntry): Promise<AuditRow | un
     unknown: [
       ...found.unknown,
       ...(change.unconfirmed ? ["GitHub did not tell whether a pull request brought this commit."] : []),
-      ...(kind === "push" ? ["The authors of its commits are not recorded."] : []),
     ],
     ledger: entry.seq,
   };
   row.exceptions = exceptionsOf({ ...change, evidence }, row);
-  for (const exception of row.exceptions)
-    if (exception.kind === "emergency" && number !== null)
-      exception.review = await reviewOf(reading, repositoryId, number);
+  for (const exception of row.exceptions) exception.review = await reading.findReview(repositoryId, row, exception);
   return row;
 }
 
 /** An account's audit, oldest first. It reads a batch at a time, as the rows are taken, and checks nobody's rights. */
 export async function* auditRows(db: Db, account: Account, query: RowQuery = {}): AsyncGenerator<AuditRow> {
   const { repositoryIds = "all", from = 0, until = LAST_DAY, upTo = 2 ** 31 - 1, exceptions = false, after } = query;
-  const reading = { db, account, upTo, rulebookBefore: rulebooksOf(account, await readCharters(db, account.id)) };
+  const rulebookBefore = rulebooksOf(account, await readCharters(db, account.id));
+  const reading = { db, account, rulebookBefore, findReview: reviewFinder(db, account.id, upTo) };
   for (let start = Math.max(from, after?.at ?? from); start < until; ) {
     const end = await endOfBatch(db, account.id, start, BATCH);
     if (end === undefined) return;

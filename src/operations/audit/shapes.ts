@@ -23,7 +23,13 @@ const exception = z.object({
   by: z.string().nullable(),
   at: time.nullable(),
   reason: z.string().nullable(),
-  review: z.object({ by: z.string().nullable(), at: time, note: z.string() }).nullable(),
+  unmet: z.array(z.string()).describe("Why it is a bypass, or would have been held: what each protocol still needed"),
+  review: z
+    .object({
+      ...{ by: z.string().nullable(), at: time, note: z.string() },
+      environment: z.string().optional().describe("A bypass was accepted by a waiver for a deployment to this"),
+    })
+    .nullable(),
 });
 export type AuditException = z.infer<typeof exception>;
 

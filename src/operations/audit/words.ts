@@ -20,9 +20,9 @@ const NOT_COUNTED: Record<string, string> = {
 export const describeContributor = ({ login, agent, actsFor }: AuditRow["contributors"][number]) =>
   agent ? `${login} (agent, for ${series(actsFor, "and", 100) || "nobody named"})` : login;
 
-export function describeProtocol({ id, version, state, consequence }: AuditRow["protocols"][number]): string {
+export function describeProtocol({ id, title, version, state, consequence }: AuditRow["protocols"][number]): string {
   const outcome = state === "met" || state === "waived" ? state : "not met";
-  return `${id}${version === null ? "" : ` v${version}`}: ${outcome}${consequence === "block" ? "" : " (does not block)"}`;
+  return `${id}${version === null ? "" : ` v${version}`} (${title}): ${outcome}${consequence === "block" ? "" : " (does not block)"}`;
 }
 
 export function describeApproval(approval: AuditRow["approvals"][number], clock: Clock): string {
@@ -46,7 +46,7 @@ export function describeAction({ kind, branch, forced, queued, deployment }: Aud
 }
 
 export function describeException(
-  { kind, protocols, by, at, reason }: AuditException,
+  { kind, protocols, by, at, reason, unmet }: AuditException,
   row: AuditRow,
   clock: Clock,
 ): string {
@@ -54,24 +54,27 @@ export function describeException(
   const when = at ? ` at ${clock(at)}` : "";
   if (kind === "waiver") return `${by} waived ${ids}${when}: ${reason}`;
   if (kind === "emergency") return `${by} called an emergency${when}, which passed ${ids}: ${reason}`;
+  const why = unmet.join(", and ");
   if (kind === "observed")
-    return ids ? `Would have been held by ${ids}.` : "Would have been refused, as a direct push.";
-  if (row.kind === "push") return `${by ?? "Someone"} pushed past the gate. No reason is on record.`;
+    return `Relic was only observing. It would have ${ids ? `held this: ${why}` : "refused a direct push"}.`;
+  if (row.kind === "push")
+    return `${by ?? "Someone"} pushed directly, so no protocol was checked. No reason is on record.`;
   const did = row.kind === "merge" ? `${by ?? "Someone"} merged` : "Someone whom GitHub does not name let it run";
-  return `${did} ${ids ? `without meeting ${ids}` : "before Relic had judged it"}. No reason is on record.`;
+  return `${did} ${ids ? `while ${why}` : "before Relic had judged it"}. No reason is on record.`;
 }
 
-/** Only an emergency is reviewed afterwards. */
+/** An emergency must be reviewed afterwards. A bypass can be accepted, by a waiver for a deployment that holds it. */
 export function describeReview({ kind, review }: AuditException, clock: Clock): string | undefined {
   if (!review) return kind === "emergency" ? "Not reviewed yet." : undefined;
-  return `Reviewed by ${review.by} at ${clock(review.at)}${review.note ? `: ${review.note}` : "."}`;
+  const did = review.environment ? `Accepted for a deployment to ${review.environment}` : "Reviewed";
+  return `${did} by ${review.by} at ${clock(review.at)}${review.note ? `: ${review.note}` : "."}`;
 }
 
 /** The last second of a time that ends before `until`. */
 export const lastSecond = (until: string) => new Date(Date.parse(until) - 1).toISOString();
 
-export const describePeriod = ({ from, until, timeZone }: Opening, clock: Clock) =>
-  `From ${clock(from)} to ${clock(lastSecond(until))}. Times are in ${timeZone}.`;
+export const describePeriod = ({ from, until, timeZone, madeAt }: Opening, clock: Clock) =>
+  `From ${clock(from)} to ${clock(lastSecond(until))}${until > madeAt ? ", a period that is not over yet" : ""}. Times are in ${timeZone}.`;
 
 export function describeExtent({ wholeAccount, repositories, exceptionsOnly, account }: Opening): string {
   const which = wholeAccount
@@ -79,6 +82,9 @@ export function describeExtent({ wholeAccount, repositories, exceptionsOnly, acc
     : `Only ${series(repositories, "and", repositories.length)}`;
   return `${which}.${exceptionsOnly ? " Only the changes that have an exception." : ""}`;
 }
+
+export const TERMS =
+  "A protocol is a rule that a change must meet before it reaches a governed branch or is deployed. A waiver excuses one protocol, and an emergency several, with a review afterwards. A bypass went past them with neither. The ledger is Relic's record, in which each entry holds the hash of the one before.";
 
 export const describeLedger = ({ ledger: { ok, head, problem } }: Opening) =>
   ok

@@ -1,4 +1,5 @@
 import { stringify } from "csv-stringify/sync";
+import { withoutControls } from "./controls.js";
 
 // A spreadsheet that splits on semicolons or tabs would start a cell inside someone's words.
 const INNER_FORMULA = /([;\t\r\n][\s"]{0,20})([=+\-@＝＋－＠])/g;
@@ -9,5 +10,5 @@ export function csvLines(columns: readonly string[], records: object[], first: b
     ...{ columns, header: first, bom: first, record_delimiter: "windows" },
     ...{ escape_formulas: true, quoted_string: true },
   });
-  return text.replace(INNER_FORMULA, "$1'$2");
+  return withoutControls(text).replace(INNER_FORMULA, "$1'$2");
 }

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { html, raw } from "hono/html";
 import type { Child } from "hono/jsx";
+import { withoutControls } from "./controls.js";
 import { REPORT_STYLE } from "./style.js";
 
 interface Shell {
@@ -10,7 +11,7 @@ interface Shell {
 }
 
 /** JSX as HTML. A string is escaped, so a tag that one piece opens and another closes needs Hono's `raw`. */
-const markup = (content: Child): string => String(html`${content}`);
+const markup = (content: Child): string => withoutControls(String(html`${content}`));
 
 function opening({ title, style = "" }: Shell): string {
   const rules = REPORT_STYLE + style;

@@ -88,6 +88,13 @@ export function readEntriesOfKinds(
     WHERE "accountId" = ${accountId}::bigint AND kind IN (${Prisma.join(kinds)}) AND ${pull} ORDER BY entry.at, seq`;
 }
 
+/** The deployments that may have had a protocol with `gated_history` waived, oldest first. */
+export function readWaivedHistories(db: Db, accountId: number, upTo: number): Promise<AuditEntry[]> {
+  return db.$queryRaw<AuditEntry[]>`
+    SELECT ${COLUMNS} FROM "LedgerEntry" WHERE "accountId" = ${accountId}::bigint AND kind = 'deployment'
+      AND seq <= ${upTo}::int AND ${has('"state":"waived"')} AND ${has('"kind":"gated_history"')} ORDER BY seq`;
+}
+
 /** When the ledger began, and when `relic recover` ran, with the last change that was recorded before each time. */
 export async function readEntryTimes(db: Db, accountId: number) {
   const latest = async (where: Prisma.LedgerEntryWhereInput) =>

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { authorshipSchema } from "../../core/audit/push.js";
 import { checksFor, governedBranches } from "../../core/gate/branches.js";
 import { pushSchema } from "../../core/gate/pushes.js";
 import type { Repository } from "../../core/gate/repository.js";
@@ -24,8 +25,9 @@ const arrivalSchema = pushSchema.extend({
   branch: z.string(),
   /** Only where its webhook came at once. The push itself may change the charter. */
   rules: rulesSchema.optional(),
-  /** How many commits its webhook listed. */
+  /** How many commits its webhook listed, and whose they are. */
   commits: z.number().optional(),
+  authorship: authorshipSchema.optional(),
   /** Whether GitHub made it, for a merge. Only the activity API tells, so this is absent where a webhook told of it. */
   merged: z.boolean().optional(),
 });

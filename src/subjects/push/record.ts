@@ -1,4 +1,4 @@
-import { contributorOf } from "../../core/audit/evidence.js";
+import { pushEvidenceOf } from "../../core/audit/push.js";
 import { Members } from "../../core/gate/members.js";
 import { MINUTE, SECOND } from "../../core/protocol/duration.js";
 import type { Repo } from "../../platform/accounts.js";
@@ -76,7 +76,7 @@ async function recordArrival(scope: Scope, repository: Repo, arrival: Arrival, f
       ...{ how: "push", base: branch, before, commit, forced, ...rules },
       ...(unconfirmed && { unconfirmed }),
       ...((merge || !first) && { besidesMerge: true }),
-      evidence: { contributors: [contributorOf(by, members)] },
+      evidence: pushEvidenceOf(arrival, members, rulebook.pins),
     },
   });
 }

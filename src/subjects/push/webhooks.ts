@@ -1,3 +1,4 @@
+import { authorshipOf } from "../../core/audit/push.js";
 import { MINUTE } from "../../core/protocol/duration.js";
 import { defineRoute, inRepository } from "../../platform/webhooks/route.js";
 import { branchPushIn } from "../../sources/commits/pushes.js";
@@ -13,8 +14,9 @@ const pushRoute = defineRoute(["push"], (event, context) => {
   const late = now - push.at > MINUTE;
   // The branch may have been governed when a late webhook's push was made.
   if (!rules && !(late && branch === repository.defaultBranch)) return {};
+  const listed = { commits: event.commits.length, authorship: authorshipOf(event.commits) };
   return {
-    facts: [factOf({ ...push, branch, commits: event.commits.length, ...(!late && { rules }) })],
+    facts: [factOf({ ...push, branch, ...listed, ...(!late && { rules }) })],
     jobs: [{ subject: { kind: "push", ...inRepository(context), branch, sha: push.after }, priority: "bulk" }],
   };
 });

@@ -36,13 +36,23 @@ test("a day is the time zone's, however long it is", () => {
   expect(span("2026-03-29", "Europe/Berlin")).toBe("2026-03-28T23:00 2026-03-29T22:00");
   expect(span("today", "Asia/Tokyo")).toBe("2026-03-10T15:00 2026-03-11T15:00");
   expect(clockIn("Europe/Berlin")("2026-07-01T10:00:00Z")).toBe("2026-07-01 12:00:00");
+  expect(span("2026-10-25", "Europe/Berlin")).toBe("2026-10-24T22:00 2026-10-25T23:00");
+  expect(span("2026-09-06", "America/Santiago")).toBe("2026-09-06T04:00 2026-09-07T03:00");
+  expect(span("2026-04-04", "America/Santiago")).toBe("2026-04-04T03:00 2026-04-05T04:00");
+  expect(span("2026-10-25T02:59+02:00", "Europe/Berlin")).toBe("2026-10-25T00:59 2026-10-25T01:00");
+  expect(span("2026-10-25T02:30+01:00", "Europe/Berlin")).toBe("2026-10-25T01:30 2026-10-25T01:31");
+});
+
+test("the hour that comes twice is told apart", () => {
+  const times = ["00:30", "01:30", "02:00"].map((time) => clockIn("Europe/Berlin")(`2026-10-25T${time}Z`).slice(11));
+  expect(times).toEqual(["02:30:00+02:00", "02:30:00+01:00", "03:00:00"]);
 });
 
 test("what is unclear is refused with the form to use", () => {
   expect(() => span("03/04/2026")).toThrow("Write 2026-04-03 for 3 April, or 2026-03-04 for 4 March.");
   for (const date of ["2026-02-30", "2026-13", "2026-Q5", "1/2/26", "March 1", "", "2026-03-01T25:00", "soon"])
     expect(() => span(date)).toThrow("is not a date. Write it as 2026-03-01");
-  expect(() => span("today", "Mars/Base")).toThrow("is not a time zone");
+  for (const zone of ["Mars/Base", "BST", "est"]) expect(() => span("today", zone)).toThrow("is not a time zone");
   expect(() => parsePeriod({ from: "2026-03-02", to: "2026-03-01" }, NOW)).toThrow("Write the earlier date first");
 });
 

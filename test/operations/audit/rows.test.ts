@@ -173,7 +173,7 @@ test("rows outlast a rename, and a push just before the repository is archived h
       kind: "push",
       repo: "shop",
       exceptions: [{ kind: "bypass" }],
-      unknown: [expect.stringContaining("did not tell"), expect.any(String)],
+      unknown: [expect.stringContaining("did not tell")],
     },
   ]);
 });
@@ -197,5 +197,61 @@ test("each deployment has one row, and each retry its own", async () => {
     approved(1),
     approved(2),
     { deployment: { environment: "test" }, protocols: [], exceptions: [] },
+  ]);
+});
+
+test("a push names whom its commits name, or says that it cannot", async () => {
+  const charter = { ...charterOf(PEER_REVIEW), agents: { robot: { operator: "cy" } } };
+  const { play, rows, github } = await start({ charter });
+  github.createBranch({ by, repo, branch: "work", from: "main" });
+  const commits = [
+    { author: "ana" },
+    { author: "robot" },
+    { author: "who@example.com" },
+    { coauthors: ["noreply@anthropic.com"] },
+  ];
+  const shas = commits.map((each, index) =>
+    github.land({ by, repo, branch: "work", files: { a: `${index}` }, ...each }),
+  );
+  github.pushCommit({ by, repo, sha: shas.at(-1) });
+  await play(wait(), { webhooks: "lose" }, land("b"), wait("12m"));
+  const person = (login) => ({ login, agent: false });
+  expect(await rows()).toMatchObject([
+    {
+      contributors: [
+        ...[person(by), person("ana"), { login: "robot", agent: true, actsFor: ["cy"] }],
+        ...[person("<who@example.com>"), { login: "Claude", agent: true, actsFor: [by] }],
+      ],
+      unknown: [],
+    },
+    { contributors: [person(by)], unknown: ["GitHub did not list all its commits' authors."] },
+  ]);
+});
+
+test("a bypass says what was unmet, and who accepted it for a deployment", async () => {
+  const either = {
+    id: "either",
+    title: "Either",
+    evidence: [{ any_of: [{ check: "test" }, { attest: "qa", by: "writer" }] }],
+  };
+  const gated = {
+    id: "gated",
+    title: "Gated",
+    trigger: { deployment: "production" },
+    waiver: "writer",
+    evidence: [{ gated_history: true }],
+  };
+  const { play, rows, github } = await start({ charter: charterOf(PEER_REVIEW, either, gated) });
+  await play({ environment: { name: "production", gated: true } }, open("a"), merge("a", by), land("b"), wait());
+  await play({ deploy: { deployment: "d", by: "ana" } }, wait());
+  await play({ comment: { issue: "d", by: "bo", body: `/relic waive gated ${github.branchHead(repo)} Read both` } });
+  await play(wait(), land("c"), wait());
+  const review = { by: "bo", note: "Read both", environment: "production" };
+  const unmet = ["either still needed a passing check or an attestation", "peer-review still needed an approval"];
+  expect((await rows()).map(({ exceptions }) => exceptions)).toMatchObject([
+    [{ kind: "bypass", unmet, review }],
+    [{ kind: "bypass", review }],
+    [{ kind: "waiver", review: null }],
+    [{ kind: "bypass", review: null }],
   ]);
 });
