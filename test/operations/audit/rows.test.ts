@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { stringify } from "yaml";
 import { auditRows } from "../../../src/operations/audit/rows.js";
+import { jobFor } from "../../../src/platform/jobs.js";
 import { addToLedger, scopeFor } from "../../../src/platform/scope.js";
 import { charterOf, PEER_REVIEW, useStage } from "../../support/story.js";
 
@@ -254,4 +255,22 @@ test("a bypass says what was unmet, and who accepted it for a deployment", async
     [{ kind: "waiver", review: null }],
     [{ kind: "bypass", review: null }],
   ]);
+});
+
+test.each([
+  ["enforce", { mode: "observe" }, "bypass"],
+  ["observe", { mode: "enforce" }, "observed"],
+])("a merge in %s mode that sets %j in the charter is judged by the charter before it", async (mode, change, kind) => {
+  const charter = { ...charterOf(PEER_REVIEW), mode };
+  const { play, rows, github, stage } = await start({ charter });
+  const files = { ".github/relic.yml": stringify({ ...charter, ...change }) };
+  const pull = github.openPull({ by: "ana", repo: "acme/.github", files });
+  await play(wait("5s"));
+  github.setWebhookMode("lose");
+  github.merge({ by, pull });
+  // The charter is read in the merge's own second, and before the merge is recorded.
+  await stage.relic.runtime.queue.enqueue([jobFor({ kind: "charter", account: github.userId(account) })]);
+  await stage.settle();
+  await play({ webhooks: "normal" }, wait("12m"));
+  expect(await rows({ repositoryIds: "all" })).toMatchObject([{ kind: "merge", mode, exceptions: [{ kind }] }]);
 });
