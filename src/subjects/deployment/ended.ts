@@ -34,7 +34,12 @@ export async function recordEnd(scope: Scope, repository: Repo, record: Deployme
     if (jobs.some(({ status }) => ["QUEUED", "PENDING"].includes(status)) && !record.sending) return;
     await writer.findIssue();
     const ran = jobs.some(({ status, conclusion }) => status === "IN_PROGRESS" || conclusion === "SUCCESS");
-    await (record.sending ? writer.conclude(record.sending) : writer.abandon(ran));
+    const { sending } = record;
+    // An answer is stored before it is sent, and the run may have been cancelled in between.
+    const cancelled = jobs.length > 0 && jobs.every(({ conclusion }) => conclusion === "CANCELLED");
+    const reviews = sending && cancelled && (await readDeploymentReviews(scope.github, repository, record.run));
+    const unsent = reviews && !reviews.some(({ state }) => state === sending.decision);
+    await (sending && !unsent ? writer.conclude(sending) : writer.abandon(ran));
   }
   if (record.state !== "answered") return;
   if (run && run.attempt > record.attempt) await recordStrayAnswer(scope, repository, record, run);
