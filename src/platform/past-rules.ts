@@ -8,7 +8,7 @@ const charterEntry = z.object({
   inForce: z.literal(true),
   text: z.string(),
   packs: z.array(z.tuple([z.string(), z.string()])).optional(),
-  /** Not in the entries of release 0.2.0 or earlier. */
+  /** Not in the entries of release 0.1.0. */
   pins: z.array(z.tuple([z.string(), z.number()])).optional(),
 });
 

@@ -66,11 +66,9 @@ export async function reconcile<Reading extends GateReading, Judgement>(
     for await (const reading of gate.read()) {
       const judgement = await gate.judge(requireCurrent(reading));
       await gate.publish(judgement, async () => {
-        const [sameRules, changed] = await Promise.all([
-          rulesAreUnchanged(scope, repository, reading.rules),
-          gate.hasChanged(judgement),
-        ]);
-        if (!sameRules || changed) throw new ChangedDuringRead(scope.clock.now());
+        // The rules come last, since a freeze that awaited its ruling may have become one of them meanwhile.
+        if ((await gate.hasChanged(judgement)) || !(await rulesAreUnchanged(scope, repository, reading.rules)))
+          throw new ChangedDuringRead(scope.clock.now());
       });
     }
     await gate.finish?.();

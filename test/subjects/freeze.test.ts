@@ -80,6 +80,26 @@ test("a job that began before a freeze writes no pass after it", async () => {
   expect(runs.map(({ conclusion }) => conclusion)).not.toContain("success");
 });
 
+test.each(["app", ".github"])("no pass is written while a freeze in %s awaits its ruling", async (repo) => {
+  const { play, github } = await begin(world);
+  await play(issue(repo), open("first"), { expect: { pr: "first", gate: "pass" } });
+  const send = fetch;
+  let late: ReturnType<typeof github.openPull>;
+  let stalled: Promise<unknown> | undefined;
+  const runs = () => github.checkRuns("acme/app", github.pull(late).head);
+  vi.stubGlobal("fetch", async (url, request) => {
+    // The first request after the comment is the ruling's, which asks who holds the role.
+    if (!stalled) {
+      late = github.openPull({ by: "bo", repo: "acme/app", files: { "late.ts": "one" } });
+      stalled = vi.waitUntil(() => runs().length > 0, { timeout: 30_000 });
+      await stalled;
+    }
+    return send(url, request);
+  });
+  await play(says("/relic freeze the release"), tick, { expect: { pr: "first", gate: "hold" } });
+  expect(runs().map(({ conclusion }) => conclusion)).toEqual(["action_required"]);
+});
+
 test("comments are searched only where something has happened, and only with the charter's key", async () => {
   const searches = (requests) => requests.filter((each) => each === "GET /repos/{owner}/{repo}/issues/comments");
   const { play, cost } = await begin({ ...world, charter: { version: 1 } });

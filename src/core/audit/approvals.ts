@@ -23,7 +23,7 @@ export type Approval = z.infer<typeof approvalSchema>;
 export const leafVerdicts = (items: readonly ItemVerdict[]): ItemVerdict[] =>
   items.flatMap((item) => (item.items ? leafVerdicts(item.items) : [item]));
 
-/** A verdict of release 0.2.0 or earlier has no `approvers`, and names them only in its sentence. */
+/** A verdict of release 0.1.0 has no `approvers`, and names them only in its sentence. */
 function counts(item: ItemVerdict, { login }: Actor): boolean {
   if (item.approvers) return item.approvers.includes(login);
   if (item.discounted?.some((each) => each.login === login)) return false;

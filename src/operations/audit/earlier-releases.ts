@@ -27,7 +27,7 @@ const FROM_SNAPSHOT =
   "An earlier release recorded it. Its contributors, approvals and checks come from a stored snapshot, which the ledger's hashes do not cover.";
 const REREAD = "That snapshot was read more than an hour after the merge.";
 
-/** Up to release 0.2.0, a merge's entry has its verdict alone, and the rest is in the pull request's stored snapshot. */
+/** In release 0.1.0, a merge's entry has its verdict alone, and the rest is in the pull request's stored snapshot. */
 export async function evidenceFromSnapshot(
   db: Db,
   merge: { repository: Repo | undefined; number: number; at: number; verdict: Results },

@@ -1,4 +1,4 @@
-import { FREEZE_VERBS } from "../../core/freezes/commands.js";
+import { FREEZE_VERBS, type FreezeCommand } from "../../core/freezes/commands.js";
 import { freezeRoleIn } from "../../core/gate/freeze.js";
 import type { Repo } from "../../platform/accounts.js";
 import { jobFor } from "../../platform/jobs.js";
@@ -12,22 +12,32 @@ import { ruleOnCommands } from "./rulings.js";
 export const placesThatFreeze = (scope: Scope, repository: Repo): Repo[] =>
   freezeRoleIn(scope.account.rulebook, repository) ? [repository, homeOf(scope) ?? []].flat() : [];
 
-/** Rules on the commands whose webhooks are late or lost, and leaves the replies to a job. False if more are to be read. */
+/** Leaves the replies to a job. False if there was no command to rule on. */
+async function ruleNow(scope: Scope, place: Repo, verbs: readonly FreezeCommand["verb"][]): Promise<boolean> {
+  const ruled = await ruleOnCommands(scope, place, verbs);
+  if (ruled) await scope.queue.enqueue([jobFor({ kind: "freezes", account: scope.account.id, repository: place.id })]);
+  return ruled;
+}
+
+/** Rules on the commands whose webhooks are late or lost. False if more are to be read. */
 export async function catchUpOn(scope: Scope, place: Repo): Promise<boolean> {
   const { complete } = await findMissedCommands(scope, place);
-  if (await ruleOnCommands(scope, place, FREEZE_VERBS))
-    await scope.queue.enqueue([jobFor({ kind: "freezes", account: scope.account.id, repository: place.id })]);
+  await ruleNow(scope, place, FREEZE_VERBS);
   return complete;
 }
 
-/** Before a pass. If the store may lack a freeze, it catches up and resolves to true, so the pass is judged again. */
+/**
+ * Before a pass. If the store may lack a freeze, or has one that awaits its ruling, it catches up and resolves to true,
+ * so the pass is judged again.
+ */
 export async function caughtUpOnFreezes(scope: Scope, repository: Repo): Promise<boolean> {
   const { account, database } = scope;
-  let doubted = false;
+  let wasBehind = false;
   for (const place of placesThatFreeze(scope, repository)) {
-    if (!(await isDoubted(database.prisma, account, place))) continue;
-    doubted = true;
-    if (await catchUpOn(scope, place)) await endDoubt(database.prisma, account, place);
+    if (await isDoubted(database.prisma, account, place)) {
+      wasBehind = true;
+      if (await catchUpOn(scope, place)) await endDoubt(database.prisma, account, place);
+    } else if (await ruleNow(scope, place, ["freeze"])) wasBehind = true;
   }
-  return doubted;
+  return wasBehind;
 }
