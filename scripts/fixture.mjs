@@ -21,6 +21,9 @@ const world = {
     version: 1,
     roles: { reviewer: "@acme/core", maintainer: "@acme/maintainers" },
     governance: { approver_role: "maintainer" },
+    scopes: { core: { paths: ["src/**"], governance: { approver_role: "reviewer" } } },
+    emergency: { by: "maintainer", review: "reviewer" },
+    freeze: "maintainer",
     protocols: [tested],
   },
 };
@@ -38,6 +41,11 @@ const steps = [
   { wait: "3h" },
   { expect: { protocols: ["peers", "tested"] } },
   ...[approve("a"), { merge: { pr: "a", by: "ana" } }],
+  // A freeze that has ended, and an emergency that awaits its review.
+  ...[open("urgent"), vote("adopted", "dee", "freeze for the release")],
+  { comment: { pr: "urgent", by: "dee", body: "/relic emergency {head} the shop is down" } },
+  ...[{ merge: { pr: "urgent", by: "dee" } }, vote("adopted", "dee", "thaw")],
+  { expect: { issue: "urgent", tracked: "open" } },
   ...[open("c"), passes("c"), approve("c"), { expect: { pr: "c", gate: "pass" } }],
   ...[propose("rejected", { ...peers, id: "docs" }), vote("rejected", "dee", "reject Not now")],
   propose("open", { ...peers, id: "two", evidence: [{ review: "reviewer", count: 2 }] }),
