@@ -6,6 +6,7 @@ import { DAY } from "../core/protocol/duration.js";
 import { code } from "../core/protocol/markdown.js";
 import type { Repo } from "../platform/accounts.js";
 import { fallbackTo } from "../platform/github/errors.js";
+import { listOwnComments } from "../platform/github/issues/own.js";
 import { IssueWriter } from "../platform/github/issues/write.js";
 import type { Scope } from "../platform/scope.js";
 import { answeredFact, type Conversation, type PostedCommand } from "../sources/comments/commands.js";
@@ -21,12 +22,19 @@ const markerOf = ({ by, id }: PostedCommand) => `<!-- relic:reply ${by.id} ${id}
 /** The head whose job has begun to reply to a comment. */
 const replyingFact = defineFact("replying", z.string());
 
-/** The jobs of a pull request's old and new heads can run at once, so the first to come has two minutes to reply. */
-async function mayReply(scope: Scope, repository: Repo, about: string, comment: number, head: string) {
-  const turn = replyingFact.about(about, head, comment);
-  if (await storeNewFact(scope, repository, turn)) return true;
+/**
+ * The jobs of a pull request's old and new heads can run at once, so the first to come has two minutes to reply. An
+ * earlier try may have posted the reply and lost GitHub's answer.
+ */
+async function turnToReply(scope: Scope, repository: Repo, number: number, command: PostedCommand, head: string) {
+  const about = aboutPull(number);
+  const turn = replyingFact.about(about, head, command.id);
+  if (await storeNewFact(scope, repository, turn)) return "mine";
   const taken = (await loadFacts(scope, repository, about)).filter(({ key }) => key === turn.key);
-  return replyingFact.in(taken, about).includes(head) || taken.every(({ at }) => scope.clock.now() - at > LAG_MS);
+  const isOver = taken.every(({ at }) => scope.clock.now() - at > LAG_MS);
+  if (!isOver && !replyingFact.in(taken, about).includes(head)) return "another's";
+  const own = await listOwnComments(scope.github, repository, number);
+  return own.some(({ body }) => body.startsWith(markerOf(command))) ? "posted" : "mine";
 }
 
 /** Replies to the commands on a pull request or a deployment that do not count. */
@@ -47,7 +55,7 @@ export function answerCommands(
 export async function refuseCommands<Command extends PostedCommand>(
   scope: Scope,
   repository: Repo,
-  { number, comments, facts, head }: Conversation & { head?: string },
+  { number, comments, facts, head = "" }: Conversation & { head?: string },
   commands: readonly Command[],
   faultOf: (command: Command) => string | undefined,
 ) {
@@ -71,12 +79,14 @@ export async function refuseCommands<Command extends PostedCommand>(
     const theirs = [...markers].filter((each) => each.startsWith(`<!-- relic:reply ${command.by.id} `));
     const done = [answeredFact.about(about, command.id, command.id)];
     if (faults.length > 0 && theirs.length < MAX_REPLIES_EACH && !markers.has(marker)) {
-      if (head && !(await mayReply(scope, repository, about, command.id, head))) continue;
+      const turn = await turnToReply(scope, repository, number, command, head);
+      if (turn === "another's") continue;
       markers.add(marker);
       done.push(repliedFact.about(about, marker, command.id));
       const writer = new IssueWriter(scope.github, repository, number);
       // The conversation may be locked. The check, or the deployment's issue, then says so.
-      await writer.comment([marker, ...faults].join("\n\n")).catch(fallbackTo(null, 403, 404, 422));
+      if (turn === "mine")
+        await writer.comment([marker, ...faults].join("\n\n")).catch(fallbackTo(null, 403, 404, 422));
     }
     await storeFacts(scope, repository, done);
   }

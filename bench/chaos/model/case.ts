@@ -63,10 +63,14 @@ function restores({ account, pull, base, pullSeq }: Case, push: Push): boolean {
     .some((oldBase) => before && diff(before, oldBase).join() === diff(push.commit, base).join());
 }
 
-/** Whoever first pushes a fork's commit to a branch of the repository may be taken for its pusher. */
+/**
+ * Whoever pushes a commit to a new branch may be taken for its first pusher: where it came from a fork, or was first
+ * pushed in the same second.
+ */
 function copiers({ account, pull }: Case): string[] {
-  const copies = ({ pushes: [first] }: Pull) => pull.pushes.some(({ commit }) => commit === first?.commit);
-  return pull.fork ? account.pulls.filter(copies).map(({ opener }) => opener) : [];
+  const copies = ({ pushes: [first] }: Pull) =>
+    pull.pushes.some((own) => own.commit === first?.commit && (pull.fork || second(own) === second(first)));
+  return account.pulls.filter(copies).map(({ opener }) => opener);
 }
 
 export function contributors(subject: Case): Set<string> {

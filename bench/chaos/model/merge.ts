@@ -2,7 +2,7 @@
 import { END, type View } from "./case.js";
 import { beforeMerge, reviewsOf } from "./exceptions.js";
 import { groupFindings } from "./group.js";
-import { type Account, type Charter, type Group, latest, type Pull, second, upTo } from "./history.js";
+import { type Account, type Charter, type Group, latest, type Pull, principal, second, upTo } from "./history.js";
 import { standing } from "./proposal.js";
 import { type Finding, findings } from "./verdict.js";
 
@@ -14,6 +14,7 @@ export interface Expected {
 export const STATEMENTS = {
   applied: (protocol: string) => `${protocol} applied`,
   approved: (by: string, sha: string) => `approved by ${by} at ${sha.slice(0, 7)}`,
+  approvedFor: (by: string) => `approved by ${principal(by)} or their agent`,
   waived: (protocol: string, by?: string) => `${protocol} waived${by ? ` by ${by}` : ""}`,
   emergency: (by?: string) => `an emergency${by ? ` by ${by}` : ""}`,
   reviewed: (by?: string) => `the emergency reviewed${by ? ` by ${by}` : ""}`,
@@ -78,15 +79,24 @@ function readingsOf(account: Account, pull: Pull): Finding[][] {
     );
 }
 
-/** Where several comments would each have served, the record may name any of them. */
+/** Where several comments or approvals would each have served, the record may name any of them. */
 function oneOf(general: string, named: string[]): Expected {
   return { must: [general, ...(new Set(named).size === 1 ? named : [])], may: [general, ...named] };
 }
 
 function statementsOf(account: Account, pull: Pull, all: Finding[]): Expected {
-  const { applied, approved, waived, emergency, bypass, wouldHaveHeld } = STATEMENTS;
+  const { applied, approved, approvedFor, waived, emergency, bypass, wouldHaveHeld } = STATEMENTS;
   const parts = all.flatMap(({ protocol, approvals = [], unexcused, excuses }): Expected[] => {
-    const facts = [applied(protocol), ...approvals.map(({ by, commit }) => approved(by, commit.sha))];
+    const facts = [applied(protocol)];
+    // An agent and its operator count as one, so only one of their approvals counts.
+    const approvers = approvals.map(({ by }) =>
+      oneOf(
+        approvedFor(by),
+        approvals
+          .filter((each) => principal(each.by) === principal(by))
+          .map((each) => approved(each.by, each.commit.sha)),
+      ),
+    );
     if (unexcused !== "success" && excuses.length === 0) facts.push(account.observes ? wouldHaveHeld : bypass);
     const [waivers, calls] = [excuses.filter(({ waives }) => waives), excuses.filter(({ waives }) => !waives)];
     const exceptions = [
@@ -109,7 +119,11 @@ function statementsOf(account: Account, pull: Pull, all: Finding[]): Expected {
     ];
     // An exception that the merge did not need may be told or not, and so may one for which it did not wait.
     const needed = unexcused !== "success" && exceptions.length === 1 && !pull.forced;
-    return [{ must: facts, may: facts }, ...exceptions.map(({ must, may }) => ({ must: needed ? must : [], may }))];
+    return [
+      { must: facts, may: facts },
+      ...approvers,
+      ...exceptions.map(({ must, may }) => ({ must: needed ? must : [], may })),
+    ];
   });
   // A gate that was still closed was bypassed, even if the evidence had come.
   const closed = pull.forced ? [account.observes ? wouldHaveHeld : bypass] : [];

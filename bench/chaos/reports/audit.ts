@@ -33,10 +33,12 @@ function nameOf({ branch, pull, commit, deployment }: Pick<Row, "branch" | "pull
 }
 
 function statementsIn({ kind, protocols, approvals, exceptions }: Row): string[] {
-  const { applied, approved, waived, emergency, reviewed, bypass, wouldHaveHeld } = STATEMENTS;
+  const { applied, approved, approvedFor, waived, emergency, reviewed, bypass, wouldHaveHeld } = STATEMENTS;
   return [
     ...(kind === "merge" ? protocols.map(({ id }) => applied(id)) : []),
-    ...approvals.filter(({ counted }) => counted).map(({ by, commit }) => approved(by, commit ?? "")),
+    ...approvals
+      .filter(({ counted }) => counted)
+      .flatMap(({ by, commit }) => [approved(by, commit ?? ""), approvedFor(by)]),
     ...exceptions.flatMap(({ kind, protocols, by, review }) => {
       if (kind === "waiver") return protocols.flatMap((id) => [waived(id), waived(id, by ?? "nobody")]);
       if (kind !== "emergency") return kind === "bypass" ? bypass : wouldHaveHeld;

@@ -32,6 +32,8 @@ export const eventSchemas = {
     title: z.string(),
     labels: z.array(z.string()),
     open: z.boolean(),
+    /** For a push, the head before it. */
+    from: z.string().optional(),
     /** Whom that webhook assigned. */
     assigned: actorSchema.optional(),
   }),

@@ -1,4 +1,5 @@
 import { type Events, latestStates } from "../../core/gate/events.js";
+import { MINUTE } from "../../core/protocol/duration.js";
 import { labelsOn } from "../labels/source.js";
 import { cutoffOf, type ReadContext, type Source, wants } from "../source.js";
 import type { PullRead } from "./read.js";
@@ -18,6 +19,9 @@ export function hasMoved(pull: PullRead, events: Events): boolean {
 function showsOrLeft(pull: PullRead, state: State): boolean {
   const { commits, timeline } = pull;
   const replaced = timeline.forcePushes.map(({ before }) => before);
+  // A reset leads to one of the read's own commits, so only its force push shows that the read came after it.
+  const isPushedFrom = state.from === pull.headRefOid;
+  if (isPushedFrom && !timeline.forcePushes.some(({ at }) => at >= state.at - MINUTE)) return false;
   const heads = [pull.headRefOid, ...commits.items.map(({ sha }) => sha), ...replaced];
   const bases = [pull.baseRefName, ...timeline.retargets.map(({ from }) => from)];
   return state.open && heads.includes(state.head) && bases.includes(state.base);

@@ -11,6 +11,7 @@ const stateRoute = defineRoute(["pull_request"], (event) => {
   const fact = stateEvent.about(aboutPull(number), {
     ...{ at: timeOf(updated_at), head: head.sha, base: base.ref, title, open: state === "open" },
     labels: labels.map(({ name }) => name),
+    from: event.action === "synchronize" ? event.before : undefined,
     assigned: event.action === "assigned" ? userOf(event.assignee) : undefined,
   });
   return { facts: [fact] };
