@@ -38,7 +38,7 @@ function statementsIn({ kind, protocols, approvals, exceptions }: Row): string[]
     ...(kind === "merge" ? protocols.map(({ id }) => applied(id)) : []),
     ...approvals
       .filter(({ counted }) => counted)
-      .flatMap(({ by, commit }) => [approved(by, commit ?? ""), approvedFor(by)]),
+      .flatMap(({ by, commit }) => [approved(by, commit ?? ""), ...(kind === "merge" ? [approvedFor(by)] : [])]),
     ...exceptions.flatMap(({ kind, protocols, by, review }) => {
       if (kind === "waiver") return protocols.flatMap((id) => [waived(id), waived(id, by ?? "nobody")]);
       if (kind !== "emergency") return kind === "bypass" ? bypass : wouldHaveHeld;
