@@ -52,9 +52,11 @@ test("the sweep notices that an approver left or an objector joined, and passes 
   const { play, cost } = await large(charterWith(REVIEW));
   await play(open("a"), open("b"), review("bo"), review("cy", "approve", "b"), review("out", "request_changes", "b"));
   await play({ wait: "20m" }, gate("pass"), gate("pass", "b"));
-  const quiet = await cost({ wait: "570s" });
+  // A round's jobs run side by side, so their requests come in any order.
+  const round = async () => (await cost({ wait: "570s" })).sort();
+  const quiet = await round();
   await play(...unheard({ team: { name: "all", remove: "m0" } }));
-  expect(await cost({ wait: "570s" })).toEqual(quiet);
+  expect(await round()).toEqual(quiet);
   await play(...unheard({ team: { name: "all", add: "out", remove: "bo" } }), { wait: "10m" });
   await play(gate("hold"), gate("hold", "b"));
 });
